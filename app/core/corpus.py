@@ -1,0 +1,89 @@
+"""Texts as systems see them, and the labelled corpus."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from app.core.arrays import Labels, Rows
+from app.core.scale import Scale
+
+_RETWEET_OR_LINK = re.compile(r"^\s*rt\s+@\w+\s*:|https?://\S*|www\.\S+")
+
+
+class Question(NamedTuple):
+    """What a pretrained system is asked about one row."""
+
+    text: str
+    aliases: tuple[str, ...]
+    """Names of the target. Empty asks about the text as a whole."""
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """All that a system may know of some rows: never their labels."""
+
+    texts: Sequence[str]
+    row_targets: Sequence[tuple[str, ...]] | None = None
+    """Each row's own target as aliases, where rows have them. An empty one falls to `target`."""
+    target: tuple[str, ...] = ()
+    """Aliases of the target that the rows share."""
+    language: str = "en"
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def questions(self) -> list[Question]:
+        if self.row_targets is None:
+            return [Question(text, self.target) for text in self.texts]
+        pairs = zip(self.texts, self.row_targets, strict=True)
+        return [Question(text, aliases or self.target) for text, aliases in pairs]
+
+    def take(self, rows: Rows) -> "Texts":
+        picked: list[int] = rows.tolist()
+        targets = self.row_targets
+        return replace(
+            self,
+            texts=[self.texts[row] for row in picked],
+            row_targets=None if targets is None else [targets[row] for row in picked],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    inputs: Texts
+    labels: Labels
+    scale: Scale
+    ids: Sequence[str | None] | None = None
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def groups(self) -> Rows:
+        """For each row, the number of its group of duplicates, counted in order of appearance."""
+        numbers: dict[str, int] = {}
+        keys = map(duplicate_key, self.inputs.texts)
+        return np.fromiter(
+            (numbers.setdefault(key, len(numbers)) for key in keys), np.intp, len(self)
+        )
+
+    def take(self, rows: Rows) -> "Corpus":
+        ids = None if self.ids is None else [self.ids[row] for row in rows.tolist()]
+        return Corpus(self.inputs.take(rows), self.labels[rows], self.scale, ids)
+
+    def as_polarities(self) -> "Corpus":
+        scale, landing = self.scale.polarities()
+        return replace(self, labels=landing[self.labels], scale=scale)
+
+
+def duplicate_key(text: str) -> str:
+    """What is left of a text once case, spacing, links and a leading `RT @name:` are set aside."""
+    folded = text.casefold()
+    # The pattern is slow to fail, and most texts hold none of its parts.
+    if "http" in folded or "www." in folded or folded.lstrip().startswith("rt"):
+        folded = _RETWEET_OR_LINK.sub("", folded)
+    return "".join(folded.split())

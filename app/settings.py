@@ -1,0 +1,45 @@
+"""Settings, from environment variables or a `.env` file in the working folder."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SENTIKAPPA_",
+        env_file=".env",
+        env_ignore_empty=True,
+        extra="ignore",
+        populate_by_name=True,
+        hide_input_in_errors=True,
+    )
+
+    data_dir: Path = Field(default_factory=lambda: user_data_path("sentikappa"))
+    database_url: SecretStr | None = None
+    api_key: SecretStr | None = None
+
+    # Limits
+    max_request_bytes: PositiveInt = 256 * 2**20
+    max_rows: PositiveInt = 2_000_000
+    max_text_characters: PositiveInt = 1_000_000
+    max_labels: int = Field(11, ge=2, le=100)
+    max_repeats: PositiveInt = 10_000
+    max_row_repeats: PositiveInt = 200_000_000
+    max_queued_jobs: PositiveInt = 1_000
+
+    # Workers
+    jobs_at_once: PositiveInt = 2
+    heartbeat_seconds: PositiveFloat = 5
+
+    # Watson, under IBM's own names
+    watson_apikey: SecretStr | None = Field(
+        None, validation_alias="NATURAL_LANGUAGE_UNDERSTANDING_APIKEY"
+    )
+    watson_url: str | None = Field(None, validation_alias="NATURAL_LANGUAGE_UNDERSTANDING_URL")
+    watson_auth_url: str | None = Field(
+        None, validation_alias="NATURAL_LANGUAGE_UNDERSTANDING_AUTH_URL"
+    )
+    watson_rate: PositiveFloat = 5

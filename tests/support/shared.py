@@ -1,0 +1,25 @@
+"""The public corpora, which are kept beside the checkout and never inside it."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from app.core.corpus import Corpus, Texts
+from app.core.scale import Scale
+
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+
+needs_corpora = pytest.mark.skipif(
+    not DATA.is_dir(), reason="the public corpora are not in ../shared/data"
+)
+
+
+def thesis_corpus(name):
+    """Read with the csv module alone, so that it does not depend on the product's reader."""
+    with (DATA / "thesis" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    values, labels = np.unique([int(float(row["real"])) for row in rows], return_inverse=True)
+    scale = Scale(tuple(map(str, values)))
+    return Corpus(Texts([row["texto"] for row in rows]), labels.astype(np.int8), scale)
