@@ -1,10 +1,22 @@
 """Settings, from environment variables or a `.env` file in the working folder."""
 
 from pathlib import Path
+from typing import Annotated
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field, JsonValue, PositiveFloat, PositiveInt, SecretStr
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+
+def _split_at_commas(value: object) -> object:
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
+    return value
+
+
+CommaSeparated = Annotated[
+    tuple[str, ...], NoDecode, BeforeValidator(_split_at_commas), Field(min_length=1)
+]
 
 
 class Settings(BaseSettings):
@@ -43,3 +55,22 @@ class Settings(BaseSettings):
         None, validation_alias="NATURAL_LANGUAGE_UNDERSTANDING_AUTH_URL"
     )
     watson_rate: PositiveFloat = 5
+
+    # An OpenAI-compatible chat endpoint
+    llm_url: str | None = None
+    llm_api_key: SecretStr | None = None
+    llm_model: str | None = None
+    llm_parameters: dict[str, JsonValue] = {"temperature": 0, "max_tokens": 512}
+    llm_rate: PositiveFloat = 10
+    llm_calls_at_once: PositiveInt = 8
+
+    # Calls to Watson and to the chat endpoint
+    remote_attempts: PositiveInt = 7
+    remote_timeout_seconds: PositiveFloat = 60
+
+    # The Hugging Face models that may load, as names or folders; the first is the default
+    transformer_models: CommaSeparated = (
+        "cardiffnlp/twitter-roberta-base-sentiment-latest",
+        "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    )
+    zero_shot_models: CommaSeparated = ("facebook/bart-large-mnli",)

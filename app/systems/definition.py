@@ -50,5 +50,7 @@ class Definition(Generic[OptionsT]):
     languages: Collection[str] | None = None
     """None stands for any language."""
     lexicon: bool = False
+    price_per_call: float | None = None
+    """The list price in US dollars of asking about one short text."""
     warm_up: Callable[[], object] = lambda: None
     """Imports and compiles ahead of need. Never downloads."""
