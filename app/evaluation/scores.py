@@ -1,0 +1,113 @@
+"""From a run's predictions to each system's metrics, every pair's difference and the verdict."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from app.core.agreement import KAPPAS, SYMBOLS, MetricName
+from app.core.arrays import UNANSWERED
+from app.core.intervals import holm
+from app.core.results import Comparison, Decision, Scores, SystemResult, Verdict
+from app.core.verdict import Standings
+from app.evaluation.contenders import Contender
+from app.evaluation.run import Run
+
+_ENOUGH_COVERAGE = 0.9
+_FEW_TEXTS = 100
+
+
+def score(run: Run) -> Scores:
+    metric = run.protocol.metric
+    systems = [_system_result(run, contender) for contender in run.contenders]
+    by_metric = _standings(run, systems, {metric, *KAPPAS})
+    standings = by_metric[metric]
+    decision = standings.decision()
+    caveats = [
+        f"On {SYMBOLS[name]} the decision would be “{other}”."
+        for name in KAPPAS
+        if (other := by_metric[name].decision()) != decision
+    ]
+    patchy = [system for system in systems if system.coverage < _ENOUGH_COVERAGE]
+    caveats += [f"{system.name} answered {system.coverage:.0%} of the rows." for system in patchy]
+    if patchy and run.protocol.unanswered == "exclude" and decision in ("train", "pretrained"):
+        filled = replace(run, protocol=run.protocol.model_copy(update={"unanswered": "neutral"}))
+        rescored = [_system_result(filled, contender) for contender in run.contenders]
+        other = _standings(filled, rescored, {metric})[metric].decision()
+        if other != decision:
+            caveats = [
+                f"The decision is “{decision}” on the answered rows alone, but “{other}” once "
+                "unanswered rows count as neutral.",
+                *caveats[-len(patchy) :],
+            ]
+            decision = "undecided"
+    verdict = Verdict(
+        decision=decision,
+        best=standings.best(),
+        summary=standings.summary(decision),
+        caveats=[*caveats, *_design_caveats(run, systems, decision)],
+    )
+    return Scores(systems=systems, comparisons=list(standings.comparisons), verdict=verdict)
+
+
+def _system_result(run: Run, contender: Contender) -> SystemResult:
+    outcome = run.outcomes[contender.name]
+    asked = np.count_nonzero(run.splits.test) if outcome.trained else len(run.corpus)
+    return SystemResult(
+        name=contender.name,
+        system=contender.system,
+        kind=contender.kind,
+        options=contender.options,
+        coverage=np.count_nonzero(outcome.predicted != UNANSWERED) / asked,
+        unanswered={reason: len(rows) for reason, rows in outcome.reasons.items()},
+        mapping=outcome.mapping,
+        zero_share=outcome.zero_share,
+        seconds=round(outcome.seconds, 3),
+        **dict(run.scoreboard.metrics(run.as_scored(outcome))),
+    )
+
+
+def _standings(
+    run: Run, systems: Sequence[SystemResult], metrics: set[MetricName]
+) -> dict[MetricName, Standings]:
+    outcomes = {system.name: run.as_scored(run.outcomes[system.name]) for system in systems}
+    pairs = {
+        (a, b): run.scoreboard.differences(outcomes[a], outcomes[b], metrics)
+        for a, b in combinations(outcomes, 2)
+    }
+
+    def compared(metric: MetricName) -> list[Comparison]:
+        adjusted = holm([found[metric].p_value for found in pairs.values()])
+        return [
+            Comparison(a=a, b=b, metric=metric, difference=found[metric].estimate, p_value=p_value)
+            for ((a, b), found), p_value in zip(pairs.items(), adjusted, strict=True)
+        ]
+
+    return {metric: Standings(systems, compared(metric), metric) for metric in metrics}
+
+
+def _design_caveats(
+    run: Run, systems: Sequence[SystemResult], decision: Decision | None
+) -> Iterator[str]:
+    """What the choice of systems, protocol and corpus leaves open."""
+    pretrained = [contender for contender in run.contenders if contender.kind == "pretrained"]
+    if decision is not None and all(contender.lexicon for contender in pretrained):
+        yield (
+            "The only pretrained systems were lexicons, the weakest kind. A pretrained language "
+            "model may do much better."
+        )
+    if decision == "train" and any(system.mapping == "equal_bands" for system in systems):
+        yield (
+            "Pretrained scores were cut into equal bands, which may suit this scale badly. The "
+            "system `calibrated` fits the cuts instead."
+        )
+    distinct = int(run.corpus.groups.max()) + 1
+    repeated = len(run.corpus) - distinct
+    if run.protocol.splitting == "random" and repeated and len(pretrained) < len(systems):
+        yield (
+            f"Plain random splits let duplicates ({repeated:,} here) reach both sides, which "
+            "flatters trained systems."
+        )
+    if distinct < _FEW_TEXTS:
+        yield f"With only {distinct} different texts, even the intervals are rough."
