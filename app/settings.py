@@ -1,7 +1,7 @@
 """Settings, from environment variables or a `.env` file in the working folder."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from platformdirs import user_data_path
 from pydantic import BeforeValidator, Field, JsonValue, PositiveFloat, PositiveInt, SecretStr
@@ -32,6 +32,7 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("sentikappa"))
     database_url: SecretStr | None = None
     api_key: SecretStr | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     # Limits
     max_request_bytes: PositiveInt = 256 * 2**20
@@ -70,7 +71,12 @@ class Settings(BaseSettings):
 
     # The Hugging Face models that may load, as names or folders; the first is the default
     transformer_models: CommaSeparated = (
-        "cardiffnlp/twitter-roberta-base-sentiment-latest",
+        "cardiffnlp/twitter-roberta-base-sentiment-latest@refs/pr/43",  # Its safetensors.
+        "nlptown/bert-base-multilingual-uncased-sentiment",
         "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     )
-    zero_shot_models: CommaSeparated = ("facebook/bart-large-mnli",)
+    zero_shot_models: CommaSeparated = (
+        "MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
+        "cross-encoder/nli-MiniLM2-L6-H768",
+        "facebook/bart-large-mnli",
+    )

@@ -137,7 +137,7 @@ def _read_reply(response: httpx.Response) -> Answer:
         choice = _Completion.model_validate_json(response.content).choices[0]
     except ValidationError:
         raise UpstreamFailure(
-            "The reply is not a chat completion. Check SENTIKAPPA_LLM_URL, which mostly ends in /v1."
+            "The reply is not a chat completion. Check SENTIKAPPA_LLM_URL, which often ends in /v1."
         ) from None
     if choice.finish_reason == "error":
         raise PassingFault("broke off its reply")

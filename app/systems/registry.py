@@ -5,14 +5,18 @@ from typing import Any
 from app.systems.definition import Definition
 from app.systems.llm import LLM
 from app.systems.textblob import TEXTBLOB
+from app.systems.transformer import TRANSFORMER
 from app.systems.vader import VADER
 from app.systems.watson import WATSON
+from app.systems.zero_shot import ZERO_SHOT
 
 _DEFINITIONS: list[Definition[Any]] = [
     VADER,
     TEXTBLOB,
     WATSON,
     LLM,
+    TRANSFORMER,
+    ZERO_SHOT,
 ]
 
 SYSTEMS = {definition.name: definition for definition in _DEFINITIONS}

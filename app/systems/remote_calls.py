@@ -131,7 +131,7 @@ class Calls:
         else:
             return
         raise UpstreamFailure(
-            f"`{self._system}` {cause}. The answers so far are cached, so a retry goes on from here."
+            f"`{self._system}` {cause}. The answers so far are cached, so a retry resumes here."
         ) from None
 
     def _wait_for_slot(self) -> bool:

@@ -1,4 +1,7 @@
-"""TextBlob's default sentiment analyzer, with the library's exact scores."""
+"""TextBlob's default sentiment analyzer, with the library's exact scores.
+
+The tests hold them equal to `TextBlob(text).polarity`.
+"""
 
 from functools import cache
 from typing import Any
@@ -8,15 +11,34 @@ from app.systems.lexicon import CHARACTERS_READ, Lexicon
 
 
 def polarity(text: str) -> float:
-    """What `TextBlob(text).polarity` gives for the text's start, in [−1, 1]."""
-    return float(_analyzer()(text[:CHARACTERS_READ])[0])
+    """TextBlob's polarity of the text's start, in [−1, 1]."""
+    analyzer, meaningful = _analyzer()
+    # A plain unrated word only ends the reach of a "not" or "very", so one of a run is enough.
+    kept: list[str] = []
+    in_run = False
+    for word in text[:CHARACTERS_READ].split(" "):
+        plain = len(word) > 2 and word.isalpha() and word.lower() not in meaningful
+        if plain and in_run:
+            kept[-1] = word
+        else:
+            kept.append(word)
+        in_run = plain
+    return float(analyzer(" ".join(kept))[0])
 
 
 @cache
-def _analyzer() -> Any:
-    from textblob.en import sentiment
+def _analyzer() -> tuple[Any, frozenset[str]]:
+    """The analyzer, loaded whole before any thread sees it, and the words that it reacts to."""
+    from textblob.en import Sentiment, sentiment
 
-    return sentiment
+    class Loaded(Sentiment):  # type: ignore[misc]
+        # The library's own look-ups ask each time whether the list has been read yet.
+        __contains__ = dict.__contains__
+        __getitem__ = dict.__getitem__
+
+    analyzer = Loaded(sentiment.path, tokenizer=sentiment.tokenizer, negations=sentiment.negations)
+    analyzer.load()
+    return analyzer, frozenset([*analyzer, *analyzer.negations])
 
 
 TEXTBLOB = Definition(
@@ -27,5 +49,5 @@ TEXTBLOB = Definition(
     build=lambda options, context: Lexicon(polarity, threshold=0),
     languages=("en",),
     lexicon=True,
-    warm_up=lambda: polarity("good"),
+    warm_up=_analyzer,
 )

@@ -1,10 +1,8 @@
 """IBM Watson Natural Language Understanding: what is asked of it, and what that costs."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 from pydantic import Field
@@ -13,6 +11,7 @@ from app.core.corpus import Question
 from app.core.systems import Answer
 from app.settings import Settings
 from app.systems.definition import Context, Definition
+from app.systems.mentions import find_mentions
 from app.systems.remote import RemoteOptions, RemoteSystem
 from app.systems.remote_calls import Body, Endpoint
 from app.systems.watson_client import (
@@ -27,9 +26,6 @@ _PRICE_OF_AN_ITEM = 0.003
 _CHARACTERS_AN_ITEM = 10_000
 _CHARACTERS_READ = 50_000
 _SLOW_CALL_SECONDS = 2
-
-# Scripts from U+0E00 on are mostly written without spaces, or with suffixes joined to a name.
-_WORD_PART = r"[^\W\u0e00-\u1dff\u2e80-\uffff]"
 
 
 class WatsonOptions(RemoteOptions):
@@ -48,7 +44,8 @@ class Watson:
     identity = API_VERSION
 
     def body(self, question: Question) -> Body | Answer:
-        text, targets = _find_targets(question.text[:_CHARACTERS_READ], question.aliases)
+        text, mentions = find_mentions(question.text[:_CHARACTERS_READ], question.aliases)
+        targets = sorted(mentions)
         if question.aliases and not targets and self.options.fallback is None:
             return Answer(None, reason="the text does not name the target")
         sentiment = {"targets": targets, "document": False} if targets else {"document": True}
@@ -75,26 +72,6 @@ class Watson:
         )
         at_once = min(MOST_CALLS_AT_ONCE, math.ceil(settings.watson_rate * _SLOW_CALL_SECONDS))
         return Endpoint(client.analyze, settings.watson_rate, at_once)
-
-
-def _find_targets(text: str, aliases: Sequence[str]) -> tuple[str, list[str]]:
-    """The text with the `@` dropped from the aliases, and those as the text spells them."""
-    spellings: set[str] = set()
-    for alias in aliases:
-        if name := alias.strip().removeprefix("@"):
-            mention = _mention(name)
-            spellings.update(mention.findall(text))
-            text = mention.sub(r"\1", text)
-    return text, sorted(spellings)
-
-
-@lru_cache(maxsize=4096)
-def _mention(name: str) -> re.Pattern[str]:
-    """The name as whole words in any case: "trump" is not in "trumpet"."""
-    before = f"(?<!{_WORD_PART})" if re.match(_WORD_PART, name[0]) else ""
-    after = f"(?!{_WORD_PART})" if re.match(_WORD_PART, name[-1]) else ""
-    words = r"\s+".join(map(re.escape, name.split()))
-    return re.compile(f"{before}@?((?i:{words})){after}")
 
 
 def _lacks(settings: Settings) -> str | None:
