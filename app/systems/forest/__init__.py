@@ -1,0 +1,1 @@
+"""The `random_forest` system and its kernel."""

@@ -1,0 +1,1 @@
+"""The `linear` system: n-grams, TF-IDF and logistic regression."""

@@ -1,0 +1,138 @@
+"""Word and character n-grams of texts, named by 64-bit hashes so that no string is built for one.
+
+A corpus with ten million distinct n-grams has about one chance in 400,000 that any two collide.
+"""
+
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.core.corpus import Texts
+from app.systems.compiled import compiled, inlined
+from app.systems.tokens import Lists, number_tokens, target_tokens, words
+
+Keys: TypeAlias = NDArray[np.uint64]
+
+SHORTEST, LONGEST = 2, 5
+
+
+class Block(NamedTuple):
+    """Counts of one kind of term, in two factors: texts hold units, and units hold terms.
+
+    Character n-grams are listed once for each distinct word, which is many times less to store
+    and to multiply than once for each text.
+    """
+
+    units: Lists
+    terms: Lists
+    keys: Keys
+    """Each term's hash, ascending."""
+
+
+class Ngrams(NamedTuple):
+    words: list[str]
+    word_keys: Keys
+    blocks: list[Block]
+    """Word 1–2-grams, character n-grams within words, and targets."""
+
+
+def count_ngrams(inputs: Texts) -> Ngrams:
+    distinct, texts = number_tokens(map(words, inputs.texts))
+    targets, text_targets = number_tokens(target_tokens(inputs))
+    spelling = _spell(distinct)
+    word_keys = _hash_whole(spelling)
+    gram_starts, gram_keys = _hash_within(spelling)
+    grams, gram_numbers = _number(gram_keys)
+    blocks = [
+        _flat_block(*_hash_words_and_pairs(texts, word_keys)),
+        Block(texts, Lists(gram_starts, gram_numbers), grams),
+        _flat_block(text_targets.starts, _hash_whole(_spell(targets))[text_targets.items]),
+    ]
+    return Ngrams(distinct, word_keys, blocks)
+
+
+def _flat_block(starts: NDArray[np.int64], keys: Keys) -> Block:
+    """A block in which each unit is one term."""
+    distinct, numbers = _number(keys)
+    itself = Lists(np.arange(len(distinct) + 1), np.arange(len(distinct), dtype=np.uint32))
+    return Block(Lists(starts, numbers), itself, distinct)
+
+
+def _number(keys: Keys) -> tuple[Keys, NDArray[np.uint32]]:
+    """`np.unique` with its inverse, in a third of the memory and, for one text, of the time."""
+    return _number_in_order(keys, keys.argsort())
+
+
+@compiled
+def _number_in_order(keys: Keys, order: NDArray[np.intp]) -> tuple[Keys, NDArray[np.uint32]]:
+    distinct, numbers = np.empty_like(keys), np.empty(len(keys), np.uint32)
+    size = 0
+    for i in order:
+        if size == 0 or keys[i] != distinct[size - 1]:
+            distinct[size] = keys[i]
+            size += 1
+        numbers[i] = size - 1
+    return distinct[:size].copy(), numbers
+
+
+def _spell(tokens: list[str]) -> Lists:
+    """Each token's code points, with a space on either side."""
+    encoded = bytearray(f" {'  '.join(tokens)} ", "utf-32-le", "surrogatepass")
+    starts = np.array([0, *(len(token) + 2 for token in tokens)]).cumsum()
+    return Lists(starts, np.frombuffer(encoded, np.uint32))
+
+
+@inlined
+def _extend(key: np.uint64, value: np.uint64) -> np.uint64:
+    """The hash of a sequence with one more value, mixed as SplitMix64 does. Stored models hold
+    these hashes, so a change here makes them useless."""
+    key = key * np.uint64(0x9E3779B97F4A7C15) + value + np.uint64(1)
+    key = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    key = (key ^ (key >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return key ^ (key >> np.uint64(31))
+
+
+@compiled
+def _hash_whole(spelling: Lists) -> Keys:
+    starts, letters = spelling
+    keys = np.zeros(len(starts) - 1, np.uint64)
+    for token in range(len(keys)):
+        for i in range(starts[token], starts[token + 1]):
+            keys[token] = _extend(keys[token], np.uint64(letters[i]))
+    return keys
+
+
+@compiled
+def _hash_within(spelling: Lists) -> tuple[NDArray[np.int64], Keys]:
+    starts, letters = spelling
+    key_starts = np.zeros_like(starts)
+    keys = np.empty(len(letters) * (LONGEST - SHORTEST + 1), np.uint64)
+    size = 0
+    for token in range(len(starts) - 1):
+        for first in range(starts[token], starts[token + 1]):
+            key = np.uint64(0)
+            for last in range(first, min(first + LONGEST, starts[token + 1])):
+                key = _extend(key, np.uint64(letters[last]))
+                if last - first + 1 >= SHORTEST:
+                    keys[size] = key
+                    size += 1
+        key_starts[token + 1] = size
+    return key_starts, keys[:size]
+
+
+@compiled
+def _hash_words_and_pairs(texts: Lists, word_keys: Keys) -> tuple[NDArray[np.int64], Keys]:
+    starts, tokens = texts
+    key_starts = np.zeros_like(starts)
+    keys = np.empty(2 * len(tokens), np.uint64)
+    size = 0
+    for text in range(len(starts) - 1):
+        for i in range(starts[text], starts[text + 1]):
+            keys[size] = word_keys[tokens[i]]
+            size += 1
+            if i > starts[text]:
+                keys[size] = _extend(word_keys[tokens[i - 1]], word_keys[tokens[i]])
+                size += 1
+        key_starts[text + 1] = size
+    return key_starts, keys[:size]

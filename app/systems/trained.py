@@ -1,0 +1,64 @@
+"""The definitions of the systems that learn from a corpus.
+
+Their code is imported when one is built, since numba and scikit-learn take a second to load.
+"""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from app.core.corpus import Texts
+from app.core.systems import TrainedSystem
+from app.systems.definition import Definition, Options
+
+
+class ForestOptions(Options):
+    trees: int = Field(100, ge=1, le=1000, description="How many trees vote.")
+    engine: Literal["native", "sklearn"] = Field(
+        "native",
+        description="`sklearn` runs scikit-learn's own forest: the same algorithm, much slower.",
+    )
+    recipe: Literal["default", "thesis"] = Field(
+        "default",
+        description="`thesis` reads texts and counts votes as the thesis did, flaws included.",
+    )
+
+
+def _forest(options: ForestOptions) -> TrainedSystem:
+    from app.systems.forest.system import Forest
+
+    return Forest(options.trees, options.engine, options.recipe)
+
+
+def _linear() -> TrainedSystem:
+    from app.systems.linear.system import Linear
+
+    return Linear()
+
+
+def _rehearse(system: TrainedSystem) -> None:
+    """Runs every compiled function once."""
+    inputs, rows = Texts(["good day", "bad day", "good", "bad"]), np.arange(4)
+    fit = system.prepare(inputs).fit(rows, np.array([1, 0, 1, 0], np.int8), 2, 0)
+    fit.predict(rows)
+    system.load(fit.export()).predict(inputs)
+
+
+RANDOM_FOREST = Definition(
+    name="random_forest",
+    kind="trained",
+    description="A random forest on counts of words, hashtags, mentions and emoji.",
+    options=ForestOptions,
+    build=lambda options, context: _forest(options),
+    warm_up=lambda: _rehearse(_forest(ForestOptions())),
+)
+
+LINEAR = Definition(
+    name="linear",
+    kind="trained",
+    description="Class-balanced logistic regression on TF-IDF of word and character n-grams.",
+    options=Options,
+    build=lambda options, context: _linear(),
+    warm_up=lambda: _rehearse(_linear()),
+)
