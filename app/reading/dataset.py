@@ -1,0 +1,210 @@
+"""From uploaded files or JSON rows to a corpus, with an account of how they were read."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from app.core.corpus import Corpus, Texts
+from app.core.labels import LabelOutsideScale, RawLabel, encode, label_key
+from app.errors import InvalidInput
+from app.reading.audit import Audit, audit
+from app.reading.columns import Columns
+from app.reading.formats import open_table
+from app.reading.lines import one_label_table, paired_table
+from app.reading.options import JsonRow, JsonRows, ReadOptions, split_list
+from app.reading.rows import KeptRows, Record, Skipped, aliases, row_id
+from app.reading.table import ReadAs, Table, cell_text
+from app.reading.upload import TextFile, Upload, as_text, unpack
+from app.settings import Settings
+
+_TABLE_FIELDS = (
+    "text_column",
+    "label_column",
+    "target_column",
+    "id_column",
+    "delimiter",
+    "sheet",
+    "header_row",
+    "where",
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    corpus: Corpus
+    read_as: ReadAs
+    skipped: Skipped
+    audit: Audit
+    columns: list[str]
+
+
+def read_files(
+    files: Sequence[Upload], labels_file: Upload | None, options: ReadOptions, settings: Settings
+) -> Reading:
+    labels = split_list(options.labels)
+    kept = KeptRows(
+        settings,
+        listed=labels,
+        dropped=split_list(options.drop_labels),
+        renames=options.renames(),
+        limit=options.limit,
+    )
+    tables = _open(files, labels_file, options, settings)
+    if labels_file is not None or options.file_labels is not None:
+        for table in tables:
+            records = ((line, text, label, (), None) for line, (text, label) in table.read((0, 1)))
+            kept.extend(records, file=table.file_name)
+        read_as = tables[0].read_as
+    else:
+        read_as = _read_table(tables[0], options, kept)
+    try:
+        corpus = _corpus(kept, labels or None, options.target, options.language, settings)
+    except InvalidInput as error:
+        error.facts |= {"columns": tables[0].columns, "read_as": read_as.model_dump()}
+        raise
+    return Reading(
+        corpus, read_as, kept.skipped, audit(corpus, read_as, kept.skipped), tables[0].columns
+    )
+
+
+def read_rows(body: JsonRows, settings: Settings) -> Reading:
+    kept = KeptRows(settings, listed=map(cell_text, body.labels or ()))
+    kept.extend(_json_record(number, row) for number, row in enumerate(body.rows, 1))
+    corpus = _corpus(kept, body.labels, body.target, body.language, settings)
+    read_as = ReadAs(
+        format="rows",
+        text_column="text",
+        label_column="label",
+        target_column=None if corpus.inputs.row_targets is None else "target",
+        id_column=None if corpus.ids is None else "id",
+    )
+    columns = list(filter(None, ["text", "label", read_as.target_column, read_as.id_column]))
+    return Reading(corpus, read_as, kept.skipped, audit(corpus, read_as, kept.skipped), columns)
+
+
+def _json_record(number: int, row: JsonRow) -> Record:
+    text, label = cell_text(row.get("text")), cell_text(row.get("label"))
+    target = aliases(cell_text(row.get("target")))
+    return number, text, label, target, row_id(cell_text(row.get("id")), number)
+
+
+def _open(
+    files: Sequence[Upload], labels_file: Upload | None, options: ReadOptions, settings: Settings
+) -> list[Table]:
+    if not files:
+        raise InvalidInput("Send the corpus as `file`.", field="file")
+    if len(files) == 1 and labels_file is None and options.file_labels is None:
+        return [open_table(files[0], options, settings, min_columns=2)]
+
+    file_labels = split_list(options.file_labels)
+    if labels_file is not None and (len(files) > 1 or file_labels):
+        raise InvalidInput(
+            "`labels_file` goes with one `file` and without `file_labels`.", field="labels_file"
+        )
+    if labels_file is None and len(file_labels) != len(files):
+        raise InvalidInput(
+            f"`file_labels` must give one label for each file, in order: it has {len(file_labels)} "
+            f"for {len(files)}. Tables are sent one at a time.",
+            field="file_labels",
+            files=[file.name for file in files],
+        )
+    for field in _TABLE_FIELDS:
+        if getattr(options, field) is not None:
+            raise InvalidInput(
+                f"`{field}` is for tables. With `labels_file` or `file_labels`, each line is a text.",
+                field=field,
+            )
+    texts: list[TextFile] = []
+    for upload in [*files, *filter(None, [labels_file])]:
+        file = unpack(upload, settings, taken=sum(len(text.data) for text in texts))
+        texts.append(as_text(file, options.encoding, settings))
+    if labels_file is not None:
+        return [paired_table(*texts)]
+    return list(map(one_label_table, texts, [file.name for file in files], file_labels))
+
+
+def _read_table(table: Table, options: ReadOptions, kept: KeptRows) -> ReadAs:
+    if not table.sample:
+        raise InvalidInput(
+            "The file has a header but no rows.", field="file", columns=table.columns
+        )
+    columns = Columns(table, options.named_labels())
+    text = columns.claim(options.text_column, "text_column")
+    label = columns.claim(options.label_column, "label_column")
+    target = columns.claim(options.target_column, "target_column")
+    ids = columns.claim(options.id_column, "id_column")
+    text = columns.infer_text() if text is None else text
+    label = columns.infer_label() if label is None else label
+    ids = columns.infer_id() if ids is None else ids
+    tested, wanted = _condition(options.where, columns)
+
+    def records() -> Iterator[Record]:
+        picks = [text if pick is None else pick for pick in (text, label, target, ids, tested)]
+        matched = False
+        for line, cells in table.read(picks):
+            if tested is None or label_key(cells[4]) == wanted:
+                matched = True
+                about = () if target is None else aliases(cells[2])
+                yield (
+                    line,
+                    cells[0],
+                    cells[1],
+                    about,
+                    None if ids is None else row_id(cells[3], line),
+                )
+        if tested is not None and not matched:
+            values = list(dict.fromkeys(row[tested][:40] for row in table.sample))[:20]
+            raise InvalidInput(
+                f"No row matches `where`. The first values of that column: {', '.join(values)}.",
+                field="where",
+                candidates=values,
+            )
+
+    for line in table.above_header:
+        kept.skip("above the header", line)
+    kept.extend(records(), (table.columns[text], table.columns[label]))
+    roles = {"text_column": text, "label_column": label, "target_column": target, "id_column": ids}
+    named = {role: table.columns[at] for role, at in roles.items() if at is not None}
+    return table.read_as.model_copy(update=named)
+
+
+def _condition(where: str | None, columns: Columns) -> tuple[int | None, str]:
+    """Values are compared as labels are: case, spacing and a number's spelling do not count."""
+    if where is None:
+        return None, ""
+    name, equals, value = where.partition("=")
+    if not equals:
+        raise InvalidInput("`where` must read `column=value`.", field="where")
+    return columns.find(name, "where"), label_key(value)
+
+
+def _corpus(
+    kept: KeptRows,
+    labels: Sequence[RawLabel] | None,
+    target: str | list[str] | None,
+    language: str,
+    settings: Settings,
+) -> Corpus:
+    if not kept.texts:
+        why = "".join(
+            f" Skipped, {entry.reason}: {entry.count:,}." for entry in kept.skipped.reasons
+        )
+        raise InvalidInput(f"There are no rows with both a text and a label.{why}", field="file")
+    try:
+        gone = kept.dropped | set(kept.renames)
+        scale, positions = encode(kept.labels, labels, max_labels=settings.max_labels, dropped=gone)
+    except LabelOutsideScale as error:
+        line = kept.lines[error.position]
+        raise InvalidInput(
+            f"Line {line:,}: {error.detail}", field=error.field, line=line, **error.facts
+        ) from error
+    if positions.min() == positions.max():
+        raise InvalidInput(
+            f"There is only one label, '{kept.labels[0]}'; a comparison needs two or more. Check "
+            "`label_column`, and any `where`, `limit` or `drop_labels`.",
+            field="label_column",
+            label_counts={kept.labels[0]: len(positions)},
+        )
+    inputs = Texts(
+        kept.texts, kept.targets if any(kept.targets) else None, split_list(target), language
+    )
+    return Corpus(inputs, positions, scale, kept.ids if any(kept.ids) else None)

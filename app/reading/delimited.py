@@ -1,0 +1,152 @@
+"""CSV, TSV and their kin: which delimiter, and whether quotes are quoting or plain text."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import dropwhile, islice
+
+from app.errors import InvalidInput, TooLarge
+from app.reading.grid import grid_table
+from app.reading.names import is_known_name, looks_like_label
+from app.reading.options import FileOptions
+from app.reading.table import ReadAs, Row, Table
+from app.reading.upload import TextFile
+
+csv.field_size_limit(2**31 - 1)
+
+_CANDIDATES = "\t|;,"
+"""Rarest in prose first, which settles a tie."""
+_ALWAYS_QUOTED = ",;"
+_SPELT_OUT = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
+_SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?\1*\s*', re.IGNORECASE)
+_LINE_END = re.compile(r"\r\n?|\n")
+_TOP_LINES = 400
+_MOST_DELIMITERS_A_LINE = 1_000_000
+
+
+class _BrokenQuotes(InvalidInput):
+    def __init__(self, line: int) -> None:
+        super().__init__(
+            f"A quote in the row that starts on line {line:,} never closes, or closes in the middle "
+            'of a cell. Put the whole text in double quotes, and write each quote inside it as "".',
+            field="file",
+            line=line,
+        )
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    delimiter: str
+    quoting: bool = True
+    spaced: bool = False
+    """A space follows each delimiter, as in `text, label`."""
+
+    def rows(self, lines: Iterable[str]) -> Iterator[Row]:
+        reader = csv.reader(
+            self._guarded(lines),
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
+            skipinitialspace=self.spaced,
+            strict=True,
+        )
+        line = 1
+        try:
+            for cells in reader:
+                if reader.line_num > line and _swallowed_rows(cells, self.delimiter):
+                    raise _BrokenQuotes(line)
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise _BrokenQuotes(line) from error
+
+    def _guarded(self, lines: Iterable[str]) -> Iterator[str]:
+        for number, line in enumerate(lines, 1):
+            most = _MOST_DELIMITERS_A_LINE
+            if len(line) > most and line.count(self.delimiter) > most:
+                raise TooLarge(f"Line {number:,} has over {most:,} cells.", field="file")
+            yield "" if number == 1 and _SEP_LINE.fullmatch(line) else line
+
+
+def delimited_table(file: TextFile, delimiter: str, options: FileOptions) -> Table:
+    top = _top_lines(file)
+    followed = [line.split(delimiter, 1)[1] for line in top if delimiter in line]
+    spaced = (
+        delimiter != " "
+        and len(followed) == len(top)
+        and all(rest.startswith(" ") for rest in followed)
+    )
+    dialect = _Dialect(delimiter, spaced=spaced)
+    if delimiter not in _ALWAYS_QUOTED and b'"' in file.data:
+        try:
+            deque(dialect.rows(file.open()), maxlen=0)
+        except _BrokenQuotes:
+            dialect = replace(dialect, quoting=False)
+    read_as = ReadAs(
+        format="tsv" if delimiter == "\t" else "csv",
+        encoding=file.encoding,
+        delimiter=delimiter,
+        quoting=dialect.quoting,
+    )
+    return grid_table(lambda: dialect.rows(file.open()), read_as, options)
+
+
+def stated_delimiter(file: TextFile, options: FileOptions) -> str | None:
+    """From the request, or from the `sep=` line that Excel understands."""
+    if options.delimiter is None:
+        sep_line = _SEP_LINE.fullmatch(file.open().readline(100))
+        return sep_line[1] if sep_line else None
+    delimiter = _SPELT_OUT.get(options.delimiter.lower(), options.delimiter)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise InvalidInput(
+            "`delimiter` must be `tab` or one character, other than a quote.", field="delimiter"
+        )
+    return delimiter
+
+
+def likeliest_delimiter(file: TextFile, options: FileOptions) -> str | None:
+    """The one that cuts the first rows most evenly, and leaves names or labels as cells."""
+    top = _top_lines(file)
+    scores = {delimiter: _score(top, delimiter, options) for delimiter in _CANDIDATES}
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] else None
+
+
+def _top_lines(file: TextFile) -> list[str]:
+    """The first lines with content, past any comments or `sep=` line."""
+    lines = list(islice(filter(str.strip, file.open()), _TOP_LINES))
+    rest = dropwhile(lambda line: line.startswith("#") or _SEP_LINE.fullmatch(line), lines)
+    return list(rest) or lines
+
+
+def _score(lines: list[str], delimiter: str, options: FileOptions) -> float:
+    quotings = (
+        [csv.QUOTE_MINIMAL] if delimiter in _ALWAYS_QUOTED else [csv.QUOTE_MINIMAL, csv.QUOTE_NONE]
+    )
+    labels = options.named_labels()
+    starts = [line if len(line) < 100_000 else line[:50_000] + line[-50_000:] for line in lines]
+    best = 0.0
+    for quoting in quotings:
+        rows = list(csv.reader(starts, delimiter=delimiter, quoting=quoting))  # type: ignore[arg-type]
+        cut = [cells for cells in rows if len(cells) > 1]
+        if not cut or 3 * len(cut) < len(rows):
+            continue
+        even = Counter(map(len, cut)).most_common(1)[0][1] / len(rows)
+        labelled = sum(any(looks_like_label(cell, labels) for cell in cells[:50]) for cells in cut)
+        named = max(sum(map(is_known_name, cells[:50])) for cells in cut[:5])
+        best = max(best, even + labelled / len(rows) / 2 + min(named, 2) ** 2 / 8)
+    return best
+
+
+def _swallowed_rows(cells: Sequence[str], delimiter: str) -> bool:
+    """Whether a cell of several lines is really several rows, between two stray quotes.
+
+    Then each of its lines has a label, just where the row as a whole has one.
+    """
+    broken = next(at for at, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
+    lines = [line.split(delimiter) for line in _LINE_END.split(delimiter.join(cells)) if line]
+    if len(lines) < 2 or any(len(pieces) < len(cells) for pieces in lines):
+        return False
+    places = (at if at < broken else at - len(cells) for at in range(len(cells)) if at != broken)
+    return any(all(looks_like_label(pieces[at]) for pieces in lines) for at in places)
