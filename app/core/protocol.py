@@ -23,6 +23,6 @@ class Protocol(BaseModel, frozen=True):
     strip: list[Element] = []
     splitting: Splitting = Field(
         "grouped",
-        description="`grouped` is stratified and keeps duplicates on one side; `random` is neither.",
+        description="`grouped` is stratified, with duplicates on one side; `random` is neither.",
     )
     preset: Preset | None = None

@@ -1,0 +1,117 @@
+"""Datasets and their rows."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import Field, ValidationError
+
+from app.api.dependencies import IdempotencyKey, Paging, PathId, Service
+from app.api.forms import FILE, form_content, read_form
+from app.examples import example_rows
+from app.reading import JsonRows, Reading, ReadOptions, read_files, read_rows
+from app.services import contract, datasets
+from app.services.contract import Name, Page, invalid_fields
+from app.services.datasets import Dataset, Preview, Row
+from app.settings import Settings
+
+router = APIRouter(prefix="/datasets", tags=["Datasets"])
+
+
+class DryRun(contract.Request):
+    dry_run: bool = Field(False, description="Store nothing: show how the file would be read.")
+
+
+class DatasetForm(DryRun, ReadOptions):
+    name: Name | None = Field(None, description="By default, the file's name.")
+
+
+class Deletion(contract.Request):
+    purge_answers: bool = Field(
+        False,
+        description="Also delete the cached answers of paid systems that only this dataset uses. "
+        "They hold no text, and may be impossible to buy again.",
+    )
+
+
+_BODY = {
+    **form_content(
+        DatasetForm,
+        file={**FILE, "description": "The labelled file; or several, with `file_labels`."},
+        labels_file={**FILE, "description": "One label a line, for a file of one text a line."},
+    ),
+    "application/json": {
+        "schema": {"$ref": "#/components/schemas/JsonRows"},
+        "example": {"name": "Bus comments (model-labelled)", "rows": example_rows()},
+    },
+}
+
+
+@router.post(
+    "",
+    status_code=201,
+    responses={200: {"model": Preview, "description": "With `dry_run`."}, 201: {"model": Dataset}},
+    response_model=None,
+    openapi_extra={"requestBody": {"required": True, "content": _BODY}},
+)
+async def upload_dataset(
+    runtime: Service, request: Request, response: Response, idempotency_key: IdempotencyKey = None
+) -> Dataset | Preview:
+    """Step 1. Choose your file, or switch the body to `application/json` for a ready example.
+
+    The columns and the order of the labels are inferred where the file allows one reading;
+    `read_as` says what was decided. Otherwise a 422 names the field to send.
+    """
+    if "json" in request.headers.get("content-type", "").partition(";")[0].lower():
+        query, body = dict(request.query_params), await request.body()
+        reading, name, dry_run = await run_in_threadpool(_read_json, body, query, runtime.settings)
+    else:
+        form, files = await read_form(
+            request, DatasetForm, several=["file"], optional="labels_file"
+        )
+        labels_file = next(iter(files["labels_file"]), None)
+        reading = await run_in_threadpool(
+            read_files, files["file"], labels_file, form, runtime.settings
+        )
+        name, dry_run = form.name or files["file"][0].name[:200], form.dry_run
+    if dry_run:
+        response.status_code = 200
+        return await run_in_threadpool(datasets.preview, reading, name)
+    dataset = await run_in_threadpool(datasets.create, runtime, reading, name, idempotency_key)
+    response.headers["Location"] = f"/datasets/{dataset.id}"
+    return dataset
+
+
+@router.get("")
+def list_datasets(runtime: Service, window: Paging) -> Page[Dataset]:
+    """Newest first."""
+    return datasets.newest(runtime, window)
+
+
+@router.get("/{id}")
+def get_dataset(runtime: Service, id: PathId) -> Dataset:
+    """Its labels, how it was read, and the audit."""
+    return datasets.get(runtime, id)
+
+
+@router.get("/{id}/rows")
+def list_rows(runtime: Service, id: PathId, window: Paging) -> Page[Row]:
+    """In file order, with the texts untouched."""
+    return datasets.rows(runtime, id, window)
+
+
+@router.delete("/{id}", status_code=204)
+def delete_dataset(runtime: Service, id: PathId, query: Annotated[Deletion, Query()]) -> None:
+    """Removes its texts and all that came of them: experiments, models and embeddings.
+
+    Work that is running on it stops.
+    """
+    datasets.delete(runtime, id, query.purge_answers)
+
+
+def _read_json(body: bytes, query: dict[str, str], settings: Settings) -> tuple[Reading, str, bool]:
+    try:
+        dry_run, rows = DryRun.model_validate(query).dry_run, JsonRows.model_validate_json(body)
+    except ValidationError as error:
+        raise invalid_fields(error.errors()) from None
+    return read_rows(rows, settings), rows.name or "rows", dry_run

@@ -1,0 +1,89 @@
+"""Experiments, their metrics and their predictions."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Query, Response
+from fastapi.responses import StreamingResponse
+
+from app.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service
+from app.api.routes.jobs import add_job_routes
+from app.core.results import Results
+from app.services import experiments
+from app.services.contract import Page
+from app.services.experiments import Experiment, ExperimentRequest, Quote
+from app.services.predictions import PredictedRow, PredictionTable, Selection
+
+router = APIRouter(prefix="/experiments", tags=["Experiments"])
+
+_DATASET = {"dataset_id": "the id that POST /datasets gave"}
+ExperimentBody = Annotated[
+    ExperimentRequest,
+    Body(
+        openapi_examples={
+            "default": {"summary": "The default systems", "value": _DATASET},
+            "chosen": {
+                "summary": "Chosen systems, with options",
+                "value": {
+                    **_DATASET,
+                    "systems": ["linear", {"name": "random_forest", "trees": 200}, "vader"],
+                    "metric": "kappa",
+                },
+            },
+            "thesis": {
+                "summary": "The thesis's protocol",
+                "value": {**_DATASET, "preset": "thesis"},
+            },
+        }
+    ),
+]
+
+
+@router.post("", status_code=202, dependencies=NO_QUERY)
+def start_experiment(
+    runtime: Service,
+    request: ExperimentBody,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Experiment:
+    """Step 2. Paste in your dataset's `id`.
+
+    Trains models on repeated splits, and asks pretrained systems about the same rows. Follow it
+    with `GET /experiments/{id}?wait=60`.
+    """
+    experiment = experiments.start(runtime, request, idempotency_key)
+    response.headers["Location"] = f"/experiments/{experiment.id}"
+    return experiment
+
+
+@router.post("/quote", dependencies=NO_QUERY)
+def quote_experiment(runtime: Service, request: ExperimentBody) -> Quote:
+    """What the same request would run, and how many paid calls it needs. Starts nothing."""
+    return experiments.quote(runtime, request)
+
+
+add_job_routes(router, experiments.KIND, Experiment, experiments.view)
+
+
+@router.get("/{id}/metrics")
+def get_metrics(runtime: Service, id: PathId) -> Results:
+    """Step 3. Each system's κ, wκ and pκ with 95% intervals, each pair's gap, and the verdict.
+
+    409 until the experiment has succeeded.
+    """
+    return experiments.results(runtime, id)
+
+
+@router.get(
+    "/{id}/predictions",
+    response_model=Page[PredictedRow],
+    responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+)
+def list_predictions(
+    runtime: Service, id: PathId, selection: Annotated[Selection, Query()]
+) -> Page[PredictedRow] | Response:
+    """What each system said of each row. A trained system only ever predicts held-out rows."""
+    table = PredictionTable(runtime, id, selection)
+    if selection.format == "json":
+        return table.page()
+    headers = {"Content-Disposition": 'attachment; filename="predictions.csv"'}
+    return StreamingResponse(table.csv(), media_type="text/csv", headers=headers)

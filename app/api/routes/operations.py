@@ -1,0 +1,38 @@
+"""For those who run the service."""
+
+from typing import Literal
+
+import prometheus_client
+from fastapi import APIRouter
+from fastapi.responses import PlainTextResponse
+
+from app.api.dependencies import Service
+from app.core.results import Document
+from app.services import monitoring
+
+router = APIRouter(tags=["Operations"])
+
+_JOBS = prometheus_client.Gauge("sentikappa_jobs", "Stored jobs.", ["status"])
+_WORKERS = prometheus_client.Gauge("sentikappa_workers", "Workers with a recent heartbeat.")
+
+
+class Health(Document):
+    status: Literal["ok"] = "ok"
+
+
+@router.get("/health", openapi_extra={"security": []})
+def check_health(runtime: Service) -> Health:
+    """200 once the service can take work, 503 while its database is away. Needs no key."""
+    runtime.database.ping()
+    return Health()
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def get_prometheus_metrics(runtime: Service) -> PlainTextResponse:
+    """Requests, jobs and workers in Prometheus's format. An experiment's κ is under its own id."""
+    load = monitoring.load(runtime)
+    for status, count in load.jobs.items():
+        _JOBS.labels(status).set(count)
+    _WORKERS.set(load.workers)
+    exposition = prometheus_client.generate_latest()
+    return PlainTextResponse(exposition, media_type=prometheus_client.CONTENT_TYPE_LATEST)

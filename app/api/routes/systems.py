@@ -1,0 +1,34 @@
+"""The systems on offer, and direct questions to the pretrained ones."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Path
+
+from app.api.dependencies import NO_QUERY, Paging, Service
+from app.services import systems
+from app.services.contract import Page
+from app.services.systems import Polarities, Questions, SystemInfo
+
+router = APIRouter(prefix="/systems", tags=["Systems"])
+
+_EXAMPLE = {"texts": ["The new buses are wonderful.", "Late again, and filthy."]}
+
+
+@router.get("")
+def list_systems(runtime: Service, window: Paging) -> Page[SystemInfo]:
+    """Each system, its options, and whether it is available or what it lacks."""
+    found = systems.catalogue(runtime.settings)
+    return Page(items=found[window.span], total=len(found))
+
+
+@router.post("/{name}/predict", dependencies=NO_QUERY)
+def ask_system(
+    runtime: Service,
+    name: Annotated[str, Path(openapi_examples={"vader": {"value": "vader"}})],
+    request: Annotated[Questions, Body(openapi_examples={"two texts": {"value": _EXAMPLE}})],
+) -> Polarities:
+    """A pretrained system's answers, in order.
+
+    With `watson` this is a proxy, under the same cache, rate limit and cap as experiments.
+    """
+    return systems.ask(runtime, name, request)

@@ -1,0 +1,26 @@
+"""The `sentikappa` command. Commands import what they need when they run, so `--help` is quick."""
+
+import sys
+
+import typer
+
+from app.cli import serving
+from app.errors import SentikappaError
+
+commands = typer.Typer(
+    help="Trust a ready-made sentiment system, or train your own? Measure it on your corpus.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+commands.command()(serving.serve)
+commands.command()(serving.worker)
+
+
+def main() -> None:
+    try:
+        commands()
+    except SentikappaError as error:
+        typer.echo(f"Error: {error.detail}", err=True)
+        sys.exit(1)

@@ -1,0 +1,79 @@
+"""Carries out a plan on a corpus. Nothing here is stored, so it serves jobs and commands alike."""
+
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import NamedTuple
+
+from app.core.corpus import Question
+from app.core.progress import Progress
+from app.core.results import Provenance, Results
+from app.core.splits import make_splits
+from app.core.systems import MeteredSystem
+from app.evaluation.run import Run, Setup, execute
+from app.evaluation.scores import score
+from app.services.datasets import Description
+from app.services.plans import Plan
+from app.studies.definition import Findings
+from app.studies.registry import STUDIES
+
+_LIBRARIES = ("sentikappa", "numpy", "scipy", "scikit-learn", "numba", "vaderSentiment", "textblob")
+_VERSIONS = {library: version(library) for library in _LIBRARIES}
+
+
+class Evaluation(NamedTuple):
+    run: Run
+    results: Results
+    studies: dict[str, Findings]
+
+
+class Bill(NamedTuple):
+    new_calls: dict[str, int]
+    """By metered system."""
+    cache_keys: list[str]
+
+
+def check(setup: Setup, analyses: Sequence[str]) -> Bill:
+    """Refuses, before any call is made, a run that cannot be split or that would pass a cap."""
+    make_splits(setup.corpus, setup.protocol.model_copy(update={"repeats": 1}))
+    bill = Bill({}, [])
+    for contender in setup.contenders:
+        if isinstance(contender.runner, MeteredSystem):
+            questions = _all_questions(setup, analyses)
+            bill.new_calls[contender.name] = contender.runner.check(questions)
+            bill.cache_keys.extend(contender.runner.cache_keys(questions))
+    return bill
+
+
+def evaluate(setup: Setup, plan: Plan, dataset: Description, progress: Progress) -> Evaluation:
+    cost = sum(STUDIES[name].cost for name in plan.analyses)
+    running, scoring, studying = progress.parts(1, 0.03, cost)
+    run = execute(setup, running)
+    scoring.stage("scoring")
+    scores = score(run)
+    studies = run_studies(run, plan.analyses, studying)
+    scores.verdict.caveats += [caveat for study in studies.values() for caveat in study.caveats]
+    notes = list(plan.notes)
+    if dropped := dataset.row_count - len(run.corpus):
+        notes.append(f"Rows with only stop words ({dropped:,}) were left out, as in the thesis.")
+    results = Results(
+        experiment_id=None,
+        dataset_id=None,
+        labels=list(run.corpus.scale.labels),
+        protocol=plan.protocol,
+        row_count=len(run.corpus),
+        notes=notes,
+        provenance=Provenance(data_sha256=dataset.sha256, versions=_VERSIONS),
+        **dict(scores),
+    )
+    return Evaluation(run, results, studies)
+
+
+def run_studies(run: Run, names: Sequence[str], progress: Progress) -> dict[str, Findings]:
+    parts = progress.parts(*(STUDIES[name].cost for name in names))
+    return {name: STUDIES[name].run(run, part) for name, part in zip(names, parts, strict=True)}
+
+
+def _all_questions(setup: Setup, analyses: Sequence[str]) -> list[Question]:
+    others = [texts for name in analyses for texts in STUDIES[name].other_texts(setup)]
+    asked = (question for texts in [setup.trial.inputs, *others] for question in texts.questions())
+    return list(dict.fromkeys(asked))

@@ -1,0 +1,168 @@
+"""Choosing, listing and asking systems."""
+
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
+
+from app.core.corpus import Texts
+from app.core.results import Document
+from app.core.scale import POLARITY_WORDS
+from app.core.systems import Kind, MeteredSystem, PretrainedSystem
+from app.errors import InvalidInput, NotFound, TooLarge
+from app.evaluation.contenders import Contender
+from app.evaluation.trial import distinct_questions
+from app.services.contract import Name, Request, invalid_fields
+from app.services.runtime import Runtime
+from app.settings import Settings
+from app.systems.definition import Context, Definition
+from app.systems.registry import SYSTEMS
+
+DEFAULT_SYSTEMS = ("random_forest", "linear", "vader", "textblob")
+_MOST_TEXTS = 10_000
+
+
+class SystemSpec(Request):
+    """A system with options. Any further field is an option; `GET /systems` lists them."""
+
+    model_config = ConfigDict(extra="allow")
+
+    name: Name
+    shown_as: Name | None = Field(
+        None, alias="as", description="A name of your own, so that one system can appear twice."
+    )
+
+
+SystemChoice = Annotated[
+    SystemSpec,
+    BeforeValidator(
+        lambda value: {"name": value} if isinstance(value, str) else value,
+        json_schema_input_type=str | SystemSpec,
+    ),
+]
+
+
+class ChosenSystem(Document):
+    name: str
+    system: str
+    options: dict[str, JsonValue]
+
+
+class SystemInfo(Document):
+    name: str
+    kind: Kind
+    description: str
+    default: bool = Field(description="Whether it runs when an experiment names no systems.")
+    available: bool
+    lacks: str | None = Field(description="What to install or set, where it is not available.")
+    languages: list[str] | None = Field(description="Null stands for any.")
+    price_per_call: float | None = Field(description="The list price in US dollars, if known.")
+    options: dict[str, JsonValue] = Field(description="A JSON Schema for each option.")
+
+
+class Questions(Request):
+    texts: list[str] = Field(max_length=_MOST_TEXTS)
+    target: str | list[str] | None = Field(None, description="What the opinion is about.")
+    language: str = Field("en", pattern="^[a-z]{2}$", description="ISO 639-1.")
+    options: dict[str, JsonValue] = Field({}, description="As `GET /systems` lists them.")
+
+
+class Polarity(Document):
+    label: str | None = Field(description="`negative`, `neutral`, `positive`, or null.")
+    score: float | None
+    reason: str | None = Field(description="Why the label is null.")
+
+
+class Polarities(Document):
+    predictions: list[Polarity]
+
+
+def catalogue(settings: Settings) -> list[SystemInfo]:
+    return [
+        SystemInfo(
+            name=definition.name,
+            kind=definition.kind,
+            description=definition.description,
+            default=definition.name in DEFAULT_SYSTEMS,
+            available=(lacks := definition.lacks(settings)) is None,
+            lacks=lacks,
+            languages=None if definition.languages is None else sorted(definition.languages),
+            price_per_call=definition.price_per_call,
+            options=definition.options.model_json_schema()["properties"],
+        )
+        for definition in SYSTEMS.values()
+    ]
+
+
+def speaks(definition: Definition[Any], language: str) -> bool:
+    return definition.languages is None or language in definition.languages
+
+
+def choose(spec: SystemSpec, language: str, field: str) -> ChosenSystem:
+    """The system with every option filled in, so that a stored plan outlives a changed default."""
+    definition = SYSTEMS.get(spec.name)
+    if definition is None:
+        raise InvalidInput(_unknown(spec.name), field=field)
+    if not speaks(definition, language):
+        known = ", ".join(sorted(definition.languages or ()))
+        raise InvalidInput(
+            f"{spec.name} cannot read the language '{language}'; it knows {known}.", field=field
+        )
+    try:
+        options = definition.options.model_validate(spec.model_extra or {})
+    except ValidationError as error:
+        raise invalid_fields(error.errors(), field, spec.name) from None
+    name = spec.shown_as or spec.name
+    return ChosenSystem(name=name, system=spec.name, options=options.model_dump(mode="json"))
+
+
+def build(chosen: ChosenSystem, context: Context, field: str = "systems") -> Contender:
+    definition = SYSTEMS[chosen.system]
+    runner = definition.build(definition.options.model_validate(chosen.options), context)
+    # A metered system may need nothing that it lacks: its answers can all be in the cache.
+    if not isinstance(runner, MeteredSystem) and (lacks := definition.lacks(context.settings)):
+        raise InvalidInput(f"{chosen.system} is not available. {lacks}", field=field)
+    return Contender(
+        chosen.name, chosen.system, definition.kind, runner, chosen.options, definition.lexicon
+    )
+
+
+def ask(runtime: Runtime, name: str, request: Questions) -> Polarities:
+    if name not in SYSTEMS:
+        raise NotFound(_unknown(name))
+    spec = SystemSpec.model_validate({**request.options, "name": name})
+    chosen = choose(spec, request.language, "options")
+    runner = build(chosen, runtime.context(request.language), "name").runner
+    if not isinstance(runner, PretrainedSystem):
+        raise InvalidInput(
+            f"{name} must be trained first: POST /models, then POST /models/{{id}}/predict."
+        )
+    inputs = as_texts(request.texts, request.target, request.language, runtime.settings)
+    questions, places = distinct_questions(inputs)
+    answers = [
+        Polarity(
+            label=None if polarity is None else POLARITY_WORDS[polarity + 1],
+            score=score,
+            reason=reason,
+        )
+        for polarity, score, reason in runner.answer(questions, lambda done: None)
+    ]
+    return Polarities(predictions=[answers[place] for place in places.tolist()])
+
+
+def as_texts(
+    texts: list[str], target: str | list[str] | None, language: str, settings: Settings
+) -> Texts:
+    """The texts of a request, held to the limit on a text's length."""
+    for place, text in enumerate(texts):
+        if len(text) > settings.max_text_characters:
+            raise TooLarge(
+                f"Text {place} has {len(text):,} characters; the limit is "
+                f"{settings.max_text_characters:,} (SENTIKAPPA_MAX_TEXT_CHARACTERS).",
+                field="texts",
+            )
+    aliases = target.split(",") if isinstance(target, str) else target or []
+    return Texts(texts, None, tuple(filter(None, map(str.strip, aliases))), language)
+
+
+def _unknown(name: str) -> str:
+    return f"There is no system '{name[:50]}'. The systems are {', '.join(SYSTEMS)}."

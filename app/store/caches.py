@@ -1,0 +1,98 @@
+"""What systems keep between runs: paid answers, embeddings, and the pace of their calls."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session, aliased
+
+from app.core.systems import Answer
+from app.store import datasets
+from app.store.database import Database, clock, upsert
+from app.store.tables import AnswerUse, CachedAnswer, Pace, Vector
+
+
+@dataclass(frozen=True)
+class StoredAnswers:
+    database: Database
+
+    def get(self, keys: Sequence[str]) -> dict[str, Answer]:
+        table = CachedAnswer
+        query = sa.select(table.key, table.polarity, table.score, table.reason)
+        with self.database.read() as session:
+            return {
+                key: Answer(polarity, score, reason)
+                for batch in _batches(keys)
+                for key, polarity, score, reason in session.execute(
+                    query.where(table.key.in_(batch))
+                )
+            }
+
+    def put(self, system: str, answers: Mapping[str, Answer]) -> None:
+        # Sorted, so that two workers with the same answers cannot deadlock.
+        rows = [{"key": key, "system": system, **answers[key]._asdict()} for key in sorted(answers)]
+        if rows:
+            with self.database.write() as session:
+                session.execute(upsert(session, CachedAnswer).on_conflict_do_nothing(), rows)
+
+
+@dataclass(frozen=True)
+class StoredPacer:
+    database: Database
+
+    def reserve(self, system: str, seconds: float) -> float:
+        with self.database.write() as session:
+            now = clock(session)
+            start = sa.case((Pace.booked_until > now, Pace.booked_until), else_=now)
+            booking = (
+                upsert(session, Pace)
+                .values(system=system, booked_until=now + seconds)
+                .on_conflict_do_update(
+                    index_elements=[Pace.system], set_={"booked_until": start + seconds}
+                )
+            )
+            ahead: float = session.scalars(booking.returning(Pace.booked_until - now)).one()
+        return max(0, ahead - seconds)
+
+
+@dataclass(frozen=True)
+class StoredVectors:
+    database: Database
+    dataset_id: str
+
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        query = sa.select(Vector.key, Vector.vector).filter_by(dataset_id=self.dataset_id)
+        with self.database.read() as session:
+            return {
+                key: vector
+                for batch in _batches(keys)
+                for key, vector in session.execute(query.where(Vector.key.in_(batch)))
+            }
+
+    def put(self, vectors: Mapping[str, bytes]) -> None:
+        for batch in _batches(sorted(vectors)):
+            rows = [
+                {"dataset_id": self.dataset_id, "key": key, "vector": vectors[key]} for key in batch
+            ]
+            with self.database.write() as session:
+                datasets.get(session, self.dataset_id, hold=True)
+                session.execute(upsert(session, Vector).on_conflict_do_nothing(), rows)
+
+
+def note_answer_uses(session: Session, dataset_id: str, keys: Sequence[str]) -> None:
+    datasets.get(session, dataset_id, hold=True)
+    for batch in _batches(sorted(set(keys))):
+        rows = [{"dataset_id": dataset_id, "key": key} for key in batch]
+        session.execute(upsert(session, AnswerUse).on_conflict_do_nothing(), rows)
+
+
+def purge_answers(session: Session, dataset_id: str) -> None:
+    """Delete the answers asked for this dataset, except those that another dataset uses too."""
+    other = aliased(AnswerUse)
+    shared = sa.exists().where(other.key == AnswerUse.key, other.dataset_id != dataset_id)
+    keys = sa.select(AnswerUse.key).where(AnswerUse.dataset_id == dataset_id, ~shared)
+    session.execute(sa.delete(CachedAnswer).where(CachedAnswer.key.in_(keys)))
+
+
+def _batches(keys: Sequence[str]) -> Iterator[Sequence[str]]:
+    return (keys[start : start + 2_000] for start in range(0, len(keys), 2_000))

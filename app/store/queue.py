@@ -1,0 +1,54 @@
+"""The durable queue, as seen by those who add to it. Its entries hold ids only."""
+
+from collections.abc import Collection
+
+from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
+from sqlalchemy.orm import Session
+
+from app.store.database import Database
+from app.store.tables import Job
+
+APPLICATION = "sentikappa"
+QUEUE = "jobs"
+WORKFLOW = "job"
+VERSION = "1"
+"""Constant, or an upgrade would strand the entries that are waiting."""
+
+
+class Queue:
+    def __init__(self, database: Database) -> None:
+        self.url = database.url.render_as_string(hide_password=False)
+        DBOS.migrate(self.url)
+        self._client = DBOSClient(
+            system_database_engine=database.engine,
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=APPLICATION,
+            retry_connection_errors=False,
+        )
+
+    def add(self, session: Session, job: Job) -> None:
+        """In the transaction that writes the job, so that neither exists without the other."""
+        self._client.enqueue_in_transaction(
+            session,
+            {
+                "workflow_name": WORKFLOW,
+                "queue_name": QUEUE,
+                "workflow_id": job.workflow_id,
+                "app_version": VERSION,
+            },
+            job.id,
+            job.workflow_id,
+        )
+
+    def open_entries(self, workflow_ids: Collection[str]) -> dict[str, str | None]:
+        """Of these entries, those that the engine has not ended, each with its worker, if any."""
+        found = self._client.list_workflows(
+            workflow_ids=list(workflow_ids),
+            status=["ENQUEUED", "PENDING"],
+            load_input=False,
+            load_output=False,
+        )
+        return {
+            entry.workflow_id: entry.executor_id if entry.status == "PENDING" else None
+            for entry in found
+        }

@@ -1,0 +1,153 @@
+"""The schema. Everything derived from a dataset hangs from it, and goes when it is deleted."""
+
+from datetime import UTC, datetime
+from typing import Any, ClassVar, Literal, TypeAlias
+
+from sqlalchemy import JSON, DateTime, Dialect, Double, ForeignKey, MetaData, Text, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+
+Status: TypeAlias = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+ACTIVE: tuple[Status, ...] = ("queued", "running")
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class _Moment(TypeDecorator[datetime]):
+    """Stored as UTC without a zone, which SQLite and Postgres treat alike."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Base(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "pk": "pk_%(table_name)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "ix": "ix_%(table_name)s_%(column_0_name)s",
+        }
+    )
+    type_annotation_map: ClassVar = {
+        str: Text,
+        Status: Text,
+        float: Double,
+        datetime: _Moment,
+        dict[str, Any]: JSON,
+    }
+
+
+def _owner(table: str) -> ForeignKey:
+    return ForeignKey(f"{table}.id", ondelete="CASCADE")
+
+
+class Dataset(Base):
+    __tablename__ = "datasets"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    description: Mapped[dict[str, Any]]
+
+
+class RowBlock(Base):
+    """Consecutive rows as JSON columns: quick to write, and Postgres's text cannot hold NUL."""
+
+    __tablename__ = "row_blocks"
+
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    columns: Mapped[bytes]
+
+
+class UploadedPredictions(Base):
+    __tablename__ = "uploaded_predictions"
+
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    description: Mapped[dict[str, Any]]
+    labels: Mapped[bytes] = mapped_column(deferred=True)
+
+
+class Vector(Base):
+    __tablename__ = "vectors"
+
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True)
+    vector: Mapped[bytes]
+
+
+class Job(Base):
+    """An experiment, a model, or further work on one. The truth for status and progress."""
+
+    __tablename__ = "jobs"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    kind: Mapped[str]
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), index=True)
+    parent_id: Mapped[str | None] = mapped_column(_owner("jobs"), index=True)
+    plan: Mapped[dict[str, Any]]
+    status: Mapped[Status] = mapped_column(default="queued", index=True)
+    fraction: Mapped[float] = mapped_column(default=0)
+    stage: Mapped[str] = mapped_column(default="queued")
+    error: Mapped[str | None]
+    workflow_id: Mapped[str]
+    """The queue's entry for the job. Entries made before it are void."""
+    lease: Mapped[str | None]
+    """Only the process that holds it may write to the job."""
+    starts: Mapped[int] = mapped_column(default=0)
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    finished_at: Mapped[datetime | None]
+
+
+class Artifact(Base):
+    """What a job reads or makes: JSON documents and npz arrays, never pickles."""
+
+    __tablename__ = "artifacts"
+
+    job_id: Mapped[str] = mapped_column(_owner("jobs"), primary_key=True)
+    name: Mapped[str] = mapped_column(primary_key=True)
+    data: Mapped[bytes]
+
+
+class CachedAnswer(Base):
+    """Holds no text and belongs to no dataset: a paid answer may be impossible to buy again."""
+
+    __tablename__ = "cached_answers"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    system: Mapped[str]
+    polarity: Mapped[int | None]
+    score: Mapped[float | None]
+    reason: Mapped[str | None]
+    answered_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class AnswerUse(Base):
+    """Which cached answers were asked for a dataset's texts, so that a delete can purge them."""
+
+    __tablename__ = "answer_uses"
+
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
+    key: Mapped[str] = mapped_column(primary_key=True, index=True)
+
+
+class Pace(Base):
+    __tablename__ = "paces"
+
+    system: Mapped[str] = mapped_column(primary_key=True)
+    booked_until: Mapped[float]
+
+
+class Heartbeat(Base):
+    __tablename__ = "heartbeats"
+
+    worker_id: Mapped[str] = mapped_column(primary_key=True)
+    seen_at: Mapped[float]

@@ -1,0 +1,65 @@
+"""Each job runs in a process of its own: it cannot stall requests, and can be killed alone."""
+
+import multiprocessing
+import os
+import signal
+import sys
+from contextlib import suppress
+from multiprocessing import forkserver
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+from threading import Thread
+
+from app import logs
+from app.settings import Settings
+
+# Forking is quick, but is safe with the system's libraries only on Linux.
+if sys.platform == "linux":
+    _PROCESSES = multiprocessing.get_context("forkserver")
+else:
+    _PROCESSES = multiprocessing.get_context("spawn")
+
+
+def begin_warming() -> None:
+    """Returns at once, so that the caller's own imports run meanwhile."""
+    if sys.platform == "linux":
+        _PROCESSES.set_forkserver_preload(["app.worker.preloaded"])
+        forkserver.ensure_running()
+
+
+def wait_until_warm() -> None:
+    process = _PROCESSES.Process()
+    process.start()
+    process.join()
+
+
+def start(settings: Settings, job_id: str, token: str) -> BaseProcess:
+    process = _PROCESSES.Process(target=_work, args=(settings, job_id, token))
+    process.start()
+    return process
+
+
+def _work(settings: Settings, job_id: str, token: str) -> None:
+    from app.services.performing import Lease, perform
+    from app.services.runtime import Runtime
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the worker hands the job back.
+    Thread(target=_end_with_parent, daemon=True).start()
+    _yield_to_requests()
+    logs.configure_logs(settings.log_level)
+    logs.job_id.set(job_id)
+    perform(Runtime(settings), Lease(job_id, token))
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _yield_to_requests() -> None:
+    """When cores or memory run short, the job gives way, not the server."""
+    if sys.platform == "linux":
+        os.nice(5)
+        with suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text("1000")

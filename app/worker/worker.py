@@ -1,0 +1,101 @@
+"""Takes jobs from the queue and sees each through its compute process."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
+from uuid import uuid4
+
+from dbos import DBOS, DBOSPortableJSONSerializer
+
+from app import logs
+from app.errors import Unavailable
+from app.services import performing
+from app.services.runtime import Runtime
+from app.store import heartbeats, queue
+from app.store.lock import sole
+from app.worker import compute, recovery
+
+_TRIES = 2
+_SECONDS_BETWEEN_CHECKS = 0.25
+
+
+@contextmanager
+def working(runtime: Runtime) -> Iterator[None]:
+    """Works in the background for the length of the block, then hands unfinished jobs back."""
+    # The one worker of a SQLite file keeps its name, so that a restart resumes its jobs at once.
+    worker_id = "local" if runtime.database.is_sqlite else uuid4().hex
+    stopping = Event()
+    watch = Thread(target=recovery.keep_watch, args=(runtime, worker_id, stopping), daemon=True)
+    with sole("worker", runtime.database):
+        compute.wait_until_warm()
+        with runtime.database.write() as session:
+            heartbeats.beat(session, worker_id)
+        _launch(runtime, worker_id, stopping)
+        watch.start()
+        try:
+            yield
+        finally:
+            stopping.set()
+            DBOS.destroy(workflow_completion_timeout_sec=5)
+            with suppress(Unavailable):
+                recovery.sweep(runtime, judge_workers=False)
+                with runtime.database.write() as session:
+                    heartbeats.leave(session, worker_id)
+
+
+def _launch(runtime: Runtime, worker_id: str, stopping: Event) -> None:
+    DBOS(
+        config={
+            "name": queue.APPLICATION,
+            "system_database_url": runtime.queue.url,
+            "application_version": queue.VERSION,
+            "executor_id": worker_id,
+            "serializer": DBOSPortableJSONSerializer(),
+            "run_migrations": False,
+            "sys_db_pool_size": runtime.settings.jobs_at_once + 3,
+            "log_level": "ERROR",
+        }
+    )
+
+    @DBOS.step(name="supervise")
+    def step(job_id: str, workflow_id: str) -> None:
+        logs.job_id.set(job_id)
+        with suppress(Unavailable):
+            _supervise(runtime, job_id, workflow_id, stopping)
+
+    @DBOS.workflow(name=queue.WORKFLOW, max_recovery_attempts=5)
+    def workflow(job_id: str, workflow_id: str) -> None:
+        step(job_id, workflow_id)
+
+    DBOS.launch()
+    DBOS.register_queue(
+        queue.QUEUE, worker_concurrency=runtime.settings.jobs_at_once, polling_interval_sec=0.1
+    )
+    runtime.wake_worker = lambda: DBOS.wake_queue(queue.QUEUE)
+
+
+def _supervise(runtime: Runtime, job_id: str, workflow_id: str, stopping: Event) -> None:
+    """Returning with the job unfinished is safe: a sweep hands it on."""
+    for tries in range(1, _TRIES + 1):
+        if stopping.is_set() or not (lease := performing.take(runtime, job_id, workflow_id)):
+            return
+        logs.log.info("job started")
+        process = compute.start(runtime.settings, *lease)
+        try:
+            while process.exitcode is None:
+                if stopping.is_set() or not performing.still_held(runtime, lease):
+                    return
+                process.join(_SECONDS_BETWEEN_CHECKS)
+        finally:
+            process.join(0 if stopping.is_set() else _SECONDS_BETWEEN_CHECKS)
+            process.kill()
+            process.join()
+        if process.exitcode == 0:
+            return
+        if tries == _TRIES:
+            performing.fail(
+                runtime,
+                lease,
+                f"The job's process died {_TRIES} times (exit code {process.exitcode}). It may "
+                "have run out of memory: use fewer rows or a larger machine.",
+            )

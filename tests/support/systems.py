@@ -1,0 +1,62 @@
+"""Systems built outside the service, on a cache and a rate limit held in memory."""
+
+import os
+import threading
+import time
+from unittest.mock import patch
+
+from app.core.corpus import Question
+from app.settings import Settings
+from app.systems.definition import Context
+from app.systems.registry import SYSTEMS
+
+
+class MemoryAnswers:
+    def __init__(self):
+        self.stored = {}
+
+    def get(self, keys):
+        return {key: self.stored[key] for key in keys if key in self.stored}
+
+    def put(self, system, answers):
+        self.stored.update(answers)
+
+
+class MemoryPacer:
+    def __init__(self):
+        self.bookings = []
+        self._free_at = 0.0
+        self._lock = threading.Lock()
+
+    def reserve(self, system, seconds):
+        with self._lock:
+            now = time.monotonic()
+            start = max(now, self._free_at)
+            self._free_at = start + seconds
+            self.bookings.append(seconds)
+            return start - now
+
+
+def settings_from(environment):
+    """Blind to the developer's own variables and `.env`, which may hold real credentials."""
+    with patch.dict(os.environ, {"HOME": os.environ.get("HOME", ""), **environment}, clear=True):
+        return Settings(_env_file=None)
+
+
+def build(name, environment=None, *, language="en", answers=None, pacer=None, **options):
+    settings = settings_from(environment or {})
+    context = Context(settings, language, answers or MemoryAnswers(), pacer or MemoryPacer())
+    definition = SYSTEMS[name]
+    return definition.build(definition.options(**options), context)
+
+
+def questions(texts, *aliases):
+    return [Question(text, aliases) for text in texts]
+
+
+def ask(system, texts, *aliases):
+    return system.answer(questions(texts, *aliases), lambda count: None)
+
+
+def numbered(count):
+    return [f"text number {number}" for number in range(count)]

@@ -1,0 +1,39 @@
+"""Hugging Face model folders small enough to make on the spot."""
+
+import pytest
+
+from app.systems.hub_models import lacks_extra
+
+needs_transformers = pytest.mark.skipif(
+    lacks_extra(None) is not None, reason="the extra `transformers` is not installed"
+)
+
+WINDOW = 96
+_SPECIAL = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+_WORDS = (
+    "the sentiment toward of this text is negative neutral positive good bad fine acme zenith "
+    "number . 0 1 2 3 4 5 6 7 8 9"
+)
+
+
+def tiny_model(folder, labels, *, head=True):
+    """A seeded, untrained BERT whose weights are large enough for texts to differ."""
+    import torch
+    from transformers import BertConfig, BertForSequenceClassification, BertModel
+
+    vocabulary = _SPECIAL + _WORDS.split()
+    config = BertConfig(
+        vocab_size=len(vocabulary),
+        hidden_size=16,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=16,
+        max_position_embeddings=WINDOW + 2,
+        initializer_range=0.5,
+        id2label=dict(enumerate(labels)),
+        label2id={label: number for number, label in enumerate(labels)},
+    )
+    torch.manual_seed(0)
+    (BertForSequenceClassification if head else BertModel)(config).save_pretrained(folder)
+    (folder / "vocab.txt").write_text("\n".join(vocabulary))
+    return folder

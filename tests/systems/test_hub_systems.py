@@ -1,0 +1,156 @@
+"""`transformer` and `zero_shot`, against the library's own pipelines on tiny models."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from app.core.corpus import Question
+from app.errors import InvalidInput
+from app.systems.transformer import label_positions
+from app.systems.zero_shot import premises_and_hypotheses
+from tests.support.systems import ask, build
+from tests.support.tiny_models import WINDOW, needs_transformers, tiny_model
+
+TEXTS = ["good", "acme is bad . zenith is good", "fine fine 3", "this text is bad", "1 2 acme"]
+SIDES = {"negative": -1, "neutral": 0, "positive": 1}
+
+
+def on(folder, name="transformer", **options):
+    return build(name, {f"SENTIKAPPA_{name.upper()}_MODELS": str(folder)}, **options)
+
+
+@pytest.mark.parametrize(
+    ("labels", "order", "positions"),
+    [
+        (["POSITIVE", "NEGATIVE"], None, [1, -1]),
+        (["POS", "NEU", "NEG"], None, [1, 0, -1]),
+        (["1 star", "2 stars", "3 stars", "4 stars", "5 stars"], None, [-1, -0.5, 0, 0.5, 1]),
+        (["Very Negative", "Negative", "Positive", "very_positive"], None, [-1, -0.5, 0.5, 1]),
+        (["LABEL_0", "LABEL_1", "LABEL_2"], ["LABEL_2", "LABEL_0", "LABEL_1"], [0, 1, -1]),
+    ],
+)
+def test_labels_are_placed_by_name(labels, order, positions):
+    assert label_positions(labels, order).tolist() == positions
+
+
+@pytest.mark.parametrize(
+    ("labels", "order"),
+    [
+        (["LABEL_0", "LABEL_1"], None),
+        (["negative", "positive", "mixed"], None),
+        (["neutral", "positive"], None),
+        (["LABEL_0"], None),
+        (["LABEL_0", "LABEL_1"], ["LABEL_0", "LABEL_0"]),
+    ],
+)
+def test_labels_are_never_guessed(labels, order):
+    with pytest.raises(InvalidInput, match=labels[0]) as refusal:
+        label_positions(labels, order)
+    assert refusal.value.field == "labels"
+
+
+@pytest.mark.parametrize("name", ["transformer", "zero_shot"])
+def test_only_the_operators_models_load(name, tmp_path):
+    with pytest.raises(InvalidInput, match=f"SENTIKAPPA_{name.upper()}_MODELS"):
+        build(name, model=str(tmp_path))
+    listed = {f"SENTIKAPPA_{name.upper()}_MODELS": "one/first, two/second@v2"}
+    assert build(name, listed).model == "one/first"
+    assert build(name, listed, model="two/second").model == "two/second@v2"
+
+
+def test_the_default_model_reads_the_language():
+    assert build("transformer").model.startswith("cardiffnlp/")
+    assert build("transformer", language="es").model.startswith("nlptown/")
+    with pytest.raises(InvalidInput, match="language `ja`"):
+        build("transformer", language="ja")
+
+
+def test_the_hypothesis_names_the_target_as_the_text_does():
+    def last(text, *aliases):
+        return premises_and_hypotheses(Question(text, aliases))[-1]
+
+    assert last("hi @ACME", "co", "@acme") == ("hi ACME", "The sentiment toward ACME is positive.")
+    assert last("hi", "@acme") == ("hi", "The sentiment toward acme is positive.")
+    assert last("hi") == ("hi", "The sentiment of this text is positive.")
+
+
+@needs_transformers
+class TestWithModels:
+    def test_transformer_agrees_with_the_librarys_pipeline(self, tmp_path):
+        from transformers import pipeline
+
+        folder = tiny_model(tmp_path, ["positive", "negative", "neutral"])
+        oracle = pipeline("text-classification", str(folder), top_k=None)
+        answers = ask(on(folder), TEXTS)
+        for answer, ranked in zip(answers, oracle(TEXTS), strict=True):
+            assert answer.polarity == SIDES[ranked[0]["label"]]
+            expected = sum(SIDES[each["label"]] * each["score"] for each in ranked)
+            assert answer.score == pytest.approx(expected, abs=1e-4)
+        assert len({answer.score for answer in answers}) == len(TEXTS)
+
+    def test_zero_shot_agrees_with_the_librarys_pipeline(self, tmp_path):
+        from transformers import pipeline
+
+        folder = tiny_model(tmp_path, ["not_entailment", "entailment"])
+        oracle = pipeline("zero-shot-classification", str(folder))
+        template = "The sentiment toward acme is {}."
+        for text, answer in zip(TEXTS, ask(on(folder, "zero_shot"), TEXTS, "acme"), strict=True):
+            found = oracle(text, list(SIDES), hypothesis_template=template, multi_label=True)
+            share = dict(zip(found["labels"], found["scores"], strict=True))
+            expected = (share["positive"] - share["negative"]) / sum(share.values())
+            assert answer.score == pytest.approx(expected, abs=1e-4)
+            assert answer.polarity == SIDES[found["labels"][0]]
+
+    def test_a_long_text_is_the_mean_of_its_windows(self, tmp_path):
+        parts = ["good " * (WINDOW - 2), "bad " * (WINDOW - 2), "fine " * 10]
+        *each, whole = ask(on(tiny_model(tmp_path, list(SIDES))), [*parts, "".join(parts)])
+        weighted = WINDOW * each[0].score + WINDOW * each[1].score + 12 * each[2].score
+        assert whole.score == pytest.approx(weighted / (2 * WINDOW + 12), abs=2e-4)
+        assert whole.score != pytest.approx(each[0].score, abs=1e-3)
+
+    def test_a_control_token_in_a_text_stays_text(self, tmp_path):
+        marked, spaced = ask(on(tiny_model(tmp_path, list(SIDES))), ["good [SEP]", "good [ SEP ]"])
+        assert marked == spaced
+
+    def test_zero_shot_refuses_another_kind_of_model(self, tmp_path):
+        with pytest.raises(InvalidInput, match="no label `entailment`"):
+            ask(on(tiny_model(tmp_path, list(SIDES)), "zero_shot"), TEXTS)
+
+    def test_a_model_without_a_head_is_refused(self, tmp_path):
+        with pytest.raises(InvalidInput, match="would be random"):
+            ask(on(tiny_model(tmp_path, list(SIDES), head=False)), TEXTS)
+
+    def test_a_model_without_a_vocabulary_is_refused(self, tmp_path):
+        (tiny_model(tmp_path, list(SIDES)) / "vocab.txt").unlink()
+        with pytest.raises(InvalidInput, match=tmp_path.name):
+            ask(on(tmp_path), TEXTS)
+
+    def test_pickled_weights_are_refused(self, tmp_path):
+        tiny_model(tmp_path, list(SIDES))
+        (tmp_path / "model.safetensors").rename(tmp_path / "pytorch_model.bin")
+        with pytest.raises(InvalidInput, match="no safetensors"):
+            ask(on(tmp_path), TEXTS)
+
+    def test_a_models_own_code_never_runs(self, tmp_path):
+        config = tiny_model(tmp_path, list(SIDES)) / "config.json"
+        own = {"AutoConfig": "own.Config", "AutoModelForSequenceClassification": "own.Model"}
+        changed = json.loads(config.read_text()) | {"model_type": "own", "auto_map": own}
+        config.write_text(json.dumps(changed))
+        (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+        with pytest.raises(InvalidInput, match="code of its own"):
+            ask(on(tmp_path), TEXTS)
+        assert not (tmp_path / "ran").exists()
+
+    def test_a_failed_fetch_names_the_setting(self, tmp_path):
+        # The hub's client reads its environment on import, so this needs a process of its own.
+        code = "from app.systems.hub_models import model_folder; model_folder('a/b', 'THE_SETTING')"
+        offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+        run = subprocess.run(
+            [sys.executable, "-c", code], env=offline, capture_output=True, text=True
+        )
+        last_line = run.stderr.splitlines()[-1]
+        assert "UpstreamFailure: The model a/b" in last_line
+        assert "local folder in THE_SETTING" in last_line

@@ -1,0 +1,80 @@
+"""`vader` and `textblob` skip work, so their scores are held equal to the libraries' own."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import cohen_kappa_score
+from textblob import TextBlob
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from app.core.mapping import to_labels
+from app.systems.lexicon import Lexicon
+from app.systems.textblob import polarity
+from app.systems.vader import compound
+from tests.support.shared import needs_corpora, thesis_corpus
+from tests.support.systems import ask, build
+
+VADER = SentimentIntensityAnalyzer()
+
+# Whatever a rule of either library reacts to.
+WORDS = (
+    "good GOOD bad great horrible terribly love hate like fine kind of sort but BUT no not never "
+    "nor or isn't so this very VERY really barely least at without doubt the bomb shit ass yeah "
+    "right kiss death to die for bus stop table chair box zoo D x O o _ a is it's e.g. U.S. İyi "
+    "! !!! ? ?? . ... , ( ) (!) : - :) :-( <3 8 ' \" “ 😀 💔 ❤️ 👍🏽 #good @bad END-OF-SENTENCE"
+)
+pieces = st.tuples(
+    st.sampled_from(WORDS.split()), st.sampled_from([" "] * 8 + ["", "  ", "\n", "\n\n", "\xa0"])
+)
+texts = st.lists(pieces.map("".join), max_size=30).map("".join)
+
+
+def assert_same_as_libraries(text):
+    assert compound(text) == VADER.polarity_scores(text)["compound"], text
+    assert polarity(text) == TextBlob(text).polarity, text
+
+
+@settings(derandomize=True, max_examples=400, deadline=None)
+@given(texts | st.text())
+def test_scores_equal_the_libraries(text):
+    assert_same_as_libraries(text)
+
+
+@needs_corpora
+@pytest.mark.parametrize("name", ["trump-2020", "aerolinea-delta", "amazon-4000"])
+def test_scores_equal_the_libraries_on_real_texts(name):
+    for text in thesis_corpus(name).inputs.texts[:500]:
+        assert_same_as_libraries(text)
+
+
+@needs_corpora
+@pytest.mark.parametrize(
+    ("name", "textblob", "vader"),
+    [
+        ("trump-2020", 0.085, 0.152),
+        ("biden-2020", 0.057, 0.083),
+        ("trump-2016", 0.077, 0.165),
+        ("aerolinea-delta", 0.292, 0.375),
+        ("aerolinea-american", 0.182, 0.283),
+        ("amazon-4000", 0.047, 0.164),
+    ],
+)
+def test_kappa_on_the_thesis_corpora(name, textblob, vader):
+    corpus = thesis_corpus(name)
+    for system, expected in (("textblob", textblob), ("vader", vader)):
+        answers = np.array([answer[:2] for answer in ask(build(system), corpus.inputs.texts)])
+        labels, _ = to_labels(*answers.T, corpus.scale)
+        assert round(cohen_kappa_score(corpus.labels, labels), 3) == expected
+
+
+@pytest.mark.parametrize("score", [compound, polarity])
+def test_only_the_start_of_a_text_is_read(score):
+    start = "good " + "x" * 9_994 + " "
+    assert score(start + "horrible " * 100) == score(start) > 0
+
+
+def test_the_threshold_itself_is_not_neutral():
+    scores = ["-0.05", "-0.0499", "0", "0.0499", "0.05"]
+    assert [a.polarity for a in ask(Lexicon(float, 0.05), scores)] == [-1, 0, 0, 0, 1]
+    assert [a.polarity for a in ask(Lexicon(float, 0), scores)] == [-1, -1, 0, 1, 1]

@@ -1,0 +1,198 @@
+"""The cache, cap, rate limit and retries, through both systems that use them."""
+
+import logging
+import threading
+import time
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+from email.utils import formatdate
+from functools import partial
+
+import pytest
+
+from app.errors import InvalidInput, UpstreamFailure
+from app.systems import remote_calls
+from tests.support.stand_ins import RESET, ChatStandIn, Reply, WatsonStandIn, error, label_of
+from tests.support.systems import MemoryAnswers, MemoryPacer, ask, build, numbered, questions
+
+POLARITY = {"negative": -1, "neutral": 0, "positive": 1}
+
+
+@pytest.fixture(params=["watson", "llm"])
+def name(request):
+    return request.param
+
+
+@pytest.fixture
+def server(name):
+    with {"watson": WatsonStandIn, "llm": ChatStandIn}[name]() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def cache():
+    return MemoryAnswers()
+
+
+@pytest.fixture
+def system(name, server, cache, monkeypatch):
+    monkeypatch.setattr(remote_calls, "_FIRST_BACKOFF_SECONDS", 0.001)
+
+    def make(environment=None, **options):
+        return build(name, server.environment | (environment or {}), answers=cache, **options)
+
+    return make
+
+
+def assert_right(answers, texts):
+    assert [answer.polarity for answer in answers] == [POLARITY[label_of(t)] for t in texts]
+
+
+def test_no_answer_is_paid_for_twice(system, server, cache):
+    texts = numbered(20)
+    assert system().check(questions(texts * 2)) == 20
+    assert not server.calls
+    assert_right(ask(system(), texts * 2), texts * 2)
+    assert set(system().cache_keys(questions(texts))) == set(cache.stored)
+    assert_right(ask(system(max_calls=5), numbered(25)), numbered(25))
+    assert len(server.calls) == 25
+
+
+def test_a_run_uses_what_another_has_paid_for_meanwhile(system, server, cache, name):
+    texts = numbered(10)
+    other = MemoryAnswers()
+    ask(build(name, server.environment, answers=other), texts)
+    server.reset()
+    server.script = lambda call: cache.put(name, other.stored)
+    assert_right(ask(system(), texts), texts)
+    assert len(server.calls) == 1
+
+
+def test_the_cap_refuses_before_the_first_call(system, server):
+    capped = system(max_calls=9)
+    for attempt in (capped.check, partial(capped.answer, advance=lambda count: None)):
+        with pytest.raises(InvalidInput, match=r"needs 10 new calls.*`max_calls` is 9"):
+            attempt(questions(numbered(10)))
+    assert not server.calls
+
+
+def test_blank_texts_cost_no_call(system, server):
+    assert [answer.reason for answer in ask(system(), ["", " \n"])] == ["the text is empty"] * 2
+    assert not server.calls
+
+
+def test_passing_faults_change_no_answer(system, server):
+    faults = [error(429, "slow"), error(500, "oops"), Reply(502, "<html>"), RESET, error(408, "")]
+    server.script = lambda call: None if call.number % 3 else faults[call.number // 3 % 5]
+    assert_right(ask(system(), numbered(40)), numbered(40))
+    assert len(server.calls) == 60
+
+
+def test_a_timeout_is_retried(system, server):
+    server.script = lambda call: time.sleep(0.6) if call.number == 0 else None
+    assert_right(ask(system({"SENTIKAPPA_REMOTE_TIMEOUT_SECONDS": "0.3"}), ["good"]), ["good"])
+    assert len(server.calls) > 1
+
+
+def test_retry_after_is_honoured(system, server):
+    server.script = lambda call: None if call.number else error(429, "slow", Retry_After="0.3")
+    ask(system(), ["good"])
+    assert server.calls[1].time - server.calls[0].time >= 0.3
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_a_very_long_pause_fails_the_run_at_once(system, server, as_date):
+    pause = formatdate(time.time() + 3600, usegmt=True) if as_date else "3600"
+    server.script = lambda call: error(429, "slow", Retry_After=pause)
+    with pytest.raises(UpstreamFailure, match=r"pause of 3,\d+ seconds.*_RATE"):
+        ask(system(), numbered(5))
+    assert len(server.calls) == 1
+
+
+def test_a_lasting_fault_fails_the_run_and_the_next_resumes(system, server, cache):
+    texts = numbered(20)
+    server.script = lambda call: error(503, "down") if "number 7" in str(call.body) else None
+    with pytest.raises(UpstreamFailure, match=r"keeps failing.*503"):
+        ask(system(), texts)
+    kept = len(cache.stored)
+    assert 0 < kept < 20
+    server.reset()
+    assert_right(ask(system(), texts), texts)
+    assert len(server.calls) == 20 - kept
+
+
+@pytest.mark.parametrize("status", [400, 401, 403, 404, 418])
+def test_a_refusal_costs_one_call_and_never_shows_the_key(system, server, cache, caplog, status):
+    caplog.set_level(logging.INFO)
+    server.script = lambda call: error(status, f"refused {server.key}")
+    with pytest.raises(UpstreamFailure, match=str(status)) as failure:
+        ask(system(), numbered(20))
+    assert (len(server.calls), cache.stored) == (1, {})
+    assert server.key not in "".join(traceback.format_exception(failure.value)) + caplog.text
+
+
+@pytest.mark.parametrize("body", ["<html>Sign in</html>", {"status": "ok"}, [], None])
+def test_a_reply_from_something_else_is_not_cached(system, server, cache, body):
+    server.script = lambda call: Reply(200, body)
+    with pytest.raises(UpstreamFailure, match="_URL"):
+        ask(system(), ["good acme"], "acme")
+    assert not cache.stored
+
+
+def test_an_address_without_a_scheme_names_its_setting(system, server):
+    bare = server.url.removeprefix("http://")
+    wrong = {"NATURAL_LANGUAGE_UNDERSTANDING_URL": bare, "SENTIKAPPA_LLM_URL": bare}
+    with pytest.raises(UpstreamFailure, match="_URL is not a usable URL"):
+        ask(system(wrong), ["good"])
+
+
+def test_calls_overlap(system, server):
+    together = threading.Barrier(8, timeout=10)
+
+    def meet(call):
+        if call.number:
+            together.wait()
+
+    server.script = meet
+    ask(system(), numbered(9))
+    assert not together.broken
+
+
+def test_runs_share_the_rate_and_book_many_calls_at_once(system, server):
+    pacer = MemoryPacer()
+    slow = {"SENTIKAPPA_WATSON_RATE": "100", "SENTIKAPPA_LLM_RATE": "100"}
+    started = time.monotonic()
+    with ThreadPoolExecutor() as pool:
+        halves = [numbered(60)[:30], numbered(60)[30:]]
+        list(pool.map(lambda texts: ask(system(slow, pacer=pacer), texts), halves))
+    assert len(server.calls) == 60
+    assert all(call.time - started >= call.number / 100 for call in server.calls)
+    assert len(pacer.bookings) < 30
+
+
+def test_a_stop_does_not_wait_for_a_call_yet_keeps_its_answer(system, server, cache, monkeypatch):
+    monkeypatch.setattr(remote_calls, "_GRACE_SECONDS", 0.01)
+    released, committed = threading.Event(), threading.Event()
+    server.script = lambda call: None if released.wait(20) else RESET
+    monkeypatch.setattr(cache, "put", lambda system, answers: committed.set())
+
+    def advance(count):
+        if server.calls:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        system().answer(questions(numbered(50)), advance)
+    assert not committed.is_set()
+    released.set()
+    assert committed.wait(20)
+    assert len(server.calls) == 1
+
+
+def test_a_failed_commit_fails_the_run(system, server, cache, monkeypatch):
+    def put(system, answers):
+        raise OSError("disk full")
+
+    monkeypatch.setattr(cache, "put", put)
+    with pytest.raises(OSError, match="disk full"):
+        ask(system(), numbered(20))
+    assert len(server.calls) == 1

@@ -1,0 +1,170 @@
+import pytest
+
+from app.core.systems import Answer
+from app.errors import InvalidInput, UpstreamFailure
+from app.systems.mentions import find_mentions
+from tests.support.stand_ins import RESET, Reply, WatsonStandIn, error, watson_reply
+from tests.support.systems import MemoryAnswers, ask, build, numbered, questions
+
+KEY = "NATURAL_LANGUAGE_UNDERSTANDING_APIKEY"
+
+
+@pytest.fixture
+def server():
+    with WatsonStandIn() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+def watson(server):
+    return build("watson", server.environment)
+
+
+def test_a_targeted_call(server):
+    watson = build("watson", server.environment, language="es")
+    answers = ask(watson, ["@JoeBiden is good , says @cnn"], "@joebiden", "potus")
+    assert answers == [Answer(1, 0.8)]
+    [call] = server.calls
+    assert call.body == {
+        "text": "JoeBiden is good , says @cnn",
+        "language": "es",
+        "features": {"sentiment": {"targets": ["JoeBiden"], "document": False}},
+    }
+    assert call.headers["X-Watson-Learning-Opt-Out"] == "true"
+
+
+@pytest.mark.parametrize(
+    ("text", "aliases", "found"),
+    [
+        ("TRUMP and #Trump's trumpet", ["trump"], ["TRUMP", "Trump"]),
+        ("a trumpet", ["trump", "", "@"], []),
+        ("@realDonaldTrump", ["trump"], []),
+        ("Donald\nTrump", ["donald trump", "trump"], ["Donald\nTrump", "Trump"]),
+        ("I like C++, not a.b", ["c++", "a.c", "(", "\\1"], ["C++"]),
+        ("añade Peña", ["ade", "PEÑA"], ["Peña"]),
+        ("私はソニーとSonyが好き", ["ソニー", "sony"], ["ソニー", "Sony"]),
+    ],
+)
+def test_aliases_are_whole_words_spelt_as_in_the_text(text, aliases, found):
+    assert find_mentions(text, aliases)[1] == found
+
+
+def test_a_text_without_the_target_costs_no_call_unless_it_falls_back(server, watson):
+    assert ask(watson, ["bad"], "acme") == [Answer(None, None, "the text does not name the target")]
+    assert not server.calls
+    falling_back = build("watson", server.environment, fallback="document")
+    assert ask(falling_back, ["bad"], "acme") == [Answer(-1, -0.8)]
+    assert server.calls[0].body["features"] == {"sentiment": {"document": True}}
+
+
+def test_the_strongest_of_the_asked_targets_stands(server, watson):
+    targets = [
+        {"text": "other", "score": 0.99, "label": "positive"},
+        {"text": "Zenith", "score": 0, "label": "neutral", "mixed": 1},
+        {"text": "acme", "score": -0.7, "label": "negative", "mixed": "1"},
+        {"text": "Acme", "score": 0.5, "label": "positive"},
+    ]
+    server.script = lambda call: watson_reply({"targets": targets})
+    assert ask(watson, ["Acme acme Zenith"], "zenith", "acme") == [Answer(-1, -0.7)]
+
+
+def test_watsons_own_label_beats_the_sign(server, watson):
+    server.script = lambda call: watson_reply({"document": {"score": 0.1, "label": "neutral"}})
+    assert ask(watson, ["fine"]) == [Answer(0, 0.1)]
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        (error(400, "target(s) not found"), "did not find the target"),
+        (watson_reply({"targets": []}), "did not find the target"),
+        (Reply(body={"usage": {}, "language": "en"}), "did not find the target"),
+        (error(400, "invalid request: content is empty"), "too short"),
+        (error(422, "not enough text for language id"), "too short"),
+    ],
+)
+def test_a_fault_of_the_row_is_a_cached_non_answer(server, watson, reply, reason):
+    server.script = lambda call: reply
+    for _ in range(2):
+        [answer] = ask(watson, ["acme"], "acme")
+        assert answer.polarity is None
+        assert reason in answer.reason
+    assert len(server.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("reply", "named"),
+    [
+        (error(400, "unsupported text language: en"), "`language`"),
+        (Reply(body={"usage": {}, "warnings": ["unsupported text language"]}), "`language`"),
+        (error(401, "Unauthorized"), KEY),
+        (error(403, "Forbidden"), "quota"),
+        (error(400, "something new"), "something new"),
+        (watson_reply({"targets": [{"text": "text", "score": 1, "label": "odd"}]}), "not a Watson"),
+    ],
+)
+def test_a_fault_of_the_run_fails_at_once(server, watson, reply, named):
+    server.script = lambda call: reply
+    with pytest.raises(UpstreamFailure, match=named):
+        ask(watson, numbered(10), "text")
+    assert len(server.calls) == 1
+
+
+@pytest.mark.parametrize("key", ["wrong-key", '"quoted-key"'])
+def test_a_wrong_key_fails_each_time_without_the_sdks_pause(server, key):
+    for _ in range(2):
+        with pytest.raises(UpstreamFailure, match=KEY) as failure:
+            ask(build("watson", server.environment | {KEY: key}), numbered(10))
+        assert key not in failure.value.detail
+    assert not server.calls
+
+
+def test_one_token_serves_every_call_after_passing_faults(server, watson):
+    server.token_script = {0: error(503, "down"), 1: RESET}.get
+    ask(watson, numbered(10))
+    ask(build("watson", server.environment), numbered(10))
+    assert (server.token_requests, len(server.calls)) == (3, 20)
+
+
+def test_a_token_is_renewed_when_it_runs_out_or_is_refused(server, watson):
+    server.token_seconds = 5  # The SDK renews ten seconds early.
+    server.token_script = lambda number: setattr(server, "token_seconds", 3600 if number else 5)
+    server.script = lambda call: error(401, "Unauthorized") if call.number == 1 else None
+    ask(watson, ["good"])
+    with pytest.raises(UpstreamFailure):
+        ask(watson, ["bad"])
+    assert ask(watson, ["bad"]) == [Answer(-1, -0.8)]
+    assert server.token_requests == 3
+
+
+def test_cached_answers_need_no_credentials(server):
+    cache = MemoryAnswers()
+    paid = ask(build("watson", server.environment, answers=cache), numbered(3))
+    bare = build("watson", answers=cache)
+    assert ask(bare, numbered(3)) == paid
+    with pytest.raises(InvalidInput, match=f"1 new call,.*{KEY} and NATURAL_LANGUAGE_.*_URL"):
+        bare.check(questions(numbered(4)))
+
+
+def test_the_key_of_an_answer_covers_all_that_is_sent():
+    def key(text, *aliases, language="en"):
+        [found] = build("watson", language=language).cache_keys(questions([text], *aliases))
+        return found
+
+    keys = [key("a b"), key("a  b"), key("a b", "a"), key("a b", "b"), key("a b", language="es")]
+    assert len(set(keys)) == len(keys)
+    assert key("a b", "a", "b") == key("a b", "B", "absent", "A")
+
+
+def test_the_cost_counts_long_texts_as_ibm_does(server):
+    texts = [*numbered(993), "x" * 10_001, "y" * 900_000]
+    with pytest.raises(InvalidInput, match=r"995 new calls \(about \$3\.00 "):
+        build("watson", server.environment, max_calls=0).check(questions(texts))
+
+
+def test_a_stray_credentials_file_changes_nothing(server, tmp_path, monkeypatch):
+    stray = f"NATURAL_LANGUAGE_UNDERSTANDING_URL={server.url}/elsewhere\n"
+    stray += "NATURAL_LANGUAGE_UNDERSTANDING_ENABLE_GZIP=true\n"
+    (tmp_path / "ibm-credentials.env").write_text(stray)
+    monkeypatch.chdir(tmp_path)
+    assert ask(build("watson", server.environment), ["good"]) == [Answer(1, 0.8)]
