@@ -41,3 +41,11 @@ class UpstreamFailure(SentikappaError):
 
 class CannotStart(SentikappaError):
     """The settings or the machine do not allow the service to start."""
+
+
+class Unavailable(SentikappaError):
+    """The database cannot be reached just now."""
+
+
+class StorageFull(SentikappaError):
+    """The disk has no room for the write."""

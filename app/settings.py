@@ -80,3 +80,8 @@ class Settings(BaseSettings):
         "cross-encoder/nli-MiniLM2-L6-H768",
         "facebook/bart-large-mnli",
     )
+
+    @property
+    def silence_seconds(self) -> float:
+        """A worker that is silent for this long is taken for dead."""
+        return 6 * self.heartbeat_seconds

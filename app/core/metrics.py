@@ -38,7 +38,8 @@ def summarise(
     def by_label(metric: Metric) -> list[float | None]:
         return [None if np.isnan(value) else value for value in metric(table).tolist()]
 
-    columns = map(by_label, (agreement.precision, agreement.recall, agreement.f_score, f_beta))
+    per_label: list[Metric] = [agreement.precision, agreement.recall, agreement.f_score, f_beta]
+    columns = map(by_label, per_label)
     counts = [int(count) if count.is_integer() else count for count in support.tolist()]
     return Metrics(
         kappa=banded(agreement.kappa),
