@@ -97,7 +97,7 @@ class PredictionTable:
         for start in range(0, len(matches), _ROWS_AT_ONCE):
             rows = matches[start : start + _ROWS_AT_ONCE]
             part = datasets.corpus(self._runtime, self._dataset_id, self._positions[rows])
-            labels = (self._truth, *(self._usual[name] for name in self._shown))
+            labels = [self._truth, *(self._usual[name] for name in self._shown)]
             yield csv_text(
                 zip(
                     self._positions[rows].tolist(),
