@@ -12,7 +12,6 @@ from app.api import problems
 from app.api.access import Gate
 from app.api.observer import Observer
 from app.api.routes import agreement, datasets, experiments, operations, systems, uploads
-from app.reading import JsonRows
 from app.services.runtime import Runtime
 
 _ROUTERS = (
@@ -71,7 +70,7 @@ def _complete_openapi(app: FastAPI, *, keyed: bool) -> None:
     def openapi() -> dict[str, Any]:
         document = generate()
         _, schemas = models_json_schema(
-            [(JsonRows, "validation"), (problems.Problem, "serialization")],
+            [(datasets.DatasetRows, "validation"), (problems.Problem, "serialization")],
             ref_template="#/components/schemas/{model}",
         )
         document["components"]["schemas"] |= schemas["$defs"]

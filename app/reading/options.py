@@ -136,7 +136,6 @@ class JsonRow(TypedDict):
 class JsonRows(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    name: str | None = Field(None, description="The dataset's name.")
     rows: list[JsonRow] = Field(
         fail_fast=True, description="Rows without a text or a label are skipped and counted."
     )

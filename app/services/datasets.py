@@ -10,15 +10,23 @@ from app.core.arrays import Rows
 from app.core.corpus import Corpus
 from app.core.results import Document
 from app.reading import Audit, ReadAs, Reading, Skipped
-from app.services.contract import Page, Window, key_reused, new_id
+from app.services.contract import Name, Page, Request, Window, key_reused, new_id
 from app.services.runtime import Runtime
 from app.store import caches, datasets, tables
 
 _PREVIEW_ROWS = 10
 
 
+class Naming(Request):
+    name: Name | None = Field(None, description="By default, the file's name.")
+    group: Name | None = Field(
+        None, description="A kind of corpus, such as `review`, for GET /comparisons to pool by."
+    )
+
+
 class Description(Document):
     name: str
+    group: str | None
     row_count: int
     labels: list[str] = Field(description="The scale, lowest first.")
     label_counts: dict[str, int]
@@ -48,13 +56,14 @@ class Preview(Description):
     rows: list[Row] = Field(description="The first few.")
 
 
-def describe(reading: Reading, name: str, blocks: list[bytes]) -> Description:
+def describe(reading: Reading, naming: Naming, blocks: list[bytes] | None = None) -> Description:
     corpus, digest = reading.corpus, sha256()
-    for block in blocks:
+    for block in blocks or datasets.pack(corpus):
         digest.update(block)
     counts = np.bincount(corpus.labels, minlength=len(corpus.scale)).tolist()
     return Description(
-        name=name,
+        name=naming.name or "rows",
+        group=naming.group,
         row_count=len(corpus),
         labels=list(corpus.scale.labels),
         label_counts=dict(zip(corpus.scale.labels, counts, strict=True)),
@@ -67,19 +76,19 @@ def describe(reading: Reading, name: str, blocks: list[bytes]) -> Description:
     )
 
 
-def preview(reading: Reading, name: str) -> Preview:
+def preview(reading: Reading, naming: Naming) -> Preview:
     """What `create` would store, without storing it."""
     first = np.arange(min(_PREVIEW_ROWS, len(reading.corpus)))
     return Preview(
-        **dict(describe(reading, name, datasets.pack(reading.corpus))),
+        **dict(describe(reading, naming)),
         columns=reading.columns,
         rows=as_rows(reading.corpus.take(first), first),
     )
 
 
-def create(runtime: Runtime, reading: Reading, name: str, key: str | None = None) -> Dataset:
+def create(runtime: Runtime, reading: Reading, naming: Naming, key: str | None = None) -> Dataset:
     blocks = datasets.pack(reading.corpus)
-    description = describe(reading, name, blocks).model_dump(mode="json")
+    description = describe(reading, naming, blocks).model_dump(mode="json")
     with runtime.database.write() as session:
         stored = datasets.add(session, new_id("dataset", key), description, blocks)
     if stored.description != description:

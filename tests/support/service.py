@@ -47,7 +47,7 @@ class Process:
         self._log = self.folder / f"{arguments[0]}-{uuid4().hex[:6]}.log"
 
     def launch(self):
-        with self._log.open("a") as log:
+        with self._log.open("w") as log:
             self.process = subprocess.Popen(
                 self._command, cwd=self.folder, env=self.environment, stdout=log, stderr=log
             )
@@ -76,7 +76,7 @@ class Process:
         return self._log.read_text()
 
     def _is_ready(self):
-        return self.log.rstrip().endswith("worker is ready") or "job started" in self.log
+        return "worker is ready" in self.log
 
 
 class Service(Process):

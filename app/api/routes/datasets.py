@@ -11,8 +11,8 @@ from app.api.forms import FILE, form_content, read_form
 from app.examples import example_rows
 from app.reading import JsonRows, Reading, ReadOptions, read_files, read_rows
 from app.services import contract, datasets
-from app.services.contract import Name, Page, invalid_fields
-from app.services.datasets import Dataset, Preview, Row
+from app.services.contract import Page, invalid_fields
+from app.services.datasets import Dataset, Naming, Preview, Row
 from app.settings import Settings
 
 router = APIRouter(prefix="/datasets", tags=["Datasets"])
@@ -22,8 +22,15 @@ class DryRun(contract.Request):
     dry_run: bool = Field(False, description="Store nothing: show how the file would be read.")
 
 
-class DatasetForm(DryRun, ReadOptions):
-    name: Name | None = Field(None, description="By default, the file's name.")
+class DatasetForm(DryRun, Naming, ReadOptions):
+    pass
+
+
+class DatasetRows(DryRun, Naming, JsonRows):
+    pass
+
+
+_Fields = DatasetForm | DatasetRows
 
 
 class Deletion(contract.Request):
@@ -41,7 +48,7 @@ _BODY = {
         labels_file={**FILE, "description": "One label a line, for a file of one text a line."},
     ),
     "application/json": {
-        "schema": {"$ref": "#/components/schemas/JsonRows"},
+        "schema": {"$ref": "#/components/schemas/DatasetRows"},
         "example": {"name": "Bus comments (model-labelled)", "rows": example_rows()},
     },
 }
@@ -62,22 +69,12 @@ async def upload_dataset(
     The columns and the order of the labels are inferred where the file allows one reading;
     `read_as` says what was decided. Otherwise a 422 names the field to send.
     """
-    if "json" in request.headers.get("content-type", "").partition(";")[0].lower():
-        query, body = dict(request.query_params), await request.body()
-        reading, name, dry_run = await run_in_threadpool(_read_json, body, query, runtime.settings)
-    else:
-        form, files = await read_form(
-            request, DatasetForm, several=["file"], optional="labels_file"
-        )
-        labels_file = next(iter(files["labels_file"]), None)
-        reading = await run_in_threadpool(
-            read_files, files["file"], labels_file, form, runtime.settings
-        )
-        name, dry_run = form.name or files["file"][0].name[:200], form.dry_run
-    if dry_run:
+    is_json = "json" in request.headers.get("content-type", "").partition(";")[0].lower()
+    reading, fields = await (_read_json if is_json else _read_files)(request, runtime.settings)
+    if fields.dry_run:
         response.status_code = 200
-        return await run_in_threadpool(datasets.preview, reading, name)
-    dataset = await run_in_threadpool(datasets.create, runtime, reading, name, idempotency_key)
+        return await run_in_threadpool(datasets.preview, reading, fields)
+    dataset = await run_in_threadpool(datasets.create, runtime, reading, fields, idempotency_key)
     response.headers["Location"] = f"/datasets/{dataset.id}"
     return dataset
 
@@ -109,9 +106,18 @@ def delete_dataset(runtime: Service, id: PathId, query: Annotated[Deletion, Quer
     datasets.delete(runtime, id, query.purge_answers)
 
 
-def _read_json(body: bytes, query: dict[str, str], settings: Settings) -> tuple[Reading, str, bool]:
+async def _read_files(request: Request, settings: Settings) -> tuple[Reading, _Fields]:
+    form, files = await read_form(request, DatasetForm, several=["file"], optional="labels_file")
+    form.name = form.name or files["file"][0].name[:200]
+    labels_file = next(iter(files["labels_file"]), None)
+    return await run_in_threadpool(read_files, files["file"], labels_file, form, settings), form
+
+
+async def _read_json(request: Request, settings: Settings) -> tuple[Reading, _Fields]:
     try:
-        dry_run, rows = DryRun.model_validate(query).dry_run, JsonRows.model_validate_json(body)
+        query = DryRun.model_validate(dict(request.query_params))
+        body = await run_in_threadpool(DatasetRows.model_validate_json, await request.body())
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
-    return read_rows(rows, settings), rows.name or "rows", dry_run
+    body.dry_run |= query.dry_run
+    return await run_in_threadpool(read_rows, body, settings), body
