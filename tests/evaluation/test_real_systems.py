@@ -1,0 +1,54 @@
+"""Promises about numbers, with the real systems."""
+
+import numpy as np
+import pytest
+
+from app.core.progress import Progress
+from app.core.protocol import Protocol
+from app.evaluation import trial
+from app.evaluation.run import execute, set_up
+from app.evaluation.scores import score
+from app.services import systems
+from app.settings import Settings
+from app.systems.definition import Context
+from tests.support.corpora import corpus_of, jargon
+
+TRAINED = ["random_forest", "linear", "calibrated"]
+
+
+def run(corpus, names, **protocol):
+    context = Context(Settings(_env_file=None), "en", answers=None, pacer=None)
+    chosen = (systems.choose(systems.SystemSpec(name=name), "en", "systems") for name in names)
+    contenders = [systems.build(system, context) for system in chosen]
+    return execute(set_up(corpus, Protocol(**protocol), contenders), Progress())
+
+
+def shuffled(copies):
+    texts, labels = zip(*jargon(500), strict=True)
+    moods = np.random.default_rng(1).choice(["", " good", " awful", " really great"], 500)
+    texts = [text + mood for text, mood in zip(texts, moods, strict=True)]
+    labels = np.random.default_rng(2).permutation(labels)
+    return corpus_of(texts * copies, np.tile(labels, copies))
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+def test_shuffled_labels_teach_nothing(copies):
+    for system in score(run(shuffled(copies), TRAINED, repeats=10)).systems:
+        assert abs(system.kappa.value) < 0.06, system.name
+        assert system.kappa.low < 0 < system.kappa.high
+
+
+def test_duplicates_that_cross_the_split_would_look_like_skill():
+    scores = score(run(shuffled(3), ["linear", "vader"], repeats=3, splitting="random"))
+    assert scores.systems[0].kappa.value > 0.5
+    assert any("duplicates (1,000 here)" in caveat for caveat in scores.verdict.caveats)
+
+
+def test_the_number_of_threads_changes_no_prediction(monkeypatch):
+    corpus = corpus_of(*zip(*jargon(300), strict=True))
+    predictions = []
+    for threads in (1, 5):
+        monkeypatch.setattr(trial, "cpu_count", lambda threads=threads: threads)
+        outcomes = run(corpus, TRAINED, repeats=10).outcomes
+        predictions.append([outcome.predicted for outcome in outcomes.values()])
+    np.testing.assert_array_equal(*predictions)
