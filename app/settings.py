@@ -69,6 +69,12 @@ class Settings(BaseSettings):
     remote_attempts: PositiveInt = 7
     remote_timeout_seconds: PositiveFloat = 60
 
+    # The sentence encoders of `hybrid`, as Hugging Face names or folders
+    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
+    multilingual_embedding_model: str = (
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    )
+
     # The Hugging Face models that may load, as names or folders; the first is the default
     transformer_models: CommaSeparated = (
         "cardiffnlp/twitter-roberta-base-sentiment-latest@refs/pr/43",  # Its safetensors.

@@ -14,5 +14,5 @@ def compiled(function: FunctionT) -> FunctionT:
 
 
 def inlined(function: FunctionT) -> FunctionT:
-    """A step of a compiled function in the same file, where a call would cost more than the step."""
+    """A step of a compiled function in the same file, too small to be worth a call."""
     return cast(FunctionT, numba.njit(inline="always", error_model="numpy")(function))

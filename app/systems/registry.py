@@ -5,7 +5,7 @@ from typing import Any
 from app.systems.definition import Definition
 from app.systems.llm import LLM
 from app.systems.textblob import TEXTBLOB
-from app.systems.trained import LINEAR, RANDOM_FOREST
+from app.systems.trained import HYBRID, LINEAR, RANDOM_FOREST
 from app.systems.transformer import TRANSFORMER
 from app.systems.vader import VADER
 from app.systems.watson import WATSON
@@ -14,6 +14,7 @@ from app.systems.zero_shot import ZERO_SHOT
 _DEFINITIONS: list[Definition[Any]] = [
     RANDOM_FOREST,
     LINEAR,
+    HYBRID,
     VADER,
     TEXTBLOB,
     WATSON,

@@ -29,7 +29,8 @@ _TOKEN = regex.compile(
 
 def words(text: str) -> list[str]:
     """Lower-cased words, hashtags, mentions, emoji, smileys, ! and ?. Any link becomes `http`."""
-    return _TOKEN.findall(text.lower().replace("’", "'"))
+    found: list[str] = _TOKEN.findall(text.lower().replace("’", "'"))
+    return found
 
 
 def target_tokens(inputs: Texts) -> list[list[str]]:

@@ -3,6 +3,7 @@
 Their code is imported when one is built, since numba and scikit-learn take a second to load.
 """
 
+from importlib.util import find_spec
 from typing import Literal
 
 import numpy as np
@@ -10,7 +11,8 @@ from pydantic import Field
 
 from app.core.corpus import Texts
 from app.core.systems import TrainedSystem
-from app.systems.definition import Definition, Options
+from app.settings import Settings
+from app.systems.definition import Context, Definition, Options
 
 
 class ForestOptions(Options):
@@ -37,6 +39,21 @@ def _linear() -> TrainedSystem:
     return Linear()
 
 
+def _hybrid(context: Context) -> TrainedSystem:
+    from app.systems.hybrid.system import Hybrid
+
+    english = context.language == "en"
+    setting = "embedding_model" if english else "multilingual_embedding_model"
+    source = getattr(context.settings, setting)
+    return Hybrid(source, f"SENTIKAPPA_{setting.upper()}", english, context.vectors)
+
+
+def _lacks_embeddings(settings: Settings) -> str | None:
+    if all(map(find_spec, ["huggingface_hub", "onnxruntime", "tokenizers"])):
+        return None
+    return "Install the extra: pip install 'sentikappa[embeddings]'."
+
+
 def _rehearse(system: TrainedSystem) -> None:
     """Runs every compiled function once."""
     inputs, rows = Texts(["good day", "bad day", "good", "bad"]), np.arange(4)
@@ -61,4 +78,15 @@ LINEAR = Definition(
     options=Options,
     build=lambda options, context: _linear(),
     warm_up=lambda: _rehearse(_linear()),
+)
+
+HYBRID = Definition(
+    name="hybrid",
+    kind="trained",
+    description="`linear` plus a sentence embedding and, in English, VADER's and TextBlob's "
+    "scores. Fetches its encoder from Hugging Face on first use.",
+    options=Options,
+    build=lambda options, context: _hybrid(context),
+    lacks=_lacks_embeddings,
+    warm_up=LINEAR.warm_up,
 )

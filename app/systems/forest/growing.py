@@ -144,7 +144,7 @@ def grow(
                     tally[level, column] += weight
                     earlier_entry[entry] = tally[level, _LAST_ENTRY]
                     tally[level, _LAST_ENTRY] = entry
-            candidate_count = np.int64(found)
+            candidate_count: Any = np.int64(found)
 
             while classes[largest] < total:
                 # scikit-learn draws among all features, constant ones too, and goes on until

@@ -20,6 +20,7 @@ SHORTEST, LONGEST = 2, 5
 class Block(NamedTuple):
     """Counts of one kind of term, in two factors: texts hold units, and units hold terms.
 
+    A text holds a unit once, however often it repeats it.
     Character n-grams are listed once for each distinct word, which is many times less to store
     and to multiply than once for each text.
     """
@@ -46,7 +47,7 @@ def count_ngrams(inputs: Texts) -> Ngrams:
     grams, gram_numbers = _number(gram_keys)
     blocks = [
         _flat_block(*_hash_words_and_pairs(texts, word_keys)),
-        Block(texts, Lists(gram_starts, gram_numbers), grams),
+        Block(_once_each(texts, len(distinct)), Lists(gram_starts, gram_numbers), grams),
         _flat_block(text_targets.starts, _hash_whole(_spell(targets))[text_targets.items]),
     ]
     return Ngrams(distinct, word_keys, blocks)
@@ -56,7 +57,22 @@ def _flat_block(starts: NDArray[np.int64], keys: Keys) -> Block:
     """A block in which each unit is one term."""
     distinct, numbers = _number(keys)
     itself = Lists(np.arange(len(distinct) + 1), np.arange(len(distinct), dtype=np.uint32))
-    return Block(Lists(starts, numbers), itself, distinct)
+    return Block(_once_each(Lists(starts, numbers), len(distinct)), itself, distinct)
+
+
+@compiled
+def _once_each(lists: Lists, bound: int) -> Lists:
+    """Without the repeats within each list. Items are below `bound`."""
+    starts, items = np.zeros_like(lists.starts), np.empty_like(lists.items)
+    last_list = np.full(bound, -1, np.int32)
+    size = 0
+    for index in range(len(starts) - 1):
+        for i in range(lists.starts[index], lists.starts[index + 1]):
+            item = items[size] = lists.items[i]
+            size += last_list[item] != index
+            last_list[item] = index
+        starts[index + 1] = size
+    return Lists(starts, items[:size])
 
 
 def _number(keys: Keys) -> tuple[Keys, NDArray[np.uint32]]:

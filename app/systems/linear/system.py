@@ -15,7 +15,7 @@ from app.systems.linear.ngrams import Block, Keys, Ngrams, count_ngrams
 from app.systems.stored import most_probable, pack_strings, strongest, unpack_strings
 from app.systems.tokens import without_shared_target
 
-STRENGTH = 2.0
+STRENGTH = 1.5
 
 
 class Linear:
@@ -36,14 +36,20 @@ class NgramCounts:
     ngrams: Ngrams
 
     def fit(self, rows: Rows, labels: Labels, label_count: int, seed: int) -> "LinearFit":
+        return self.fit_beside(np.empty((len(rows), 0)), rows, labels, label_count, STRENGTH)[0]
+
+    def fit_beside(
+        self, features: Floats, rows: Rows, labels: Labels, label_count: int, strength: float
+    ) -> tuple["LinearFit", Floats]:
+        """Fit together with further features of the rows, and give their weights too."""
         blocks = self.ngrams.blocks
         vocabularies = [tfidf.learn_vocabulary(block, rows) for block in blocks]
         matrix = [
             tfidf.factors(block, rows, vocabulary)
             for block, vocabulary in zip(blocks, vocabularies, strict=True)
         ]
-        weights, intercepts = fit_logistic(matrix, labels, label_count, STRENGTH)
-        return LinearFit(self.ngrams, vocabularies, weights, intercepts)
+        weights, intercepts = fit_logistic([*matrix, [features]], labels, label_count, strength)
+        return LinearFit(self.ngrams, vocabularies, weights[:-1], intercepts), weights[-1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,4 @@
-"""TF-IDF over a factored block, as scikit-learn's `TfidfVectorizer(min_df=2)` defines it.
+"""TF-IDF over a factored block, as scikit-learn's `TfidfVectorizer` defines it.
 
 Everything is numbered and summed in the order of the rows asked for, so that not even a rounding
 error depends on the other rows of the corpus.
@@ -15,7 +15,9 @@ from app.systems.compiled import compiled, inlined
 from app.systems.linear.ngrams import Block
 from app.systems.tokens import Lists
 
-MIN_ROWS = 2
+MANY_ROWS = 20_000
+"""From here on, the terms of a single row are dropped: they are most terms, and add little."""
+
 UNKNOWN = -1
 
 
@@ -28,7 +30,7 @@ class Vocabulary(NamedTuple):
 
 def learn_vocabulary(block: Block, rows: Rows) -> Vocabulary:
     terms, frequencies = _row_frequencies(block, rows)
-    kept = terms[frequencies[terms] >= MIN_ROWS]
+    kept = terms[frequencies[terms] >= (2 if len(rows) >= MANY_ROWS else 1)]
     columns = np.full(len(block.keys), UNKNOWN, np.int32)
     columns[kept] = np.arange(len(kept))
     return Vocabulary(columns, np.log((1 + len(rows)) / (1 + frequencies[kept])) + 1)

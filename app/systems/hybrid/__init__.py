@@ -1,0 +1,1 @@
+"""The `hybrid` system and its sentence encoder."""
