@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.core.agreement import METRICS, MetricName
-from app.core.arrays import UNANSWERED, Floats, Labels, Mask
+from app.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
 from app.core.bootstrap import resample_rows
 from app.core.corpus import Corpus
 from app.core.intervals import Difference, OverSplits, Spread, difference
@@ -24,6 +24,8 @@ class Scoreboard:
     splits: Splits
     within: Mask | None = None
     """Score only these rows: by row, or by split and row where a trained system takes part."""
+    units: Rows | None = None
+    """By row, what a bootstrap draws whole. By default the groups of duplicates."""
 
     def metrics(self, outcome: Outcome) -> Metrics:
         (tables,), spread = self.tables(outcome)
@@ -67,7 +69,7 @@ class Scoreboard:
         return resample_rows(
             self.corpus.labels[shared],
             [outcome.predicted[shared] for outcome in outcomes],
-            self.corpus.groups[shared],
+            (self.corpus.groups if self.units is None else self.units)[shared],
             len(self.corpus.scale),
             self.splits.seed,
         )

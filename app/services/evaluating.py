@@ -5,6 +5,7 @@ from importlib.metadata import version
 from typing import NamedTuple
 
 from app.core.corpus import Question
+from app.core.findings import Findings
 from app.core.progress import Progress
 from app.core.results import Provenance, Results
 from app.core.splits import make_splits
@@ -13,7 +14,6 @@ from app.evaluation.run import Run, Setup, execute
 from app.evaluation.scores import score
 from app.services.datasets import Description
 from app.services.plans import Plan
-from app.studies.definition import Findings
 from app.studies.registry import STUDIES
 
 _LIBRARIES = ("sentikappa", "numpy", "scipy", "scikit-learn", "numba", "vaderSentiment", "textblob")

@@ -1,20 +1,12 @@
-"""What the registry knows about a study, and what every study gives."""
+"""What the registry knows about a study."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from pydantic import Field
-
 from app.core.corpus import Texts
+from app.core.findings import Findings
 from app.core.progress import Progress
-from app.core.results import Document
 from app.evaluation.run import Run, Setup
-
-
-class Findings(Document):
-    name: str
-    findings: list[str] = Field(description="What the numbers show, in plain words.")
-    caveats: list[str] = Field([], description="What the verdict should mention.")
 
 
 @dataclass(frozen=True)

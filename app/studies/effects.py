@@ -1,0 +1,24 @@
+"""Differences as studies test and report them."""
+
+from collections.abc import Iterable
+
+from app.core.arrays import Floats
+from app.core.findings import Effect
+from app.core.intervals import Spread, difference, holm
+
+
+def effect(spread: Spread, differences: Floats) -> Effect:
+    estimate, p_value = difference(spread, differences)
+    return Effect(**dict(estimate), p_value=p_value)
+
+
+def adjust(effects: Iterable[Effect]) -> None:
+    """Holm-adjusts the p-values in place, as one family."""
+    family = list(effects)
+    for member, p_value in zip(family, holm([member.p_value for member in family]), strict=True):
+        member.p_value = p_value
+
+
+def listed(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last

@@ -1,0 +1,42 @@
+"""Which test rows share a run of words with a training row."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from app.core.arrays import Mask
+from app.core.splits import Splits
+from app.systems.tokens import number_tokens
+
+_RUN = 5
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def shares_a_phrase(texts: Sequence[str], splits: Splits) -> Mask:
+    """By split and row: whether a training row has five of the row's words in the same order."""
+    holders = _holders(texts)
+    return np.stack([holders @ (holders.T @ train) for train in splits.train])
+
+
+def _holders(texts: Sequence[str]) -> sparse.csr_array:
+    """Rows by phrases, for the phrases that occur more than once."""
+    _, (starts, words) = number_tokens(text.lower().split() for text in texts)
+    owners = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(starts))
+    count = max(len(words) - _RUN + 1, 0)
+    hashes = np.zeros(count, np.uint64)
+    for offset in range(_RUN):
+        hashes += words[offset : offset + count]
+        hashes *= _MULTIPLIER
+        hashes ^= hashes >> np.uint64(32)
+    inside = owners[:count] == owners[_RUN - 1 :]
+    hashes, owners = hashes[inside], owners[:count][inside]
+    order = hashes.argsort()
+    repeats = np.zeros(len(order) + 1, np.bool_)
+    repeats[1:-1] = np.diff(hashes[order]) == 0
+    shared = repeats[:-1] | repeats[1:]
+    phrases = np.cumsum(~repeats[:-1][shared])
+    return sparse.csr_array(
+        (np.ones(len(phrases), np.bool_), (owners[order[shared]], phrases)),
+        shape=(len(texts), phrases.max(initial=0) + 1),
+    )
