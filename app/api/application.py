@@ -11,12 +11,14 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from app.api import problems
 from app.api.access import Gate
 from app.api.observer import Observer
-from app.api.routes import agreement, datasets, experiments, operations, systems, uploads
+from app.api.routes import agreement, datasets, experiments, models, operations, systems, uploads
 from app.services.runtime import Runtime
+from app.services.serving import Shelf
 
 _ROUTERS = (
     datasets.router,
     experiments.router,
+    models.router,
     uploads.router,
     systems.router,
     agreement.router,
@@ -53,6 +55,7 @@ def create_app(runtime: Runtime) -> FastAPI:
         swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None},
     )
     app.state.runtime = runtime
+    app.state.shelf = Shelf(runtime)
     for router in _ROUTERS:
         app.include_router(router)
     problems.handle_errors(app, settings.max_request_bytes)

@@ -18,7 +18,7 @@ from app.systems.definition import Context, Definition
 from app.systems.registry import SYSTEMS
 
 DEFAULT_SYSTEMS = ("random_forest", "linear", "vader", "textblob")
-_MOST_TEXTS = 10_000
+MOST_TEXTS = 10_000
 
 
 class SystemSpec(Request):
@@ -46,6 +46,15 @@ class ChosenSystem(Document):
     system: str
     options: dict[str, JsonValue]
 
+    def with_cap(self, max_calls: int) -> "ChosenSystem":
+        """With another `max_calls`, if it or a system among its options has one."""
+
+        def capped(options: dict[str, JsonValue]) -> dict[str, JsonValue]:
+            own = {name: capped(x) if isinstance(x, dict) else x for name, x in options.items()}
+            return own | {"max_calls": max_calls} if "max_calls" in own else own
+
+        return self.model_copy(update={"options": capped(self.options)})
+
 
 class SystemInfo(Document):
     name: str
@@ -60,7 +69,7 @@ class SystemInfo(Document):
 
 
 class Questions(Request):
-    texts: list[str] = Field(max_length=_MOST_TEXTS)
+    texts: list[str] = Field(max_length=MOST_TEXTS)
     target: str | list[str] | None = Field(None, description="What the opinion is about.")
     language: str = Field("en", pattern="^[a-z]{2}$", description="ISO 639-1.")
     options: dict[str, JsonValue] = Field({}, description="As `GET /systems` lists them.")
@@ -153,6 +162,12 @@ def as_texts(
     texts: list[str], target: str | list[str] | None, language: str, settings: Settings
 ) -> Texts:
     """The texts of a request, held to the limit on a text's length."""
+    check_lengths(texts, settings)
+    aliases = target.split(",") if isinstance(target, str) else target or []
+    return Texts(texts, None, tuple(filter(None, map(str.strip, aliases))), language)
+
+
+def check_lengths(texts: list[str], settings: Settings) -> None:
     for place, text in enumerate(texts):
         if len(text) > settings.max_text_characters:
             raise TooLarge(
@@ -160,8 +175,6 @@ def as_texts(
                 f"{settings.max_text_characters:,} (SENTIKAPPA_MAX_TEXT_CHARACTERS).",
                 field="texts",
             )
-    aliases = target.split(",") if isinstance(target, str) else target or []
-    return Texts(texts, None, tuple(filter(None, map(str.strip, aliases))), language)
 
 
 def _unknown(name: str) -> str:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from app.errors import NotFound
-from app.store.database import upsert
+from app.store.database import Database, upsert
 from app.store.paging import page
 from app.store.tables import ACTIVE, Job, Status, now
 
@@ -39,6 +39,13 @@ def get(session: Session, id: str, kind: str | None = None, *, hold: bool = Fals
     if job is None or kind not in (None, job.kind):
         raise NotFound(f"No {kind or 'job'} has this id.")
     return job
+
+
+def successful_run(database: Database, id: str) -> str | None:
+    """What tells a job that has succeeded from any other that had, or will have, its id."""
+    with database.read() as session:
+        query = sa.select(Job.workflow_id).filter_by(id=id, status="succeeded")
+        return session.scalar(query) if id.isalnum() else None
 
 
 def newest(

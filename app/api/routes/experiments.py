@@ -61,7 +61,7 @@ def quote_experiment(runtime: Service, request: ExperimentBody) -> Quote:
     return experiments.quote(runtime, request)
 
 
-add_job_routes(router, experiments.KIND, Experiment, experiments.view)
+add_job_routes(router, experiments.KIND, Experiment, lambda runtime, job: experiments.view(job))
 
 
 @router.get("/{id}/metrics")

@@ -12,6 +12,7 @@ from pydantic import Field
 from app.api.dependencies import NO_QUERY, PathId, Service
 from app.services import jobs
 from app.services.contract import Id, Page, Request, Window
+from app.services.runtime import Runtime
 from app.store.tables import ACTIVE, Job, Status
 
 
@@ -27,7 +28,10 @@ class JobFilter(Window):
 
 
 def add_job_routes(
-    router: APIRouter, kind: str, model: type[jobs.JobState], view: Callable[[Job], jobs.JobState]
+    router: APIRouter,
+    kind: str,
+    model: type[jobs.JobState],
+    view: Callable[[Runtime, Job], jobs.JobState],
 ) -> None:
     @router.get(
         "",
@@ -38,7 +42,7 @@ def add_job_routes(
     def list_jobs(runtime: Service, query: Annotated[JobFilter, Query()]) -> object:
         filters = {"dataset_id": query.dataset_id, "status": query.status}
         found, total = jobs.newest(runtime, kind, query, **filters)
-        return {"items": [view(job) for job in found], "total": total}
+        return {"items": [view(runtime, job) for job in found], "total": total}
 
     @router.get(
         "/{id}",
@@ -52,7 +56,7 @@ def add_job_routes(
             job = await run_in_threadpool(jobs.get, runtime, kind, id)
             waited = time.monotonic() - started
             if job.status not in ACTIVE or waited >= query.wait:
-                return view(job)
+                return await run_in_threadpool(view, runtime, job)
             # Short work is noticed quickly, and long work is not polled hard.
             await asyncio.sleep(min(0.02 + waited / 50, 0.5, query.wait - waited))
 
@@ -64,7 +68,7 @@ def add_job_routes(
         dependencies=NO_QUERY,
     )
     def cancel(runtime: Service, id: PathId) -> object:
-        return view(jobs.cancel(runtime, kind, id))
+        return view(runtime, jobs.cancel(runtime, kind, id))
 
     @router.post(
         "/{id}/retry",
@@ -75,7 +79,7 @@ def add_job_routes(
         dependencies=NO_QUERY,
     )
     def retry(runtime: Service, id: PathId) -> object:
-        return view(jobs.retry(runtime, kind, id))
+        return view(runtime, jobs.retry(runtime, kind, id))
 
     @router.delete(
         "/{id}",

@@ -1,0 +1,57 @@
+"""Models, and their predictions for new texts."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from app.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service
+from app.api.routes.jobs import add_job_routes
+from app.services import models, serving
+from app.services.model_plans import ModelRequest
+from app.services.models import Model
+from app.services.serving import NewTexts, Predictions
+
+router = APIRouter(prefix="/models", tags=["Models"])
+
+_MODELS = {
+    "winner": {
+        "summary": "An experiment's leader",
+        "value": {"experiment_id": "the id that POST /experiments gave"},
+    },
+    "chosen": {
+        "summary": "A chosen system",
+        "value": {"dataset_id": "the id that POST /datasets gave", "system": "linear"},
+    },
+}
+_TEXTS = {"texts": ["The new buses are wonderful.", "Late again, and filthy."]}
+
+
+@router.post("", status_code=202, dependencies=NO_QUERY)
+def start_model(
+    runtime: Service,
+    request: Annotated[ModelRequest, Body(openapi_examples=_MODELS)],  # type: ignore[arg-type]
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Model:
+    """Trains a system on all of a dataset's rows, or makes an experiment's leader ready to serve.
+
+    Follow it with `GET /models/{id}?wait=60`, which also shows its expected κ and its most
+    telling words.
+    """
+    model = models.start(runtime, request, idempotency_key)
+    response.headers["Location"] = f"/models/{model.id}"
+    return model
+
+
+add_job_routes(router, models.KIND, Model, models.view)
+
+
+@router.post("/{id}/predict", dependencies=NO_QUERY)
+async def predict(
+    id: PathId,
+    body: Annotated[NewTexts, Body(openapi_examples={"two texts": {"value": _TEXTS}})],
+    request: Request,
+) -> Predictions:
+    """A label for each text, in order. 409 until the model has succeeded."""
+    return await run_in_threadpool(serving.predict, request.app.state.shelf, id, body)

@@ -1,0 +1,134 @@
+"""From what a user asks of a model to a plan with nothing left to default."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import Field, JsonValue, model_validator
+
+from app.core.protocol import Element, Preset, Protocol, ScaleChoice, Unanswered
+from app.core.results import Document, Results, SystemResult
+from app.core.systems import Kind
+from app.errors import InvalidInput
+from app.services import datasets, experiments, jobs, systems
+from app.services.contract import Id, Request
+from app.services.expectations import Expectation, expectation
+from app.services.plans import UPLOADED
+from app.services.runtime import Runtime
+from app.services.systems import ChosenSystem, SystemChoice, SystemSpec
+from app.systems.registry import SYSTEMS
+
+
+class ModelRequest(Request):
+    dataset_id: Id | None = Field(None, description="Train `system` on all rows of this dataset.")
+    experiment_id: Id | None = Field(
+        None, description="Serve this experiment's leader, just as it was evaluated."
+    )
+    system: SystemChoice | None = Field(
+        None,
+        description="A name, or an object with a `name` and options. With `experiment_id`: the "
+        "name of another of its systems, to serve instead of the leader.",
+    )
+    scale: ScaleChoice = Field("native", description="As in an experiment.")
+    strip: list[Element] = Field([], description="As in an experiment.")
+    seed: int = Field(0, ge=0, lt=2**63, description="The same seed gives the same model.")
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.experiment_id is None and (self.dataset_id is None or self.system is None):
+            raise ValueError("Send `dataset_id` and `system`, or `experiment_id`")
+        own = sorted(self.model_fields_set & {"scale", "strip", "seed"})
+        if self.experiment_id is not None and own:
+            raise ValueError(f"Leave `{own[0]}` out: with `experiment_id`, it is the experiment's")
+        return self
+
+
+class ModelPlan(Document):
+    name: str
+    system: str = Field(description="The registered system, where `name` is the user's own.")
+    kind: Kind
+    options: dict[str, JsonValue]
+    experiment_id: str | None = Field(description="The experiment that was named, if any.")
+    labels: list[str] = Field(description="What it answers with, lowest first.")
+    language: str
+    target: list[str] = Field(description="Aliases of what the dataset's opinions are about.")
+    takes_targets: bool = Field(description="Whether each text comes with a target of its own.")
+    scale: ScaleChoice
+    strip: list[Element]
+    seed: int
+    unanswered: Unanswered
+    preset: Preset | None
+    expected: Expectation | None = Field(
+        description="Its scores on held-out rows: from the experiment that was named, or else "
+        "from the newest one that ran the same system in the same way."
+    )
+
+    @property
+    def chosen(self) -> ChosenSystem:
+        return ChosenSystem(name=self.name, system=self.system, options=self.options)
+
+    @property
+    def protocol(self) -> Protocol:
+        return Protocol(**self.model_dump(include=_KEPT))
+
+
+_KEPT = {"scale", "strip", "seed", "unanswered", "preset"}
+
+
+def make_plan(runtime: Runtime, request: ModelRequest) -> tuple[datasets.Dataset, ModelPlan]:
+    if request.experiment_id is not None:
+        results = experiments.results(runtime, request.experiment_id)
+        dataset_id = jobs.get(runtime, experiments.KIND, request.experiment_id).dataset_id
+        if request.dataset_id not in (None, dataset_id):
+            raise InvalidInput(
+                "The experiment ran on another dataset. Leave `dataset_id` out.", field="dataset_id"
+            )
+        dataset, protocol = datasets.get(runtime, dataset_id), results.protocol
+        evaluated = _evaluated(results, request.system)
+        _refuse_uploaded(evaluated.system)
+        chosen = ChosenSystem(**evaluated.model_dump(include=set(ChosenSystem.model_fields)))
+        expected = expectation(results, evaluated)
+    else:
+        assert request.dataset_id is not None and request.system is not None
+        dataset, expected = datasets.get(runtime, request.dataset_id), None
+        protocol = Protocol(scale=request.scale, strip=request.strip, seed=request.seed)
+        _refuse_uploaded(request.system.name)
+        chosen = systems.choose(request.system, dataset.language, "system")
+    sample = datasets.corpus(runtime, dataset.id, np.zeros(1, np.intp))
+    scale = sample.as_polarities().scale if protocol.scale == "polarity" else sample.scale
+    return dataset, ModelPlan(
+        **dict(chosen),
+        **protocol.model_dump(include=_KEPT),
+        kind=SYSTEMS[chosen.system].kind,
+        experiment_id=request.experiment_id,
+        labels=list(scale.labels),
+        language=dataset.language,
+        target=dataset.target,
+        takes_targets=sample.inputs.row_targets is not None,
+        expected=expected,
+    )
+
+
+def _evaluated(results: Results, spec: SystemSpec | None) -> SystemResult:
+    by_name = {system.name: system for system in results.systems}
+    if spec is not None and (spec.model_extra or spec.shown_as):
+        raise InvalidInput(
+            "With `experiment_id`, `system` is a name alone: its options are the experiment's. "
+            "For other options, send `dataset_id` instead.",
+            field="system",
+        )
+    name = next(iter(results.verdict.best), None) if spec is None else spec.name
+    if name is None or name not in by_name:
+        cause = "has no leader" if name is None else f"did not run '{name[:50]}'"
+        raise InvalidInput(
+            f"The experiment {cause}. `system` can be one of: {', '.join(by_name)}.", field="system"
+        )
+    return by_name[name]
+
+
+def _refuse_uploaded(system: str) -> None:
+    if system.startswith(UPLOADED):
+        raise InvalidInput(
+            f"{system} is a file of another tool's answers, so it cannot be asked about new "
+            "texts. Use that tool, or name another `system`.",
+            field="system",
+        )

@@ -1,0 +1,107 @@
+"""Training a model on all of a dataset's rows, and showing it."""
+
+from pydantic import Field
+
+from app.core.progress import Progress
+from app.core.results import Document
+from app.core.systems import MeteredSystem, TrainedSystem
+from app.errors import InvalidInput
+from app.evaluation.contenders import Contender
+from app.evaluation.predictor import fit_all_rows
+from app.evaluation.run import Setup, set_up
+from app.services import datasets, jobs, systems
+from app.services.expectations import newest_expectation
+from app.services.model_plans import ModelPlan, ModelRequest, make_plan
+from app.services.runtime import Runtime
+from app.store import caches
+from app.store.artifacts import pack_arrays
+from app.store.tables import Job
+
+KIND = "model"
+
+FORMAT_VERSION = 1
+"""Raise it when a system's arrays, tokens or hashes change their meaning."""
+
+_WORDS_A_LABEL = 20
+_NO_EXPERIMENT = (
+    "No experiment on this dataset has run this system with the same options, `scale` and `strip` "
+    "on splits that keep duplicates apart. POST /experiments runs one."
+)
+
+
+class TellingWord(Document):
+    word: str
+    weight: float = Field(description="How hard it pulls toward the label, in the model's units.")
+
+
+class Training(Document):
+    format_version: int | None = Field(None, description="Of the stored model.")
+    row_count: int | None = Field(None, description="How many rows it was trained on.")
+    telling_words: dict[str, list[TellingWord]] | None = Field(
+        None, description="By label, strongest first. Null for a system that learns no words."
+    )
+
+
+class Model(Training, ModelPlan, jobs.JobState):
+    expected_reason: str | None = Field(description="Why `expected` is null.")
+
+
+def view(runtime: Runtime, job: Job) -> Model:
+    plan = ModelPlan(**job.plan)
+    expected = plan.expected or newest_expectation(
+        runtime, job.dataset_id, plan.chosen, plan.protocol
+    )
+    return Model(
+        **jobs.state(job),
+        **dict(plan) | {"expected": expected},
+        **dict(training(runtime, job.id) if job.status == "succeeded" else Training()),
+        expected_reason=None if expected else _NO_EXPERIMENT,
+    )
+
+
+def training(runtime: Runtime, id: str) -> Training:
+    return Training.model_validate_json(jobs.artifact(runtime, id, "training"))
+
+
+def start(runtime: Runtime, request: ModelRequest, key: str | None = None) -> Model:
+    dataset, plan = make_plan(runtime, request)
+    contender = systems.build(plan.chosen, runtime.context(plan.language), "system")
+    if plan.kind == "trained" and isinstance(contender.runner, MeteredSystem):
+        setup = _set_up(runtime, dataset.id, plan, contender)
+        contender.runner.check(setup.trial.inputs.questions())
+    return view(runtime, jobs.submit(runtime, KIND, dataset.id, plan, key))
+
+
+def perform(runtime: Runtime, job: Job, progress: Progress) -> dict[str, bytes]:
+    plan = ModelPlan(**job.plan)
+    contender = systems.build(plan.chosen, runtime.context(plan.language, job.dataset_id), "system")
+    system, made = contender.runner, {}
+    facts = Training(format_version=FORMAT_VERSION)
+    if isinstance(system, TrainedSystem):
+        fitting, describing = progress.parts(9, 1)
+        fitting.stage(f"training {plan.name}")
+        setup = _set_up(runtime, job.dataset_id, plan, contender)
+        if isinstance(system, MeteredSystem):
+            keys = system.cache_keys(setup.trial.inputs.questions())
+            with runtime.database.write() as session:
+                caches.note_answer_uses(session, job.dataset_id, keys)
+        arrays = fit_all_rows(setup, system)
+        describing.stage("finding the telling words")
+        found = system.load(arrays).telling_words(_WORDS_A_LABEL)
+        facts.row_count, made["arrays"] = len(setup.corpus), pack_arrays(arrays)
+        if any(found):
+            facts.telling_words = {
+                label: [TellingWord(word=word, weight=weight) for word, weight in words]
+                for label, words in zip(plan.labels, found, strict=True)
+            }
+    return made | {"training": facts.model_dump_json().encode()}
+
+
+def _set_up(runtime: Runtime, dataset_id: str, plan: ModelPlan, contender: Contender) -> Setup:
+    setup = set_up(datasets.corpus(runtime, dataset_id), plan.protocol, [contender])
+    if len(set(setup.corpus.labels.tolist())) < 2:
+        raise InvalidInput(
+            "The rows all have one label on this `scale`, so there is nothing to learn.",
+            field="scale",
+        )
+    return setup

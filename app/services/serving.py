@@ -1,0 +1,187 @@
+"""Stored models, loaded and asked about new texts."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from threading import Lock
+
+from pydantic import Field
+
+from app.core.arrays import UNANSWERED
+from app.core.corpus import Texts
+from app.core.results import Document
+from app.core.scale import Scale
+from app.core.systems import MeteredSystem, PretrainedSystem, TrainedSystem
+from app.errors import Conflict, InvalidInput
+from app.evaluation.predictor import Predictor, PretrainedAnswers, TrainedAnswers
+from app.services import jobs, models, systems
+from app.services.contract import Request
+from app.services.model_plans import ModelPlan
+from app.services.runtime import Runtime
+from app.store.artifacts import unpack_arrays
+from app.store.jobs import successful_run
+from app.store.tables import Job
+
+_MOST_MODELS = 32
+_MOST_BYTES = 512 * 2**20
+
+Target = str | list[str] | None
+
+
+class NewTexts(Request):
+    texts: list[str] = Field(max_length=systems.MOST_TEXTS)
+    targets: list[Target] | None = Field(
+        None,
+        max_length=systems.MOST_TEXTS,
+        description="For a model with `takes_targets`: what each text is about, as a name or a "
+        "list of aliases.",
+    )
+    target: Target = Field(None, description="The same, where all the texts share one.")
+
+
+class Prediction(Document):
+    label: str | None = Field(description="Null where the system gave no answer.")
+    probabilities: dict[str, float] | None = Field(
+        description="By label. Null for a pretrained system, and where there is no answer."
+    )
+    reason: str | None = Field(description="Why there is no answer.")
+
+
+class Predictions(Document):
+    predictions: list[Prediction]
+
+
+@dataclass(frozen=True, eq=False)
+class Loaded:
+    plan: ModelPlan
+    predictor: Predictor
+    meter: MeteredSystem | None
+    size: int
+    """In bytes, of its arrays."""
+
+
+def load(runtime: Runtime, job: Job, max_calls: int | None = None) -> Loaded:
+    plan, size = ModelPlan(**job.plan), 0
+    if models.training(runtime, job.id).format_version != models.FORMAT_VERSION:
+        raise Conflict(
+            "Another version of sentikappa stored this model, in a form that this one cannot "
+            "read. POST /models trains it again."
+        )
+    chosen = plan.chosen if max_calls is None else plan.chosen.with_cap(max_calls)
+    # No dataset in the context: nothing about new texts may be cached with it.
+    system = systems.build(chosen, runtime.context(plan.language), "id").runner
+    answers: TrainedAnswers | PretrainedAnswers
+    if isinstance(system, TrainedSystem):
+        arrays = unpack_arrays(jobs.artifact(runtime, job.id, "arrays"))
+        answers, size = TrainedAnswers(system.load(arrays)), sum(x.nbytes for x in arrays.values())
+    else:
+        assert isinstance(system, PretrainedSystem)
+        answers = PretrainedAnswers(system)
+    predictor = Predictor(answers, Scale(tuple(plan.labels)), plan.protocol)
+    return Loaded(plan, predictor, system if isinstance(system, MeteredSystem) else None, size)
+
+
+class Shelf:
+    """The models that this process used last, so that a request need not load one."""
+
+    def __init__(
+        self, runtime: Runtime, most_models: int = _MOST_MODELS, most_bytes: int = _MOST_BYTES
+    ) -> None:
+        self.runtime = runtime
+        self._most_models, self._most_bytes = most_models, most_bytes
+        self._held: OrderedDict[str, tuple[str, Loaded]] = OrderedDict()
+        self._changing, self._loading = Lock(), Lock()
+
+    def get(self, id: str) -> Loaded:
+        """The database is asked every time: another process may have deleted the model, or have
+        made another under the same id, which a repeated Idempotency-Key allows."""
+        run = successful_run(self.runtime.database, id)
+        if loaded := self._find(id, run):
+            return loaded
+        job = jobs.succeeded(self.runtime, models.KIND, id)
+        # One at a time, or a burst of requests would hold a copy each.
+        with self._loading:
+            return self._find(id, job.workflow_id) or self._keep(job, load(self.runtime, job))
+
+    def _find(self, id: str, run: str | None) -> Loaded | None:
+        with self._changing:
+            held = self._held.pop(id, None)
+            if held is None or held[0] != run:
+                return None
+            self._held[id] = held
+            return held[1]
+
+    def _keep(self, job: Job, loaded: Loaded) -> Loaded:
+        with self._changing:
+            held = self._held
+            held[job.id] = job.workflow_id, loaded
+            while len(held) > self._most_models or (
+                len(held) > 1 and sum(kept.size for _, kept in held.values()) > self._most_bytes
+            ):
+                held.popitem(last=False)
+        return loaded
+
+
+def predict(shelf: Shelf, id: str, request: NewTexts) -> Predictions:
+    loaded = shelf.get(id)
+    plan, names = loaded.plan, loaded.plan.labels
+    systems.check_lengths(request.texts, shelf.runtime.settings)
+    if not request.texts:
+        return Predictions(predictions=[])
+    inputs = as_inputs(plan, request.texts, _targets(plan, request))
+    labels, probabilities, reasons = loaded.predictor.predict(inputs)
+    shares = None if probabilities is None else probabilities.tolist()
+    return Predictions(
+        predictions=[
+            Prediction(
+                label=None if label == UNANSWERED else names[label],
+                probabilities=None
+                if shares is None or row in reasons
+                else dict(zip(names, shares[row], strict=True)),
+                reason=reasons.get(row),
+            )
+            for row, label in enumerate(labels.tolist())
+        ]
+    )
+
+
+def as_inputs(
+    plan: ModelPlan, texts: Sequence[str], targets: Sequence[tuple[str, ...]] | None
+) -> Texts:
+    """New texts, in the shape that the dataset's own had."""
+    own = (targets or [()] * len(texts)) if plan.takes_targets else None
+    return Texts(texts, own, tuple(plan.target), plan.language)
+
+
+def check_targets(plan: ModelPlan, given: bool, field: str) -> None:
+    if given and not plan.takes_targets:
+        about = f"is always about '{plan.target[0]}'" if plan.target else "reads each text whole"
+        raise InvalidInput(
+            f"This model {about}: its dataset's rows had no targets of their own. Leave "
+            f"`{field}` out.",
+            field=field,
+        )
+    if not given and plan.takes_targets and not plan.target:
+        raise InvalidInput(
+            f"Each row of this model's dataset had its own target, so it needs `{field}` too.",
+            field=field,
+        )
+
+
+def _targets(plan: ModelPlan, request: NewTexts) -> list[tuple[str, ...]] | None:
+    targets, count = request.targets, len(request.texts)
+    if targets is not None and len(targets) != count:
+        raise InvalidInput(
+            f"There are {count:,} `texts` but {len(targets):,} `targets`. Give one for each.",
+            field="targets",
+        )
+    shared = _aliases(request.target)
+    aliases = [_aliases(own) or shared for own in targets or [None] * count]
+    given = any(aliases)
+    check_targets(plan, given, "target" if shared else "targets")
+    return aliases if given else None
+
+
+def _aliases(target: Target) -> tuple[str, ...]:
+    names = [target] if isinstance(target, str) else target or []
+    return tuple(filter(None, map(str.strip, names)))
