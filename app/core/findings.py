@@ -82,9 +82,9 @@ class LearningCurve(Findings):
     name: Literal["learning_curve"] = "learning_curve"
     metric: MetricName
     repeats: int = 0
-    curves: list[Curve] = []
+    curves: list[Curve] = Field([])
     levels: list[Level] = Field([], description="The pretrained systems.")
-    break_even: list[BreakEven] = []
+    break_even: list[BreakEven] = Field([])
 
 
 class AblatedSystem(Document):
@@ -144,7 +144,7 @@ class Slice(Standing):
 
 class Slices(Duel):
     name: Literal["slices"] = "slices"
-    slices: list[Slice] = []
+    slices: list[Slice] = Field([])
     left_out: dict[str, str] = Field({}, description="Ways of slicing that do not apply, and why.")
 
 
@@ -164,7 +164,7 @@ class Check(Standing):
 class Robustness(Duel):
     name: Literal["robustness"] = "robustness"
     usual: Standing | None = Field(None, description="Under the experiment's own splits.")
-    checks: list[Check] = []
+    checks: list[Check] = Field([])
 
 
 class Example(Document):

@@ -17,8 +17,3 @@ def adjust(effects: Iterable[Effect]) -> None:
     family = list(effects)
     for member, p_value in zip(family, holm([member.p_value for member in family]), strict=True):
         member.p_value = p_value
-
-
-def listed(words: Iterable[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last

@@ -16,7 +16,7 @@ from app.evaluation.contenders import Contender, Outcome
 from app.evaluation.run import Run
 from app.evaluation.scoreboard import Scoreboard
 from app.studies.definition import Study
-from app.studies.effects import adjust, effect, listed
+from app.studies.effects import adjust, effect
 from app.studies.leaders import (
     FEWEST_TEXTS,
     Leaders,
@@ -26,6 +26,7 @@ from app.studies.leaders import (
 )
 from app.studies.phrases import shares_a_phrase
 from app.studies.targets import number_targets
+from app.studies.wording import listed
 
 _EARLY_SHARE = 0.6
 _FEWEST_TARGETS = 5

@@ -1,0 +1,161 @@
+"""The words and hashtags that mean something else in this corpus than they do every day.
+
+A term's surprise is how far the labels of its texts lie from those of other texts that the leading
+pretrained system reads alike. So a word gets no credit for the company of plain sentiment words.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from app.core.arrays import UNANSWERED, Floats, Labels, Rows
+from app.core.findings import ContextTerms, Example, Term
+from app.core.intervals import SIGNIFICANCE, holm
+from app.core.progress import Progress
+from app.evaluation.run import Run
+from app.studies.definition import Study
+from app.studies.leaders import Leaders
+from app.studies.wording import listed, shortened
+from app.systems import vader
+from app.systems.tokens import number_tokens, words
+
+_FEWEST_TEXTS = 5
+_MOST_TERMS = 30
+_MOST_EXAMPLES = 3
+_EXAMPLE_CHARACTERS = 200
+_TERMS_NAMED = 5
+_SHRINKAGE = 10
+"""In ranking, each term counts this many further texts without any surprise."""
+_TILTS = np.geomspace(0.01, 40, 80)
+
+
+def study(run: Run, progress: Progress) -> ContextTerms:
+    progress.stage("weighing words")
+    leaders, inputs, scale = Leaders.of(run), run.trial.inputs, run.corpus.scale
+    # One row stands for each group of duplicates, or a much-retweeted text would prove its words.
+    rows = np.unique(run.corpus.groups, return_index=True)[1]
+    vocabulary, holders = _terms([inputs.texts[row] for row in rows.tolist()])
+    said = np.full(len(rows), UNANSWERED, np.int8)
+    if leaders.pretrained:
+        said = run.outcomes[leaders.pretrained.name].predicted[rows]
+    labels, polarities = run.corpus.labels[rows], np.linspace(-1, 1, len(scale))
+    counts = np.diff(holders.indptr)
+    pulls = holders @ polarities[labels] / counts - polarities[labels].mean()
+    surprises, bounds = _surprises(holders, labels, said, polarities)
+    p_values = np.array(holm(bounds.tolist()), np.float64)
+    strengths = np.abs(surprises) * counts / (counts + _SHRINKAGE)
+    examples = _Examples(run, leaders, rows)
+    terms: list[Term] = []
+    for place in np.lexsort((-strengths, p_values >= SIGNIFICANCE)).tolist():
+        if bounds[place] >= SIGNIFICANCE:
+            continue
+        everyday = vader.compound(vocabulary[place]) if inputs.language == "en" else None
+        if (everyday or 0) * surprises[place] > 0:
+            continue  # It pulls the way it always does, only harder.
+        holding = holders.indices[holders.indptr[place] : holders.indptr[place + 1]]
+        terms.append(
+            Term(
+                term=vocabulary[place],
+                texts=counts[place],
+                pull=pulls[place],
+                everyday=everyday,
+                surprise=surprises[place],
+                p_value=p_values[place],
+                established=p_values[place] < SIGNIFICANCE,
+                examples=examples.among(holding),
+            )
+        )
+        if len(terms) == _MOST_TERMS:
+            break
+    established = [term for term in terms if term.established]
+    return ContextTerms(
+        **leaders.fields,
+        terms_tested=len(vocabulary),
+        terms=terms,
+        findings=[_finding(established, len(vocabulary), leaders)],
+        evidence=bool(established),
+    )
+
+
+def _terms(texts: list[str]) -> tuple[list[str], sparse.csr_array]:
+    """The terms that are common enough to test, and terms by texts: 1 where one holds the other."""
+    tokens, (starts, items) = number_tokens(list(dict.fromkeys(words(text))) for text in texts)
+    holders = sparse.csc_array(
+        (np.ones(len(items), np.float32), items.astype(np.int32), starts),
+        shape=(len(tokens), len(texts)),
+    ).tocsr()
+    counts = np.diff(holders.indptr)
+    common = np.flatnonzero((counts >= _FEWEST_TEXTS) & (counts <= len(texts) - _FEWEST_TEXTS))
+    kept = [x for x in common.tolist() if tokens[x] != "http" and any(map(str.isalnum, tokens[x]))]
+    return [tokens[place] for place in kept], holders[np.array(kept, np.intp)]
+
+
+def _surprises(
+    holders: sparse.csr_array, labels: Labels, said: Labels, polarities: Floats
+) -> tuple[Floats, Floats]:
+    """Each term's surprise, and a bound on its two-sided p-value.
+
+    Among thousands of terms only the far tail matters, and for a rare term the normal curve is
+    wrong there by orders of magnitude. Chernoff's bound is not, and it holds for drawing texts
+    without replacement too (Hoeffding 1963).
+    """
+    readings = np.unique(said, return_inverse=True)[1]
+    tallies = np.zeros((readings.max() + 1, len(polarities)))
+    np.add.at(tallies, (readings, labels), 1)
+    shares = tallies / tallies.sum(1, keepdims=True)
+    residuals = polarities - (shares @ polarities)[:, None]
+    totals = holders @ residuals[readings, labels]
+    by_reading = holders @ np.eye(len(shares))[readings]
+    exponents = np.zeros(len(totals))
+    for tilt in (*_TILTS, *-_TILTS):
+        cumulants = np.log((shares * np.exp(tilt * residuals)).sum(1))
+        exponents = np.minimum(exponents, by_reading @ cumulants - tilt * totals)
+    return totals / by_reading.sum(1), np.minimum(1, 2 * np.exp(exponents))
+
+
+class _Examples:
+    """Of `rows`, those that the trained leader got right when held out and the other one wrong."""
+
+    def __init__(self, run: Run, leaders: Leaders, rows: Rows) -> None:
+        self._run, self._rows = run, rows
+        truth, size = run.corpus.labels, len(run.corpus.scale)
+        trained = self._pretrained = np.full(len(truth), UNANSWERED, np.int8)
+        if len(leaders.present) == 2:
+            trained, self._pretrained = (run.outcomes[x.name].usual(size) for x in leaders.present)
+        wrong = (self._pretrained != truth) & (self._pretrained != UNANSWERED)
+        self._won = ((trained == truth) & wrong)[rows]
+
+    def among(self, places: Rows) -> list[Example]:
+        run, names = self._run, self._run.corpus.scale.labels
+        return [
+            Example(
+                index=run.rows[row],
+                text=shortened(run.trial.inputs.texts[row], _EXAMPLE_CHARACTERS),
+                label=names[run.corpus.labels[row]],
+                pretrained_label=names[self._pretrained[row]],
+            )
+            for row in self._rows[places[self._won[places]][:_MOST_EXAMPLES]].tolist()
+        ]
+
+
+def _finding(terms: list[Term], tested: int, leaders: Leaders) -> str:
+    usual = "their everyday sense"
+    if leaders.pretrained:
+        usual = f"what {leaders.pretrained.name} reads in their texts"
+    if not terms:
+        return f"No evidence that any of the {tested:,} terms tested pull beyond {usual}."
+    named = terms[:_TERMS_NAMED]
+    sides = [
+        f"{listed(side)} toward the {end} labels"
+        for end, sign in (("lower", -1), ("higher", 1))
+        if (side := [f"“{term.term}”" for term in named if term.surprise * sign > 0])
+    ]
+    return f"Some terms pull beyond {usual}, most of all {'; and '.join(sides)}."
+
+
+CONTEXT = Study(
+    name="context",
+    description="The words and hashtags whose pull here differs most from their everyday polarity.",
+    document=ContextTerms,
+    run=study,
+    cost=0.1,
+)

@@ -1,0 +1,52 @@
+"""What can be counted in each text, measured once for all the studies that want it."""
+
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from app.core.arrays import Floats
+from app.core.corpus import Texts
+from app.core.elements import MARKS, strip_elements
+from app.core.protocol import Element
+from app.studies import reading_ease
+
+ENGLISH_ONLY = "This measure is defined for English only."
+
+
+class Traits:
+    def __init__(self, inputs: Texts) -> None:
+        self.texts = inputs.texts
+        self.bare_texts = strip_elements(inputs, list(MARKS)).texts
+        self.english = inputs.language == "en"
+
+    @cached_property
+    def lengths(self) -> Floats:
+        return np.array([len(text.split()) for text in self.texts], np.float64)
+
+    @cached_property
+    def bare_ease(self) -> reading_ease.Ease:
+        return reading_ease.ease(self.bare_texts)
+
+    @cached_property
+    def misspelled(self) -> Floats:
+        return reading_ease.misspelled_shares(self.bare_texts)
+
+    def count(self, *elements: Element) -> Floats:
+        """By text, the tokens that are one of these elements."""
+        marks = [MARKS[element] for element in elements]
+
+        def tokens(text: str) -> int:
+            present = [mark for mark in marks if mark in text]
+            return sum(any(x in token for x in present) for token in text.split()) if present else 0
+
+        return np.array([tokens(text.lower()) for text in self.texts], np.float64)
+
+
+_KNOWN: WeakKeyDictionary[Texts, Traits] = WeakKeyDictionary()
+
+
+def traits_of(inputs: Texts) -> Traits:
+    if inputs not in _KNOWN:
+        _KNOWN[inputs] = Traits(inputs)
+    return _KNOWN[inputs]
