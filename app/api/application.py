@@ -11,7 +11,16 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from app.api import problems
 from app.api.access import Gate
 from app.api.observer import Observer
-from app.api.routes import agreement, datasets, experiments, models, operations, systems, uploads
+from app.api.routes import (
+    agreement,
+    datasets,
+    experiments,
+    models,
+    operations,
+    scorings,
+    systems,
+    uploads,
+)
 from app.services.runtime import Runtime
 from app.services.serving import Shelf
 
@@ -19,6 +28,7 @@ _ROUTERS = (
     datasets.router,
     experiments.router,
     models.router,
+    scorings.router,
     uploads.router,
     systems.router,
     agreement.router,

@@ -14,9 +14,7 @@ from app.core.protocol import Protocol
 from app.core.scale import Scale
 from app.core.systems import Arrays, Model, PretrainedSystem, TrainedSystem
 from app.evaluation.run import Setup
-from app.evaluation.trial import distinct_questions
-
-NO_ANSWER = "no answer"
+from app.evaluation.trial import NO_ANSWER, distinct_questions
 
 
 class Predicted(NamedTuple):

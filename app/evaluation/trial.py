@@ -17,6 +17,8 @@ from app.core.splits import Splits
 from app.core.systems import Prepared, PretrainedSystem, TrainedSystem
 from app.evaluation.contenders import Contender, GivenAnswers, Outcome
 
+NO_ANSWER = "no answer"
+
 
 class Trial:
     """A corpus and the texts that systems see of it.
@@ -61,7 +63,8 @@ class Trial:
         # One BLAS thread a fit: more would crowd the cores and change the order of the sums.
         with threadpool_limits(1), ThreadPoolExecutor(cpu_count()) as pool:
             list(pool.map(fit_and_predict, range(len(splits))))
-        return Outcome(predicted)
+        gaps = np.flatnonzero((splits.test & (predicted == UNANSWERED)).any(0))
+        return Outcome(predicted, reasons={NO_ANSWER: gaps} if len(gaps) else {})
 
     def _ask(self, name: str, system: PretrainedSystem, progress: Progress) -> Outcome:
         questions, places = distinct_questions(self.inputs)
@@ -70,7 +73,7 @@ class Trial:
         scores = np.array([answer.score for answer in answers], np.float64)[places]
         reasons = defaultdict(list)
         for row in np.flatnonzero(np.isnan(polarities)).tolist():
-            reasons[answers[places[row]].reason or "no answer"].append(row)
+            reasons[answers[places[row]].reason or NO_ANSWER].append(row)
         by_reason = {reason: np.array(rows) for reason, rows in reasons.items()}
         return self._mapped(polarities, scores, by_reason)
 

@@ -13,7 +13,6 @@ from app.services.plans import UPLOADED, ExperimentOptions, Plan, make_plan
 from app.services.runtime import Runtime
 from app.store import caches
 from app.store.tables import Job
-from app.systems.registry import SYSTEMS
 
 KIND = "experiment"
 
@@ -57,7 +56,7 @@ def quote(runtime: Runtime, request: ExperimentRequest) -> Quote:
     calls = []
     for chosen in plan.systems:
         if (count := new_calls.get(chosen.name)) is not None:
-            price = SYSTEMS[chosen.system].price_per_call
+            price = systems.price_per_call(chosen)
             cost = None if price is None else round(count * price, 4)
             calls.append(Calls(system=chosen.name, new_calls=count, cost=cost))
     return Quote(**dict(plan), calls=calls)

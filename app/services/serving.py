@@ -14,6 +14,7 @@ from app.core.scale import Scale
 from app.core.systems import MeteredSystem, PretrainedSystem, TrainedSystem
 from app.errors import Conflict, InvalidInput
 from app.evaluation.predictor import Predictor, PretrainedAnswers, TrainedAnswers
+from app.reading.options import split_list
 from app.services import jobs, models, systems
 from app.services.contract import Request
 from app.services.model_plans import ModelPlan
@@ -36,7 +37,7 @@ class NewTexts(Request):
         description="For a model with `takes_targets`: what each text is about, as a name or a "
         "list of aliases.",
     )
-    target: Target = Field(None, description="The same, where all the texts share one.")
+    target: Target = Field(None, description="Or one for all texts, as comma-separated aliases.")
 
 
 class Prediction(Document):
@@ -79,6 +80,11 @@ def load(runtime: Runtime, job: Job, max_calls: int | None = None) -> Loaded:
         answers = PretrainedAnswers(system)
     predictor = Predictor(answers, Scale(tuple(plan.labels)), plan.protocol)
     return Loaded(plan, predictor, system if isinstance(system, MeteredSystem) else None, size)
+
+
+def is_metered(runtime: Runtime, plan: ModelPlan) -> bool:
+    system = systems.build(plan.chosen, runtime.context(plan.language), "id").runner
+    return isinstance(system, MeteredSystem)
 
 
 class Shelf:
@@ -175,13 +181,11 @@ def _targets(plan: ModelPlan, request: NewTexts) -> list[tuple[str, ...]] | None
             f"There are {count:,} `texts` but {len(targets):,} `targets`. Give one for each.",
             field="targets",
         )
-    shared = _aliases(request.target)
-    aliases = [_aliases(own) or shared for own in targets or [None] * count]
+    shared = split_list(request.target)
+    aliases = [
+        split_list([own] if isinstance(own, str) else own) or shared
+        for own in targets or [None] * count
+    ]
     given = any(aliases)
     check_targets(plan, given, "target" if shared else "targets")
     return aliases if given else None
-
-
-def _aliases(target: Target) -> tuple[str, ...]:
-    names = [target] if isinstance(target, str) else target or []
-    return tuple(filter(None, map(str.strip, names)))

@@ -14,6 +14,7 @@ from app.evaluation.trial import distinct_questions
 from app.services.contract import Name, Request, invalid_fields
 from app.services.runtime import Runtime
 from app.settings import Settings
+from app.systems.calibrated import CALIBRATED, inner_system
 from app.systems.definition import Context, Definition
 from app.systems.registry import SYSTEMS
 
@@ -133,6 +134,12 @@ def build(chosen: ChosenSystem, context: Context, field: str = "systems") -> Con
     return Contender(
         chosen.name, chosen.system, definition.kind, runner, chosen.options, definition.lexicon
     )
+
+
+def price_per_call(chosen: ChosenSystem) -> float | None:
+    if chosen.system == CALIBRATED.name:
+        return inner_system(chosen.options["system"])[0].price_per_call
+    return SYSTEMS[chosen.system].price_per_call
 
 
 def ask(runtime: Runtime, name: str, request: Questions) -> Polarities:

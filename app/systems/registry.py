@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from app.systems.calibrated import CALIBRATED
 from app.systems.definition import Definition
 from app.systems.llm import LLM
 from app.systems.textblob import TEXTBLOB
@@ -15,6 +16,7 @@ _DEFINITIONS: list[Definition[Any]] = [
     RANDOM_FOREST,
     LINEAR,
     HYBRID,
+    CALIBRATED,
     VADER,
     TEXTBLOB,
     WATSON,

@@ -55,3 +55,15 @@ def numbers(results):
     """A metrics document without what differs between runs of one request."""
     systems = [{**system, "seconds": None} for system in results["systems"]]
     return {**results, "experiment_id": None, "dataset_id": None, "systems": systems}
+
+
+def model(client, **fields):
+    """A new model, once it has succeeded."""
+    made = finish(client, ok(client.post("/models", json=fields))["id"], "models")
+    assert made["status"] == "succeeded", made["error"]
+    return made
+
+
+def predict(client, model, texts, **fields):
+    body = {"texts": texts, **fields}
+    return ok(client.post(f"/models/{model['id']}/predict", json=body))["predictions"]

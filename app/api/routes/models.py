@@ -30,7 +30,7 @@ _TEXTS = {"texts": ["The new buses are wonderful.", "Late again, and filthy."]}
 @router.post("", status_code=202, dependencies=NO_QUERY)
 def start_model(
     runtime: Service,
-    request: Annotated[ModelRequest, Body(openapi_examples=_MODELS)],  # type: ignore[arg-type]
+    request: Annotated[ModelRequest, Body(openapi_examples=_MODELS)],
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Model:
