@@ -169,7 +169,7 @@ def grow(
                                 constant = False
                                 inside = outside = 0
                                 for label in range(class_count):
-                                    share = np.int64(tally[level, _CLASSES + label])
+                                    share: Any = np.int64(tally[level, _CLASSES + label])
                                     inside += share * share
                                     outside += (classes[label] - share) ** 2
                                 # The largest sum of these is the lowest Gini impurity.

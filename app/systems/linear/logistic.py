@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy import linalg, optimize, special
+from scipy import linalg, optimize, sparse, special
 
 from app.core.arrays import Floats, Labels
 
-TOLERANCE = 1e-4
+TOLERANCE = 3e-4
 """On the length of the mean loss's gradient."""
 
 
@@ -25,7 +25,9 @@ def fit_logistic(
     `strength` is scikit-learn's C.
     """
     seen, classes = np.unique(labels, return_inverse=True)
-    loss = _Loss(blocks, classes, strength)
+    merged, spreads = zip(*(_merge_lone_columns(block[-1]) for block in blocks), strict=True)
+    narrow = [[*block[:-1], last] for block, last in zip(blocks, merged, strict=True)]
+    loss = _Loss(narrow, classes, strength)
     solution = np.zeros(loss.size)
     if len(seen) > 1:
         solution = optimize.minimize(
@@ -41,7 +43,29 @@ def fit_logistic(
     *weights, offsets = (part.T @ to_scale for part in loss.split(solution))
     intercepts = np.full(label_count, -np.inf)
     intercepts[seen] = offsets[0, seen]
-    return weights, intercepts
+    return [spread @ part for spread, part in zip(spreads, weights, strict=True)], intercepts
+
+
+def _merge_lone_columns(matrix: Any) -> tuple[Any, Any]:
+    """A narrower matrix with the same solution, and the matrix that spreads its weights back.
+
+    Most n-grams belong to a single text or word. The columns whose only entry is in the same row
+    get weights in proportion to those entries, so one column of their joint length stands for all.
+    """
+    height, width = matrix.shape
+    if not sparse.issparse(matrix):
+        return matrix, sparse.eye_array(width, format="csr")
+    lone = np.bincount(matrix.indices, minlength=width) == 1
+    entries = np.flatnonzero(lone[matrix.indices])
+    rows = np.repeat(np.arange(height), np.diff(matrix.indptr))[entries]
+    columns, values = matrix.indices[entries], matrix.data[entries]
+    shared = width - len(entries)
+    places, shares = np.cumsum(~lone) - 1, np.ones(width)
+    places[columns] = shared + rows
+    shares[columns] = values / np.sqrt(np.bincount(rows, values**2))[rows]
+    arrays = shares, places.astype(np.int32), np.arange(width + 1, dtype=np.int32)
+    spread = sparse.csr_array(arrays, shape=(width, shared + height))
+    return matrix @ spread, spread
 
 
 class _Loss:
@@ -60,7 +84,7 @@ class _Loss:
         self.truth = np.eye(len(sizes))[:, classes]
         self.row_weights = 1 / (len(sizes) * sizes[classes])
         self.penalty = 1 / (strength * len(classes))
-        self.point: Floats | None = None
+        self.point = np.empty(0)
 
     def split(self, flat: Floats) -> list[Floats]:
         table = flat.reshape(len(self.contrasts), self.edges[-1])
@@ -75,7 +99,7 @@ class _Loss:
 
     def curvature(self, point: Floats, direction: Floats) -> Floats:
         """The Hessian times `direction`."""
-        if self.point is None or not np.array_equal(point, self.point):
+        if not np.array_equal(point, self.point):  # A step was tried and turned down.
             self.value_and_gradient(point)
         change = self.probabilities * self._forward(direction)
         change -= self.probabilities * change.sum(axis=0)

@@ -37,13 +37,13 @@ def learn_vocabulary(block: Block, rows: Rows) -> Vocabulary:
 
 
 def factors(block: Block, rows: Rows, vocabulary: Vocabulary) -> list[Any]:
-    """Two sparse matrices whose product is the TF-IDF matrix of the rows."""
+    """Sparse matrices whose product is the TF-IDF matrix of the rows."""
     units, columns = _restrict(block, rows, vocabulary.columns)
     _, scales = score(block, rows, vocabulary, np.empty((len(vocabulary.idf), 0)))
-    return [
-        _matrix(units, np.repeat(scales, np.diff(units.starts)), len(columns.starts) - 1),
-        _matrix(columns, vocabulary.idf[columns.items], len(vocabulary.idf)),
-    ]
+    outer = _matrix(units, np.repeat(scales, np.diff(units.starts)), len(columns.starts) - 1)
+    inner = _matrix(columns, vocabulary.idf[columns.items], len(vocabulary.idf))
+    one_term_a_unit = inner.nnz == inner.shape[0]
+    return [outer @ inner] if one_term_a_unit else [outer, inner]
 
 
 def _matrix(lists: Lists, values: Floats, width: int) -> Any:
