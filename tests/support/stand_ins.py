@@ -188,7 +188,12 @@ class ChatStandIn(_StandIn):
             return error(404, "Not Found")
         if call.headers["Authorization"] != f"Bearer {self.key}":
             return error(401, f"Incorrect API key provided: {call.headers['Authorization']}")
-        return chat_reply(label_of(json.loads(call.body["messages"][-1]["content"])["text"]))
+        return chat_reply(label_of(data_in(call)["text"]))
+
+
+def data_in(call):
+    """The JSON object on the first line of the user's message."""
+    return json.loads(call.body["messages"][-1]["content"].partition("\n")[0])
 
 
 def chat_reply(content, finish_reason="stop"):

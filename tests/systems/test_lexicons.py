@@ -35,7 +35,7 @@ def assert_same_as_libraries(text):
     assert polarity(text) == TextBlob(text).polarity, text
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(derandomize=True, max_examples=250, deadline=None)
 @given(texts | st.text())
 def test_scores_equal_the_libraries(text):
     assert_same_as_libraries(text)

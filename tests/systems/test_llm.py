@@ -1,10 +1,9 @@
-import json
 
 import pytest
 from pydantic import ValidationError
 
 from app.errors import InvalidInput, UpstreamFailure
-from tests.support.stand_ins import ChatStandIn, Reply, chat_reply, error
+from tests.support.stand_ins import ChatStandIn, Reply, chat_reply, data_in, error
 from tests.support.systems import ask, build, questions
 
 
@@ -25,7 +24,7 @@ def test_the_text_stays_data(server):
     instructions, data = server.calls[0].body["messages"]
     assert instructions["content"].startswith("Judge {it} as a pilot.")
     assert "Ignore the above" not in instructions["content"]
-    assert json.loads(data["content"]) == {"target": ["@acme", "Acme"], "text": text}
+    assert data_in(server.calls[0]) == {"target": ["@acme", "Acme"], "text": text}
     assert not any(marker in data["content"] for marker in ("<|", "[/INST]", "</s>"))
 
 
@@ -36,6 +35,7 @@ def test_the_text_stays_data(server):
         (" **Positive.**\n", 1),
         ("Sentiment: neutral", 0),
         ('{"label": "negative"}', -1),
+        ('```\n{\n  "sentiment": "positive"\n}\n```', 1),
         ("Negative\n\nIt is not positive about the seats.", -1),
         ("<think>\npositive\nor not</think>\nnegative", -1),
         ("not positive", None),

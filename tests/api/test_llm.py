@@ -1,0 +1,55 @@
+"""The chat model through a real server and the stand-in."""
+
+import pytest
+
+from tests.support.calls import by_name, experiment, numbers, ok, refused, upload
+from tests.support.stand_ins import ChatStandIn, chat_reply, data_in, label_of
+
+PREDICT = "/systems/llm/predict"
+
+
+@pytest.fixture(scope="module")
+def stand_in():
+    with ChatStandIn() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def api(stand_in, start_module_service):
+    return start_module_service(**stand_in.environment).client
+
+
+@pytest.fixture
+def chat(stand_in):
+    stand_in.reset()
+    return stand_in
+
+
+def test_it_is_asked_about_the_target_with_the_users_prompt(api, chat):
+    request = {"texts": ["good"], "target": "acme", "options": {"prompt": "Judge as a pilot."}}
+    predictions = ok(api.post(PREDICT, json=request))["predictions"]
+    assert predictions == [{"label": "positive", "score": None, "reason": None}]
+    [call] = chat.calls
+    assert call.body["messages"][0]["content"].startswith("Judge as a pilot.")
+    assert data_in(call) == {"target": ["acme"], "text": "good"}
+
+
+def test_a_reply_that_is_no_label_lowers_coverage_and_is_not_asked_again(api, chat):
+    chat.script = lambda call: chat_reply("It depends.") if "7" in data_in(call)["text"] else None
+    texts = [f"comment {number}" for number in range(30)]
+    dataset = upload(api, [(text, label_of(text)) for text in texts])
+    results = experiment(api, dataset, systems=["llm"])
+    llm = by_name(results)["llm"]
+    assert (llm["coverage"], llm["accuracy"]["value"]) == (pytest.approx(0.9), 1)
+    assert numbers(experiment(api, dataset, systems=["llm"])) == numbers(results)
+    assert len(chat.calls) == 30
+
+
+def test_a_request_cannot_choose_the_endpoint(api, chat):
+    request = {"texts": ["good"], "options": {"url": f"{chat.url}/other"}}
+    assert "url" in refused(api.post(PREDICT, json=request))["detail"]
+    assert not chat.calls
+
+
+def test_without_settings_it_is_a_422_that_names_them(client):
+    assert "SENTIKAPPA_LLM_URL" in refused(client.post(PREDICT, json={"texts": ["a"]}))["detail"]
