@@ -64,12 +64,7 @@ class MeteredCalibrated(Calibrated):
     meter: MeteredSystem
 
     def check(self, questions: Sequence[Question]) -> int:
-        try:
-            return self.meter.check(questions)
-        except InvalidInput as error:
-            if error.field == "max_calls":
-                error.detail = error.detail.replace("in `systems`", "as calibrated's `system`")
-            raise
+        return self.meter.check(questions)
 
     def cache_keys(self, questions: Sequence[Question]) -> list[str]:
         return self.meter.cache_keys(questions)

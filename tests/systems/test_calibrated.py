@@ -102,7 +102,7 @@ def test_a_paid_system_keeps_its_cap_and_its_cache():
     with WatsonStandIn() as watson:
         answers, inner = MemoryAnswers(), {"name": "watson", "max_calls": 3}
         system = build("calibrated", watson.environment, answers=answers, system=inner)
-        with pytest.raises(InvalidInput, match=r"needs 4 new calls.*calibrated's `system`"):
+        with pytest.raises(InvalidInput, match="needs 4 new calls"):
             system.check(questions(numbered(4)))
         assert system.check(questions(numbered(3))) == 3
         assert not watson.calls
