@@ -18,6 +18,7 @@ from app.api.routes import (
     models,
     operations,
     scorings,
+    studies,
     systems,
     uploads,
 )
@@ -27,6 +28,7 @@ from app.services.serving import Shelf
 _ROUTERS = (
     datasets.router,
     experiments.router,
+    studies.router,
     models.router,
     scorings.router,
     uploads.router,

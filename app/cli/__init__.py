@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from app.cli import serving
+from app.cli import replay, serving
 from app.errors import SentikappaError
 
 commands = typer.Typer(
@@ -16,6 +16,7 @@ commands = typer.Typer(
 )
 commands.command()(serving.serve)
 commands.command()(serving.worker)
+commands.command()(replay.replay)
 
 
 def main() -> None:

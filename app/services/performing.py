@@ -7,7 +7,7 @@ from contextlib import suppress
 from app.core.progress import Progress
 from app.errors import SentikappaError, Unavailable
 from app.logs import log
-from app.services import experiments, models, scorings
+from app.services import analyses, experiments, models, scorings
 from app.services.runtime import Runtime
 from app.store import artifacts, jobs
 from app.store.jobs import Lease as Lease
@@ -15,6 +15,7 @@ from app.store.tables import Job
 
 PERFORMERS: dict[str, Callable[[Runtime, Job, Progress], dict[str, bytes]]] = {
     experiments.KIND: experiments.perform,
+    analyses.KIND: analyses.perform,
     models.KIND: models.perform,
     scorings.KIND: scorings.perform,
 }

@@ -7,22 +7,27 @@ from scipy import sparse
 
 from app.core.arrays import Mask
 from app.core.splits import Splits
-from app.systems.tokens import number_tokens
+from app.systems.tokens import Lists, number_tokens
 
 _RUN = 5
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def shares_a_phrase(texts: Sequence[str], splits: Splits) -> Mask:
-    """By split and row: whether a training row has five of the row's words in the same order."""
-    holders = _holders(texts)
-    return np.stack([holders @ (holders.T @ train) for train in splits.train])
+def fresh_and_familiar(texts: Sequence[str], splits: Splits) -> tuple[Mask, Mask]:
+    """By split, the test rows that share no five-word run with a training row, and those that do.
+
+    A shorter text is on neither side: it has no such run, yet it may be part of a training text.
+    """
+    _, lists = number_tokens(text.lower().split() for text in texts)
+    holders = _holders(lists)
+    sharing = np.stack([holders @ (holders.T @ train) for train in splits.train])
+    return splits.test & ~sharing & (np.diff(lists.starts) >= _RUN), splits.test & sharing
 
 
-def _holders(texts: Sequence[str]) -> sparse.csr_array:
+def _holders(texts: Lists) -> sparse.csr_array:
     """Rows by phrases, for the phrases that occur more than once."""
-    _, (starts, words) = number_tokens(text.lower().split() for text in texts)
-    owners = np.repeat(np.arange(len(texts), dtype=np.int32), np.diff(starts))
+    starts, words = texts
+    owners = np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
     count = max(len(words) - _RUN + 1, 0)
     hashes = np.zeros(count, np.uint64)
     for offset in range(_RUN):
@@ -38,5 +43,5 @@ def _holders(texts: Sequence[str]) -> sparse.csr_array:
     phrases = np.cumsum(~repeats[:-1][shared])
     return sparse.csr_array(
         (np.ones(len(phrases), np.bool_), (owners[order[shared]], phrases)),
-        shape=(len(texts), phrases.max(initial=0) + 1),
+        shape=(len(starts) - 1, phrases.max(initial=0) + 1),
     )

@@ -24,7 +24,7 @@ from app.studies.leaders import (
     first_splits,
     unmeasured,
 )
-from app.studies.phrases import shares_a_phrase
+from app.studies.phrases import fresh_and_familiar
 from app.studies.targets import number_targets
 from app.studies.wording import listed
 
@@ -96,14 +96,15 @@ class _Harder:
 
     def no_shared_phrases(self) -> Check:
         run = self.run
-        sharing = shares_a_phrase(run.trial.inputs.texts, run.splits)
-        sides = [run.splits.test & ~sharing, run.splits.test & sharing]
+        sides = fresh_and_familiar(run.trial.inputs.texts, run.splits)
         # One split tests only a part of the texts that the estimate rests on.
         counts = [different_texts(run, side[0]) / run.protocol.test_size for side in sides]
         if counts[1] < FEWEST_TEXTS:
-            return _skipped("no_shared_phrases", "Few test rows share a phrase with training.")
+            return _skipped("no_shared_phrases", "Too few test rows share a phrase with training.")
         if counts[0] < FEWEST_TEXTS:
-            return _skipped("no_shared_phrases", "Few test rows share no phrase with training.")
+            return _skipped(
+                "no_shared_phrases", "Too few test rows have only phrases of their own."
+            )
         fresh, familiar = (
             self.leaders.measure(
                 Scoreboard(run.corpus, run.splits, side),
@@ -123,7 +124,7 @@ class _Harder:
         self, name: CheckName, train: Mask, test: Mask, units: Rows, progress: Progress
     ) -> Check:
         """No row is tested twice, so the predictions are scored like a pretrained system's."""
-        run, tested = self.run, test.any(0)
+        run, tested = self.run, np.asarray(test.any(0))
         if min(different_texts(run, rows) for rows in (*train, tested)) < FEWEST_TEXTS:
             return _skipped(name, _TOO_FEW)
         splits = Splits(train, test, run.splits.seed)

@@ -17,7 +17,8 @@ ENGLISH_ONLY = "This measure is defined for English only."
 class Traits:
     def __init__(self, inputs: Texts) -> None:
         self.texts = inputs.texts
-        self.bare_texts = strip_elements(inputs, list(MARKS)).texts
+        # The target's handle goes too: it is no word, and would count as a long misspelled one.
+        self.bare_texts = strip_elements(Texts(inputs.texts), list(MARKS)).texts
         self.english = inputs.language == "en"
 
     @cached_property

@@ -1,0 +1,113 @@
+"""The thesis of Blanco Morago (2021) again, from a folder with its six files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import Field
+
+from app.core.findings import AnyFindings
+from app.core.progress import Progress
+from app.core.results import Document, Results
+from app.errors import InvalidInput
+from app.evaluation.run import Setup, set_up
+from app.reading import ReadOptions, Upload, read_files
+from app.services import comparisons, datasets, evaluating, systems
+from app.services.plans import ExperimentOptions, Plan, make_plan
+from app.services.runtime import Runtime
+from app.studies.metric_study import MetricStudy
+from app.studies.side_by_side import SideBySide, column, side_by_side
+
+
+class _Source(NamedTuple):
+    name: str
+    group: str
+    target: str | None
+
+
+_SOURCES = (
+    _Source("trump-2020", "competitive", "@realdonaldtrump"),
+    _Source("biden-2020", "competitive", "@joebiden"),
+    _Source("trump-2016", "competitive", "@realdonaldtrump"),
+    _Source("aerolinea-delta", "review", "@jetblue"),  # The tweets are to JetBlue all the same.
+    _Source("aerolinea-american", "review", "@americanair"),
+    _Source("amazon-4000", "review", None),
+)
+_STUDIES = ["learning_curve", "ablation", "text_profile", "slices", "context"]
+
+
+class Replayed(Document):
+    name: str
+    results: Results
+    analyses: list[AnyFindings]
+
+
+class Replay(Document):
+    notes: list[str] = Field(description="What could not be replayed.")
+    corpora: list[Replayed]
+    comparison: SideBySide
+    metric_study: MetricStudy
+
+
+class Planned(NamedTuple):
+    dataset: datasets.Description
+    plan: Plan
+    setup: Setup
+    new_calls: int
+    """To Watson."""
+
+
+def plan(
+    runtime: Runtime, folder: Path, repeats: int | None, max_calls: int | None
+) -> list[Planned]:
+    """Reads all six files and checks every cap, so that a refusal comes before any paid call."""
+    if missing := [f"{x.name}.csv" for x in _SOURCES if not (folder / f"{x.name}.csv").is_file()]:
+        raise InvalidInput(f"{folder} lacks {', '.join(missing)}. The replay needs all six files.")
+    return [_plan(runtime, folder, source, repeats, max_calls) for source in _SOURCES]
+
+
+def replay(planned: Sequence[Planned], progress: Progress) -> Replay:
+    corpora, columns = [], []
+    parts = progress.parts(*(x.dataset.row_count for x in planned))
+    for (dataset, chosen, setup, _), part in zip(planned, parts, strict=True):
+        _, results, studies = evaluating.evaluate(setup, chosen, dataset, part)
+        found = {"name": dataset.name, "results": results, "analyses": list(studies.values())}
+        corpora.append(Replayed.model_validate(found))
+        columns.append(column(dataset.name, dataset.group, results))
+    notes = []
+    if all(system.name != "watson" for system in corpora[0].results.systems):
+        notes.append(
+            "Watson is not configured, so lexicons stand in for it and nothing here tests what "
+            "the thesis says of Watson."
+        )
+    return Replay(
+        notes=notes,
+        corpora=corpora,
+        comparison=side_by_side(columns),
+        metric_study=comparisons.study_metrics(comparisons.RandomTables()),
+    )
+
+
+def _plan(
+    runtime: Runtime, folder: Path, source: _Source, repeats: int | None, max_calls: int | None
+) -> Planned:
+    path = folder / f"{source.name}.csv"
+    fields = ReadOptions(text_column="texto", label_column="real", target=source.target)
+    options = ExperimentOptions(preset="thesis", repeats=repeats, analyses=_STUDIES)
+    try:
+        reading = read_files([Upload(path.name, path.read_bytes())], None, fields, runtime.settings)
+        dataset = datasets.describe(reading, datasets.Naming(name=source.name, group=source.group))
+        chosen = make_plan(options, dataset, runtime.settings)
+        for system in chosen.systems:
+            if system.system == "watson" and max_calls is not None:
+                system.options["max_calls"] = max_calls
+        context = runtime.context(dataset.language)
+        contenders = [systems.build(system, context) for system in chosen.systems]
+        setup = set_up(reading.corpus, chosen.protocol, contenders)
+        bill = evaluating.check(setup, chosen.analyses)
+    except InvalidInput as error:
+        hint = " Here that is --max-calls." if error.field == "max_calls" else ""
+        raise InvalidInput(f"{path.name}: {error.detail}{hint}") from None
+    except OSError as error:
+        raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
+    return Planned(dataset, chosen, setup, sum(bill.new_calls.values()))
