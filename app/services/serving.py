@@ -19,12 +19,15 @@ from app.services import jobs, models, systems
 from app.services.contract import Request
 from app.services.model_plans import ModelPlan
 from app.services.runtime import Runtime
+from app.settings import Settings
 from app.store.artifacts import unpack_arrays
 from app.store.jobs import successful_run
 from app.store.tables import Job
 
 _MOST_MODELS = 32
 _MOST_BYTES = 512 * 2**20
+_QUICK_SYSTEMS = ("linear", "random_forest", "vader", "textblob")
+_FEW_TEXTS, _FEW_CHARACTERS = 10, 2_000
 
 Target = str | list[str] | None
 
@@ -79,6 +82,8 @@ def load(runtime: Runtime, job: Job, max_calls: int | None = None) -> Loaded:
         assert isinstance(system, PretrainedSystem)
         answers = PretrainedAnswers(system)
     predictor = Predictor(answers, Scale(tuple(plan.labels)), plan.protocol)
+    if plan.system in _QUICK_SYSTEMS:  # The first call loads their compiled code.
+        predictor.predict(as_inputs(plan, ["good"], None))
     return Loaded(plan, predictor, system if isinstance(system, MeteredSystem) else None, size)
 
 
@@ -98,11 +103,14 @@ class Shelf:
         self._held: OrderedDict[str, tuple[str, Loaded]] = OrderedDict()
         self._changing, self._loading = Lock(), Lock()
 
-    def get(self, id: str) -> Loaded:
+    def held(self, id: str) -> Loaded | None:
         """The database is asked every time: another process may have deleted the model, or have
         made another under the same id, which a repeated Idempotency-Key allows."""
         run = successful_run(self.runtime.database, id)
-        if loaded := self._find(id, run):
+        return self._find(id, run)
+
+    def get(self, id: str) -> Loaded:
+        if loaded := self.held(id):
             return loaded
         job = jobs.succeeded(self.runtime, models.KIND, id)
         # One at a time, or a burst of requests would hold a copy each.
@@ -129,9 +137,22 @@ class Shelf:
 
 
 def predict(shelf: Shelf, id: str, request: NewTexts) -> Predictions:
-    loaded = shelf.get(id)
+    return _answer(shelf.get(id), request, shelf.runtime.settings)
+
+
+def predict_at_once(shelf: Shelf, id: str, request: NewTexts) -> Predictions | None:
+    """The same, if it is so little work, with no waiting, that it needs no thread."""
+    texts = request.texts
+    small = len(texts) <= _FEW_TEXTS and sum(map(len, texts)) <= _FEW_CHARACTERS
+    loaded = shelf.held(id) if small and shelf.runtime.database.is_sqlite else None
+    if loaded is None or loaded.plan.system not in _QUICK_SYSTEMS:
+        return None
+    return _answer(loaded, request, shelf.runtime.settings)
+
+
+def _answer(loaded: Loaded, request: NewTexts, settings: Settings) -> Predictions:
     plan, names = loaded.plan, loaded.plan.labels
-    systems.check_lengths(request.texts, shelf.runtime.settings)
+    systems.check_lengths(request.texts, settings)
     if not request.texts:
         return Predictions(predictions=[])
     inputs = as_inputs(plan, request.texts, _targets(plan, request))

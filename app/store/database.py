@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -20,13 +21,15 @@ class Database:
     def __init__(self, settings: Settings) -> None:
         self.url = _url(settings)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        self.engine = sa.create_engine(
+        engine = partial(
+            sa.create_engine,
             self.url,
             hide_parameters=True,
             pool_pre_ping=not self.is_sqlite,
             max_overflow=-1 if self.is_sqlite else 10,
             connect_args={"timeout": 60} if self.is_sqlite else {"connect_timeout": 5},
         )
+        self.engine, self._bare = engine(), engine(isolation_level="AUTOCOMMIT")
         self._writer = self.engine.execution_options(writing=True)
         if self.is_sqlite:
             sa.event.listen(self.engine, "connect", _configure_sqlite)
@@ -38,6 +41,11 @@ class Database:
     def write(self) -> AbstractContextManager[Session]:
         """Commits on leaving the block."""
         return _transaction(self._writer)
+
+    def glance(self, query: sa.Select[Any], **values: object) -> Any:
+        """One value, without a session or a transaction, which would cost more than the query."""
+        with _explained(), self._bare.connect() as connection:
+            return connection.scalar(query, values)
 
     def ping(self) -> None:
         with self.read() as session:
@@ -69,9 +77,14 @@ def on_sqlite(session: Session) -> bool:
 
 @contextmanager
 def _transaction(engine: sa.Engine) -> Iterator[Session]:
+    with _explained(), Session(engine, expire_on_commit=False) as session, session.begin():
+        yield session
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        with Session(engine, expire_on_commit=False) as session, session.begin():
-            yield session
+        yield
     except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
         cause = getattr(error, "orig", None)
         if getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL or (

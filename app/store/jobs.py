@@ -11,6 +11,8 @@ from app.store.database import Database, upsert
 from app.store.paging import page
 from app.store.tables import ACTIVE, Job, Status, now
 
+_SUCCESSFUL_RUN = sa.select(Job.workflow_id).filter_by(id=sa.bindparam("id"), status="succeeded")
+
 
 class Lease(NamedTuple):
     """The right to work on a job. It lapses when the job is cancelled, deleted or handed on."""
@@ -43,9 +45,7 @@ def get(session: Session, id: str, kind: str | None = None, *, hold: bool = Fals
 
 def successful_run(database: Database, id: str) -> str | None:
     """What tells a job that has succeeded from any other that had, or will have, its id."""
-    with database.read() as session:
-        query = sa.select(Job.workflow_id).filter_by(id=id, status="succeeded")
-        return session.scalar(query) if id.isalnum() else None
+    return database.glance(_SUCCESSFUL_RUN, id=id) if id.isalnum() else None
 
 
 def newest(

@@ -54,4 +54,6 @@ async def predict(
     request: Request,
 ) -> Predictions:
     """A label for each text, in order. 409 until the model has succeeded."""
-    return await run_in_threadpool(serving.predict, request.app.state.shelf, id, body)
+    asked = request.app.state.shelf, id, body
+    # Handing one short text to a thread would take longer than predicting it.
+    return serving.predict_at_once(*asked) or await run_in_threadpool(serving.predict, *asked)

@@ -1,0 +1,190 @@
+"""One-text predictions against scikit-learn behind FastAPI, and the memory of scoring a file.
+
+python -m benchmarks.serving [--corpus FILE] [--texts N]
+"""
+
+import argparse
+import http.client
+import json
+import multiprocessing
+import statistics
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from app.examples import EXAMPLE
+from app.report.spreadsheet import csv_text
+from benchmarks.service import running_service
+from tests.support.calls import finish, model, ok, upload
+from tests.support.service import Service, free_port, wait_until
+
+ROUNDS, REQUESTS_A_ROUND = 20, 40
+
+
+def pipeline(system: str) -> Any:
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline, make_union
+
+    if system == "random_forest":
+        return make_pipeline(CountVectorizer(min_df=2), RandomForestClassifier(100))
+    words = TfidfVectorizer(ngram_range=(1, 2))
+    letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5))
+    return make_pipeline(make_union(words, letters), LogisticRegression(class_weight="balanced"))
+
+
+def serve_pipeline(system: str, texts: list[str], labels: list[str], port: int) -> None:
+    """As quick as FastAPI allows: no threads, middleware, log, database or response model."""
+    import uvicorn
+    from fastapi import FastAPI
+    from fastapi.responses import JSONResponse
+    from pydantic import BaseModel
+
+    class Body(BaseModel):
+        texts: list[str]
+
+    fitted, app = pipeline(system).fit(texts, labels), FastAPI()
+    names = fitted.classes_.tolist()
+
+    @app.post("/predict")
+    async def predict(body: Body) -> JSONResponse:
+        shares = [dict(zip(names, x, strict=True)) for x in fitted.predict_proba(body.texts)]
+        found = [{"label": max(x, key=x.__getitem__), "probabilities": x} for x in shares]
+        return JSONResponse({"predictions": found})
+
+    uvicorn.run(app, host="127.0.0.1", port=port, log_level="warning")
+
+
+@contextmanager
+def rival(system: str, texts: list[str], labels: list[str]) -> Iterator[int]:
+    port = free_port()
+    arguments = (system, texts, labels, port)
+    process = multiprocessing.get_context("spawn").Process(target=serve_pipeline, args=arguments)
+    process.start()
+
+    def answers() -> bool:
+        with suppress(httpx.TransportError):
+            return httpx.get(f"http://127.0.0.1:{port}/docs").is_success
+        return False
+
+    try:
+        wait_until(answers)
+        yield port
+    finally:
+        process.kill()
+
+
+def timer(port: int, path: str) -> Callable[[str], float]:
+    """A client that costs little itself, on one connection that is kept alive."""
+    connection = http.client.HTTPConnection("127.0.0.1", port)
+
+    def seconds(text: str) -> float:
+        body, started = json.dumps({"texts": [text]}).encode(), time.perf_counter()
+        connection.request("POST", path, body, {"Content-Type": "application/json"})
+        response = connection.getresponse()
+        answer, taken = response.read(), time.perf_counter() - started
+        assert json.loads(answer)["predictions"][0]["label"], answer
+        return taken
+
+    return seconds
+
+
+def race(service: Service, served: dict[str, Any], texts: list[str], labels: list[str]) -> None:
+    with rival(served["system"], texts, labels) as port:
+        ours = timer(httpx.URL(service.url).port or 80, f"/models/{served['id']}/predict")
+        taken: dict[Any, list[float]] = {ours: [], timer(port, "/predict"): []}
+        waiting = cycle(texts)
+        for _ in range(ROUNDS):
+            batch = list(islice(waiting, REQUESTS_A_ROUND))
+            for seconds, times in taken.items():
+                times += map(seconds, batch)
+    mine, theirs = (1000 * statistics.median(times) for times in taken.values())
+    print(
+        f"{served['system']}: {mine:.2f} ms, scikit-learn {theirs:.2f} ms, {theirs / mine:.1f}x "
+        f"(medians of {ROUNDS * REQUESTS_A_ROUND})"
+    )
+
+
+def megabytes(pid: int) -> float:
+    """Resident memory. Linux only."""
+    with suppress(OSError):
+        return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * 4096 / 1e6
+    return 0
+
+
+def children(pid: int) -> list[int]:
+    with suppress(OSError):
+        tasks = Path(f"/proc/{pid}/task").iterdir()
+        return [int(child) for task in tasks for child in (task / "children").read_text().split()]
+    return []
+
+
+@contextmanager
+def peaks(server: int) -> Iterator[dict[str, float]]:
+    """Of the server, and of the job's process: a child of the one that jobs are forked from."""
+    found, over = {"server": 0.0, "job": 0.0}, threading.Event()
+
+    def watch() -> None:
+        while not over.wait(0.01):
+            jobs = [job for child in children(server) for job in children(child)]
+            found["server"] = max(found["server"], megabytes(server))
+            found["job"] = max([found["job"], *map(megabytes, jobs)])
+
+    threading.Thread(target=watch, daemon=True).start()
+    yield found
+    over.set()
+
+
+def score_file(service: Service, served: dict[str, Any], texts: list[str], count: int) -> None:
+    client, pid = service.client, service.process.pid
+    with tempfile.TemporaryFile() as file:
+        file.write(b"id,text\n")
+        # A number makes each text, and one of its words, new.
+        for number, text in enumerate(islice(cycle(texts), count)):
+            file.write(csv_text([[number, f"{text} n{number}"]]).encode())
+        file.flush()
+        size, before, started = file.tell(), megabytes(pid), time.perf_counter()
+        with peaks(pid) as peak:
+            files = {"file": ("texts.csv", file)}
+            scoring = ok(client.post(f"/models/{served['id']}/scorings", files=files))
+            uploaded = time.perf_counter()
+            tally = finish(client, scoring["id"], "scorings")["label_counts"]
+            scored = time.perf_counter()
+            with client.stream("GET", f"/scorings/{scoring['id']}/predictions") as response:
+                downloaded = sum(map(len, response.iter_bytes()))
+    assert sum(tally.values()) == count
+    print(
+        f"{count:,} texts, {size / 1e6:.0f} MB in and {downloaded / 1e6:.0f} MB out: upload "
+        f"{uploaded - started:.1f} s, scoring {scored - uploaded:.1f} s, download "
+        f"{time.perf_counter() - scored:.1f} s; server {before:.0f} MB before and "
+        f"{peak['server']:.0f} MB at most, job {peak['job']:.0f} MB at most"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", type=Path, default=EXAMPLE, help="a labelled file")
+    parser.add_argument("--texts", type=int, default=1_000_000, help="the largest file to score")
+    arguments = parser.parse_args()
+    with running_service() as service:
+        client = service.client
+        dataset = upload(client, arguments.corpus)
+        rows = ok(client.get(f"/datasets/{dataset['id']}/rows?limit=100000"))["items"]
+        texts, labels = [row["text"] for row in rows], [row["label"] for row in rows]
+        for system in ("random_forest", "linear"):
+            served = model(client, dataset_id=dataset["id"], system=system)
+            race(service, served, texts, labels)
+        for count in filter(None, (arguments.texts // 10, arguments.texts)):
+            score_file(service, served, texts, count)
+
+
+if __name__ == "__main__":
+    main()
