@@ -47,7 +47,7 @@ def catalogue() -> list[StudyInfo]:
     ]
 
 
-def view(job: Job) -> StudyJob:
+def view(runtime: Runtime, job: Job) -> StudyJob:
     return StudyJob(**jobs.state(job), experiment_id=job.parent_id, **job.plan)
 
 
@@ -88,7 +88,7 @@ def add(
         if any(isinstance(contender.runner, MeteredSystem) for contender in rebuilt):
             evaluating.check(_set_up(runtime, experiment, rebuilt), missing)
     job = jobs.submit(runtime, KIND, experiment.dataset_id, plan, key, parent_id=experiment.id)
-    return view(job)
+    return view(runtime, job)
 
 
 def perform(runtime: Runtime, job: Job, progress: Progress) -> dict[str, bytes]:
