@@ -8,19 +8,14 @@ from app.core.protocol import Protocol
 from app.evaluation import trial
 from app.evaluation.run import execute, set_up
 from app.evaluation.scores import score
-from app.services import systems
-from app.settings import Settings
-from app.systems.definition import Context
+from tests.support.contenders import contenders
 from tests.support.corpora import corpus_of, jargon
 
 TRAINED = ["random_forest", "linear", "calibrated"]
 
 
 def run(corpus, names, **protocol):
-    context = Context(Settings(_env_file=None), "en", answers=None, pacer=None)
-    chosen = (systems.choose(systems.SystemSpec(name=name), "en", "systems") for name in names)
-    contenders = [systems.build(system, context) for system in chosen]
-    return execute(set_up(corpus, Protocol(**protocol), contenders), Progress())
+    return execute(set_up(corpus, Protocol(**protocol), contenders(*names)), Progress())
 
 
 def shuffled(copies):

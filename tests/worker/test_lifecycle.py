@@ -1,0 +1,105 @@
+"""Starting, stopping, and jobs whose process dies."""
+
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+from tests.support.calls import experiment, finish, ok, start, upload
+from tests.support.corpora import jargon
+from tests.support.service import COMMAND, Service, environment, wait_until
+
+ENDLESS = {"systems": [{"name": "random_forest", "trees": 1000}], "repeats": 10_000}
+
+
+@pytest.fixture(scope="module")
+def alone(tmp_path_factory):
+    service = Service(tmp_path_factory.mktemp("alone")).start()
+    yield service
+    service.kill()
+
+
+def job_processes(service):
+    """Jobs are forked from a helper, so they are the server's grandchildren."""
+    helpers = psutil.Process(service.process.pid).children()
+    return [job for helper in helpers for job in helper.children()]
+
+
+def running_job(service):
+    id = start(service.client, upload(service.client, jargon(2000)), **ENDLESS)
+    wait_until(lambda: ok(service.client.get(f"/experiments/{id}"))["progress"]["fraction"] > 0)
+    return id
+
+
+def gone(processes):
+    def alive(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return not any(map(alive, processes))
+
+
+def test_a_short_job_passes_a_long_one_and_cancelling_ends_its_process(alone):
+    id = running_job(alone)
+    busy = job_processes(alone)
+    assert experiment(alone.client, upload(alone.client), systems=["vader"])["systems"]
+    assert ok(alone.client.post(f"/experiments/{id}/cancel"))["status"] == "cancelled"
+    assert busy and wait_until(lambda: gone(busy))
+
+
+def test_a_job_that_keeps_crashing_fails_alone(alone):
+    id = running_job(alone)
+    (first,) = job_processes(alone)
+    first.kill()
+    (second,) = wait_until(lambda: [job for job in job_processes(alone) if job != first])
+    second.kill()
+    failed = finish(alone.client, id)
+    assert failed["status"] == "failed"
+    assert "died 2 times" in failed["error"]
+    assert experiment(alone.client, upload(alone.client), systems=["vader"])["systems"]
+
+
+def test_a_second_server_on_the_same_folder_is_refused(alone):
+    second = subprocess.run(
+        [COMMAND, "serve", "--port", "0", "--no-worker"],
+        env=alone.environment,
+        capture_output=True,
+        text=True,
+    )
+    assert second.returncode == 1
+    assert "Another sentikappa server" in second.stderr
+
+
+def test_sigterm_hands_work_back_and_kill_9_leaves_no_process(alone):
+    id = running_job(alone)
+    family = psutil.Process(alone.process.pid).children(recursive=True)
+    assert alone.stop(signal.SIGTERM) == 0
+    assert wait_until(lambda: gone(family))
+    assert '"level": "error"' not in alone.log
+
+    alone.start()
+    wait_until(lambda: ok(alone.client.get(f"/experiments/{id}"))["progress"]["fraction"] > 0)
+    family = psutil.Process(alone.process.pid).children(recursive=True)
+    alone.kill()
+    assert wait_until(lambda: gone(family))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings", "message"),
+    [
+        (["--host", "0.0.0.0"], {}, "Set SENTIKAPPA_API_KEY"),
+        ([], {"SENTIKAPPA_MAX_ROWS": "many"}, "SENTIKAPPA_MAX_ROWS"),
+        ([], {"SENTIKAPPA_DATABASE_URL": "mysql://me:hunter2@localhost/x"}, "postgresql://"),
+    ],
+)
+def test_a_wrong_start_says_why(tmp_path, arguments, settings, message):
+    command = [COMMAND, "serve", "--port", "0", "--no-worker", *arguments]
+    ended = subprocess.run(
+        command, env=environment(tmp_path, **settings), cwd=tmp_path, capture_output=True, text=True
+    )
+    assert ended.returncode == 1
+    assert message in ended.stderr
+    assert "Traceback" not in ended.stderr and "hunter2" not in ended.stderr
