@@ -1,0 +1,45 @@
+"""`linear` against scikit-learn's own pipeline."""
+
+import numpy as np
+import pytest
+
+from app.core.corpus import Texts
+from app.systems.linear import logistic, tfidf
+from app.systems.linear.ngrams import count_ngrams
+from tests.support.corpora import jargon
+from tests.support.peers import linear_pipeline
+from tests.support.shared import needs_corpora, thesis_corpus
+from tests.support.systems import build
+
+
+def both_probabilities(texts, labels, label_count, **options):
+    cut = len(texts) * 6 // 10
+    fit = build("linear").prepare(Texts(texts)).fit(np.arange(cut), labels[:cut], label_count, 0)
+    oracle = linear_pipeline(label_count, solver="newton-cg", tol=1e-9, **options)
+    oracle.fit(texts[:cut], labels[:cut])
+    return fit.predict(np.arange(cut, len(texts))).probabilities, oracle.predict_proba(texts[cut:])
+
+
+@pytest.mark.parametrize("label_count", [2, 3, 5])
+@pytest.mark.parametrize("min_df", [1, 2])
+def test_solved_to_the_end_it_is_scikit_learns_model(monkeypatch, label_count, min_df):
+    monkeypatch.setattr(logistic, "TOLERANCE", 1e-8)
+    monkeypatch.setattr(tfidf, "MANY_ROWS", 121 if min_df == 1 else 120)
+    texts, labels = zip(*jargon(200, label_count), strict=True)
+    endings = ["", " a a a!", " banana 😀", " 很好很好", " It’s #new @you"]
+    texts = [text + endings[row % 5] for row, text in enumerate(texts)]
+    ours, theirs = both_probabilities(texts, np.array(labels, np.int8), label_count, min_df=min_df)
+    assert ours == pytest.approx(theirs, abs=1e-5)
+
+
+@needs_corpora
+def test_stopping_early_changes_next_to_nothing():
+    corpus = thesis_corpus("trump-2016")
+    corpus = corpus.take(np.random.default_rng(0).permutation(len(corpus)))
+    ours, theirs = both_probabilities(corpus.inputs.texts, corpus.labels, 3)
+    assert ours == pytest.approx(theirs, abs=0.02)
+    assert np.mean(ours.argmax(1) == theirs.argmax(1)) > 0.995
+
+
+def test_hashes_are_those_that_stored_models_hold():
+    assert count_ngrams(Texts(["ok"])).word_keys.tolist() == [16189947940822125131]
