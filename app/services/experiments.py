@@ -56,7 +56,7 @@ def quote(runtime: Runtime, request: ExperimentRequest) -> Quote:
     calls = []
     for chosen in plan.systems:
         if (count := new_calls.get(chosen.name)) is not None:
-            price = systems.price_per_call(chosen)
+            price = systems.asked_definition(chosen).price_per_call
             cost = None if price is None else round(count * price, 4)
             calls.append(Calls(system=chosen.name, new_calls=count, cost=cost))
     return Quote(**dict(plan), calls=calls)

@@ -52,6 +52,7 @@ class ModelPlan(Document):
     language: str
     target: list[str] = Field(description="Aliases of what the dataset's opinions are about.")
     takes_targets: bool = Field(description="Whether each text comes with a target of its own.")
+    needs_targets: bool = Field(description="Whether a text without one is refused.")
     scale: ScaleChoice
     strip: list[Element]
     seed: int
@@ -93,8 +94,10 @@ def make_plan(runtime: Runtime, request: ModelRequest) -> tuple[datasets.Dataset
         protocol = Protocol(scale=request.scale, strip=request.strip, seed=request.seed)
         _refuse_uploaded(request.system.name)
         chosen = systems.choose(request.system, dataset.language, "system")
-    sample = datasets.corpus(runtime, dataset.id, np.zeros(1, np.intp))
+    # Only the first rows: reading a large corpus would make the answer wait.
+    sample = datasets.corpus(runtime, dataset.id, np.arange(min(dataset.row_count, 1_000)))
     scale = sample.as_polarities().scale if protocol.scale == "polarity" else sample.scale
+    targets = sample.inputs.row_targets
     return dataset, ModelPlan(
         **dict(chosen),
         **protocol.model_dump(include=_KEPT),
@@ -103,7 +106,8 @@ def make_plan(runtime: Runtime, request: ModelRequest) -> tuple[datasets.Dataset
         labels=list(scale.labels),
         language=dataset.language,
         target=dataset.target,
-        takes_targets=sample.inputs.row_targets is not None,
+        takes_targets=targets is not None,
+        needs_targets=targets is not None and all(targets) and not dataset.target,
         expected=expected,
     )
 

@@ -69,6 +69,9 @@ def start(runtime: Runtime, request: ModelRequest, key: str | None = None) -> Mo
     if plan.kind == "trained" and isinstance(contender.runner, MeteredSystem):
         setup = _set_up(runtime, dataset.id, plan, contender)
         contender.runner.check(setup.trial.inputs.questions())
+    # No cache can hold the answers to texts that are still to come.
+    if lacks := systems.asked_definition(plan.chosen).lacks(runtime.settings):
+        raise InvalidInput(f"{plan.name} cannot answer about new texts. {lacks}", field="system")
     return view(runtime, jobs.submit(runtime, KIND, dataset.id, plan, key))
 
 

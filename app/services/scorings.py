@@ -80,11 +80,15 @@ def start(
     """The whole file is read, and a paid system's cap checked, before anything is stored."""
     model = jobs.succeeded(runtime, models.KIND, model_id)
     model_plan, shared = ModelPlan(**model.plan), split_list(options.target)
-    given = bool(shared or options.target_column)
-    serving.check_targets(model_plan, given, "target" if shared else "target_column")
+    if shared or options.target_column:
+        serving.refuse_targets(model_plan, "target" if shared else "target_column")
     parts: list[bytes] = []
     row_count, digest = 0, sha256()
     for rows in _in_parts(read_texts(file, options, runtime.settings)):
+        if model_plan.needs_targets and not shared:
+            for number, row in enumerate(rows, row_count + 1):
+                if not row.aliases and row.text.strip():
+                    raise serving.target_missing(f"Row {number:,}", "target_column")
         packed = to_json([(id, text, aliases or shared) for id, text, aliases in rows])
         digest.update(packed)
         parts.append(zlib.compress(packed, 1))

@@ -83,7 +83,7 @@ def load(runtime: Runtime, job: Job, max_calls: int | None = None) -> Loaded:
         answers = PretrainedAnswers(system)
     predictor = Predictor(answers, Scale(tuple(plan.labels)), plan.protocol)
     if plan.system in _QUICK_SYSTEMS:  # The first call loads their compiled code.
-        predictor.predict(as_inputs(plan, ["good"], None))
+        predictor.predict(as_inputs(plan, ["good"], [()]))
     return Loaded(plan, predictor, system if isinstance(system, MeteredSystem) else None, size)
 
 
@@ -172,30 +172,32 @@ def _answer(loaded: Loaded, request: NewTexts, settings: Settings) -> Prediction
     )
 
 
-def as_inputs(
-    plan: ModelPlan, texts: Sequence[str], targets: Sequence[tuple[str, ...]] | None
-) -> Texts:
+def as_inputs(plan: ModelPlan, texts: Sequence[str], targets: Sequence[tuple[str, ...]]) -> Texts:
     """New texts, in the shape that the dataset's own had."""
-    own = (targets or [()] * len(texts)) if plan.takes_targets else None
+    own = targets if plan.takes_targets else None
     return Texts(texts, own, tuple(plan.target), plan.language)
 
 
-def check_targets(plan: ModelPlan, given: bool, field: str) -> None:
-    if given and not plan.takes_targets:
+def refuse_targets(plan: ModelPlan, field: str) -> None:
+    """Ignoring them would pass off an opinion of one thing as an opinion of another."""
+    if not plan.takes_targets:
         about = f"is always about '{plan.target[0]}'" if plan.target else "reads each text whole"
         raise InvalidInput(
             f"This model {about}: its dataset's rows had no targets of their own. Leave "
             f"`{field}` out.",
             field=field,
         )
-    if not given and plan.takes_targets and not plan.target:
-        raise InvalidInput(
-            f"Each row of this model's dataset had its own target, so it needs `{field}` too.",
-            field=field,
-        )
 
 
-def _targets(plan: ModelPlan, request: NewTexts) -> list[tuple[str, ...]] | None:
+def target_missing(which: str, field: str) -> InvalidInput:
+    return InvalidInput(
+        f"{which} has no target, and each row that this model knows had its own. Give them in "
+        f"`{field}`, or give one `target` for the texts that have none.",
+        field=field,
+    )
+
+
+def _targets(plan: ModelPlan, request: NewTexts) -> list[tuple[str, ...]]:
     targets, count = request.targets, len(request.texts)
     if targets is not None and len(targets) != count:
         raise InvalidInput(
@@ -207,6 +209,8 @@ def _targets(plan: ModelPlan, request: NewTexts) -> list[tuple[str, ...]] | None
         split_list([own] if isinstance(own, str) else own) or shared
         for own in targets or [None] * count
     ]
-    given = any(aliases)
-    check_targets(plan, given, "target" if shared else "targets")
-    return aliases if given else None
+    if any(aliases):
+        refuse_targets(plan, "target" if shared else "targets")
+    if plan.needs_targets and () in aliases:
+        raise target_missing(f"Text {aliases.index(())}", "targets")
+    return aliases

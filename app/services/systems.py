@@ -136,10 +136,11 @@ def build(chosen: ChosenSystem, context: Context, field: str = "systems") -> Con
     )
 
 
-def price_per_call(chosen: ChosenSystem) -> float | None:
+def asked_definition(chosen: ChosenSystem) -> Definition[Any]:
+    """Of the system that reads the texts, and so has the price and the needs."""
     if chosen.system == CALIBRATED.name:
-        return inner_system(chosen.options["system"])[0].price_per_call
-    return SYSTEMS[chosen.system].price_per_call
+        return inner_system(chosen.options["system"])[0]
+    return SYSTEMS[chosen.system]
 
 
 def ask(runtime: Runtime, name: str, request: Questions) -> Polarities:

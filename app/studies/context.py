@@ -40,7 +40,7 @@ def study(run: Run, progress: Progress) -> ContextTerms:
     labels, polarities = run.corpus.labels[rows], np.linspace(-1, 1, len(scale))
     counts = np.diff(holders.indptr)
     pulls = holders @ polarities[labels] / counts - polarities[labels].mean()
-    surprises, bounds = _surprises(holders, labels, said, polarities)
+    surprises, bounds = surprise_bounds(holders, labels, said, polarities)
     p_values = np.array(holm(bounds.tolist()), np.float64)
     strengths = np.abs(surprises) * counts / (counts + _SHRINKAGE)
     examples = _Examples(run, leaders, rows)
@@ -89,7 +89,7 @@ def _terms(texts: list[str]) -> tuple[list[str], sparse.csr_array]:
     return [tokens[place] for place in kept], holders[np.array(kept, np.intp)]
 
 
-def _surprises(
+def surprise_bounds(
     holders: sparse.csr_array, labels: Labels, said: Labels, polarities: Floats
 ) -> tuple[Floats, Floats]:
     """Each term's surprise, and a bound on its two-sided p-value.

@@ -44,6 +44,10 @@ def environment(name, tmp_path_factory):
         if name in labels:
             folder = tiny_model(tmp_path_factory.mktemp(name), labels[name])
             found[f"SENTIKAPPA_{name.upper()}_MODELS"] = str(folder)
+        if name == "hybrid":
+            from tests.support.tiny_encoder import tiny_encoder  # Needs the extra.
+
+            found["SENTIKAPPA_EMBEDDING_MODEL"] = str(tiny_encoder(tmp_path_factory.mktemp(name)))
         yield found
 
 

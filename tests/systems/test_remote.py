@@ -121,6 +121,24 @@ def test_a_lasting_fault_fails_the_run_and_the_next_resumes(system, server, cach
     assert len(server.calls) == 20 - kept
 
 
+def test_a_call_keeps_its_turn_while_others_get_through(system, server):
+    turns = threading.Semaphore(0)
+    refusals = [error(429, "slow")] * 4
+
+    def script(call):
+        if "unlucky" not in str(call.body):
+            turns.acquire(blocking=call.number > 0)
+        elif refusals:
+            turns.release()
+            time.sleep(0.1)  # For the call let through to be answered.
+            return refusals.pop()
+        return None
+
+    server.script = script
+    texts = ["first", "unlucky", *numbered(4)]
+    assert_right(ask(system({"SENTIKAPPA_REMOTE_ATTEMPTS": "3"}), texts), texts)
+
+
 @pytest.mark.parametrize("status", [400, 401, 403, 404, 418])
 def test_a_refusal_costs_one_call_and_never_shows_the_key(system, server, cache, caplog, status):
     caplog.set_level(logging.INFO)
