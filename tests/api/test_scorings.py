@@ -1,0 +1,143 @@
+import csv
+import io
+from collections import Counter
+from uuid import uuid4
+
+import pytest
+
+from app.core.progress import Progress
+from app.services import jobs, scorings
+from app.services.runtime import Runtime
+from tests.support.calls import finish, model, ok, predict, refused, upload
+from tests.support.systems import settings_from
+
+TEXTS = ["A wonderful ride", 'Late, and "filthy"\nagain', "The 9 stops here 😀"]
+
+
+@pytest.fixture(scope="module")
+def linear(client):
+    return model(client, dataset_id=upload(client)["id"], system="linear")
+
+
+def as_csv(rows):
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows(rows)
+    return buffer.getvalue()
+
+
+def post(client, model, content, name="texts.csv", headers=None, **fields):
+    url, files = f"/models/{model['id']}/scorings", {"file": (name, content)}
+    return client.post(url, files=files, data=fields, headers=headers)
+
+
+def table(client, id):
+    assert finish(client, id, "scorings")["status"] == "succeeded"
+    response = client.get(f"/scorings/{id}/predictions")
+    assert response.headers["content-type"].startswith("text/csv")
+    return list(csv.DictReader(io.StringIO(response.text, newline="")))
+
+
+def numbered_file(count):
+    return as_csv([("id", "text"), *((f"r{n}", TEXTS[n % 3]) for n in range(count))])
+
+
+def test_every_row_comes_back_in_order_as_predict_would_answer(client, linear):
+    response = post(client, linear, numbered_file(10_001))
+    id = ok(response)["id"]
+    assert (response.status_code, response.headers["Location"]) == (202, f"/scorings/{id}")
+    rows, expected = table(client, id), predict(client, linear, TEXTS)
+    assert [(row["index"], row["id"], row["text"], row["label"]) for row in rows] == [
+        (str(n), f"r{n}", TEXTS[n % 3], expected[n % 3]["label"]) for n in range(10_001)
+    ]
+    shares = {label: float(rows[-1][f"probability_{label}"]) for label in linear["labels"]}
+    assert shares == pytest.approx(expected[1]["probabilities"], abs=1e-6)
+    scoring = ok(client.get(f"/scorings/{id}"))
+    assert (scoring["row_count"], scoring["part_count"], scoring["unanswered"]) == (10_001, 3, 0)
+    assert Counter(scoring["label_counts"]) == Counter(row["label"] for row in rows)
+
+
+def test_blank_rows_keep_their_place_and_cells_never_become_formulas(client):
+    rows = [("awful", -1), ("fine", 0), ("great", 1)]
+    vader = model(client, dataset_id=upload(client, rows)["id"], system="vader")
+    content = as_csv([("id", "text"), ("=1+1", "@bus awful"), ("b", " "), ("c", "=great() great")])
+    id = ok(post(client, vader, content))["id"]
+    assert [list(row.values()) for row in table(client, id)] == [
+        ["0", "'=1+1", "'@bus awful", "", "-1", ""],
+        ["1", "b", " ", "", "", "the text is empty"],
+        ["2", "c", "'=great() great", "", "1", ""],
+    ]
+    assert ok(client.get(f"/scorings/{id}"))["unanswered"] == 1
+
+
+def test_targets_come_from_a_column_or_a_field(client, linear):
+    rows = [
+        {"text": f"cats beat dogs {n}", "target": target, "label": label}
+        for n in range(10)
+        for target, label in [("cats", "positive"), ("dogs", "negative")]
+    ]
+    served = model(client, dataset_id=upload(client, rows)["id"], system="linear")
+    lines = [("cats beat dogs", target) for target in ("dogs", "cats")]
+    content = as_csv([("text", "about"), *lines])
+
+    def labels(content, **fields):
+        scored = table(client, ok(post(client, served, content, **fields))["id"])
+        return [row["label"] for row in scored]
+
+    assert labels(content, target_column="about") == ["negative", "positive"]
+    assert labels(content, target="dogs") == ["negative", "negative"]
+    assert refused(post(client, served, content))["field"] == "target_column"
+    assert refused(post(client, linear, content, target_column="about"))["field"] == "target_column"
+    blank = post(client, served, content + "cats beat dogs,\r\n", target_column="about")
+    assert "Row 3" in refused(blank)["detail"]
+
+
+@pytest.mark.parametrize(
+    ("content", "fields", "words"),
+    [
+        (b"%PDF-1.7", {}, "PDF"),
+        ("\n\n", {}, "file"),
+        ("id,text\n", {}, "no rows"),
+        (numbered_file(3), {"text_column": "body"}, "body"),
+        (numbered_file(3), {"colour": "red"}, "colour"),
+        (numbered_file(6000) + 'last,"never closed\n', {}, "never closes"),
+    ],
+    ids=["pdf", "blank", "header", "column", "field", "late fault"],
+)
+def test_a_bad_file_is_refused_with_nothing_stored(client, linear, content, fields, words):
+    before = ok(client.get("/scorings"))["total"]
+    assert words in refused(post(client, linear, content, **fields))["detail"]
+    assert ok(client.get("/scorings"))["total"] == before
+
+
+def test_a_key_repeats_only_for_the_same_file_and_scorings_go_with_their_model(client, linear):
+    served, key = model(client, dataset_id=linear["dataset_id"], system="vader"), uuid4().hex
+    first, again, other = (
+        post(client, served, content, "a.txt", {"Idempotency-Key": key})
+        for content in ("good, so good\nbad\n", "good, so good\nbad\n", "bad\ngood, so good\n")
+    )
+    id = ok(first)["id"]
+    assert ok(again)["id"] == id
+    refused(other)
+    assert [row["label"] for row in table(client, id)] == ["positive", "negative"]
+    assert [x["id"] for x in ok(client.get(f"/models/{served['id']}/scorings"))["items"]] == [id]
+    client.delete(f"/models/{served['id']}")
+    refused(client.get(f"/scorings/{id}/predictions"), 404)
+
+
+def test_runs_that_stop_or_overlap_leave_the_same_answers(service, client, linear):
+    content = numbered_file(10_001)
+    expected = table(client, ok(post(client, linear, content))["id"])
+    id = ok(post(client, linear, content))["id"]
+    client.post(f"/scorings/{id}/cancel")
+    url = service.environment["SENTIKAPPA_DATABASE_URL"]
+    runtime = Runtime(settings_from({"SENTIKAPPA_DATABASE_URL": url}))
+
+    def let_the_worker_overtake(fraction, stage):
+        if 0 < fraction < 0.5:
+            client.post(f"/scorings/{id}/retry")
+            assert table(client, id) == expected
+
+    job = jobs.get(runtime, scorings.KIND, id)
+    made = scorings.perform(runtime, job, Progress(let_the_worker_overtake))
+    assert table(client, id) == expected
+    assert made["tally"] == jobs.artifact(runtime, id, "tally")
