@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from threading import Lock
-from typing import Any
 
 import numpy as np
 
-from app.core.arrays import Floats
+from app.core.arrays import Floats, Rows
 from app.core.corpus import Question
 from app.core.systems import Advance, Answer
 from app.errors import InvalidInput
@@ -84,7 +83,8 @@ class Classifier:
                 found = self._model(**inputs).logits.double().softmax(-1).numpy()
             np.add.at(sums, owners[batch], found * lengths[batch, None])
             advance(0)
-        return sums / sums.sum(axis=1, keepdims=True)
+        sums /= sums.sum(axis=1, keepdims=True)
+        return sums
 
 
 load_classifier = lru_cache(maxsize=2)(Classifier)
@@ -115,7 +115,7 @@ def answer_by_length(
     return answers
 
 
-def _batches(lengths: Any) -> Iterator[list[int]]:
+def _batches(lengths: Rows) -> Iterator[list[int]]:
     batch: list[int] = []
     for window in np.argsort(lengths, kind="stable").tolist():
         if batch and (len(batch) + 1) * lengths[window] > _TOKENS_A_BATCH:

@@ -96,8 +96,8 @@ class RemoteSystem:
             cost = self.service.cost(list(new.values()))
             price = "" if cost is None else f" (about ${max(cost, 0.01):,.2f} at the list price)"
             raise InvalidInput(
-                f"{needs}{price}, and its `max_calls` is {self.max_calls:,}. To allow them, give "
-                f'{{"name": "{self.service.name}", "max_calls": {len(new)}}} in `systems`.',
+                f"{needs}{price}, and its `max_calls` is {self.max_calls:,}. To allow them, set "
+                f'that option: {{"name": "{self.service.name}", "max_calls": {len(new)}}}.',
                 field="max_calls",
                 calls=len(new),
                 cost=cost,

@@ -33,7 +33,8 @@ class ZeroShot:
             premises, hypotheses = zip(*pairs, strict=True)
             found = classifier.probabilities(premises, hypotheses, advance)
             entailed = found[:, entailment].reshape(len(step), len(POLARITY_WORDS))
-            return entailed / entailed.sum(axis=1, keepdims=True)
+            entailed /= entailed.sum(axis=1, keepdims=True)
+            return entailed
 
         return answer_by_length(questions, shares, _POSITIONS, advance)
 
