@@ -1,0 +1,75 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from app.core.splits import Splits
+from app.studies.phrases import fresh_and_familiar
+from tests.support.planted import code, everyday, hashtag, make, noise, run_on, study
+
+
+def checks(corpus, **protocol):
+    found = study("robustness", run_on(corpus, **protocol))
+    return found, {check.check: check for check in found.checks}
+
+
+def test_a_lead_that_rests_on_passing_words_turns_into_a_loss_on_later_rows():
+    def passing(random, label, row, target):
+        meaning = label if row < 360 else 2 - label
+        return f"{code(row // 120 if row < 360 else 2, meaning)} {code(row // 40, label, 1)}" + (
+            f" {everyday(random, label, row, target)}"
+        )
+
+    found, by_name = checks(make(passing, 600))
+    assert found.usual.lead.sign == 1
+    assert by_name["later_rows"].lead.sign == by_name["later_rows"].change.sign == -1
+    assert "last 40%" in found.caveats[0]
+    assert "turns into a loss" in found.caveats[0]
+
+
+def test_a_lead_that_rests_on_each_targets_own_words_vanishes_on_new_targets():
+    found, by_name = checks(make(lambda random, label, row, x: code(x, label), 500, targets=12))
+    unseen = by_name["unseen_targets"]
+    assert (unseen.rows, unseen.change.sign, unseen.lead.sign) == (500, -1, 0)
+    assert by_name["later_rows"].change.sign == 0
+    assert ["targets that training never saw" in caveat for caveat in found.caveats] == [True]
+
+
+def test_a_score_that_rests_on_near_copies_falls_on_rows_without_shared_phrases():
+    def quoting(random, label, row, target):
+        source = random.integers(8) if row % 2 else 100 + row
+        return " ".join(code(label, source, word) for word in range(6))
+
+    found, by_name = checks(make(quoting, 400), systems=["linear"])
+    fresh = by_name["no_shared_phrases"]
+    assert fresh.against.trained.value > 0.9 > 0.2 > fresh.trained.value
+    assert fresh.lead.value is None
+    assert "five-word run" in found.caveats[0]
+
+
+def test_a_lead_that_holds_everywhere_has_no_caveat():
+    found, _ = checks(make(hashtag, 300, targets=6))
+    assert (found.caveats, found.evidence) == ([], False)
+    assert found.findings[0].startswith("No evidence")
+
+
+def test_a_file_sorted_by_label_and_four_targets_are_not_checked():
+    corpus = make(noise, 200, targets=4)
+    _, by_name = checks(corpus.take(corpus.labels.argsort()), repeats=2)
+    assert "sorted by label" in by_name["later_rows"].reason
+    assert "5 or more targets" in by_name["unseen_targets"].reason
+
+
+def test_later_rows_that_repeat_earlier_ones_are_not_tested():
+    corpus = make(noise, 250).take(np.r_[np.arange(250), np.arange(50)])
+    assert checks(corpus, repeats=2)[1]["later_rows"].rows == 70
+
+
+@given(st.lists(st.lists(st.sampled_from("aAb"), max_size=8), min_size=2, max_size=12))
+def test_shared_phrases_agree_with_a_plain_search(rows):
+    texts = [" ".join(words) for words in rows]
+    runs = [{"".join(x[at : at + 5]).lower() for at in range(len(x) - 4)} for x in rows]
+    train = np.arange(len(rows))[None] % 2 == 0
+    fresh, familiar = fresh_and_familiar(texts, Splits(train, ~train, 0))
+    known = set().union(*runs[::2])
+    assert familiar[0, 1::2].tolist() == [bool(own & known) for own in runs[1::2]]
+    assert fresh[0, 1::2].tolist() == [bool(own) and not own & known for own in runs[1::2]]
