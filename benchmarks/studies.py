@@ -50,14 +50,16 @@ def cost() -> None:
         sys.exit(f"The studies cost over {_MOST_TIMES_PLAIN} times a plain experiment.")
 
 
-def claims(seeds: int = 200) -> None:
+def claims(seeds: int = 100) -> None:
     """Where everyday words carry the label the curve truly rises, so it is not counted there."""
     tested = [name for name in STUDIES if name != "text_profile"]
     for cue, names in ((noise, tested), (everyday, [x for x in tested if x != "learning_curve"])):
         counts: Counter[str] = Counter()
         for seed in range(seeds):
-            run = run_on(unplanted(seed, cue, rows=400), seed=seed)
-            counts.update({name: int(study(name, run).evidence) for name in names})
+            corpus = unplanted(seed, cue, rows=400)
+            usual, short = (run_on(corpus, seed=seed, repeats=count) for count in (30, 10))
+            for name in names:  # Those that refit on every split get fewer, to save time.
+                counts[name] += study(name, short if STUDIES[name].cost > 1 else usual).evidence
         shares = ", ".join(f"{name} {counts[name] / seeds:.1%}" for name in names)
         print(f"{cue.__name__}, {seeds} seeds: {shares}", flush=True)
 

@@ -176,7 +176,7 @@ class Example(Document):
 
 class Term(Document):
     term: str
-    texts: int = Field(description="Different texts that hold it.")
+    texts: int = Field(description="Texts that hold it, copies and near copies aside.")
     pull: float = Field(description="Their mean label, from −1 to 1, less that of the corpus.")
     everyday: float | None = Field(description="VADER's score of the term alone. English only.")
     surprise: float = Field(

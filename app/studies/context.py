@@ -14,6 +14,7 @@ from app.core.progress import Progress
 from app.evaluation.run import Run
 from app.studies.definition import Study
 from app.studies.leaders import Leaders
+from app.studies.phrases import near_copies
 from app.studies.wording import listed, shortened
 from app.systems import vader
 from app.systems.tokens import number_tokens, words
@@ -31,8 +32,9 @@ _TILTS = np.geomspace(0.01, 40, 80)
 def study(run: Run, progress: Progress) -> ContextTerms:
     progress.stage("weighing words")
     leaders, inputs, scale = Leaders.of(run), run.trial.inputs, run.corpus.scale
-    # One row stands for each group of duplicates, or a much-retweeted text would prove its words.
+    # One row stands for its copies and quotations, or a much-retweeted text would prove its words.
     rows = np.unique(run.corpus.groups, return_index=True)[1]
+    rows = rows[~near_copies(inputs.take(rows).texts)]
     vocabulary, holders = _terms([inputs.texts[row] for row in rows.tolist()])
     said = np.full(len(rows), UNANSWERED, np.int8)
     if leaders.pretrained:

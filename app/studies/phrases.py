@@ -1,4 +1,4 @@
-"""Which test rows share a run of words with a training row."""
+"""Which texts share a run of five words."""
 
 from collections.abc import Sequence
 
@@ -18,10 +18,25 @@ def fresh_and_familiar(texts: Sequence[str], splits: Splits) -> tuple[Mask, Mask
 
     A shorter text is on neither side: it has no such run, yet it may be part of a training text.
     """
-    _, lists = number_tokens(text.lower().split() for text in texts)
+    lists = _words(texts)
     holders = _holders(lists)
     sharing = np.stack([holders @ (holders.T @ train) for train in splits.train])
     return splits.test & ~sharing & (np.diff(lists.starts) >= _RUN), splits.test & sharing
+
+
+def near_copies(texts: Sequence[str]) -> Mask:
+    """The texts that have half or more of their five-word runs from earlier texts."""
+    lists = _words(texts)
+    holders = _holders(lists).tocoo()
+    first = np.full(holders.shape[1], len(texts))
+    np.minimum.at(first, holders.col, holders.row)
+    borrowed = np.bincount(holders.row[holders.row > first[holders.col]], minlength=len(texts))
+    copies: Mask = 2 * borrowed >= np.maximum(np.diff(lists.starts) - _RUN + 1, 1)
+    return copies
+
+
+def _words(texts: Sequence[str]) -> Lists:
+    return number_tokens(text.lower().split() for text in texts)[1]
 
 
 def _holders(texts: Lists) -> sparse.csr_array:

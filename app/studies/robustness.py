@@ -159,9 +159,8 @@ def _change(before: Estimate, after: Estimate) -> Effect:
 
 def _weakens(check: Check, usual: Standing) -> bool:
     """A harder split that only widens the winner's lead needs no caveat."""
-    widens = usual.lead.sign > 0 or usual.pretrained.value is None
-    worth = abs(check.change.value or 0) >= _WORTH_A_CAVEAT
-    return worth and not (widens and check.change.sign > 0)
+    winner = 1 if usual.pretrained.value is None else usual.lead.sign
+    return check.change.sign != winner and abs(check.change.value or 0) >= _WORTH_A_CAVEAT
 
 
 def _moved(check: Check, leaders: Leaders) -> str:

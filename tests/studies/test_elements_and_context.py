@@ -72,8 +72,9 @@ def test_context_finds_a_word_turned_round_but_not_those_that_mean_what_they_say
 
 def test_a_retweet_does_not_prove_its_words_and_examples_are_short():
     corpus = make(noise, 200)
-    texts = ["blorft again", *corpus.inputs.texts[1:]]
-    copied = replace(corpus, inputs=Texts(texts)).take(np.r_[np.arange(200), np.zeros(80, int)])
+    quotes = [f"reply{row} they blorft us all once more this year" for row in range(30)]
+    texts = [*corpus.inputs.texts, *quotes, *["blorft again"] * 30]
+    copied = replace(corpus, inputs=Texts(texts), labels=np.r_[corpus.labels, np.zeros(60, "i1")])
     assert "blorft" not in [x.term for x in study("context", run_on(copied, ["vader"])).terms]
     long = make(lambda *row: f"{hashtag(*row)} {'table ' * 60}", 90)
     terms = study("context", run_on(long, repeats=3)).terms
