@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
@@ -59,7 +60,7 @@ class LabelOutsideScale(InvalidInput):
 
 def label_key(value: RawLabel) -> str:
     """A label's identity: `1`, `1.0` and `" +1"` are one label, as are `Good` and `good`."""
-    word = " ".join(str(value).lower().split())
+    word = " ".join(unicodedata.normalize("NFKC", str(value)).lower().split())
     number = _NUMBER.fullmatch(word.replace("−", "-").replace("–", "-"))
     if number is None:
         return word

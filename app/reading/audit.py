@@ -138,8 +138,8 @@ def _label_order(corpus: Corpus) -> Iterator[Finding]:
     ranks = [None if is_number(label) else word_rank(label) for label in labels]
     if 0 in ranks and 2 * ranks.index(0) != len(labels) - 1:
         message = (
-            f"'{labels[ranks.index(0)]}' is not the middle of the scale ({', '.join(labels)}), where "
-            "pretrained systems put neutral texts. Give the whole scale in `labels`."
+            f"'{labels[ranks.index(0)]}' is not the middle of the scale ({', '.join(labels)}), "
+            "where pretrained systems put neutral texts. Give the whole scale in `labels`."
         )
         yield _finding(
             corpus, "neutral_off_centre", message, np.flatnonzero(corpus.labels == ranks.index(0))
@@ -159,10 +159,11 @@ def _label_order(corpus: Corpus) -> Iterator[Finding]:
         error = np.sqrt(low.var(ddof=1) / len(low) + high.var(ddof=1) / len(high))
         if low.mean() - high.mean() > max(_FALL, _FALL_ERRORS * error):
             by_score = sorted(scored, key=lambda entry: entry[2].mean())
+            suggested = ",".join(label for label, _, _ in by_score)
             message = (
-                f"Lexicon scores do not rise along the scale: texts labelled '{higher}' read as more "
-                f"negative than those labelled '{lower}'. If the labels are codes, give their order "
-                f"in `labels`; the scores suggest {','.join(entry[0] for entry in by_score)}."
+                f"Lexicon scores do not rise along the scale: texts labelled '{higher}' read as "
+                f"more negative than those labelled '{lower}'. If the labels are codes, give their "
+                f"order in `labels`; the scores suggest {suggested}."
             )
             yield _finding(corpus, "label_order", message, rows)
             return
@@ -187,7 +188,7 @@ def _reading_doubts(corpus: Corpus, read_as: ReadAs, skipped: Skipped) -> Iterat
     lacking = sum(entry.count for entry in skipped.reasons if entry.reason.startswith("no "))
     if lacking > len(corpus) / 10:
         message = (
-            f"Rows skipped for lack of a text or a label: {lacking:,}, against {len(corpus):,} kept. "
+            f"Rows skipped for lack of text or label: {lacking:,}, against {len(corpus):,} kept. "
             "`skipped` lists their lines."
         )
         yield Finding(kind="many_skipped", message=message, count=lacking, examples=[])

@@ -124,6 +124,8 @@ class Columns:
     def infer_text(self) -> int:
         free = [column for column in self._free() if column.values]
         prose = [column for column in free if column.is_prose]
+        if not prose:  # Then a text column that is empty is still the text column.
+            free = self._free()
         named = [
             column
             for column in free
@@ -140,6 +142,7 @@ class Columns:
             rivals = [c for c in prose if not sure and c not in named and c.length > longest]
             return self._only(named + rivals, "text")
         rest = [c for c in free if not (c.is_numeric or c.holds_labels or self._named_label(c))]
+        rest = [c for c in rest if c.share(_has_letters) > 0.5 and not names.MEASURE & set(c.words)]
         return self._only(prose or [c for c in rest if not c.is_category] or rest, "text")
 
     def infer_label(self, *, predicted: bool = False) -> int:
@@ -241,6 +244,11 @@ class Columns:
 
 def _missing(value: str) -> bool:
     return value.lower() in names.NO_VALUE
+
+
+def _has_letters(value: str) -> bool:
+    """Or emoji: anything but what numbers and dates are made of."""
+    return bool(value.strip("0123456789 -+/:.,TZ"))
 
 
 def _is_prose(value: str) -> bool:

@@ -110,7 +110,7 @@ def _open(
     for field in _TABLE_FIELDS:
         if getattr(options, field) is not None:
             raise InvalidInput(
-                f"`{field}` is for tables. With `labels_file` or `file_labels`, each line is a text.",
+                f"`{field}` is for tables. With `labels_file` or `file_labels` a line is a text.",
                 field=field,
             )
     texts: list[TextFile] = []
@@ -162,6 +162,7 @@ def _read_table(table: Table, options: ReadOptions, kept: KeptRows) -> ReadAs:
     for line in table.above_header:
         kept.skip("above the header", line)
     kept.extend(records(), (table.columns[text], table.columns[label]))
+    kept.drop_total()
     roles = {"text_column": text, "label_column": label, "target_column": target, "id_column": ids}
     named = {role: table.columns[at] for role, at in roles.items() if at is not None}
     return table.read_as.model_copy(update=named)

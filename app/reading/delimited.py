@@ -29,7 +29,7 @@ _MOST_DELIMITERS_A_LINE = 1_000_000
 class _BrokenQuotes(InvalidInput):
     def __init__(self, line: int) -> None:
         super().__init__(
-            f"A quote in the row that starts on line {line:,} never closes, or closes in the middle "
+            f"A quote in the row starting on line {line:,} never closes, or closes in the middle "
             'of a cell. Put the whole text in double quotes, and write each quote inside it as "".',
             field="file",
             line=line,
@@ -71,11 +71,11 @@ class _Dialect:
 
 def delimited_table(file: TextFile, delimiter: str, options: FileOptions) -> Table:
     top = _top_lines(file)
-    followed = [line.split(delimiter, 1)[1] for line in top if delimiter in line]
+    cut = [line for line in top if delimiter in line]
     spaced = (
         delimiter != " "
-        and len(followed) == len(top)
-        and all(rest.startswith(" ") for rest in followed)
+        and all(f"{delimiter} " in line and f'{delimiter}"' not in line for line in cut)
+        and all(line.count(delimiter) == line.count(f"{delimiter} ") for line in cut[:1])
     )
     dialect = _Dialect(delimiter, spaced=spaced)
     if delimiter not in _ALWAYS_QUOTED and b'"' in file.data:
@@ -135,7 +135,8 @@ def _score(lines: list[str], delimiter: str, options: FileOptions) -> float:
         even = Counter(map(len, cut)).most_common(1)[0][1] / len(rows)
         labelled = sum(any(looks_like_label(cell, labels) for cell in cells[:50]) for cells in cut)
         named = max(sum(map(is_known_name, cells[:50])) for cells in cut[:5])
-        best = max(best, even + labelled / len(rows) / 2 + min(named, 2) ** 2 / 8)
+        if even > 0.5 or labelled > len(rows) / 3 or named > 1:
+            best = max(best, even + labelled / len(rows) / 2 + min(named, 2) ** 2 / 8)
     return best
 
 

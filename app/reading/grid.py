@@ -6,7 +6,7 @@ from itertools import islice
 
 from app.core.labels import is_number, label_key
 from app.errors import InvalidInput
-from app.reading.names import LONGEST_NAME, is_known_name, is_plain_name, looks_like_label
+from app.reading.names import LONGEST_NAME, NO_VALUE, is_known_name, is_plain_name, looks_like_label
 from app.reading.options import FileOptions
 from app.reading.table import SAMPLE_ROWS, ReadAs, Row, Table, check_width
 
@@ -90,7 +90,7 @@ def _too_many_cells(line: int, found: int, width: int, delimiter: str) -> Invali
 
 
 class _HeaderSearch:
-    """Tells the header from titles above it and rows below it, by names and by what columns hold."""
+    """Tells the header from titles above and rows below, by names and by what columns hold."""
 
     def __init__(self, top: list[Row], options: FileOptions) -> None:
         self.top = top
@@ -174,7 +174,11 @@ class _HeaderSearch:
             if not value or usual is None:
                 continue
             kind = self._kind(value)
-            if kind == usual or (kind == "label" and usual == "category"):
+            if (
+                value.lower() in NO_VALUE
+                or kind == usual
+                or (kind == "label" and usual == "category")
+            ):
                 return True
             if self.values[position][value] > 1 and not is_known_name(value):
                 return True

@@ -17,8 +17,8 @@ TEXT = _words(
     "opinion resena post document utterance headline"
 )
 LABEL = _words(
-    "label labels sentiment sentiments polarity class rating stars star overall real stance emotion "
-    "etiqueta sentimiento polaridad clase estrellas valoracion"
+    "label labels sentiment sentiments polarity class rating stars star overall real stance "
+    "emotion etiqueta sentimiento polaridad clase estrellas valoracion"
 )
 MAYBE_LABEL = _words("score target category y gold truth grade liked puntuacion nota categoria")
 """Names that hold a label only if the values look like labels."""
@@ -28,7 +28,9 @@ MEASURE = _words(
     "retweets likes votes helpful index fold"
 )
 """Words that mark a column as being about a label or a text, and not the thing itself."""
-NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+NO_VALUE = frozenset(
+    {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#div/0!", "#value!", "#ref!"}
+)
 """How tools write a missing label. Texts are never read this way."""
 
 LONGEST_NAME = 60

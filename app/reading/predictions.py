@@ -25,7 +25,7 @@ class Predicted(NamedTuple):
     labels: Labels
     """One for each row of the dataset, `UNANSWERED` where the answer was blank."""
     as_polarity: bool
-    """If so, 0, 1 and 2 are negative, neutral and positive; else positions on the dataset's scale."""
+    """If so, 0, 1 and 2 are negative, neutral and positive; else places on the dataset's scale."""
     matched_by: Literal["id", "position"]
 
 
@@ -38,9 +38,7 @@ def read_predictions(
     label = columns.claim(options.label_column, "label_column")
     ids = columns.claim(options.id_column, "id_column")
     if ids is not None and corpus.ids is None:
-        raise InvalidInput(
-            "The dataset has no ids. Leave `id_column` out to match by position.", field="id_column"
-        )
+        raise InvalidInput("The dataset has no ids. Leave out `id_column`.", field="id_column")
     if ids is None and corpus.ids is not None and len(table.columns) > 1:
         ids = columns.infer_id(known=corpus.ids)
     label = columns.infer_label(predicted=True) if label is None else label

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from pydantic import BaseModel, Field
 
-from app.core.labels import label_key
+from app.core.labels import is_number, label_key
 from app.errors import InvalidInput, TooLarge
 from app.reading.names import NO_VALUE
 from app.reading.options import split_list
@@ -18,6 +18,7 @@ from app.settings import Settings
 _SHOWN_LINES = 100
 _LONGEST_LABEL = 200
 _LONGEST_NAME = 1_000
+_TOTALS = ("total", "totals", "grand total", "sum", "suma")
 
 Record = tuple[int, str, str, tuple[str, ...], str | None]
 """A row's line, text, label, target and id."""
@@ -99,6 +100,17 @@ class KeptRows:
             self.lines.append(line)
             if len(self.texts) == self._limit:
                 return
+
+    def drop_total(self) -> None:
+        """A spreadsheet's last row may be its sum, which can pass for a label."""
+        if (
+            self.texts
+            and self.texts[-1].strip(" :").lower() in _TOTALS
+            and is_number(self.labels[-1])
+        ):
+            self.skip("total row", self.lines[-1])
+            for column in (self.texts, self.labels, self.targets, self.ids, self.lines):
+                column.pop()
 
     def _judge(self, cell: str) -> tuple[str, str | None]:
         """The cell's label, and why its row is left out, if it is."""
