@@ -1,0 +1,132 @@
+"""Random corpora in each format come back the same; damaged and oversized files are refused."""
+
+import csv
+import gzip
+import io
+import json
+import random
+import zipfile
+from contextlib import suppress
+from functools import partial
+
+import openpyxl
+import pytest
+
+from app.errors import InvalidInput, TooLarge
+from app.reading import ReadOptions, Upload, read_files
+from app.settings import Settings
+
+WORDS = [
+    "good",
+    "bad,",
+    '"so"',
+    "a;b",
+    "x|y",
+    "café",
+    "😀",
+    "#tag",
+    "1",
+    "two\nlines",
+    "NA",
+    "it's",
+]
+
+
+def delimited(rows, delimiter, encoding="utf-8", header=True, **dialect):
+    file = io.StringIO()
+    csv.writer(file, delimiter=delimiter, **dialect).writerows([("text", "label")] * header + rows)
+    return file.getvalue().encode(encoding)
+
+
+def records(rows):
+    return [{"text": text, "label": label} for text, label in rows]
+
+
+def xlsx(rows, corner="C3"):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in [("text", "label"), *rows]:
+        book.active.append(row)
+    book.active[corner] = "note"
+    book.save(file)
+    return file.getvalue()
+
+
+def parquet(rows):
+    arrow, file = pytest.importorskip("pyarrow"), io.BytesIO()
+    pytest.importorskip("pyarrow.parquet").write_table(arrow.Table.from_pylist(records(rows)), file)
+    return file.getvalue()
+
+
+def zipped(data):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.csv", data)
+    return file.getvalue()
+
+
+WRITERS = {
+    **{f"{d!r} {h}": partial(delimited, delimiter=d, header=h) for d in ",;\t|" for h in (1, 0)},
+    "quoted": partial(delimited, delimiter=",", quoting=csv.QUOTE_ALL),
+    "utf-16": partial(delimited, delimiter="\t", encoding="utf-16"),
+    "gzip": lambda rows: gzip.compress(delimited(rows, ",")),
+    "zip": lambda rows: zipped(delimited(rows, ",")),
+    "json": lambda rows: json.dumps(records(rows), indent=1).encode(),
+    "wrapped json": lambda rows: json.dumps({"data": records(rows)}).encode(),
+    "jsonl": lambda rows: "\n".join(map(json.dumps, records(rows))).encode(),
+    "xlsx": xlsx,
+    "parquet": parquet,
+}
+
+
+def corpus(draw):
+    return [
+        (" ".join(draw.choices(WORDS, k=draw.randint(3, 9))), row % 3 - 1)
+        for row in range(draw.randint(3, 30))
+    ]
+
+
+def read(data, **limits):
+    return read_files([Upload("file", data)], None, ReadOptions(), Settings(**limits)).corpus
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_round_trip(kind):
+    draw = random.Random(kind)
+    for _ in range(3 if kind == "xlsx" else 15):
+        rows = corpus(draw)
+        found = read(WRITERS[kind](rows))
+        assert list(zip(found.inputs.texts, found.labels - 1, strict=True)) == rows
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_damage_is_read_or_refused(kind):
+    draw = random.Random(kind)
+    whole = WRITERS[kind](corpus(draw))
+    for _ in range(5 if kind == "xlsx" else 40):
+        data = bytearray(whole)
+        for _ in range(draw.randint(1, 4)):
+            at = draw.randrange(len(data) + 1)
+            data[at : at + draw.choice([0, 1, 1, 9, 400])] = draw.choices(
+                b'",\t\r\n[{}\0\xff1', k=1
+            )
+        with suppress(InvalidInput):
+            found = read(bytes(data))
+            assert len("".join(found.inputs.texts).encode()) >= len(found) > 1
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, zipped])
+def test_the_size_limit_holds_after_unpacking(pack):
+    with pytest.raises(TooLarge):
+        read(pack(b"a" * 2_000_000), max_request_bytes=1_000_000)
+
+
+@pytest.mark.parametrize("corner", ["XFD1048576", "AF1048576"])
+def test_a_sparse_huge_sheet_is_refused(corner):
+    with pytest.raises(TooLarge):
+        read(xlsx([("good", 1), ("bad", 0)], corner))
+
+
+@pytest.mark.parametrize("limit", [{"max_rows": 2}, {"max_text_characters": 3}, {"max_labels": 2}])
+def test_limits(limit):
+    with pytest.raises(InvalidInput, match="limit"):
+        read(b"text,label\ngood,2\nfine,1\nbad,0\n", **limit)
