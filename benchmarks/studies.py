@@ -3,6 +3,7 @@
 python -m benchmarks.studies cost             all studies against a plain experiment
 python -m benchmarks.studies claims [SEEDS]   findings on corpora with nothing planted
 python -m benchmarks.studies range [SEEDS]    how often the break-even range holds the truth
+python -m benchmarks.studies shifts           robustness on corpora that are known to shift
 python -m benchmarks.studies growth           each study's time as the rows grow
 """
 
@@ -13,13 +14,22 @@ from collections import Counter
 import psutil
 
 from app.core.progress import Progress
+from app.reading import ReadOptions, Upload, read_files
 from app.studies.registry import STUDIES
 from benchmarks.service import running_service
 from tests.support.calls import finish, start, upload
 from tests.support.planted import everyday, jargon, make, noise, run_on, study, unplanted
 from tests.support.shared import DATA
+from tests.support.systems import settings_from
 
 _MOST_TIMES_PLAIN = 12
+_DEBATE = {"text_column": "content", "label_column": "rating.1", "labels": "1,2"}
+_SHIFTING = (
+    ("debate08_sentiment_tweets.tsv", _DEBATE | {"drop_labels": "3,4"}),
+    ("twitter-2016train-CE.tsv", {"target_column": "2"}),
+    ("sst2-train.tsv", {"limit": 10_000}),
+    ("sst2-train.tsv", {}),
+)
 
 
 def cost() -> None:
@@ -78,6 +88,18 @@ def break_even_range(seeds: int = 100) -> None:
     print(f"seeds; the medians were {value:.0f}, between {low:.0f} and {high:.0f}.")
 
 
+def shifts() -> None:
+    for name, fields in _SHIFTING:
+        file = Upload(name, (DATA / "real" / name).read_bytes())
+        corpus = read_files([file], None, ReadOptions(**fields), settings_from({})).corpus
+        found = study("robustness", run_on(corpus))
+        print(f"{name}, {len(corpus):,} rows", *found.findings, sep="\n  ")
+        for check in found.checks:
+            if check.change.sign:
+                scores = f"{check.against.trained.value:.2f} to {check.trained.value:.2f}"
+                print(f"  {check.check}: the trained score goes from {scores}", flush=True)
+
+
 def growth() -> None:
     for rows in (500, 5_000, 20_000, 80_000):
         run, seconds = run_on(make(jargon, rows, targets=30), repeats=3), {}
@@ -89,6 +111,12 @@ def growth() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"cost": cost, "claims": claims, "range": break_even_range, "growth": growth}
+    parts = {
+        "cost": cost,
+        "claims": claims,
+        "range": break_even_range,
+        "shifts": shifts,
+        "growth": growth,
+    }
     name, *numbers = sys.argv[1:] or ["cost"]
     parts[name](*map(int, numbers))
