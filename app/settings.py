@@ -77,7 +77,6 @@ class Settings(BaseSettings):
 
     # The Hugging Face models that may load, as names or folders; the first is the default
     transformer_models: CommaSeparated = (
-        "cardiffnlp/twitter-roberta-base-sentiment-latest@refs/pr/43",  # Its safetensors.
         "nlptown/bert-base-multilingual-uncased-sentiment",
         "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     )

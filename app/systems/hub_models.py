@@ -15,7 +15,6 @@ _FILES = ["*.json", "*.txt", "*.model", "*.codes", "*.safetensors"]
 
 # Of the models that the default settings allow. An operator's own are tried on any language.
 _LANGUAGES = {
-    "cardiffnlp/twitter-roberta-base-sentiment-latest": {"en"},
     "nlptown/bert-base-multilingual-uncased-sentiment": {"de", "en", "es", "fr", "it", "nl"},
     "distilbert/distilbert-base-uncased-finetuned-sst-2-english": {"en"},
     "MoritzLaurer/deberta-v3-base-zeroshot-v2.0": {"en"},

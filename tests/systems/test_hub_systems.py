@@ -9,6 +9,7 @@ import pytest
 
 from app.core.corpus import Question
 from app.errors import InvalidInput
+from app.systems.hub_models import choose_model
 from app.systems.transformer import label_positions
 from app.systems.zero_shot import premises_and_hypotheses
 from tests.support.systems import ask, build
@@ -62,8 +63,8 @@ def test_only_the_operators_models_load(name, tmp_path):
 
 
 def test_the_default_model_reads_the_language():
-    assert build("transformer").model.startswith("cardiffnlp/")
-    assert build("transformer", language="es").model.startswith("nlptown/")
+    allowed = ["distilbert/distilbert-base-uncased-finetuned-sst-2-english", "/models/mine"]
+    assert [choose_model(None, allowed, language, "") for language in ("en", "es")] == allowed
     with pytest.raises(InvalidInput, match="language `ja`"):
         build("transformer", language="ja")
 
