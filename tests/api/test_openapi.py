@@ -1,0 +1,74 @@
+"""The OpenAPI document, and the service's faithfulness to it."""
+
+import os
+import subprocess
+
+import pytest
+
+from tests.support.calls import experiment, finish, ok, upload
+from tests.support.service import COMMAND
+
+
+@pytest.fixture(scope="module")
+def operations(client):
+    paths = ok(client.get("/openapi.json"))["paths"]
+    return {(method, path): found for path in paths for method, found in paths[path].items()}
+
+
+def test_every_route_is_described(operations):
+    assert [route for route, found in operations.items() if not found.get("description")] == []
+
+
+def test_every_json_example_works(client, operations):
+    """Only ids have to be filled in."""
+    dataset = upload(client)
+    model = ok(client.post("/models", json={"dataset_id": dataset["id"], "system": "linear"}))
+    finish(client, model["id"], "models")
+    ids = {
+        "dataset_id": dataset["id"],
+        "experiment_id": experiment(client, dataset, repeats=2)["experiment_id"],
+        "model_id": model["id"],
+    }
+    for (method, path), found in operations.items():
+        content = found.get("requestBody", {}).get("content", {}).get("application/json")
+        if content is None:
+            continue
+        examples = [one["value"] for one in content.get("examples", {}).values()]
+        for example in examples or [content["example"]]:
+            body = {name: ids.get(name, value) for name, value in example.items()}
+            url = path.format(id=ids.get(f"{path.split('/')[1][:-1]}_id"), name="vader")
+            ok(client.request(method, url, json=body))
+    client.delete(f"/datasets/{dataset['id']}")
+
+
+def test_generated_requests_give_no_500_and_no_answer_outside_the_schema(start_service):
+    # Offline and with low limits, so that a generated request downloads nothing and ends soon.
+    service = start_service(HF_HUB_OFFLINE=1, SENTIKAPPA_MAX_REPEATS=30)
+    dataset = upload(service.client)
+    model = ok(
+        service.client.post("/models", json={"dataset_id": dataset["id"], "system": "linear"})
+    )
+    done = experiment(service.client, dataset, repeats=2, analyses=["all"])
+    ids = {"datasets": dataset["id"], "experiments": done["experiment_id"], "models": model["id"]}
+    (service.folder / "schemathesis.toml").write_text(
+        "".join(
+            f'[[operations]]\ninclude-path-regex = "^/{kind}/"\nexclude-method = "DELETE"\n'
+            f'parameters = {{ "path.id" = "{id}" }}\n'
+            for kind, id in ids.items()
+        )
+    )
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance"
+    run = subprocess.run(
+        [
+            *(COMMAND.with_name("schemathesis"), "run", f"{service.url}/openapi.json"),
+            *("--checks", f"{checks},response_schema_conformance", "--seed", "0"),
+            *("--phases", os.environ.get("TEST_FUZZ_PHASES", "examples,fuzzing")),
+            *("--max-examples", os.environ.get("TEST_FUZZ_EXAMPLES", "8")),
+            *("--suppress-health-check", "all", "--request-timeout", "120"),
+        ],
+        cwd=service.folder,
+        capture_output=True,
+        text=True,
+    )
+    assert run.returncode == 0, run.stdout[-8000:] + run.stderr
+    assert '"level": "error"' not in service.log
