@@ -56,8 +56,8 @@ def read_predictions(
 
 def _wrong_length(found: int, expected: int, more: str = "") -> InvalidInput:
     return InvalidInput(
-        f"The file has {found:,} answers, but the dataset has {expected:,} rows.{more} Give one for "
-        "each row that the dataset kept, blank where there is none.",
+        f"The file has {found:,} answers, but the dataset has {expected:,} rows.{more} Give one "
+        "for each row that the dataset kept, blank where there is none.",
         field="file",
     )
 

@@ -1,7 +1,7 @@
 """Workbooks (xlsx, xlsb, xls, ods).
 
 calamine lays a sheet out as a full rectangle, and ends the process if that does not fit in memory:
-two cells in opposite corners are enough. So it runs in a process of its own, with a memory cap.
+two cells far apart can take gigabytes. So it runs in a process of its own, with a memory cap.
 """
 
 import io
@@ -36,7 +36,7 @@ def workbook_table(
     except subprocess.TimeoutExpired as error:
         raise _too_large() from error
     if done.returncode:
-        if b"memory" in done.stderr.lower():
+        if any(sign in done.stderr.lower() for sign in (b"memory", b"cell limit")):
             raise _too_large()
         raise InvalidInput(
             "The file is not a workbook that can be read: it is damaged, locked with a password, "
