@@ -142,7 +142,7 @@ class Columns:
             rivals = [c for c in prose if not sure and c not in named and c.length > longest]
             return self._only(named + rivals, "text")
         rest = [c for c in free if not (c.is_numeric or c.holds_labels or self._named_label(c))]
-        rest = [c for c in rest if c.share(_has_letters) > 0.5 and not names.MEASURE & set(c.words)]
+        rest = [c for c in rest if c.share(_has_letters) > 0.2 and not names.MEASURE & set(c.words)]
         return self._only(prose or [c for c in rest if not c.is_category] or rest, "text")
 
     def infer_label(self, *, predicted: bool = False) -> int:

@@ -125,7 +125,7 @@ def test_long_ids_keep_their_digits(client, content):
         ('text,label\ngood,1\n"never closed,0\nbad,0\n', "", ["line 3"]),
         ('text,label\ngood,1\n"opens,0\ncloses",0\n', "", ["line 3"]),
         ("label,text\n1,good\n0,bad, very bad\n", "", ["Line 3"]),
-        ("label,text,note\n1,good,\n0,bad, very bad,\n", "", ["Line 3"]),
+        ("label,text,note\n1,good,\n0,bad, slow too,\n", "", ["Line 3"]),
         ("text,rating,sentiment\ngood,5,1\nbad,1,0\n", "", ["rating", "sentiment", "label_column"]),
         ("text,label\ngood,1\nbad,0\nodd,7\n", "labels=0,1", ["Line 4", "'7'"]),
         ("id,text,label,date\n1,,1,2024-03-11\n2,,0,2024-03-12\n", "", ["no text"]),
@@ -146,6 +146,7 @@ def test_skipped_rows_and_the_audit(client):
     skipped = {entry["reason"]: entry["lines"] for entry in dataset["skipped"]["reasons"]}
     assert skipped == {"no text": [4], "no label": [5]}
     assert {finding["kind"]: finding["count"] for finding in dataset["audit"]["findings"]} == {
+        "many_skipped": 2,
         "rare_labels": 3,
         "duplicates": 1,
         "conflicting_labels": 2,

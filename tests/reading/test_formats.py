@@ -8,6 +8,7 @@ import random
 import zipfile
 from contextlib import suppress
 from functools import partial
+from xml.sax.saxutils import quoteattr
 
 import openpyxl
 import pytest
@@ -51,6 +52,20 @@ def xlsx(rows, corner="C3"):
     return file.getvalue()
 
 
+def ods(rows):
+    cell = '<table:table-cell office:value-type="string" office:string-value={}/>'
+    body = "".join(
+        f"<table:table-row>{''.join(cell.format(quoteattr(str(v))) for v in row)}</table:table-row>"
+        for row in [("text", "label"), *rows]
+    )
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{body}</table:table>')
+    return file.getvalue()
+
+
 def parquet(rows):
     arrow, file = pytest.importorskip("pyarrow"), io.BytesIO()
     pytest.importorskip("pyarrow.parquet").write_table(arrow.Table.from_pylist(records(rows)), file)
@@ -74,6 +89,7 @@ WRITERS = {
     "wrapped json": lambda rows: json.dumps({"data": records(rows)}).encode(),
     "jsonl": lambda rows: "\n".join(map(json.dumps, records(rows))).encode(),
     "xlsx": xlsx,
+    "ods": ods,
     "parquet": parquet,
 }
 
@@ -92,7 +108,7 @@ def read(data, **limits):
 @pytest.mark.parametrize("kind", WRITERS)
 def test_round_trip(kind):
     draw = random.Random(kind)
-    for _ in range(3 if kind == "xlsx" else 15):
+    for _ in range(3 if kind in ("xlsx", "ods") else 15):
         rows = corpus(draw)
         found = read(WRITERS[kind](rows))
         assert list(zip(found.inputs.texts, found.labels - 1, strict=True)) == rows
@@ -102,7 +118,7 @@ def test_round_trip(kind):
 def test_damage_is_read_or_refused(kind):
     draw = random.Random(kind)
     whole = WRITERS[kind](corpus(draw))
-    for _ in range(5 if kind == "xlsx" else 40):
+    for _ in range(5 if kind in ("xlsx", "ods") else 40):
         data = bytearray(whole)
         for _ in range(draw.randint(1, 4)):
             at = draw.randrange(len(data) + 1)
