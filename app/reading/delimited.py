@@ -74,8 +74,8 @@ def delimited_table(file: TextFile, delimiter: str, options: FileOptions) -> Tab
     cut = [line for line in top if delimiter in line]
     spaced = (
         delimiter != " "
-        and all(f"{delimiter} " in line and f'{delimiter}"' not in line for line in cut)
-        and all(line.count(delimiter) == line.count(f"{delimiter} ") for line in cut[:1])
+        and any(line.count(delimiter) == line.count(f"{delimiter} ") for line in cut[:1])
+        and all(f"{delimiter} " in line or f'{delimiter}"' in line for line in cut)
     )
     dialect = _Dialect(delimiter, spaced=spaced)
     if delimiter not in _ALWAYS_QUOTED and b'"' in file.data:

@@ -75,6 +75,7 @@ def test_spanish_texts_with_a_labels_file(client):
     [
         table(";"),
         table("|"),
+        table("; "),
         table(";", ""),
         "sep=;\n" + table(";"),
         table(";").encode("utf-8-sig"),
