@@ -11,12 +11,15 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from app.api import problems
 from app.api.access import Gate
 from app.api.observer import Observer
+from app.api.pages import add_pages
+from app.api.pages.error_pages import ErrorPages
 from app.api.routes import (
     agreement,
     datasets,
     experiments,
     models,
     operations,
+    reports,
     scorings,
     studies,
     systems,
@@ -28,6 +31,7 @@ from app.services.serving import Shelf
 _ROUTERS = (
     datasets.router,
     experiments.router,
+    reports.router,
     studies.router,
     models.router,
     scorings.router,
@@ -70,10 +74,12 @@ def create_app(runtime: Runtime) -> FastAPI:
     app.state.shelf = Shelf(runtime)
     for router in _ROUTERS:
         app.include_router(router)
+    add_pages(app)
     problems.handle_errors(app, settings.max_request_bytes)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=settings.max_request_bytes)
     app.add_middleware(Gate, settings=settings)
     app.add_middleware(Observer)
+    app.add_middleware(ErrorPages)
     _complete_openapi(app, keyed=settings.api_key is not None)
     return app
 

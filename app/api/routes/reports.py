@@ -1,0 +1,53 @@
+"""An experiment's report, and its tables as files."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Query, Response
+from fastapi.responses import HTMLResponse
+from pydantic import Field
+
+from app.api.dependencies import Paging, PathId, Service
+from app.report.exports import FORMATS
+from app.services import reports
+from app.services.contract import Page, Request
+from app.services.reports import ExportOptions, TableInfo
+
+router = APIRouter(prefix="/experiments", tags=["Reports"])
+
+_FILES = {format.media_type: {"schema": {"type": "string"}} for format in FORMATS.values()}
+
+
+class Delivery(Request):
+    download: bool = Field(False, description="Have the browser save the file, not show it.")
+
+
+@router.get("/{id}/report", response_class=HTMLResponse)
+def get_report(runtime: Service, id: PathId, query: Annotated[Delivery, Query()]) -> HTMLResponse:
+    """The verdict, charts, tables, studies and methods, as one HTML file that opens offline.
+
+    It quotes a few of the dataset's texts. 409 until the experiment has succeeded.
+    """
+    headers = _attachment("report.html") if query.download else None
+    return HTMLResponse(reports.stored(runtime, id).html(), headers=headers)
+
+
+@router.get("/{id}/tables")
+def list_tables(runtime: Service, id: PathId, window: Paging) -> Page[TableInfo]:
+    """The tables of the report."""
+    return reports.tables(runtime, id, window)
+
+
+@router.get("/{id}/tables/{name}", response_class=Response, responses={200: {"content": _FILES}})
+def export_table(
+    runtime: Service,
+    id: PathId,
+    name: Annotated[str, Path(description="Such as `kappas`.")],
+    options: Annotated[ExportOptions, Query()],
+) -> Response:
+    """One table as CSV, Markdown or LaTeX."""
+    file = reports.export(runtime, id, name, options)
+    return Response(file.text, media_type=file.media_type, headers=_attachment(file.file_name))
+
+
+def _attachment(file_name: str) -> dict[str, str]:
+    return {"Content-Disposition": f'attachment; filename="{file_name}"'}

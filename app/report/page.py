@@ -1,0 +1,87 @@
+"""The report: stored documents in, one HTML file out."""
+
+import re
+from base64 import b64encode
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from app.core.agreement import SYMBOLS
+from app.core.findings import Findings
+from app.core.results import Results
+from app.report import sheets, wording
+from app.report.curve_charts import curve_charts
+from app.report.dot_charts import ranking, study_chart
+from app.report.exports import FORMATS, Format
+from app.report.methods import methods
+from app.report.result_sheets import in_rank_order, result_sheets
+from app.report.sheets import Sheet
+from app.report.study_sheets import study_sheets
+
+_FIELD = re.compile(r"`([a-z_]+(?:=\d+)?)`")
+
+
+@dataclass(frozen=True)
+class Report:
+    results: Results
+    dataset: Mapping[str, Any]
+    """The dataset's description, dumped."""
+    studies: Mapping[str, Findings]
+
+    @cached_property
+    def sheets(self) -> dict[str, Sheet]:
+        """Every table that has rows, by name."""
+        found = result_sheets(self.results)
+        found += [sheet for study in self.studies.values() for sheet in study_sheets(study)]
+        return {sheet.name: sheet for sheet in found if sheet.rows}
+
+    def html(self) -> str:
+        return _TEMPLATES.get_template("templates/report.html").render(
+            results=self.results,
+            dataset=self.dataset,
+            studies=self.studies,
+            sheets=self.sheets,
+            systems=in_rank_order(self.results),
+            methods=methods(self.results, self.dataset),
+        )
+
+
+def _data_url(sheet: Sheet, format: Format) -> str:
+    """The export inside its link, so that it works in a saved file."""
+    content = b64encode(format.write(sheet).encode()).decode()
+    return f"data:{format.media_type};charset=utf-8;base64,{content}"
+
+
+def _with_fields(message: str) -> Markup:
+    """Sets the names of request fields as code."""
+    return Markup(_FIELD.sub(r"<code>\1</code>", escape(message)))
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("app.report", "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals.update(
+    FORMATS=FORMATS,
+    SYMBOLS=SYMBOLS,
+    words=wording,
+    ranking=ranking,
+    study_chart=study_chart,
+    curve_charts=curve_charts,
+)
+_TEMPLATES.filters.update(
+    number=sheets.number,
+    percent=sheets.percent,
+    ranged=sheets.ranged,
+    counted=wording.counted,
+    data_url=_data_url,
+    with_fields=_with_fields,
+)

@@ -1,0 +1,163 @@
+"""The tables of each study."""
+
+from collections.abc import Iterator
+from functools import singledispatch
+
+from app.core.agreement import SYMBOLS
+from app.core.findings import (
+    Ablation,
+    ContextTerms,
+    Duel,
+    Findings,
+    LearningCurve,
+    Robustness,
+    Slices,
+    Standing,
+    TextProfile,
+)
+from app.core.results import Estimate
+from app.report.result_sheets import SYSTEM
+from app.report.sheets import Column, Sheet
+from app.report.wording import CHECKS, ELEMENTS, USUAL_SPLITS
+
+_ROWS = Column("Rows", "number", 0)
+_READABILITY = {
+    "flesch_reading_ease": "Flesch reading ease (higher is easier)",
+    "dale_chall": "Dale–Chall (higher is harder)",
+    "consensus_grade": "US school grade",
+}
+
+
+@singledispatch
+def study_sheets(study: Findings) -> Iterator[Sheet]:
+    """A study with no tables of its own is shown by its findings alone."""
+    yield from ()
+
+
+@study_sheets.register
+def _learning_curve(study: LearningCurve) -> Iterator[Sheet]:
+    symbol = SYMBOLS[study.metric]
+    yield Sheet(
+        "break_even",
+        "Labels needed to draw level with each pretrained system",
+        [
+            Column("Trained"),
+            Column("Pretrained"),
+            Column("Labels needed", "estimate", 0),
+            Column("Lead at the largest size", "effect"),
+            Column("Outcome"),
+        ],
+        [[x.trained, x.pretrained, x.labels, x.lead, x.status] for x in study.break_even],
+    )
+    yield Sheet(
+        "learning_curve",
+        f"Scores by training size, in {symbol}",
+        [
+            SYSTEM,
+            Column("Labels", "number", 0),
+            Column("Share of corpus", "share"),
+            Column("On training rows", "estimate"),
+            Column("On test rows", "estimate"),
+        ],
+        [
+            [curve.system, x.size, x.share, x.train, x.test]
+            for curve in study.curves
+            for x in curve.points
+        ],
+    )
+
+
+@study_sheets.register
+def _ablation(study: Ablation) -> Iterator[Sheet]:
+    symbol = SYMBOLS[study.metric]
+    without, change = Column("Without"), Column("Change", "effect")
+    yield Sheet(
+        "ablation",
+        f"Scores without each element, in {symbol}",
+        [without, SYSTEM, Column("Rows changed", "number", 0), Column("Score", "estimate"), change],
+        [
+            [ELEMENTS[removal.removed], x.system, removal.rows_changed, x.score, x.change]
+            for removal in study.removals
+            for x in removal.systems
+        ],
+    )
+    if study.trained and study.pretrained:
+        yield Sheet(
+            "ablation_lead",
+            f"The lead of {study.trained} over {study.pretrained} without each element",
+            [without, Column(f"Lead in {symbol}", "estimate"), change],
+            [[ELEMENTS[x.removed], x.lead, x.lead_change] for x in study.removals],
+        )
+
+
+@study_sheets.register
+def _text_profile(study: TextProfile) -> Iterator[Sheet]:
+    yield Sheet(
+        "readability",
+        "Readability, with and without hashtags, mentions and links",
+        [Column("Measure"), Column("With", "estimate", 1), Column("Without", "estimate", 1)],
+        [
+            [title, getattr(study.with_elements, name), getattr(study.without_elements, name)]
+            for name, title in _READABILITY.items()
+        ],
+    )
+    yield Sheet(
+        "elements",
+        "Hashtags, mentions and links",
+        [Column("Element"), Column("Per text", "estimate"), Column("Texts with any", "share")],
+        [[ELEMENTS[x.element], x.per_text, x.share_of_texts] for x in study.elements],
+    )
+    yield Sheet(
+        "words",
+        "Length and spelling",
+        [Column("Words per text", "estimate", 1), Column("Share not in dictionary", "estimate")],
+        [[study.words_per_text, study.misspelled_share]],
+    )
+
+
+@study_sheets.register
+def _slices(study: Slices) -> Iterator[Sheet]:
+    yield Sheet(
+        "slices",
+        f"Scores within slices, in {SYMBOLS[study.metric]}",
+        [Column("Slice"), *_standing_columns(study), Column("Against other rows", "effect")],
+        [[x.slice, *_standing(study, x), x.contrast] for x in study.slices],
+    )
+
+
+@study_sheets.register
+def _robustness(study: Robustness) -> Iterator[Sheet]:
+    if study.usual is None:
+        return
+    made = [check for check in study.checks if check.reason is None]
+    yield Sheet(
+        "robustness",
+        f"Scores under harder splits, in {SYMBOLS[study.metric]}",
+        [Column("Tested on"), *_standing_columns(study), Column("Change", "estimate")],
+        [
+            [USUAL_SPLITS, *_standing(study, study.usual), Estimate()],
+            *([CHECKS[x.check], *_standing(study, x), x.change] for x in made),
+        ],
+    )
+
+
+@study_sheets.register
+def _context(study: ContextTerms) -> Iterator[Sheet]:
+    figures = [Column(x, "number", 2) for x in ("Pull here", "Everyday polarity", "Surprise")]
+    yield Sheet(
+        "context",
+        "Telling words",
+        [Column("Term"), Column("Texts", "number", 0), *figures, Column("p", "p")],
+        [[x.term, x.texts, x.pull, x.everyday, x.surprise, x.p_value] for x in study.terms],
+    )
+
+
+def _standing_columns(study: Duel) -> list[Column]:
+    leaders = [Column(name, "estimate") for name in (study.trained, study.pretrained) if name]
+    return [_ROWS, *leaders, *([Column("Lead", "effect")] if len(leaders) == 2 else [])]
+
+
+def _standing(study: Duel, standing: Standing) -> list[object]:
+    sides = (study.trained, standing.trained), (study.pretrained, standing.pretrained)
+    scores = [score for name, score in sides if name]
+    return [standing.rows, *scores, *([standing.lead] if len(scores) == 2 else [])]

@@ -1,0 +1,78 @@
+"""Plain words for what the documents hold as codes."""
+
+from app.core.agreement import MetricName
+from app.core.results import Decision, Results
+
+METRIC_NAMES: dict[MetricName, str] = {
+    "kappa": "Cohen's kappa (κ)",
+    "weighted_kappa": "linearly weighted kappa (wκ)",
+    "quadratic_kappa": "quadratically weighted kappa",
+    "penalized_kappa": "penalized kappa (pκ)",
+    "accuracy": "accuracy",
+    "macro_f1": "macro-averaged F1",
+    "macro_recall": "macro-averaged recall",
+}
+METRIC_MEANINGS: dict[MetricName, str] = {
+    "kappa": "κ (kappa) is 0 for guessing and 1 for matching every label.",
+    "weighted_kappa": "wκ (weighted kappa) is 0 for guessing and 1 for matching every label. "
+    "A far miss costs more than a near one.",
+    "quadratic_kappa": "Quadratic κ (kappa) is 0 for guessing and 1 for matching every label. "
+    "A far miss costs much more than a near one.",
+    "penalized_kappa": "pκ (penalized kappa) is 1 for matching every label, and guessing can fall "
+    "either side of 0. A far miss counts as several misses.",
+    "accuracy": "Accuracy is the share of texts given the right label. Always answering the "
+    "commonest label can already score well.",
+    "macro_f1": "Macro F1 runs from 0 to 1. It is high when every label, rare or common, is found "
+    "with few false alarms.",
+    "macro_recall": "Macro recall runs from 0 to 1: the share of each label's texts that were "
+    "found, averaged over the labels.",
+}
+ZERO_AT_CHANCE: tuple[MetricName, ...] = ("kappa", "weighted_kappa", "quadratic_kappa")
+ELEMENTS = {
+    "hashtags": "hashtags",
+    "mentions": "mentions",
+    "urls": "links",
+    "all": "all three",
+}
+SLICINGS = ELEMENTS | {
+    "readability": "readability",
+    "misspelling": "misspelling",
+    "length": "length",
+    "target": "target",
+}
+CHECKS = {
+    "later_rows": "Later rows of the file",
+    "unseen_targets": "Targets unseen in training",
+    "no_shared_phrases": "Texts that share no phrase with training",
+}
+USUAL_SPLITS = "The usual splits"
+STUDY_TITLES = {
+    "learning_curve": "How many labels are enough?",
+    "ablation": "Do hashtags, mentions and links matter?",
+    "text_profile": "What are the texts like?",
+    "slices": "On which texts does each side do better?",
+    "robustness": "Does the result survive harder tests?",
+    "context": "Which words mean something else here?",
+}
+
+_HEADLINES: dict[Decision, str] = {
+    "train": "Training on your labels beats the ready-made systems",
+    "pretrained": "A ready-made system beats training on your labels",
+    "undecided": "No clear winner between trained and ready-made systems",
+}
+
+
+def headline(results: Results) -> str:
+    verdict = results.verdict
+    if not verdict.best:
+        return "These texts and labels give no score to compare"
+    if verdict.decision is not None:
+        return _HEADLINES[verdict.decision]
+    if len(results.systems) == 1:
+        return "One system, measured against your labels"
+    side = "trained" if results.systems[0].kind == "trained" else "ready-made"
+    return f"{'One' if len(verdict.best) == 1 else 'No'} clear leader among the {side} systems"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
