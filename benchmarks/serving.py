@@ -64,7 +64,8 @@ def serve_pipeline(system: str, texts: list[str], labels: list[str], port: int) 
 
 
 @contextmanager
-def rival(system: str, texts: list[str], labels: list[str]) -> Iterator[int]:
+def rival(system: str, texts: list[str], labels: list[str]) -> Iterator[tuple[int, int]]:
+    """Its port and its process."""
     port = free_port()
     arguments = (system, texts, labels, port)
     process = multiprocessing.get_context("spawn").Process(target=serve_pipeline, args=arguments)
@@ -77,7 +78,7 @@ def rival(system: str, texts: list[str], labels: list[str]) -> Iterator[int]:
 
     try:
         wait_until(answers)
-        yield port
+        yield port, process.pid or 0
     finally:
         process.kill()
 
@@ -98,19 +99,29 @@ def timer(port: int, path: str) -> Callable[[str], float]:
 
 
 def race(service: Service, served: dict[str, Any], texts: list[str], labels: list[str]) -> None:
-    with rival(served["system"], texts, labels) as port:
+    with rival(served["system"], texts, labels) as (port, pid):
         ours = timer(httpx.URL(service.url).port or 80, f"/models/{served['id']}/predict")
         taken: dict[Any, list[float]] = {ours: [], timer(port, "/predict"): []}
-        waiting = cycle(texts)
+        for seconds in taken:
+            seconds(texts[0])  # Loads the model.
+        waiting, pids = cycle(texts), (service.process.pid, pid)
+        before = list(map(cpu_seconds, pids))
         for _ in range(ROUNDS):
             batch = list(islice(waiting, REQUESTS_A_ROUND))
             for seconds, times in taken.items():
                 times += map(seconds, batch)
+        used = [cpu_seconds(pid) - start for pid, start in zip(pids, before, strict=True)]
+    my_cpu, their_cpu = (1000 * seconds / (ROUNDS * REQUESTS_A_ROUND) for seconds in used)
     mine, theirs = (1000 * statistics.median(times) for times in taken.values())
     print(
         f"{served['system']}: {mine:.2f} ms, scikit-learn {theirs:.2f} ms, {theirs / mine:.1f}x "
-        f"(medians of {ROUNDS * REQUESTS_A_ROUND})"
+        f"(medians); CPU {my_cpu:.2f} ms and {their_cpu:.2f} ms, {their_cpu / my_cpu:.1f}x"
     )
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of the thread that answers requests, without the worker's polling. Linux only."""
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e9
 
 
 def megabytes(pid: int) -> float:

@@ -14,7 +14,7 @@ async def _runtime(request: Request) -> Runtime:
     return runtime
 
 
-async def _no_query(request: Request) -> None:
+async def refuse_query(request: Request) -> None:
     for name in request.query_params:
         raise InvalidInput(f"`{name[:50]}`: this route takes no query parameters.", field=name[:50])
 
@@ -31,5 +31,5 @@ IdempotencyKey = Annotated[
     ),
 ]
 
-NO_QUERY = [Depends(_no_query)]
+NO_QUERY = [Depends(refuse_query)]
 """For a POST whose fields all belong in its body: in the URL they would be silently ignored."""

@@ -33,7 +33,7 @@ Target = str | list[str] | None
 
 
 class NewTexts(Request):
-    texts: list[str] = Field(max_length=systems.MOST_TEXTS)
+    texts: list[str] = Field(max_length=systems.MOST_TEXTS, fail_fast=True)
     targets: list[Target] | None = Field(
         None,
         max_length=systems.MOST_TEXTS,

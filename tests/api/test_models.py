@@ -169,7 +169,8 @@ def test_bad_requests_are_refused_and_store_nothing(client, linear):
     assert ok(client.get("/models", params={"dataset_id": id}))["total"] == 0
     refused(client.post(f"/models/{run}/predict", json={"texts": ["a"]}), 404)
     url = f"/models/{linear['id']}/predict"
-    refused(client.post(url, json={"texts": "one"}))
+    for content in ('{"texts": "one"}', '{"text": ["a"]}', '{"texts": ["\\ud83d"]}', "{", "[]", ""):
+        refused(client.post(url, content=content))
     refused(client.post(url + "?target=a", json={"texts": ["a"]}))
     refused(client.post(url, json={"texts": ["a" * 1_000_001]}), 413)
     assert predict(client, linear, []) == []

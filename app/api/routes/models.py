@@ -4,10 +4,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from pydantic import ValidationError
 
-from app.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service
+from app.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service, refuse_query
 from app.api.routes.jobs import add_job_routes
 from app.services import models, serving
+from app.services.contract import invalid_fields
 from app.services.model_plans import ModelRequest
 from app.services.models import Model
 from app.services.serving import NewTexts, Predictions
@@ -24,7 +26,10 @@ _MODELS = {
         "value": {"dataset_id": "the id that POST /datasets gave", "system": "linear"},
     },
 }
-_TEXTS = {"texts": ["The new buses are wonderful.", "Late again, and filthy."]}
+_TEXTS = {
+    "schema": NewTexts.model_json_schema(),
+    "example": {"texts": ["The new buses are wonderful.", "Late again, and filthy."]},
+}
 
 
 @router.post("", status_code=202, dependencies=NO_QUERY)
@@ -47,13 +52,18 @@ def start_model(
 add_job_routes(router, models.KIND, Model, models.view)
 
 
-@router.post("/{id}/predict", dependencies=NO_QUERY)
-async def predict(
-    id: PathId,
-    body: Annotated[NewTexts, Body(openapi_examples={"two texts": {"value": _TEXTS}})],
-    request: Request,
-) -> Predictions:
+@router.post(
+    "/{id}/predict",
+    response_model=Predictions,
+    openapi_extra={"requestBody": {"required": True, "content": {"application/json": _TEXTS}}},
+)
+async def predict(id: PathId, request: Request) -> Response:
     """A label for each text, in order. 409 until the model has succeeded."""
-    asked = request.app.state.shelf, id, body
-    # Handing one short text to a thread would take longer than predicting it.
-    return serving.predict_at_once(*asked) or await run_in_threadpool(serving.predict, *asked)
+    # For one short text, FastAPI's own parsing or a thread would each cost more than the model.
+    await refuse_query(request)
+    try:
+        asked = request.app.state.shelf, id, NewTexts.model_validate_json(await request.body())
+    except ValidationError as error:
+        raise invalid_fields(error.errors()) from None
+    found = serving.predict_at_once(*asked) or await run_in_threadpool(serving.predict, *asked)
+    return Response(found.model_dump_json(), media_type="application/json")
