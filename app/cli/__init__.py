@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from app.cli import replay, serving
+from app.cli import compare, replay, serving
 from app.errors import SentikappaError
 
 commands = typer.Typer(
@@ -14,6 +14,7 @@ commands = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+commands.command()(compare.compare)
 commands.command()(serving.serve)
 commands.command()(serving.worker)
 commands.command()(replay.replay)

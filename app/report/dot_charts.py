@@ -58,11 +58,15 @@ def study_chart(study: Findings) -> DotChart | None:
     dots = [dot for dot in _dots(study) if dot.estimate.value is not None]
     if not any(dot.estimate.value for dot in dots):
         return None
-    return DotChart(dots, linear_axis(_extents(dots)))
+    extents = _extents(dots)
+    if isinstance(dots[0].estimate, Effect):  # A difference shows both sides of 0.
+        room = max(map(abs, extents)) / 3
+        extents += [-room, room]
+    return DotChart(dots, linear_axis(extents))
 
 
-def _extents(dots: Sequence[Dot]) -> list[float | None]:
-    return [x for _, at, *_ in dots for x in (at.value, at.low, at.high)]
+def _extents(dots: Sequence[Dot]) -> list[float]:
+    return [x for _, at, *_ in dots for x in (at.value, at.low, at.high) if x is not None]
 
 
 @singledispatch

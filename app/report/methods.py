@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from app.core.results import Results, ScoreMapping, SystemResult
@@ -20,7 +20,7 @@ _MAPPINGS: dict[ScoreMapping, str] = {
 _NOT_METHOD = ("max_calls",)
 
 
-def methods(results: Results, dataset: Mapping[str, Any]) -> str:
+def methods(results: Results, dataset: Mapping[str, Any], studies: Collection[str]) -> str:
     trained = [system for system in results.systems if system.kind == "trained"]
     pretrained = [system for system in results.systems if system.kind == "pretrained"]
     sentences = [
@@ -28,6 +28,7 @@ def methods(results: Results, dataset: Mapping[str, Any]) -> str:
         *_training(results, trained),
         *_asking(results, pretrained),
         *_inference(results, bool(trained), bool(pretrained)),
+        *_further(studies),
         *_provenance(results),
     ]
     return " ".join(sentences)
@@ -115,6 +116,14 @@ def _inference(results: Results, trained: bool, pretrained: bool) -> Iterator[st
             "Each pair of systems was compared on the same rows by a two-sided test of the same "
             "kind, at the 0.05 level after Holm's (1979) adjustment over all pairs."
         )
+    if results.verdict.decision is not None:
+        yield "A side won only if one of its systems beat every system of the other."
+
+
+def _further(studies: Collection[str]) -> Iterator[str]:
+    if studies:
+        names = _listed([name.replace("_", " ") for name in studies])
+        yield f"Further analysis covered {names}, with any tests Holm-adjusted within an analysis."
 
 
 def _provenance(results: Results) -> Iterator[str]:
@@ -132,6 +141,8 @@ def _described(system: SystemResult) -> str:
     if system.system not in SYSTEMS:
         return f"{system.name} (predictions made elsewhere)"
     summary = SYSTEMS[system.system].description.partition(". ")[0].rstrip(".").replace("`", "")
+    if summary.split()[0].istitle():  # Not a name such as VADER or TextBlob.
+        summary = summary[0].lower() + summary[1:]
     options = [
         f"{name} = {json.dumps(value, ensure_ascii=False)}"
         for name, value in system.options.items()

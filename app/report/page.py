@@ -46,7 +46,7 @@ class Report:
             studies=self.studies,
             sheets=self.sheets,
             systems=in_rank_order(self.results),
-            methods=methods(self.results, self.dataset),
+            methods=methods(self.results, self.dataset, self.studies),
         )
 
 

@@ -1,6 +1,6 @@
 """Plain words for what the documents hold as codes."""
 
-from app.core.agreement import MetricName
+from app.core.agreement import SYMBOLS, MetricName
 from app.core.results import Decision, Results
 
 METRIC_NAMES: dict[MetricName, str] = {
@@ -13,13 +13,13 @@ METRIC_NAMES: dict[MetricName, str] = {
     "macro_recall": "macro-averaged recall",
 }
 METRIC_MEANINGS: dict[MetricName, str] = {
-    "kappa": "κ (kappa) is 0 for guessing and 1 for matching every label.",
-    "weighted_kappa": "wκ (weighted kappa) is 0 for guessing and 1 for matching every label. "
-    "A far miss costs more than a near one.",
-    "quadratic_kappa": "Quadratic κ (kappa) is 0 for guessing and 1 for matching every label. "
-    "A far miss costs much more than a near one.",
-    "penalized_kappa": "pκ (penalized kappa) is 1 for matching every label, and guessing can fall "
-    "either side of 0. A far miss counts as several misses.",
+    "kappa": "κ (kappa) gives no credit for lucky guesses, and counts every miss alike.",
+    "weighted_kappa": "wκ (weighted kappa) gives no credit for lucky guesses, and a far miss "
+    "costs more than a near one.",
+    "quadratic_kappa": "Quadratic κ (kappa) gives no credit for lucky guesses, and a far miss "
+    "costs much more than a near one.",
+    "penalized_kappa": "pκ (penalized kappa) counts a far miss as several misses. Guessing can "
+    "score on either side of 0.",
     "accuracy": "Accuracy is the share of texts given the right label. Always answering the "
     "commonest label can already score well.",
     "macro_f1": "Macro F1 runs from 0 to 1. It is high when every label, rare or common, is found "
@@ -72,6 +72,19 @@ def headline(results: Results) -> str:
         return "One system, measured against your labels"
     side = "trained" if results.systems[0].kind == "trained" else "ready-made"
     return f"{'One' if len(verdict.best) == 1 else 'No'} clear leader among the {side} systems"
+
+
+def opening(results: Results) -> str:
+    """The leader's score, for a reader who has not met the metric."""
+    if not results.verdict.best:
+        return ""
+    metric, name = results.protocol.metric, results.verdict.best[0]
+    score = next(system for system in results.systems if system.name == name).estimate(metric)
+    floor = "0 is guessing and " if metric in ZERO_AT_CHANCE else ""
+    return (
+        f"The system “{name}” scores {score.value:z.2f} for agreement with your labels, on a scale "
+        f"called {SYMBOLS[metric]} where {floor}1 is perfect."
+    )
 
 
 def counted(count: int, noun: str) -> str:

@@ -1,0 +1,93 @@
+"""A report in brief, for a terminal."""
+
+from collections.abc import Iterable, Iterator
+
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from app.cli.terminal import harmless
+from app.core.agreement import KAPPAS, SYMBOLS
+from app.core.results import Results
+from app.report import wording
+from app.report.page import Report
+from app.report.result_sheets import SYSTEM, in_rank_order
+from app.report.sheets import Column, Sheet
+
+
+def print_summary(report: Report) -> None:
+    console = Console()
+    for place, block in enumerate(_blocks(report)):
+        if place:
+            console.line()
+        console.print(block)
+
+
+def _blocks(report: Report) -> Iterator[RenderableType]:
+    results, verdict = report.results, report.results.verdict
+    rows, labels = wording.counted(results.row_count, "row"), " < ".join(results.labels)
+    yield _text(f"{report.dataset['name']}: {rows}, labels {labels}")
+    yield Group(
+        _text(wording.headline(results), "bold"),
+        _text(f"{wording.opening(results)} {verdict.summary}".strip()),
+        _bullets([*verdict.caveats, *results.notes]),
+    )
+    yield _table(_ranking(results))
+    yield _table(_other_scores(results))
+    if results.comparisons:
+        yield _table(report.sheets["comparisons"])
+    for name, study in report.studies.items():
+        yield Group(_text(wording.STUDY_TITLES.get(name, name), "bold"), _bullets(study.findings))
+
+
+def _ranking(results: Results) -> Sheet:
+    metric = results.protocol.metric
+    score = Column(f"{SYMBOLS[metric]} (95% interval)", "estimate")
+    return Sheet(
+        "ranking",
+        "Agreement with your labels",
+        [SYSTEM, Column("Kind"), score, Column("Answered", "share")],
+        [[x.name, x.kind, x.estimate(metric), x.coverage] for x in in_rank_order(results)],
+    )
+
+
+def _other_scores(results: Results) -> Sheet:
+    titles = [*(SYMBOLS[name] for name in KAPPAS), "pκ by chance", "Accuracy", "Macro F1"]
+    return Sheet(
+        "other_scores",
+        "Other scores (--report and --json give their intervals)",
+        [SYSTEM, *(Column(title, "number") for title in titles)],
+        [
+            [
+                x.name,
+                *(x.estimate(name).value for name in KAPPAS),
+                *(x.penalized_kappa.chance, x.accuracy.value, x.macro_f1.value),
+            ]
+            for x in in_rank_order(results)
+        ],
+    )
+
+
+def _table(sheet: Sheet) -> Group:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column in sheet.columns:
+        justify = "left" if column.kind == "text" else "right"
+        table.add_column(_text(column.title), justify=justify, overflow="fold")
+    for row in sheet.shown():
+        table.add_row(*(_text(str(cell)) for cell in row))
+    return Group(_text(sheet.title, "bold"), table, *(_text(x, "dim") for x in sheet.footnotes()))
+
+
+def _bullets(sentences: Iterable[str]) -> Table:
+    grid = Table.grid(padding=(0, 1))
+    grid.add_column()
+    grid.add_column(overflow="fold")
+    for sentence in sentences:
+        grid.add_row("-", _text(sentence))
+    return grid
+
+
+def _text(text: str, style: str = "") -> Text:
+    """A plain string would be read as rich's markup."""
+    return Text(harmless(text), style)
