@@ -1,0 +1,21 @@
+"""The web page: `/` and the paths under `/ui/`. It calls the services that the API calls."""
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from app.api.pages import datasets, experiments, jobs, listings, models, upload
+
+_ROUTERS = (
+    upload.router,
+    listings.router,
+    datasets.router,
+    experiments.router,
+    models.router,
+    jobs.router,
+)
+
+
+def add_pages(app: FastAPI) -> None:
+    for router in _ROUTERS:
+        app.include_router(router, include_in_schema=False)
+    app.mount("/ui/static", StaticFiles(packages=[(__name__, "static"), ("app.report", "static")]))

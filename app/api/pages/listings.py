@@ -1,0 +1,111 @@
+"""Past datasets, experiments and models, a page at a time, and experiments side by side."""
+
+from dataclasses import dataclass
+from typing import Annotated, Generic, NamedTuple, TypeVar
+
+from fastapi import APIRouter, Query, Request, Response
+
+from app.api.dependencies import Service
+from app.api.pages.rendering import FormState, render
+from app.core.agreement import SYMBOLS
+from app.core.results import Estimate, Verdict
+from app.errors import InvalidInput
+from app.report.axes import linear_axis
+from app.report.dot_charts import Dot, DotChart
+from app.services import comparisons, datasets, experiments, jobs, models
+from app.services.comparisons import Compared
+from app.services.contract import Id, Window
+from app.services.datasets import Dataset
+from app.services.experiments import Experiment
+from app.services.models import Model
+from app.services.runtime import Runtime
+
+router = APIRouter(prefix="/ui")
+
+T = TypeVar("T")
+PageNumber = Annotated[int, Query(ge=1, le=10**6)]
+Ticked = Annotated[list[Id], Query(alias="experiments", default_factory=list, max_length=100)]
+
+
+@dataclass(frozen=True)
+class Paged(Generic[T]):
+    items: list[T]
+    total: int
+    window: Window
+
+
+class ListedExperiment(NamedTuple):
+    job: Experiment
+    dataset: Dataset
+    verdict: Verdict | None
+
+
+def page_window(number: int, size: int = 20) -> Window:
+    return Window(limit=size, offset=(number - 1) * size)
+
+
+def paged_datasets(runtime: Runtime, window: Window) -> Paged[Dataset]:
+    found = datasets.newest(runtime, window)
+    return Paged(found.items, found.total, window)
+
+
+def paged_experiments(
+    runtime: Runtime, window: Window, dataset_id: str | None = None
+) -> Paged[ListedExperiment]:
+    found, total = jobs.newest(runtime, experiments.KIND, window, dataset_id=dataset_id)
+    listed = [
+        ListedExperiment(
+            experiments.view(job),
+            datasets.get(runtime, job.dataset_id),
+            experiments.results(runtime, job.id).verdict if job.status == "succeeded" else None,
+        )
+        for job in found
+    ]
+    return Paged(listed, total, window)
+
+
+def paged_models(
+    runtime: Runtime, window: Window, dataset_id: str | None = None
+) -> Paged[tuple[Model, Dataset]]:
+    found, total = jobs.newest(runtime, models.KIND, window, dataset_id=dataset_id)
+    listed = [(models.view(runtime, job), datasets.get(runtime, job.dataset_id)) for job in found]
+    return Paged(listed, total, window)
+
+
+@router.get("/datasets")
+def list_datasets(runtime: Service, request: Request, page: PageNumber = 1) -> Response:
+    return render(request, "datasets.html", datasets=paged_datasets(runtime, page_window(page)))
+
+
+@router.get("/experiments")
+def list_experiments(
+    runtime: Service, request: Request, ticked: Ticked, page: PageNumber = 1
+) -> Response:
+    """`ticked` travels from page to page, so that old and new experiments can be compared."""
+    listed = paged_experiments(runtime, page_window(page))
+    return render(request, "experiments.html", experiments=listed, ticked=ticked)
+
+
+@router.get("/models")
+def list_models(runtime: Service, request: Request, page: PageNumber = 1) -> Response:
+    return render(request, "models.html", models=paged_models(runtime, page_window(page)))
+
+
+@router.get("/comparison")
+def compare(runtime: Service, request: Request, ticked: Ticked) -> Response:
+    if len(ticked) < 2:
+        refusal = InvalidInput("Tick two or more finished experiments.", field="experiments")
+        sent = FormState("comparison", refusal=refusal)
+        listed = paged_experiments(runtime, page_window(1))
+        return render(request, "experiments.html", sent, experiments=listed, ticked=ticked)
+    compared = comparisons.compare(runtime, Compared(experiments=ticked))
+    dots = [Dot(x.name, x.gap, aside=SYMBOLS[x.metric]) for x in compared.corpora]
+    axis = linear_axis([end for _, gap, *_ in dots for end in (gap.value, gap.low, gap.high)])
+    scores: dict[str, list[Estimate | None]] = {}
+    for place, corpus in enumerate(compared.corpora):
+        results = experiments.results(runtime, corpus.experiment_id or "")
+        for system in results.systems:
+            row = scores.setdefault(system.name, [None] * len(compared.corpora))
+            row[place] = system.estimate(corpus.metric)
+    chart = DotChart(dots, axis)
+    return render(request, "comparison.html", compared=compared, chart=chart, scores=scores)

@@ -1,0 +1,84 @@
+"""The first page: a file, its preview, and the dataset that it becomes."""
+
+from typing import Any, NamedTuple
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from app.api.dependencies import Service
+from app.api.forms import read_form
+from app.api.pages.listings import page_window, paged_datasets, paged_experiments
+from app.api.pages.rendering import FormState, Posted, go_to, render
+from app.api.routes.datasets import DatasetForm
+from app.errors import InvalidInput
+from app.examples import EXAMPLE
+from app.reading import ReadOptions, Upload, read_files
+from app.reading.options import split_list
+from app.services import datasets
+from app.services.datasets import Naming, Preview
+
+router = APIRouter()
+
+_EXAMPLE_NAME = "Bus comments (model-labelled example)"
+
+
+class Known(NamedTuple):
+    """What is known of a file: all from its preview, or some from the facts of its refusal."""
+
+    columns: list[str]
+    sheets: list[str]
+    read_as: dict[str, Any]
+    label_counts: dict[str, int]
+    """In the order to show."""
+
+
+@router.get("/")
+def home(runtime: Service, request: Request) -> Response:
+    recent = page_window(1, size=5)
+    return render(
+        request,
+        "home.html",
+        datasets=paged_datasets(runtime, recent),
+        experiments=paged_experiments(runtime, recent),
+    )
+
+
+@router.post("/ui/datasets")
+async def preview_or_store(runtime: Service, request: Request, form: Posted) -> Response:
+    preview, refusal = None, None
+    try:
+        fields, files = await read_form(
+            request, DatasetForm, several=["file"], optional="labels_file"
+        )
+        fields.name = fields.name or files["file"][0].name[:200]
+        sources = files["file"], next(iter(files["labels_file"]), None)
+        reading = await run_in_threadpool(read_files, *sources, fields, runtime.settings)
+        if not fields.dry_run:
+            dataset = await run_in_threadpool(datasets.create, runtime, reading, fields)
+            return go_to(request, f"/ui/datasets/{dataset.id}")
+        preview = await run_in_threadpool(datasets.preview, reading, fields)
+    except InvalidInput as error:
+        refusal = error
+    known = _known(preview, refusal, str(form.get("labels", "")))
+    sent = FormState("upload", form, refusal)
+    return render(request, "preview.html", sent, preview=preview, known=known)
+
+
+@router.post("/ui/example")
+def store_example(runtime: Service, request: Request) -> Response:
+    file = Upload(EXAMPLE.name, EXAMPLE.read_bytes())
+    reading = read_files([file], None, ReadOptions(), runtime.settings)
+    dataset = datasets.create(runtime, reading, Naming(name=_EXAMPLE_NAME))
+    return go_to(request, f"/ui/datasets/{dataset.id}")
+
+
+def _known(preview: Preview | None, refusal: InvalidInput | None, labels: str) -> Known:
+    facts: dict[str, Any] = refusal.facts if refusal else preview.model_dump() if preview else {}
+    counts = facts.get("label_counts", {})
+    listed = [label for label in split_list(labels) if label in counts]
+    return Known(
+        facts.get("columns", []),
+        facts.get("sheets", []),
+        facts.get("read_as", {}),
+        {label: counts[label] for label in [*listed, *counts]},
+    )
