@@ -19,6 +19,7 @@ from app.evaluation.trial import Trial
 from app.studies.definition import Study
 from app.studies.effects import adjust, effect
 from app.studies.leaders import ONE_KIND, Leaders, first_splits
+from app.studies.wording import may_be_chance
 
 _Removed: TypeAlias = Literal[Element, "all"]
 
@@ -147,8 +148,13 @@ def _findings(removals: list[Removal], leaders: Leaders, lead: Estimate) -> list
             f"Without {_WORDS[removal.removed]}, {leaders.subject} goes from {lead.value:z.2f} "
             f"to {figure(removal.lead)}."
         )
-    elif any(removal.lead_change.p_value is not None for removal in removals):
-        findings.append(f"No evidence that these elements account for {leaders.subject}.")
+    elif tested := [removal for removal in removals if removal.lead_change.p_value is not None]:
+        removal = max(tested, key=lambda removal: abs(removal.lead_change.value or 0))
+        findings.append(
+            f"No evidence that these elements account for {leaders.subject}: its largest change "
+            f"is {figure(removal.lead_change)}, without {_WORDS[removal.removed]}, "
+            f"{may_be_chance(removal.lead_change)}."
+        )
     return findings
 
 

@@ -20,6 +20,7 @@ from app.studies.break_even import break_even, sentence
 from app.studies.definition import Study
 from app.studies.effects import adjust, effect
 from app.studies.leaders import Leaders, first_splits
+from app.studies.wording import may_be_chance
 
 _THESIS_SHARES = np.linspace(0.1, 0.8, 15)
 
@@ -152,7 +153,8 @@ def _outlook(curve: Curve, symbol: str) -> str:
     )
     if curve.rising:
         return f"The curve of {curve.system} is still rising, so more labels should help: {step}."
-    return f"No evidence that the curve of {curve.system} is still rising: {step}."
+    doubt = "" if curve.gain.sign else f", {may_be_chance(curve.gain)}"
+    return f"No evidence that the curve of {curve.system} is still rising: {step}{doubt}."
 
 
 LEARNING_CURVE = Study(

@@ -2,10 +2,17 @@
 
 from collections.abc import Iterable
 
+from app.core.findings import Effect
+
 
 def listed(words: Iterable[str]) -> str:
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def may_be_chance(effect: Effect) -> str:
+    """Also explains an interval that excludes 0 beside a finding of no evidence."""
+    return f"which may be chance (p = {effect.p_value:.2f}, allowing for the study's other tests)"
 
 
 def shortened(text: str, most: int) -> str:
