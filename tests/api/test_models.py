@@ -96,7 +96,7 @@ def test_a_pretrained_system_is_served_with_the_mapping_that_was_evaluated(clien
     served = model(client, experiment_id=id)
     found = predict(client, served, [row["text"] for row in rows])
     assert labels_of(found) == [row["predictions"]["vader"]["label"] for row in rows]
-    assert len(set(labels_of(found))) > 3
+    assert set(labels_of(found)) == {"2", "3", "4"}  # Polarities alone would give 1, 3 and 5.
     assert {prediction["probabilities"] for prediction in found} == {None}
     assert served["telling_words"] is None
 
@@ -266,3 +266,9 @@ def test_models_outlive_a_restart_and_paid_ones_keep_their_cap(start_service):
         assert ok(client.post(f"/models/{waiting['id']}/retry"))["status"] == "queued"
         client.delete(f"/datasets/{dataset['id']}")
         refused(client.post(f"/models/{served[2]['id']}/predict", json={"texts": texts}), 404)
+
+
+def test_the_docs_pages_example_works(client, linear):
+    route = ok(client.get("/openapi.json"))["paths"]["/models/{id}/predict"]["post"]
+    example = route["requestBody"]["content"]["application/json"]["example"]
+    assert labels_of(predict(client, linear, **example)) == ["positive", "negative"]
