@@ -41,16 +41,17 @@ class Deletion(contract.Request):
     )
 
 
+# JSON first: the docs page can switch from it to the form, but garbles the example the other way.
 _BODY = {
+    "application/json": {
+        "schema": {"$ref": "#/components/schemas/DatasetRows"},
+        "example": {"name": "Bus comments (model-labelled)", "rows": example_rows()},
+    },
     **form_content(
         DatasetForm,
         file={**FILE, "description": "The labelled file; or several, with `file_labels`."},
         labels_file={**FILE, "description": "One label a line, for a file of one text a line."},
     ),
-    "application/json": {
-        "schema": {"$ref": "#/components/schemas/DatasetRows"},
-        "example": {"name": "Bus comments (model-labelled)", "rows": example_rows()},
-    },
 }
 
 
@@ -64,7 +65,7 @@ _BODY = {
 async def upload_dataset(
     runtime: Service, request: Request, response: Response, idempotency_key: IdempotencyKey = None
 ) -> Dataset | Preview:
-    """Step 1. Choose your file, or switch the body to `application/json` for a ready example.
+    """Step 1. Send the ready example, or switch the body to `multipart/form-data` for your file.
 
     The columns and the order of the labels are inferred where the file allows one reading;
     `read_as` says what was decided. Otherwise a 422 names the field to send.
