@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from app.api.dependencies import Service
 from app.api.pages.rendering import FormState, render
 from app.core.agreement import SYMBOLS
-from app.core.results import Estimate, Verdict
+from app.core.results import SystemResult, Verdict
 from app.errors import InvalidInput
 from app.report.axes import linear_axis
 from app.report.dot_charts import Dot, DotChart
@@ -101,11 +101,10 @@ def compare(runtime: Service, request: Request, ticked: Ticked) -> Response:
     compared = comparisons.compare(runtime, Compared(experiments=ticked))
     dots = [Dot(x.name, x.gap, aside=SYMBOLS[x.metric]) for x in compared.corpora]
     axis = linear_axis([end for _, gap, *_ in dots for end in (gap.value, gap.low, gap.high)])
-    scores: dict[str, list[Estimate | None]] = {}
+    scores: dict[str, list[SystemResult | None]] = {}
     for place, corpus in enumerate(compared.corpora):
         results = experiments.results(runtime, corpus.experiment_id or "")
         for system in results.systems:
-            row = scores.setdefault(system.name, [None] * len(compared.corpora))
-            row[place] = system.estimate(corpus.metric)
+            scores.setdefault(system.name, [None] * len(compared.corpora))[place] = system
     chart = DotChart(dots, axis)
     return render(request, "comparison.html", compared=compared, chart=chart, scores=scores)

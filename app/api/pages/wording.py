@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 
 class Blurb(NamedTuple):
@@ -48,7 +48,6 @@ DECISIONS = {
 STATUSES = {
     "queued": "Waiting",
     "running": "Running",
-    "succeeded": "Done",
     "failed": "Failed",
     "cancelled": "Cancelled",
 }
@@ -85,14 +84,15 @@ FIELDS = {
 
 def plain(message: str) -> Markup:
     """A service's message, naming each field as the page labels it."""
-    return Markup().join(
-        escape(part)
-        if place % 2 == 0
-        else Markup("“{}”").format(FIELDS[part])
-        if part in FIELDS
-        else Markup("<code>{}</code>").format(part)
-        for place, part in enumerate(re.split(r"`([^`]+)`", message))
-    )
+    parts = re.split(r"`([^`]+)`", message)
+    return Markup().join(_term(part) if place % 2 else part for place, part in enumerate(parts))
+
+
+def _term(term: str) -> str:
+    field, equals, value = term.partition("=")
+    if field not in FIELDS:
+        return Markup("<code>{}</code>").format(term)
+    return f"“{FIELDS[field]}” as {value}" if equals else f"“{FIELDS[field]}”"
 
 
 def dollars(cost: float) -> str:

@@ -5,6 +5,7 @@ const main = document.querySelector("main");
 const trouble = document.querySelector("#trouble");
 let current = null; // The request in flight. A newer one makes its answer worthless.
 let timer = null;
+let submitting = false;
 
 const keyOf = (node) => [node.nodeName, node.id, node.nodeName === "OPTION" && node.value].join();
 
@@ -42,6 +43,8 @@ function go(path) {
 }
 
 async function load(url, { form, body, keepFocus }) {
+  if (submitting) return; // A double click must not start two runs.
+  submitting = Boolean(body) && !body.has("dry_run");
   current?.abort();
   clearTimeout(timer);
   const request = (current = new AbortController());
@@ -65,12 +68,13 @@ async function load(url, { form, body, keepFocus }) {
       const wanted = keepFocus ? null : main.querySelector("[data-focus]");
       (wanted ?? (focused.isConnected ? focused : main)).focus({ preventScroll: !wanted });
     }
-    if (response.status === 404) return form?.removeAttribute("aria-busy");
+    if (response.status === 404) main.querySelector("[data-follow]")?.remove();
   } catch {
     if (request.signal.aborted) return;
     const hint = form?.querySelector("[type=file]") ? " If the file has changed, choose it again." : "";
     say(`The service cannot be reached.${hint}`);
   }
+  submitting = false;
   form?.removeAttribute("aria-busy");
   follow();
 }
@@ -103,9 +107,7 @@ main.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.method !== "post") return;
   event.preventDefault();
-  if (form.ariaBusy && current.submitted) return; // A double click must not start two runs.
   send(form, new FormData(form, event.submitter));
-  if (current) current.submitted = true;
 });
 
 main.addEventListener("change", ({ target }) => {
