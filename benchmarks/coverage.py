@@ -21,10 +21,8 @@ from app.core.splits import Splits
 from app.evaluation.run import execute, set_up
 from app.evaluation.scoreboard import Scoreboard
 from app.evaluation.trial import Trial
-from app.reading import ReadOptions, Upload, read_files
-from app.settings import Settings
 from tests.support.contenders import contenders
-from tests.support.shared import DATA
+from tests.support.shared import DATA, read_corpus
 
 GROUPS_IN_A_SAMPLE = {"Tweets.csv": 1_000, "All_Beauty_5.json": 300}
 LEXICONS = ["vader", "textblob"]
@@ -84,8 +82,7 @@ def main():
     options = parser.parse_args()
     print(f"| Corpus | Estimate | Samples | {' | '.join(KAPPAS)} |\n{'|---' * 7}|")
     for file, size in GROUPS_IN_A_SAMPLE.items():
-        upload = Upload(file, (DATA / "real" / file).read_bytes())
-        corpus = read_files([upload], None, ReadOptions(), Settings()).corpus
+        corpus = read_corpus(DATA / "real" / file)
         whole = execute(set_up(corpus, Protocol(repeats=1), contenders(*LEXICONS)), Progress())
         order = np.argsort(corpus.groups, kind="stable")
         members = np.split(order, np.cumsum(np.bincount(corpus.groups))[:-1])

@@ -25,7 +25,7 @@ class _Source(NamedTuple):
     target: str | None
 
 
-_SOURCES = (
+SOURCES = (
     _Source("trump-2020", "competitive", "@realdonaldtrump"),
     _Source("biden-2020", "competitive", "@joebiden"),
     _Source("trump-2016", "competitive", "@realdonaldtrump"),
@@ -61,9 +61,9 @@ def plan(
     runtime: Runtime, folder: Path, repeats: int | None, max_calls: int | None
 ) -> list[Planned]:
     """Reads all six files and checks every cap, so that a refusal comes before any paid call."""
-    if missing := [f"{x.name}.csv" for x in _SOURCES if not (folder / f"{x.name}.csv").is_file()]:
+    if missing := [f"{x.name}.csv" for x in SOURCES if not (folder / f"{x.name}.csv").is_file()]:
         raise InvalidInput(f"{folder} lacks {', '.join(missing)}. The replay needs all six files.")
-    return [_plan(runtime, folder, source, repeats, max_calls) for source in _SOURCES]
+    return [_plan(runtime, folder, source, repeats, max_calls) for source in SOURCES]
 
 
 def replay(planned: Sequence[Planned], progress: Progress) -> Replay:

@@ -8,8 +8,12 @@ import pytest
 
 from app.core.corpus import Corpus, Texts
 from app.core.scale import Scale
+from app.reading import ReadOptions, Upload, read_files
+from app.settings import Settings
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+
+THESIS_FILES = sorted((DATA / "thesis").glob("*.csv"))
 
 needs_corpora = pytest.mark.skipif(
     not DATA.is_dir(), reason="the public corpora are not in ../shared/data"
@@ -23,3 +27,8 @@ def thesis_corpus(name):
     values, labels = np.unique([int(float(row["real"])) for row in rows], return_inverse=True)
     scale = Scale(tuple(map(str, values)))
     return Corpus(Texts([row["texto"] for row in rows]), labels.astype(np.int8), scale)
+
+
+def read_corpus(path, **options):
+    upload = Upload(path.name, path.read_bytes())
+    return read_files([upload], None, ReadOptions(**options), Settings(_env_file=None)).corpus

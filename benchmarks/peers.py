@@ -1,0 +1,89 @@
+"""What a competent user of scikit-learn would write instead: count once, keep the counts sparse,
+and run the splits in a process for each core."""
+
+import numpy as np
+from joblib import Parallel, delayed
+from scipy import sparse
+from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.metrics import cohen_kappa_score
+from sklearn.model_selection import learning_curve
+from sklearn.pipeline import make_pipeline
+from textblob import TextBlob
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from app.systems import thesis
+from app.systems.tokens import words
+from tests.support.peers import logistic_regression, ngram_vectorizers
+
+
+def warm_up():
+    """Starts the processes, so that neither side's time includes its imports."""
+    Parallel(-1)(delayed(_lexicon_scores)("vader", ["good"]) for _ in range(20))
+
+
+def thesis_forest(corpus, tests):
+    counts = _count(corpus, thesis.tokens)
+    return Parallel(-1)(delayed(_forest)(counts, corpus.labels, test, 10, 0) for test in tests)
+
+
+def default_experiment(corpus, tests):
+    counts, blocks, texts = _count(corpus, words), _ngram_blocks(corpus), corpus.inputs.texts
+    return Parallel(-1)(
+        [
+            *(delayed(_lexicon_scores)(name, texts) for name in ("vader", "textblob")),
+            *(delayed(_forest)(counts, corpus.labels, test, 100, 2) for test in tests),
+            *(delayed(_linear)(blocks, corpus.labels, test) for test in tests),
+        ]
+    )
+
+
+def linear_learning_curve(corpus, tests, sizes):
+    first, second = _ngram_blocks(corpus)
+    spans = slice(0, first.shape[1]), slice(first.shape[1], None)
+    weigh = ColumnTransformer([(str(span), TfidfTransformer(), span) for span in spans])
+    random = np.random.default_rng(0)
+    splits = [(random.permutation(np.flatnonzero(~test)), np.flatnonzero(test)) for test in tests]
+    return learning_curve(
+        make_pipeline(weigh, logistic_regression(len(corpus.scale), solver="newton-cg")),
+        sparse.hstack([first, second], format="csr"),
+        corpus.labels,
+        train_sizes=np.minimum(sizes, len(splits[0][0])),
+        cv=splits,
+        scoring=lambda model, rows, labels: cohen_kappa_score(labels, model.predict(rows)),
+        n_jobs=-1,
+    )
+
+
+def _count(corpus, tokens):
+    return CountVectorizer(analyzer=tokens, dtype=np.float32).fit_transform(corpus.inputs.texts)
+
+
+def _ngram_blocks(corpus):
+    return [one.fit_transform(corpus.inputs.texts) for one in ngram_vectorizers(CountVectorizer)]
+
+
+def _forest(counts, labels, test, trees, min_rows):
+    if min_rows:
+        counts = counts[:, counts[~test].getnnz(axis=0) >= min_rows]
+    return _kappa(RandomForestClassifier(trees), counts, labels, test)
+
+
+def _linear(blocks, labels, test):
+    seen = [block[:, block[~test].getnnz(axis=0) > 0] for block in blocks]
+    weighed = [TfidfTransformer().fit(block[~test]).transform(block) for block in seen]
+    model = logistic_regression(labels.max() + 1, solver="newton-cg")
+    return _kappa(model, sparse.hstack(weighed, format="csr"), labels, test)
+
+
+def _kappa(model, matrix, labels, test):
+    predicted = model.fit(matrix[~test], labels[~test]).predict(matrix[test])
+    return cohen_kappa_score(labels[test], predicted)
+
+
+def _lexicon_scores(name, texts):
+    if name == "textblob":
+        return [TextBlob(text).polarity for text in texts]
+    analyzer = SentimentIntensityAnalyzer()
+    return [analyzer.polarity_scores(text)["compound"] for text in texts]

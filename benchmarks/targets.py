@@ -1,0 +1,116 @@
+"""The speed targets: the service through HTTP, and its peer on the same input in the same run."""
+
+import argparse
+import os
+import time
+from functools import partial
+
+import numpy as np
+
+from app.core.protocol import Protocol
+from app.core.splits import make_splits
+from app.evaluation.run import set_up
+from benchmarks import peers
+from benchmarks.measuring import family, heading, measure, row
+from benchmarks.service import running_service
+from tests.support.calls import experiment, ok, start, upload
+from tests.support.shared import DATA, THESIS_FILES, read_corpus
+
+TWEETS = DATA / "real" / "Tweets.csv"
+_COLUMNS = ("Seconds", "Peer's", "Times faster", "Peak MB", "Peer's")
+
+
+def race(service, path, fields, peer, peer_splits=None):
+    """`peer` gives the peer's work from the corpus, its test rows by split, and our results."""
+    dataset, ours = upload(service.client, path), partial(family, service.process.pid)
+    mine = measure(partial(experiment, service.client, dataset, **fields), ours)
+    protocol = Protocol(**mine.result["protocol"])
+    corpus = set_up(read_corpus(path), protocol, []).corpus
+    tests = make_splits(corpus, protocol).test[:peer_splits]
+    theirs = measure(peer(corpus, tests, mine.result), lambda: family(os.getpid()) - ours())
+    seconds = np.array([mine.seconds, theirs.seconds * protocol.repeats / len(tests)])
+    row(path.stem, *_ratio(seconds), round(mine.megabytes), round(theirs.megabytes))
+    return seconds
+
+
+def _ratio(seconds):
+    return *seconds.tolist(), f"{seconds[1] / seconds[0]:.1f}x"
+
+
+def thesis(service, options):
+    heading("The thesis's forest", *_COLUMNS)
+    fields = {"preset": "thesis", "systems": ["random_forest"]}
+
+    def peer(corpus, tests, results):
+        return partial(peers.thesis_forest, corpus, tests)
+
+    total = sum(race(service, path, fields, peer, options.peer_splits) for path in THESIS_FILES)
+    row("all six", *_ratio(total), "", "")
+
+
+def default(service, options):
+    heading("The default experiment", *_COLUMNS)
+
+    def peer(corpus, tests, results):
+        return partial(peers.default_experiment, corpus, tests)
+
+    for path in [*THESIS_FILES, TWEETS]:
+        race(service, path, {}, peer)
+
+
+def curve(service, options):
+    heading("A learning curve", *_COLUMNS)
+
+    def peer(corpus, tests, results):
+        study = f"/experiments/{results['experiment_id']}/analyses/learning_curve"
+        sizes = [point["size"] for point in ok(service.client.get(study))["curves"][0]["points"]]
+        return partial(peers.linear_learning_curve, corpus, tests, sizes)
+
+    for path in [DATA / "thesis" / "trump-2020.csv", TWEETS]:
+        race(service, path, {"systems": ["linear"], "analyses": ["learning_curve"]}, peer)
+
+
+def reads(service, options):
+    client = service.client
+    path = f"/experiments/{experiment(client, upload(client))['experiment_id']}/metrics"
+
+    def p95():
+        return 1000 * np.quantile(
+            [measure(partial(client.get, path)).seconds for _ in range(1000)], 0.95
+        )
+
+    idle, busy_with = p95(), upload(client, TWEETS)
+    running = [start(client, busy_with, repeats=1000, seed=seed) for seed in range(2)]
+    time.sleep(5)
+    busy = p95()
+    assert all(ok(client.get(f"/experiments/{id}"))["status"] == "running" for id in running)
+    client.delete(f"/datasets/{busy_with['id']}")
+    heading("Reading metrics", "p95 idle, ms", "With both cores busy", "Ratio")
+    row("1,000 requests", idle, busy, f"{busy / idle:.1f}x")
+
+
+def restart(service, options):
+    dataset = upload(service.client, DATA / "thesis" / "trump-2020.csv")
+    service.stop()
+    starting = measure(service.start).seconds
+    first, second = (measure(partial(experiment, service.client, dataset)) for _ in range(2))
+    heading("After a restart", "Seconds to start", "First experiment", "Second")
+    row("trump-2020", starting, first.seconds, second.seconds)
+
+
+PARTS = {part.__name__: part for part in (thesis, default, curve, reads, restart)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    parser.add_argument(
+        "--peer-splits",
+        type=int,
+        default=100,
+        help="of the thesis's 1,000 splits, how many the peer runs; its time is scaled up",
+    )
+    options = parser.parse_args()
+    with running_service() as service:
+        for name in options.parts or PARTS:
+            peers.warm_up()
+            PARTS[name](service, options)
