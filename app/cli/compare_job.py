@@ -49,7 +49,8 @@ def run(
         _check_writable(report_path, [*files, *filter(None, [labels_file])])
     settings = load_settings()
     uploads = [_read(path, settings) for path in files]
-    reading = read_files(uploads, labels_file and _read(labels_file, settings), fields, settings)
+    labels = _read(labels_file, settings) if labels_file else None
+    reading = read_files(uploads, labels, fields, settings)
     naming.name = naming.name or uploads[0].name[:200]
     dataset = datasets.describe(reading, naming)
     for skip in dataset.skipped.reasons:

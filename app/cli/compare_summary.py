@@ -1,9 +1,10 @@
 """A report in brief, for a terminal."""
 
+import sys
 from collections.abc import Iterable, Iterator
 
 from rich import box
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, Group, JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -17,7 +18,8 @@ from app.report.sheets import Column, Sheet
 
 
 def print_summary(report: Report) -> None:
-    console = Console()
+    # A pipe or a file has no width to wrap at.
+    console = Console(width=None if sys.stdout.isatty() else 100_000)
     for place, block in enumerate(_blocks(report)):
         if place:
             console.line()
@@ -53,7 +55,7 @@ def _ranking(results: Results) -> Sheet:
 
 
 def _other_scores(results: Results) -> Sheet:
-    titles = [*(SYMBOLS[name] for name in KAPPAS), "pκ by chance", "Accuracy", "Macro F1"]
+    titles = [*(SYMBOLS[name] for name in KAPPAS), "pκ chance", "Accuracy", "Macro F1"]
     return Sheet(
         "other_scores",
         "Other scores (--report and --json give their intervals)",
@@ -72,20 +74,15 @@ def _other_scores(results: Results) -> Sheet:
 def _table(sheet: Sheet) -> Group:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in sheet.columns:
-        justify = "left" if column.kind == "text" else "right"
+        justify: JustifyMethod = "left" if column.kind == "text" else "right"
         table.add_column(_text(column.title), justify=justify, overflow="fold")
     for row in sheet.shown():
         table.add_row(*(_text(str(cell)) for cell in row))
     return Group(_text(sheet.title, "bold"), table, *(_text(x, "dim") for x in sheet.footnotes()))
 
 
-def _bullets(sentences: Iterable[str]) -> Table:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column()
-    grid.add_column(overflow="fold")
-    for sentence in sentences:
-        grid.add_row("-", _text(sentence))
-    return grid
+def _bullets(sentences: Iterable[str]) -> Group:
+    return Group(*(_text(f"- {sentence}") for sentence in sentences))
 
 
 def _text(text: str, style: str = "") -> Text:

@@ -1,6 +1,7 @@
 """Learning curves: one chart for each trained system, all on the same axes.
 
-Positions are per cent of the plot, from its left and from its top.
+Positions are per cent of the plot, from its left and from its top. Scores on the training rows are
+left to the table: they lie near 1, and would flatten the part that matters.
 """
 
 from collections.abc import Iterable
@@ -28,7 +29,6 @@ class CurveChart(NamedTuple):
     sizes: Axis
     scores: Axis
     test: list[Point]
-    train: list[Point]
     band: list[Point]
     rivals: list[Rival]
 
@@ -39,9 +39,8 @@ def curve_charts(study: LearningCurve) -> list[CurveChart]:
         return []
     points = [point for curve in curves for point in curve.points]
     sizes = size_axis([point.size for point in points])
-    estimates = [x.test for x in points] + [x.train for x in points]
-    estimates += [level.score for level in study.levels]
-    scores = linear_axis([1, *(x.value for x in estimates), *(x.test.low for x in points)])
+    tested = [x for point in points for x in (point.test.value, point.test.low, point.test.high)]
+    scores = linear_axis([*tested, *(level.score.value for level in study.levels)])
 
     def placed(pairs: Iterable[tuple[int, float | None]]) -> list[Point]:
         return [(sizes.at(x), round(100 - scores.at(y), 1)) for x, y in pairs if y is not None]
@@ -52,7 +51,6 @@ def curve_charts(study: LearningCurve) -> list[CurveChart]:
             sizes,
             scores,
             test=placed((x.size, x.test.value) for x in curve.points),
-            train=placed((x.size, x.train.value) for x in curve.points),
             band=placed((x.size, x.test.high) for x in curve.points)
             + placed((x.size, x.test.low) for x in reversed(curve.points)),
             rivals=_rivals(study, curve, sizes, scores),
@@ -62,7 +60,7 @@ def curve_charts(study: LearningCurve) -> list[CurveChart]:
 
 
 def _rivals(study: LearningCurve, curve: Curve, sizes: Axis, scores: Axis) -> list[Rival]:
-    needed = {x.pretrained: x.labels for x in study.break_even if x.trained == curve.system}
+    needed = {x.pretrained: x for x in study.break_even if x.trained == curve.system}
     levels = sorted(
         (round(100 - scores.at(level.score.value), 1), level.system)
         for level in study.levels
@@ -73,8 +71,9 @@ def _rivals(study: LearningCurve, curve: Curve, sizes: Axis, scores: Axis) -> li
     rivals, label_y = [], -height
     for place, (y, name) in enumerate(levels):
         label_y = min(max(y, label_y + height), 100 - height * (len(levels) - 1 - place))
-        labels = needed[name]
+        labels, lead = needed[name].labels, needed[name].lead
         crossing, low, high = (x and sizes.at(x) for x in (labels.value, labels.low, labels.high))
-        span = None if low is None and high is None else (low or 0, high or 100)
+        bounded = lead.low is not None and labels.low != curve.points[-1].size
+        span = (low or 0, high or 100) if bounded else None
         rivals.append(Rival(name, y, round(label_y, 1), crossing, span))
     return rivals

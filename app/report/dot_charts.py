@@ -19,7 +19,7 @@ from app.core.results import Estimate, Results
 from app.core.systems import Kind
 from app.report.axes import Axis, linear_axis
 from app.report.result_sheets import in_rank_order
-from app.report.sheets import percent
+from app.report.sheets import beyond_chance, percent
 from app.report.wording import CHECKS, ELEMENTS, SLICINGS, USUAL_SPLITS, counted
 
 
@@ -31,9 +31,13 @@ class Dot(NamedTuple):
     aside: str = ""
 
     @property
+    def starred(self) -> bool:
+        return beyond_chance(self.estimate)
+
+    @property
     def hollow(self) -> bool:
         """A difference that chance could explain."""
-        return isinstance(self.estimate, Effect) and not self.estimate.sign
+        return isinstance(self.estimate, Effect) and not self.starred
 
 
 class DotChart(NamedTuple):

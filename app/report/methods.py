@@ -2,9 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from app.core.findings import Findings
 from app.core.results import Results, ScoreMapping, SystemResult
 from app.report.sheets import percent
 from app.report.wording import ELEMENTS, METRIC_NAMES, counted
@@ -20,7 +21,7 @@ _MAPPINGS: dict[ScoreMapping, str] = {
 _NOT_METHOD = ("max_calls",)
 
 
-def methods(results: Results, dataset: Mapping[str, Any], studies: Collection[str]) -> str:
+def methods(results: Results, dataset: Mapping[str, Any], studies: Mapping[str, Findings]) -> str:
     trained = [system for system in results.systems if system.kind == "trained"]
     pretrained = [system for system in results.systems if system.kind == "pretrained"]
     sentences = [
@@ -58,7 +59,7 @@ def _corpus(results: Results, dataset: Mapping[str, Any]) -> Iterator[str]:
 def _training(results: Results, trained: Sequence[SystemResult]) -> Iterator[str]:
     if not trained:
         return
-    protocol, several = results.protocol, len(trained) > 1
+    protocol = results.protocol
     shares = f"{100 * (1 - protocol.test_size):g}/{100 * protocol.test_size:g} train–test split"
     if protocol.splitting == "grouped":
         splits = counted(protocol.repeats, f"stratified random {shares}")
@@ -66,10 +67,10 @@ def _training(results: Results, trained: Sequence[SystemResult]) -> Iterator[str
     else:
         splits = counted(protocol.repeats, f"plain random {shares}")
         splits += ", neither stratified nor keeping duplicate texts together"
-    yield (
-        f"{_introduced('trained', trained)} {'They were' if several else 'It was'} fitted and "
-        f"tested on {'the same ' * several}{splits}; scores are means over the test parts."
-    )
+    yield _introduced("trained", trained)
+    yield f"{'They were' if len(trained) > 1 else 'It was'} fitted and tested on {splits}."
+    if protocol.repeats > 1:
+        yield "A trained system's scores are means over the splits' test parts."
     if any(system.options.get("recipe") == "thesis" for system in trained):
         yield (
             "The thesis recipe (Blanco Morago, 2021) splits texts on spaces, ignores a list of "
@@ -120,9 +121,9 @@ def _inference(results: Results, trained: bool, pretrained: bool) -> Iterator[st
         yield "A side won only if one of its systems beat every system of the other."
 
 
-def _further(studies: Collection[str]) -> Iterator[str]:
-    if studies:
-        names = _listed([name.replace("_", " ") for name in studies])
+def _further(studies: Mapping[str, Findings]) -> Iterator[str]:
+    if made := [name.replace("_", " ") for name, study in studies.items() if not study.reason]:
+        names = _listed(made)
         yield f"Further analysis covered {names}, with any tests Holm-adjusted within an analysis."
 
 
@@ -141,7 +142,7 @@ def _described(system: SystemResult) -> str:
     if system.system not in SYSTEMS:
         return f"{system.name} (predictions made elsewhere)"
     summary = SYSTEMS[system.system].description.partition(". ")[0].rstrip(".").replace("`", "")
-    if summary.split()[0].istitle():  # Not a name such as VADER or TextBlob.
+    if not any(map(str.isupper, summary.split()[0][1:])):  # Not a name such as VADER or TextBlob.
         summary = summary[0].lower() + summary[1:]
     options = [
         f"{name} = {json.dumps(value, ensure_ascii=False)}"

@@ -58,7 +58,7 @@ def _data_url(sheet: Sheet, format: Format) -> str:
 
 def _with_fields(message: str) -> Markup:
     """Sets the names of request fields as code."""
-    return Markup(_FIELD.sub(r"<code>\1</code>", escape(message)))
+    return Markup(_FIELD.sub(r"<code>\1</code>", str(escape(message))))
 
 
 _TEMPLATES = Environment(

@@ -69,6 +69,8 @@ def _learning_curve(study: LearningCurve) -> Iterator[Sheet]:
 
 @study_sheets.register
 def _ablation(study: Ablation) -> Iterator[Sheet]:
+    if not any(removal.rows_changed for removal in study.removals):
+        return
     symbol = SYMBOLS[study.metric]
     without, change = Column("Without"), Column("Change", "effect")
     yield Sheet(
