@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from app.core.arrays import UNANSWERED, Floats, Labels
 from app.core.corpus import Texts
@@ -14,6 +13,7 @@ from app.core.protocol import Protocol
 from app.core.scale import Scale
 from app.core.systems import Arrays, Model, PretrainedSystem, TrainedSystem
 from app.evaluation.run import Setup
+from app.evaluation.threads import one_blas_thread
 from app.evaluation.trial import NO_ANSWER, distinct_questions
 
 
@@ -28,7 +28,7 @@ class Predicted(NamedTuple):
 def fit_all_rows(setup: Setup, system: TrainedSystem) -> Arrays:
     corpus = setup.corpus
     prepared = system.prepare(setup.trial.inputs)
-    with threadpool_limits(1):  # As in a run: more threads would change the order of the sums.
+    with one_blas_thread():
         rows, seed = np.arange(len(corpus)), setup.protocol.seed
         return prepared.fit(rows, corpus.labels, len(corpus.scale), seed).export()
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 from joblib import cpu_count
-from threadpoolctl import threadpool_limits
 
 from app.core.arrays import UNANSWERED, Floats, Rows
 from app.core.corpus import Corpus, Question, Texts
@@ -16,6 +15,7 @@ from app.core.progress import Progress
 from app.core.splits import Splits
 from app.core.systems import Prepared, PretrainedSystem, TrainedSystem
 from app.evaluation.contenders import Contender, GivenAnswers, Outcome
+from app.evaluation.threads import one_blas_thread
 
 NO_ANSWER = "no answer"
 
@@ -60,8 +60,7 @@ class Trial:
             predicted[split, test] = fit.predict(test).labels
             advance(1)
 
-        # One BLAS thread a fit: more would crowd the cores and change the order of the sums.
-        with threadpool_limits(1), ThreadPoolExecutor(cpu_count()) as pool:
+        with one_blas_thread(), ThreadPoolExecutor(cpu_count()) as pool:
             list(pool.map(fit_and_predict, range(len(splits))))
         gaps = np.flatnonzero((splits.test & (predicted == UNANSWERED)).any(0))
         return Outcome(predicted, reasons={NO_ANSWER: gaps} if len(gaps) else {})
