@@ -15,8 +15,10 @@ COPY --from=build /opt/sentikappa /opt/sentikappa
 ENV PATH=/opt/sentikappa/bin:$PATH \
     SENTIKAPPA_DATA_DIR=/data \
     HF_HOME=/data/models \
-    NUMBA_CACHE_DIR=/data/compiled
+    NUMBA_CACHE_DIR=/home/sentikappa/compiled
 USER sentikappa
+# Compiles the kernels now, so that a container starts quickly.
+RUN python -c 'import app.worker.preloaded'
 WORKDIR /data
 VOLUME /data
 EXPOSE 8000
