@@ -27,13 +27,12 @@ def serve(
     settings = _begin(with_worker=not no_worker)
 
     from app.api import server
-    from app.systems.registry import SYSTEMS
 
     listener = server.claim_address(settings, host, port)
+
+    import app.worker.preloaded  # noqa: F401  (Requests build and serve systems too.)
+
     with _running(settings, with_server=True, with_worker=not no_worker) as runtime:
-        for definition in SYSTEMS.values():
-            if definition.lexicon:
-                definition.warm_up()
         shown = f"[{host}]" if ":" in host else host
         address = f"http://{shown}:{listener.getsockname()[1]}"
         typer.echo(f"sentikappa is at {address} and its API docs at {address}/docs")

@@ -94,22 +94,27 @@ class Standings:
         trained, pretrained = self.ranked("trained"), self.ranked("pretrained")
         if not trained or not pretrained:
             return f"Undecided: one side has no defined {SYMBOLS[self.metric]} to compare."
-        ahead, behind = sorted([trained[0], pretrained[0]], key=self.ranked().index)
-        if (self.lead(ahead, behind)[0].value or 0) < 0:
-            ahead, behind = behind, ahead
-        doubt = ", but its side does not win every test" if self.beats(ahead, behind) else ""
-        return f"Undecided: {self._contest(ahead, behind)}{doubt}."
+        a, b = trained[0], pretrained[0]
+        clear = self.beats(a, b) or self.beats(b, a)
+        doubt = ", but its side does not win every test" if clear else ""
+        return f"Undecided: {self._contest(a, b)}{doubt}."
 
-    def _contest(self, ahead: str, behind: str) -> str:
-        lead, p_value = self.lead(ahead, behind)
+    def _contest(self, a: str, b: str) -> str:
+        lead, p_value = self.lead(a, b)
         if lead.value is None:
-            return f"{ahead} and {behind} cannot be compared on the rows that both answered"
-        margin = self._margin(ahead, behind)
-        if self.beats(ahead, behind):
-            return f"{ahead} beats {behind} {margin}"
+            return f"{a} and {b} cannot be compared on the rows that both answered"
+        if lead.value < 0:
+            return self._contest(b, a)
+        if self.beats(a, b):
+            return f"{a} beats {b} {self._margin(a, b)}"
+        if lead.value == 0:
+            return f"{a} and {b} are level in {SYMBOLS[self.metric]}"
+        doubt = "which may be chance"
         if p_value is None:
-            return f"{ahead} differs from {behind} {margin}, with no interval to judge that by"
-        return f"{ahead} differs from {behind} {margin}, which may be chance (p = {p_value:.2f})"
+            doubt = "with no interval to judge that by"
+        elif (lead.low or 0) > 0:
+            doubt += " when so many pairs are compared"
+        return f"{a} leads {b} {self._margin(a, b)}, {doubt}"
 
     def _margin(self, a: str, b: str) -> str:
         return f"in {SYMBOLS[self.metric]} by {figure(self.lead(a, b)[0])}"

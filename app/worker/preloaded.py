@@ -1,4 +1,4 @@
-"""Imported once by the process that jobs are forked from, so that every job starts warm."""
+"""Importing this loads and compiles what jobs and requests need, so that none has to wait."""
 
 import gc
 
@@ -8,5 +8,5 @@ from app.systems.registry import SYSTEMS
 for definition in SYSTEMS.values():
     definition.warm_up()
 
-# Or each job's first collection would touch, and so copy, every page that it shares.
+# Or each forked job's first collection would touch, and so copy, every page that it shares.
 gc.freeze()
