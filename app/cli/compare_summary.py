@@ -1,5 +1,6 @@
 """A report in brief, for a terminal."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator
 
@@ -18,6 +19,8 @@ from app.report.sheets import Column, Sheet
 
 
 def print_summary(report: Report) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every code page has κ.
     # A pipe or a file has no width to wrap at.
     console = Console(width=None if sys.stdout.isatty() else 100_000)
     for place, block in enumerate(_blocks(report)):

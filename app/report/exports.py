@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
-from app.report.sheets import Sheet
+from app.report.sheets import Sheet, Shown
 from app.report.spreadsheet import csv_text
 
 FormatName: TypeAlias = Literal["csv", "markdown", "latex"]
@@ -58,23 +58,28 @@ def _latex(sheet: Sheet) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"(?<![^ (])-(?=\d)", "−", _BREAKS.sub(" ", text)).translate(_LATEX)
 
-    def line(cells: Iterable[object]) -> str:
-        return " & ".join(escaped(str(cell)) for cell in cells) + r" \\"
+    def stacked(cell: Shown) -> str:
+        value, interval = map(escaped, cell)
+        return rf"\shortstack[r]{{{value}\\\scriptsize {interval}}}" if interval else value
+
+    def line(cells: Iterable[Shown]) -> str:
+        return " & ".join(map(stacked, cells)) + r" \\"
 
     alignment = "".join("l" if column.kind == "text" else "r" for column in sheet.columns)
     caption = " ".join([f"{sheet.title}.", *sheet.footnotes()])
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table}",
         r"\centering\small",
         rf"\caption{{{escaped(caption)}}}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
-        line(column.title for column in sheet.columns),
+        line(Shown(column.title) for column in sheet.columns),
         r"\midrule",
         *map(line, sheet.shown()),
         r"\bottomrule",
-        r"\end{tabular}",
+        r"\end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

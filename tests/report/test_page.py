@@ -1,0 +1,127 @@
+"""Reports of odd runs, the methods paragraph, and where marks fall."""
+
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from app.core.progress import Progress
+from app.core.results import Estimate
+from app.evaluation.run import set_up
+from app.reading import JsonRows, read_rows
+from app.report.axes import linear_axis
+from app.services import datasets, evaluating, reports, systems
+from app.services.plans import ExperimentOptions, make_plan
+from app.services.runtime import Runtime
+from app.settings import Settings
+from tests.support.corpora import jargon
+from tests.support.reports import cells, parse
+
+
+@pytest.fixture(scope="module")
+def report_of(tmp_path_factory):
+    settings = Settings(data_dir=tmp_path_factory.mktemp("data"), database_url=None)
+    context = Runtime.migrated(settings).context("en")
+
+    def report_of(pairs, **fields):
+        rows = JsonRows(rows=[{"text": text, "label": label} for text, label in pairs])
+        reading = read_rows(rows, settings)
+        dataset = datasets.describe(reading, datasets.Naming())
+        fields = {"systems": ["linear", "vader"], "repeats": 3} | fields
+        plan = make_plan(ExperimentOptions(**fields), dataset, settings)
+        contenders = [systems.build(chosen, context) for chosen in plan.systems]
+        setup = set_up(reading.corpus, plan.protocol, contenders)
+        _, results, studies = evaluating.evaluate(setup, plan, dataset, Progress())
+        return reports.assemble(results, dataset, studies)
+
+    return report_of
+
+
+def across(node, attribute="x"):
+    return float(node.attributes[attribute].removesuffix("%"))
+
+
+@pytest.mark.parametrize(
+    ("label_count", "fields", "said", "unsaid"),
+    [
+        (
+            3,
+            {"seed": 7},
+            ["3 stratified random 60/40", "Nadeau", "bootstrap", "Holm", "middle", "seed was 7"],
+            ["bands", "thesis", "unanswered"],
+        ),
+        (2, {"systems": ["vader"]}, ["upper label", "bootstrap"], ["split", "Nadeau", "Holm"]),
+        (5, {"test_size": 0.25, "strip": ["urls"]}, ["75/25", "equal bands", "links were"], []),
+        (5, {"scale": "polarity"}, ["(0, 1, 2, 3, 4) was collapsed", "3 labels"], ["bands"]),
+        (3, {"systems": ["linear"], "repeats": 1}, ["no interval"], ["Nadeau", "bootstrap"]),
+        (
+            3,
+            {"systems": ["random_forest"], "preset": "thesis"},
+            ["plain random", "test rows included", "trees = 10,", "penalized"],
+            ["kept on one side"],
+        ),
+    ],
+)
+def test_the_methods_say_what_was_done(report_of, label_count, fields, said, unsaid):
+    report = report_of(jargon(60, label_count), **fields)
+    paragraph = parse(report.html()).one("main").all("p")[-1].text
+    provenance = report.results.provenance
+    said = [*said, provenance.data_sha256, f"numpy {provenance.versions['numpy']}"]
+    assert [words for words in said if words not in paragraph] == []
+    assert [words for words in unsaid if words in paragraph] == []
+
+
+def test_an_undefined_score_is_a_dash_with_its_reason(report_of):
+    pairs = [(f"good {row}", "positive" if row else "negative") for row in range(12)]
+    report = report_of(pairs, systems=["linear"], repeats=1, analyses=["all"])
+    kappa, page = report.results.systems[0].kappa, parse(report.html())
+    assert kappa.value is None
+    assert cells(page.one("table-kappas"))[1] == ["linear", *["–"] * 6]
+    assert "no score" in page.one("h1").text and kappa.reason in page.one("ranking").text
+    assert not page.one("ranking").one("dots").all("mark")
+
+
+@pytest.mark.parametrize("only", ["linear", "vader"])
+def test_studies_of_one_kind_of_system_name_no_missing_rival(report_of, only):
+    pairs = [(text + " #tag" * (row % 2), label) for row, (text, label) in enumerate(jargon(120))]
+    page = parse(report_of(pairs, systems=[only], analyses=["all"]).html())
+    assert "None" not in page.one("main").text
+    assert "Lead" not in cells(page.one("table-slices"))[0]
+
+
+def test_marks_fall_where_the_axes_say(report_of):
+    report = report_of(jargon(200), analyses=["learning_curve"])
+    report.studies["learning_curve"].break_even[0].labels = Estimate(value=40, low=20)
+    page = parse(report.html())
+
+    ranking = page.one("ranking").one("dots")
+    ticks = {tick.text: across(tick) for tick in ranking.all("text")}
+    for system, mark in zip(report.results.systems, ranking.all("mark"), strict=True):
+        value = (across(mark) - ticks["0"]) / (ticks["1"] - ticks["0"])
+        assert value == pytest.approx(system.weighted_kappa.value, abs=0.002)
+
+    curve = page.one("curve")
+    sizes = {tick.text: across(tick) for tick in curve.all("text") if tick.text in ("10", "100")}
+    decades = (across(curve.one("mark")) - sizes["10"]) / (sizes["100"] - sizes["10"])
+    assert decades + 1 == pytest.approx(math.log10(40), abs=0.01)
+    assert across(curve.one("mark"), "y") == across(curve.one("level"), "y1")
+    assert across(curve.one("interval"), "x2") == 100  # A range with no end runs to the edge.
+
+
+def test_doubt_about_the_order_of_labels_is_on_the_first_screen(report_of):
+    pairs = [(f"{('lovely', 'awful')[row % 2]} {row}", row % 2) for row in range(40)]
+    caution = parse(report_of(pairs, systems=["vader"]).html()).one("caution")
+    assert "do not rise along the scale" in caution.text and caution.one("code").text == "labels"
+
+
+def test_the_size_does_not_follow_the_corpus(report_of):
+    small, large = (len(report_of(jargon(n), systems=["vader"]).html()) for n in (100, 5_000))
+    assert large < 1.05 * small
+
+
+@given(st.lists(st.floats(-1_000, 1_000), max_size=5))
+def test_an_axis_holds_zero_and_every_value(values):
+    axis = linear_axis(values)
+    assert all(0 <= axis.at(value) <= 100 for value in [*values, *axis.marked])
+    assert 0 in axis.marked and 2 <= len(axis.marked) <= 6
