@@ -44,7 +44,7 @@ class CannotStart(SentikappaError):
 
 
 class Unavailable(SentikappaError):
-    """The database cannot be reached just now."""
+    """The database is away, or the service is stopping."""
 
 
 class StorageFull(SentikappaError):

@@ -1,5 +1,6 @@
 """Gives each request an id, a log line, a timing and the protective headers."""
 
+import asyncio
 import time
 from dataclasses import dataclass
 from http import HTTPMethod
@@ -10,7 +11,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import logs
-from app.api.problems import problem
+from app.api.problems import as_problem, problem
+from app.errors import Unavailable
 
 _SECONDS = Histogram(
     "sentikappa_request_seconds", "Time to answer a request.", ["method", "route", "status"]
@@ -44,6 +46,10 @@ class Observer:
 
         try:
             await self.app(scope, receive, send_marked)
+        except asyncio.CancelledError:  # The server is stopping, and this request outlasted it.
+            if not status:
+                stopping = Unavailable("The service is stopping. Try again shortly.")
+                await as_problem(stopping)(scope, receive, send_marked)
         except Exception:
             logs.log.exception("request raised")
             if not status:

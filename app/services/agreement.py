@@ -13,17 +13,17 @@ from app.core.metrics import summarise
 from app.core.results import Metrics
 from app.core.scale import Scale
 from app.errors import InvalidInput, TooLarge
-from app.services.contract import Request
+from app.services.contract import Checked, Request
 from app.settings import Settings
 
 
 class AgreementRequest(Request):
-    confusion_matrix: list[list[Annotated[float, Field(ge=0, le=1e12)]]] | None = Field(
+    confusion_matrix: Checked[Checked[Annotated[float, Field(ge=0, le=1e12)]]] | None = Field(
         None, description="Square. Rows are true labels, columns predicted ones, lowest first."
     )
-    y_true: list[RawLabel] | None = Field(None, min_length=1)
-    y_pred: list[RawLabel] | None = Field(None, min_length=1)
-    labels: list[RawLabel] | None = Field(
+    y_true: Checked[RawLabel] | None = Field(None, min_length=1)
+    y_pred: Checked[RawLabel] | None = Field(None, min_length=1)
+    labels: Checked[RawLabel] | None = Field(
         None, description="The whole scale, lowest first. Inferred from numbers and known words."
     )
     beta: float = Field(1, gt=0, le=1_000, description="For `fbeta` and `macro_fbeta`.")

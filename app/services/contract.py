@@ -16,6 +16,8 @@ Name = Annotated[
     str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")
 ]
 Id = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=200)]
+Checked = Annotated[list[T], Field(fail_fast=True)]
+"""A list in a request. Checking stops at its first wrong item, as millions of errors take long."""
 
 
 class Request(BaseModel):

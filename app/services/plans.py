@@ -9,7 +9,7 @@ from app.core.agreement import MetricName
 from app.core.protocol import Element, Preset, Protocol, ScaleChoice, Splitting, Unanswered
 from app.core.results import Document
 from app.errors import InvalidInput
-from app.services.contract import Request
+from app.services.contract import Checked, Request
 from app.services.datasets import Description
 from app.services.systems import (
     DEFAULT_SYSTEMS,
@@ -60,13 +60,13 @@ class ExperimentOptions(Request):
     scale: ScaleChoice = Field(
         "native", description="`polarity` collapses the labels to negative, neutral and positive."
     )
-    strip: list[Element] = Field([], description="Elements to remove before any system reads.")
+    strip: Checked[Element] = Field([], description="Elements to remove before any system reads.")
     splitting: Splitting | None = Field(
         None,
         description="By default `grouped`: stratified, with duplicates kept on one side. "
         "`random` is neither, and flatters trained systems.",
     )
-    analyses: list[str] = Field([], description="Studies to run as well, by name, or `all`.")
+    analyses: Checked[str] = Field([], description="Studies to run as well, by name, or `all`.")
 
 
 class Plan(Document):

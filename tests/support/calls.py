@@ -38,8 +38,7 @@ def finish(client, id, collection="experiments"):
 
 
 def metrics(client, id):
-    finish(client, id)
-    return ok(client.get(f"/experiments/{id}/metrics"))
+    return ok(client.get(f"/experiments/{id}/metrics", params={"wait": 3600}))
 
 
 def experiment(client, dataset, **fields):

@@ -3,10 +3,11 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from app.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service
-from app.api.routes.jobs import add_job_routes
+from app.api.routes.jobs import Waiting, add_job_routes, wait_for
 from app.core.results import Results
 from app.services import experiments
 from app.services.contract import Page
@@ -65,12 +66,14 @@ add_job_routes(router, experiments.KIND, Experiment, lambda runtime, job: experi
 
 
 @router.get("/{id}/metrics")
-def get_metrics(runtime: Service, id: PathId) -> Results:
+async def get_metrics(runtime: Service, id: PathId, query: Annotated[Waiting, Query()]) -> Results:
     """Step 3. Each system's κ, wκ and pκ with 95% intervals, each pair's gap, and the verdict.
 
-    409 until the experiment has succeeded.
+    409 until the experiment has succeeded; `wait` gives it time to.
     """
-    return experiments.results(runtime, id)
+    if query.wait:
+        await wait_for(runtime, experiments.KIND, id, query.wait)
+    return await run_in_threadpool(experiments.results, runtime, id)
 
 
 @router.get(

@@ -27,6 +27,18 @@ class JobFilter(Window):
     status: Status | None = None
 
 
+async def wait_for(runtime: Runtime, kind: str, id: str, seconds: float) -> Job:
+    """The job, once it has ended or the time is up."""
+    started = time.monotonic()
+    while True:
+        job = await run_in_threadpool(jobs.get, runtime, kind, id)
+        waited = time.monotonic() - started
+        if job.status not in ACTIVE or waited >= seconds:
+            return job
+        # Short work is noticed quickly, and long work is not polled hard.
+        await asyncio.sleep(min(0.02 + waited / 50, 0.5, seconds - waited))
+
+
 def add_job_routes(
     router: APIRouter,
     kind: str,
@@ -51,14 +63,8 @@ def add_job_routes(
         response_model=model,
     )
     async def follow(runtime: Service, id: PathId, query: Annotated[Waiting, Query()]) -> object:
-        started = time.monotonic()
-        while True:
-            job = await run_in_threadpool(jobs.get, runtime, kind, id)
-            waited = time.monotonic() - started
-            if job.status not in ACTIVE or waited >= query.wait:
-                return await run_in_threadpool(view, runtime, job)
-            # Short work is noticed quickly, and long work is not polled hard.
-            await asyncio.sleep(min(0.02 + waited / 50, 0.5, query.wait - waited))
+        job = await wait_for(runtime, kind, id, query.wait)
+        return await run_in_threadpool(view, runtime, job)
 
     @router.post(
         "/{id}/cancel",
