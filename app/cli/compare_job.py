@@ -134,12 +134,10 @@ def _checked_setup(runtime: Runtime, reading: Reading, plan: Plan) -> Setup:
     context = runtime.context(reading.corpus.inputs.language)
     contenders = [systems.build(chosen, context) for chosen in plan.systems]
     setup = set_up(reading.corpus, plan.protocol, contenders)
-    new_calls = evaluating.check(setup, plan.analyses).new_calls
-    for chosen in plan.systems:
-        if calls := new_calls.get(chosen.name):
-            price = systems.asked_definition(chosen).price_per_call
-            cost = "" if price is None else f", about ${calls * price:,.2f} at the list price"
-            terminal.tell(f"{chosen.name} will get up to {calls:,} new calls{cost}.")
+    for name, (calls, cost) in evaluating.check(setup, plan.analyses).charges.items():
+        if calls:
+            price = "" if cost is None else f", about ${cost:,.2f} at the list price"
+            terminal.tell(f"{name} will get up to {calls:,} new calls{price}.")
     return setup
 
 

@@ -22,21 +22,15 @@ def replay(
 
     Watson takes part, at its price, if its credentials are set.
     """
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
+    from app.cli import terminal
     from app.cli.configuration import load_settings
     from app.cli.replay_tables import markdown
-    from app.core.progress import Progress
     from app.services import replaying
     from app.services.runtime import Runtime
 
     planned = replaying.plan(Runtime.migrated(load_settings()), folder, repeats, max_calls)
     if calls := sum(corpus.new_calls for corpus in planned):
-        typer.echo(f"Watson will get up to {calls:,} new calls.", err=True)
-    console = Console(stderr=True)
-    with Bar(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("starting", total=1)
-        progress = Progress(lambda done, stage: bar.update(task, completed=done, description=stage))
+        terminal.tell(f"Watson will get up to {calls:,} new calls.")
+    with terminal.progress_bar() as progress:
         replayed = replaying.replay(planned, progress)
     typer.echo(replayed.model_dump_json() if as_json else markdown(replayed))

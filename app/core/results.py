@@ -68,6 +68,9 @@ class SystemSummary(Document):
     system: str = Field(description="The registered system, where `name` is the user's own.")
     kind: Kind
     options: dict[str, JsonValue]
+    model: str | None = Field(
+        None, description="The pretrained model behind it, if it has a choice."
+    )
     coverage: float = Field(description="The share of rows that the system answered.")
     unanswered: dict[str, int] = Field(description="The other rows, counted by reason.")
     mapping: ScoreMapping | None = Field(description="How a pretrained answer became a label.")

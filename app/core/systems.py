@@ -32,12 +32,18 @@ class PretrainedSystem(Protocol):
         """One answer for each question, in order. A passing fault raises; it is not an answer."""
 
 
+class Charge(NamedTuple):
+    new_calls: int
+    cost: float | None
+    """In US dollars at the list price, where there is one."""
+
+
 @runtime_checkable
 class MeteredSystem(Protocol):
     """A pretrained system whose calls cost money or leave the machine."""
 
-    def check(self, questions: Sequence[Question]) -> int:
-        """How many new calls these need, making none. Refuses past the cap, or without access."""
+    def check(self, questions: Sequence[Question]) -> Charge:
+        """What these would cost, making no call. Refuses past the cap, or without access."""
 
     def cache_keys(self, questions: Sequence[Question]) -> list[str]:
         """Where the answers to these are, or would be, in the `AnswerCache`."""

@@ -28,6 +28,7 @@ class Contender:
     runner: PretrainedSystem | TrainedSystem | GivenAnswers
     options: dict[str, JsonValue] = field(default_factory=dict)
     lexicon: bool = False
+    model: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -59,6 +59,7 @@ def _system_result(run: Run, contender: Contender) -> SystemResult:
         system=contender.system,
         kind=contender.kind,
         options=contender.options,
+        model=contender.model,
         coverage=np.count_nonzero(outcome.predicted != UNANSWERED) / asked,
         unanswered={reason: len(rows) for reason, rows in outcome.reasons.items()},
         mapping=outcome.mapping,

@@ -124,7 +124,7 @@ def _inference(results: Results, trained: bool, pretrained: bool) -> Iterator[st
 def _further(studies: Mapping[str, Findings]) -> Iterator[str]:
     if made := [name.replace("_", " ") for name, study in studies.items() if not study.reason]:
         names = _listed(made)
-        yield f"Further analysis covered {names}, with any tests Holm-adjusted within an analysis."
+        yield f"Further analysis covered {names}, with any tests Holm-adjusted by question."
 
 
 def _provenance(results: Results) -> Iterator[str]:
@@ -146,7 +146,7 @@ def _described(system: SystemResult) -> str:
         summary = summary[0].lower() + summary[1:]
     options = [
         f"{name} = {json.dumps(value, ensure_ascii=False)}"
-        for name, value in system.options.items()
+        for name, value in (system.options | {"model": system.model}).items()
         if value is not None and name not in _NOT_METHOD
     ]
     return f"{system.name} ({'; '.join(filter(None, [summary, ', '.join(options)]))})"

@@ -9,7 +9,7 @@ from app.core.findings import Findings
 from app.core.progress import Progress
 from app.core.results import Provenance, Results
 from app.core.splits import make_splits
-from app.core.systems import MeteredSystem
+from app.core.systems import Charge, MeteredSystem
 from app.evaluation.run import Run, Setup, execute
 from app.evaluation.scores import score
 from app.services.datasets import Description
@@ -27,7 +27,7 @@ class Evaluation(NamedTuple):
 
 
 class Bill(NamedTuple):
-    new_calls: dict[str, int]
+    charges: dict[str, Charge]
     """By metered system."""
     cache_keys: list[str]
 
@@ -39,7 +39,7 @@ def check(setup: Setup, analyses: Sequence[str]) -> Bill:
     for contender in setup.contenders:
         if isinstance(contender.runner, MeteredSystem):
             questions = _all_questions(setup, analyses)
-            bill.new_calls[contender.name] = contender.runner.check(questions)
+            bill.charges[contender.name] = contender.runner.check(questions)
             bill.cache_keys.extend(contender.runner.cache_keys(questions))
     return bill
 

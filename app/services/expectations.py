@@ -53,7 +53,7 @@ def expectation(results: Results, system: SystemResult) -> Expectation:
 
 
 def newest_expectation(
-    runtime: Runtime, dataset_id: str, chosen: ChosenSystem, protocol: Protocol
+    runtime: Runtime, dataset_id: str, chosen: ChosenSystem, model: str | None, protocol: Protocol
 ) -> Expectation | None:
     """From an experiment that kept duplicates apart and prepared its texts the same way."""
     with runtime.database.read() as session:
@@ -70,7 +70,8 @@ def newest_expectation(
                 continue
             results = Results.model_validate_json(artifacts.get(session, job.id, "results"))
             system = next(system for system in results.systems if system.name == name)
-            if system.coverage == 1 or results.protocol.unanswered == protocol.unanswered:
+            same_gaps = system.coverage == 1 or results.protocol.unanswered == protocol.unanswered
+            if same_gaps and system.model == model:
                 return expectation(results, system)
     return None
 

@@ -46,19 +46,14 @@ def quote(runtime: Runtime, request: ExperimentRequest) -> Quote:
     dataset = datasets.get(runtime, request.dataset_id)
     plan = make_plan(request, dataset, runtime.settings)
     entered = contenders(runtime, dataset, plan)
-    new_calls = {}
+    charges = {}
     # Reading a large corpus would make the answer wait, so only a cost is worth it.
     if dataset.row_count <= _QUICK_TO_CHECK or any(
         isinstance(contender.runner, MeteredSystem) for contender in entered
     ):
         setup = set_up(datasets.corpus(runtime, dataset.id), plan.protocol, entered)
-        new_calls = evaluating.check(setup, plan.analyses).new_calls
-    calls = []
-    for chosen in plan.systems:
-        if (count := new_calls.get(chosen.name)) is not None:
-            price = systems.asked_definition(chosen).price_per_call
-            cost = None if price is None else round(count * price, 4)
-            calls.append(Calls(system=chosen.name, new_calls=count, cost=cost))
+        charges = evaluating.check(setup, plan.analyses).charges
+    calls = [Calls(system=name, **charge._asdict()) for name, charge in charges.items()]
     return Quote(**dict(plan), calls=calls)
 
 

@@ -47,6 +47,7 @@ class ModelPlan(Document):
     system: str = Field(description="The registered system, where `name` is the user's own.")
     kind: Kind
     options: dict[str, JsonValue]
+    model: str | None = Field(None, description="The pretrained model behind it, if any.")
     experiment_id: str | None = Field(description="The experiment that was named, if any.")
     labels: list[str] = Field(description="What it answers with, lowest first.")
     language: str
@@ -87,13 +88,14 @@ def make_plan(runtime: Runtime, request: ModelRequest) -> tuple[datasets.Dataset
         evaluated = _evaluated(results, request.system)
         _refuse_uploaded(evaluated.system)
         chosen = ChosenSystem(**evaluated.model_dump(include=set(ChosenSystem.model_fields)))
-        expected = expectation(results, evaluated)
+        expected, model = expectation(results, evaluated), evaluated.model
     else:
         assert request.dataset_id is not None and request.system is not None
         dataset, expected = datasets.get(runtime, request.dataset_id), None
         protocol = Protocol(scale=request.scale, strip=request.strip, seed=request.seed)
         _refuse_uploaded(request.system.name)
         chosen = systems.choose(request.system, dataset.language, "system")
+        model = systems.build(chosen, runtime.context(dataset.language), "system").model
     # Only the first rows: reading a large corpus would make the answer wait.
     sample = datasets.corpus(runtime, dataset.id, np.arange(min(dataset.row_count, 1_000)))
     scale = sample.as_polarities().scale if protocol.scale == "polarity" else sample.scale
@@ -102,6 +104,7 @@ def make_plan(runtime: Runtime, request: ModelRequest) -> tuple[datasets.Dataset
         **dict(chosen),
         **protocol.model_dump(include=_KEPT),
         kind=SYSTEMS[chosen.system].kind,
+        model=model,
         experiment_id=request.experiment_id,
         labels=list(scale.labels),
         language=dataset.language,

@@ -5,7 +5,7 @@ from pydantic import Field
 from app.core.progress import Progress
 from app.core.results import Document
 from app.core.systems import MeteredSystem, TrainedSystem
-from app.errors import InvalidInput
+from app.errors import Conflict, InvalidInput
 from app.evaluation.contenders import Contender
 from app.evaluation.predictor import fit_all_rows
 from app.evaluation.run import Setup, set_up
@@ -16,6 +16,7 @@ from app.services.runtime import Runtime
 from app.store import caches
 from app.store.artifacts import pack_arrays
 from app.store.tables import Job
+from app.systems.definition import Context
 
 KIND = "model"
 
@@ -49,7 +50,7 @@ class Model(Training, ModelPlan, jobs.JobState):
 def view(runtime: Runtime, job: Job) -> Model:
     plan = ModelPlan(**job.plan)
     expected = plan.expected or newest_expectation(
-        runtime, job.dataset_id, plan.chosen, plan.protocol
+        runtime, job.dataset_id, plan.chosen, plan.model, plan.protocol
     )
     return Model(
         **jobs.state(job),
@@ -65,7 +66,7 @@ def training(runtime: Runtime, id: str) -> Training:
 
 def start(runtime: Runtime, request: ModelRequest, key: str | None = None) -> Model:
     dataset, plan = make_plan(runtime, request)
-    contender = systems.build(plan.chosen, runtime.context(plan.language), "system")
+    contender = build(plan, runtime.context(plan.language))
     if plan.kind == "trained" and isinstance(contender.runner, MeteredSystem):
         setup = _set_up(runtime, dataset.id, plan, contender)
         contender.runner.check(setup.trial.inputs.questions())
@@ -77,7 +78,7 @@ def start(runtime: Runtime, request: ModelRequest, key: str | None = None) -> Mo
 
 def perform(runtime: Runtime, job: Job, progress: Progress) -> dict[str, bytes]:
     plan = ModelPlan(**job.plan)
-    contender = systems.build(plan.chosen, runtime.context(plan.language, job.dataset_id), "system")
+    contender = build(plan, runtime.context(plan.language, job.dataset_id))
     system, made = contender.runner, {}
     facts = Training(format_version=FORMAT_VERSION)
     if isinstance(system, TrainedSystem):
@@ -98,6 +99,18 @@ def perform(runtime: Runtime, job: Job, progress: Progress) -> dict[str, bytes]:
                 for label, words in zip(plan.labels, found, strict=True)
             }
     return made | {"training": facts.model_dump_json().encode()}
+
+
+def build(plan: ModelPlan, context: Context, max_calls: int | None = None) -> Contender:
+    chosen = plan.chosen if max_calls is None else plan.chosen.with_cap(max_calls)
+    contender = systems.build(chosen, context, "system")
+    # An encoder may move to a folder; `hybrid` knows it again by its contents.
+    if contender.model != plan.model and systems.asked_definition(chosen).kind == "pretrained":
+        raise Conflict(
+            f"{plan.name} was set up with the model {plan.model}, but the settings now give "
+            f"{contender.model}, which would answer differently. Set them back, or start anew."
+        )
+    return contender
 
 
 def _set_up(runtime: Runtime, dataset_id: str, plan: ModelPlan, contender: Contender) -> Setup:

@@ -110,4 +110,4 @@ def _plan(
         raise InvalidInput(f"{path.name}: {error.detail}{hint}") from None
     except OSError as error:
         raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
-    return Planned(dataset, chosen, setup, sum(bill.new_calls.values()))
+    return Planned(dataset, chosen, setup, sum(x.new_calls for x in bill.charges.values()))

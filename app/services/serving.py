@@ -71,9 +71,8 @@ def load(runtime: Runtime, job: Job, max_calls: int | None = None) -> Loaded:
             "Another version of sentikappa stored this model, in a form that this one cannot "
             "read. POST /models trains it again."
         )
-    chosen = plan.chosen if max_calls is None else plan.chosen.with_cap(max_calls)
     # No dataset in the context: nothing about new texts may be cached with it.
-    system = systems.build(chosen, runtime.context(plan.language), "id").runner
+    system = models.build(plan, runtime.context(plan.language), max_calls).runner
     answers: TrainedAnswers | PretrainedAnswers
     if isinstance(system, TrainedSystem):
         arrays = unpack_arrays(jobs.artifact(runtime, job.id, "arrays"))

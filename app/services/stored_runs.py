@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from app.core.arrays import Rows
+from app.core.arrays import Labels, Rows
 from app.core.results import Results
 from app.core.splits import Splits
 from app.evaluation.contenders import Outcome
@@ -30,7 +30,7 @@ def pack(run: Run) -> dict[str, bytes]:
     return packed
 
 
-def rows(runtime: Runtime, experiment_id: str) -> tuple[Rows, Rows]:
+def rows(runtime: Runtime, experiment_id: str) -> tuple[Rows, Labels]:
     """The positions in the dataset of the rows that were used, and their labels as scored."""
     arrays = unpack_arrays(jobs.artifact(runtime, experiment_id, "rows"))
     return arrays["rows"], arrays["labels"]

@@ -127,12 +127,19 @@ def choose(spec: SystemSpec, language: str, field: str) -> ChosenSystem:
 
 def build(chosen: ChosenSystem, context: Context, field: str = "systems") -> Contender:
     definition = SYSTEMS[chosen.system]
-    runner = definition.build(definition.options.model_validate(chosen.options), context)
+    options = definition.options.model_validate(chosen.options)
+    runner = definition.build(options, context)
     # A metered system may need nothing that it lacks: its answers can all be in the cache.
     if not isinstance(runner, MeteredSystem) and (lacks := definition.lacks(context.settings)):
         raise InvalidInput(f"{chosen.system} is not available. {lacks}", field=field)
     return Contender(
-        chosen.name, chosen.system, definition.kind, runner, chosen.options, definition.lexicon
+        chosen.name,
+        chosen.system,
+        definition.kind,
+        runner,
+        chosen.options,
+        definition.lexicon,
+        definition.model(options, context),
     )
 
 

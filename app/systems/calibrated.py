@@ -10,7 +10,7 @@ from pydantic import Field, JsonValue, ValidationError, field_validator
 from app.core.arrays import UNANSWERED, Floats, Labels, Rows
 from app.core.corpus import Question, Texts
 from app.core.cuts import CutMetric, best_cuts
-from app.core.systems import Arrays, MeteredSystem, Prediction, PretrainedSystem
+from app.core.systems import Arrays, Charge, MeteredSystem, Prediction, PretrainedSystem
 from app.errors import InvalidInput
 from app.systems.definition import Context, Definition, Options
 
@@ -63,7 +63,7 @@ class Calibrated:
 class MeteredCalibrated(Calibrated):
     meter: MeteredSystem
 
-    def check(self, questions: Sequence[Question]) -> int:
+    def check(self, questions: Sequence[Question]) -> Charge:
         return self.meter.check(questions)
 
     def cache_keys(self, questions: Sequence[Question]) -> list[str]:
@@ -164,10 +164,16 @@ def _build(options: CalibratedOptions, context: Context) -> Calibrated:
     return Calibrated(inner, options.metric)
 
 
+def _model(options: CalibratedOptions, context: Context) -> str | None:
+    definition, inner_options = inner_system(options.system)
+    return definition.model(inner_options, context)
+
+
 CALIBRATED = Definition(
     name="calibrated",
     kind="trained",
     description="A pretrained system's scores, cut into labels where the training rows agree best.",
     options=CalibratedOptions,
     build=_build,
+    model=_model,
 )

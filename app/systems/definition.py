@@ -45,6 +45,8 @@ class Definition(Generic[OptionsT]):
     options: type[OptionsT]
     build: Callable[[OptionsT, Context], PretrainedSystem | TrainedSystem]
     """Quick and free of I/O, since requests are checked by building. Raises `InvalidInput`."""
+    model: Callable[[OptionsT, Context], str | None] = lambda options, context: None
+    """The pretrained model behind it, where the settings decide that."""
     lacks: Callable[[Settings], str | None] = lambda settings: None
     """What the operator must install or set before the system can run, as a sentence."""
     languages: Collection[str] | None = None

@@ -56,6 +56,11 @@ def choose_model(wanted: str | None, allowed: Sequence[str], language: str, sett
     )
 
 
+def public_name(entry: str) -> str:
+    """Results are sent on, so a folder is named without the path to it."""
+    return Path(entry).name if entry.startswith(("/", ".", "~")) else entry
+
+
 def model_folder(entry: str, setting: str) -> Path:
     """Fetches on first use only, so that a model stays the same and works offline after."""
     folder = Path(entry).expanduser()

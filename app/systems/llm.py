@@ -175,5 +175,6 @@ LLM = Definition(
     "target where there is one. The texts are sent to that endpoint.",
     options=LlmOptions,
     build=_build,
+    model=lambda options, context: context.settings.llm_model,
     lacks=_lacks,
 )

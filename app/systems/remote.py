@@ -10,7 +10,7 @@ from typing import Protocol
 from pydantic import Field
 
 from app.core.corpus import Question
-from app.core.systems import Advance, Answer
+from app.core.systems import Advance, Answer, Charge
 from app.errors import InvalidInput
 from app.systems.definition import Context, Options
 from app.systems.remote_calls import Body, Calls, Endpoint
@@ -53,10 +53,10 @@ class RemoteSystem:
         _, bodies = self._plan(questions)
         return list(bodies)
 
-    def check(self, questions: Sequence[Question]) -> int:
+    def check(self, questions: Sequence[Question]) -> Charge:
         _, bodies = self._plan(questions)
         _, new = self._look_up(bodies)
-        return len(new)
+        return Charge(len(new), self.service.cost(list(new.values())))
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
         steps, bodies = self._plan(questions)

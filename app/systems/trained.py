@@ -13,6 +13,7 @@ from app.core.corpus import Texts
 from app.core.systems import TrainedSystem
 from app.settings import Settings
 from app.systems.definition import Context, Definition, Options
+from app.systems.hub_models import public_name
 
 
 class ForestOptions(Options):
@@ -42,10 +43,13 @@ def _linear() -> TrainedSystem:
 def _hybrid(context: Context) -> TrainedSystem:
     from app.systems.hybrid.system import Hybrid
 
-    english = context.language == "en"
-    setting = "embedding_model" if english else "multilingual_embedding_model"
-    source = getattr(context.settings, setting)
-    return Hybrid(source, f"SENTIKAPPA_{setting.upper()}", english, context.vectors)
+    return Hybrid(*_encoder(context), context.language == "en", context.vectors)
+
+
+def _encoder(context: Context) -> tuple[str, str]:
+    """Its name or folder, and the setting that holds that."""
+    setting = "embedding_model" if context.language == "en" else "multilingual_embedding_model"
+    return getattr(context.settings, setting), f"SENTIKAPPA_{setting.upper()}"
 
 
 def _lacks_embeddings(settings: Settings) -> str | None:
@@ -87,6 +91,7 @@ HYBRID = Definition(
     "scores. Fetches its encoder from Hugging Face on first use.",
     options=Options,
     build=lambda options, context: _hybrid(context),
+    model=lambda options, context: public_name(_encoder(context)[0]),
     lacks=_lacks_embeddings,
     warm_up=LINEAR.warm_up,
 )

@@ -13,7 +13,7 @@ from app.core.systems import Advance, Answer
 from app.errors import InvalidInput
 from app.systems.definition import Context, Definition
 from app.systems.hub_classifier import answer_by_length, load_classifier
-from app.systems.hub_models import HubOptions, choose_model, lacks_extra
+from app.systems.hub_models import HubOptions, choose_model, lacks_extra, public_name
 
 _SETTING = "SENTIKAPPA_TRANSFORMER_MODELS"
 _WORDS = {
@@ -88,5 +88,6 @@ TRANSFORMER = Definition(
     "use. Ignores the target.",
     options=TransformerOptions,
     build=_build,
+    model=lambda options, context: public_name(_build(options, context).model),
     lacks=lacks_extra,
 )

@@ -12,7 +12,7 @@ from app.core.systems import Advance, Answer
 from app.errors import InvalidInput
 from app.systems.definition import Context, Definition
 from app.systems.hub_classifier import CHARACTERS_READ, answer_by_length, load_classifier
-from app.systems.hub_models import HubOptions, choose_model, lacks_extra
+from app.systems.hub_models import HubOptions, choose_model, lacks_extra, public_name
 from app.systems.mentions import find_mentions
 
 _SETTING = "SENTIKAPPA_ZERO_SHOT_MODELS"
@@ -69,5 +69,6 @@ ZERO_SHOT = Definition(
     "fetched on first use.",
     options=HubOptions,
     build=_build,
+    model=lambda options, context: public_name(_build(options, context).model),
     lacks=lacks_extra,
 )

@@ -2,8 +2,13 @@
 
 import pytest
 
-from tests.support.calls import by_name, experiment, numbers, ok, refused, upload
+from app.errors import Conflict
+from app.services import models
+from app.services.model_plans import ModelPlan
+from app.systems.definition import Context
+from tests.support.calls import by_name, experiment, model, numbers, ok, predict, refused, upload
 from tests.support.stand_ins import ChatStandIn, chat_reply, data_in, label_of
+from tests.support.systems import settings_from
 
 PREDICT = "/systems/llm/predict"
 
@@ -53,3 +58,15 @@ def test_a_request_cannot_choose_the_endpoint(api, chat):
 
 def test_without_settings_it_is_a_422_that_names_them(client):
     assert "SENTIKAPPA_LLM_URL" in refused(client.post(PREDICT, json={"texts": ["a"]}))["detail"]
+
+
+def test_a_served_system_never_answers_with_another_model_than_was_evaluated(api, chat):
+    dataset = upload(api, [(f"comment {number}", number % 3 - 1) for number in range(30)])
+    results = experiment(api, dataset, systems=["llm"])
+    assert results["systems"][0]["model"] == chat.environment["SENTIKAPPA_LLM_MODEL"]
+    served = model(api, experiment_id=results["experiment_id"])
+    assert predict(api, served, ["good"])[0]["label"] == "1"
+
+    changed = settings_from(chat.environment | {"SENTIKAPPA_LLM_MODEL": "another"})
+    with pytest.raises(Conflict, match="settings now give another"):
+        models.build(ModelPlan(**served), Context(changed, "en", answers=None, pacer=None))

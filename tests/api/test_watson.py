@@ -145,3 +145,12 @@ def test_cancel_ends_a_run_that_waits_to_retry(api, watson):
     ok(api.post(f"/experiments/{id}/cancel"))
     assert ok(api.get(f"/experiments/{id}", params={"wait": 30}))["status"] == "cancelled"
     assert len(watson.calls) == 1
+
+
+def test_a_quote_prices_long_texts_by_the_item_and_makes_no_call(api, watson):
+    dataset = upload(api, [*new_rows(9), (f"{uuid4().hex} " * 700, "neutral")])
+    quote = ok(
+        api.post("/experiments/quote", json={"dataset_id": dataset["id"], "systems": ["watson"]})
+    )
+    assert quote["calls"] == [{"system": "watson", "new_calls": 10, "cost": 0.036}]
+    assert not watson.calls

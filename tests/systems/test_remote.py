@@ -50,7 +50,7 @@ def assert_right(answers, texts):
 
 def test_no_answer_is_paid_for_twice(system, server, cache):
     texts = numbered(20)
-    assert system().check(questions(texts * 2)) == 20
+    assert system().check(questions(texts * 2)).new_calls == 20
     assert not server.calls
     assert_right(ask(system(), texts * 2), texts * 2)
     assert set(system().cache_keys(questions(texts))) == set(cache.stored)
