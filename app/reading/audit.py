@@ -55,7 +55,7 @@ def audit(corpus: Corpus, read_as: ReadAs, skipped: Skipped) -> Audit:
     counted = {
         "duplicates": (
             repeats,
-            "Rows that repeat an earlier text: {}. Copies stay on one side of each split.",
+            "Rows that repeat an earlier text: {}. By default, copies stay on one side of a split.",
         ),
         "conflicting_labels": (conflicts, "Rows whose text also occurs with another label: {}."),
         "no_words": (wordless, "Rows with no words beyond mentions and links: {}."),

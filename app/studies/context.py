@@ -63,7 +63,7 @@ def study(run: Run, progress: Progress) -> ContextTerms:
                 surprise=surprises[place],
                 p_value=p_values[place],
                 established=p_values[place] < SIGNIFICANCE,
-                examples=examples.among(holding),
+                examples=examples.among(holding, surprises[place]),
             )
         )
         if len(terms) == _MOST_TERMS:
@@ -126,8 +126,11 @@ class _Examples:
         wrong = (self._pretrained != truth) & (self._pretrained != UNANSWERED)
         self._won = ((trained == truth) & wrong)[rows]
 
-    def among(self, places: Rows) -> list[Example]:
+    def among(self, places: Rows, surprise: float) -> list[Example]:
+        """Only those where the pretrained answer fell short of where the term pulls."""
         run, names = self._run, self._run.corpus.scale.labels
+        won = self._rows[places[self._won[places]]]
+        won = won[(run.corpus.labels[won] - self._pretrained[won]) * surprise > 0]
         return [
             Example(
                 index=run.rows[row],
@@ -135,7 +138,7 @@ class _Examples:
                 label=names[run.corpus.labels[row]],
                 pretrained_label=names[self._pretrained[row]],
             )
-            for row in self._rows[places[self._won[places]][:_MOST_EXAMPLES]].tolist()
+            for row in won[:_MOST_EXAMPLES].tolist()
         ]
 
 

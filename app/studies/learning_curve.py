@@ -47,7 +47,9 @@ def study(run: Run, progress: Progress) -> LearningCurve:
     }
     curves = [curve for curve, _ in traced.values()]
     final_leads = [by_size[-1] for _, leads in traced.values() for by_size in leads.values()]
-    adjust([*final_leads, *(curve.gain for curve in curves)])
+    # Two questions: whether a system is ahead, and whether more labels would help.
+    adjust(final_leads)
+    adjust(curve.gain for curve in curves)
     for curve in curves:
         curve.rising = None if curve.gain.p_value is None else curve.gain.sign > 0
     leading = traced[leaders.trained.name].curve

@@ -83,19 +83,21 @@ def _slicings(run: Run) -> Iterator[_Slicing]:
         yield _Slicing(element, {f"with {noun}": has, f"without {noun}": ~has})
     if traits.english:
         ease = traits.bare_ease.flesch_reading_ease
-        yield _Slicing("readability", _thirds(ease, "reading ease"))
-        yield _Slicing("misspelling", _thirds(100 * traits.misspelled, "misspelled %"))
+        yield _Slicing("readability", _thirds(ease, "with reading ease {}"))
+        yield _Slicing(
+            "misspelling", _thirds(100 * traits.misspelled, "with {}% of words misspelled")
+        )
     else:
         yield _Slicing("readability", {}, ENGLISH_ONLY)
         yield _Slicing("misspelling", {}, ENGLISH_ONLY)
-    yield _Slicing("length", _thirds(traits.lengths, "length in words"))
+    yield _Slicing("length", _thirds(traits.lengths, "of {} words"))
     names, targets = number_targets(run.corpus.inputs)
     commonest = np.argsort(-np.bincount(targets), kind="stable")[: min(len(names), _MOST_TARGETS)]
     parts = {f"about “{shortened(names[x], 60)}”": targets == x for x in commonest.tolist()}
     yield _Slicing("target", parts, "The rows do not have targets of their own.")
 
 
-def _thirds(values: Floats, measure: str) -> dict[str, Mask]:
+def _thirds(values: Floats, wording: str) -> dict[str, Mask]:
     """Equal values stay together, so a measure with many ties gives uneven or fewer parts."""
     known = values[~np.isnan(values)]
     if not known.size:
@@ -104,7 +106,7 @@ def _thirds(values: Floats, measure: str) -> dict[str, Mask]:
     cuts = np.unique(np.quantile(known.round(1), [1 / 3, 2 / 3], method="lower"))
     bounds = zip([-np.inf, *cuts], [*cuts, np.inf], strict=True)
     parts = ((values > low) & (values <= high) for low, high in bounds)
-    return {f"with {measure} {_span(values[rows])}": rows for rows in parts if rows.any()}
+    return {wording.format(_span(values[rows])): rows for rows in parts if rows.any()}
 
 
 def _span(values: Floats) -> str:
