@@ -66,7 +66,8 @@ async function load(url, { form, body, keepFocus }) {
       morph(main, page.querySelector("main"));
       document.title = page.title;
       const wanted = keepFocus ? null : main.querySelector("[data-focus]");
-      (wanted ?? (focused.isConnected ? focused : main)).focus({ preventScroll: !wanted });
+      const before = focused.isConnected ? focused : document.getElementById(focused.id);
+      (wanted ?? before ?? main).focus({ preventScroll: !wanted });
     }
     if (response.status === 404) main.querySelector("[data-follow]")?.remove();
   } catch {
@@ -100,7 +101,9 @@ function preview(form, keepFocus = true) {
 }
 
 function fill(form, values) {
-  for (const [name, value] of Object.entries(values)) form.elements[name].value = value;
+  for (const field of form.elements) {
+    if (Object.hasOwn(values, field.name)) field.value = values[field.name];
+  }
 }
 
 main.addEventListener("submit", (event) => {

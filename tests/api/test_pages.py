@@ -1,0 +1,280 @@
+"""The web page over plain HTTP. tests/browser covers what needs its script."""
+
+import re
+from html import unescape
+from uuid import uuid4
+
+import httpx
+import pytest
+from markupsafe import escape
+
+from app.api.pages import wording
+from app.examples import EXAMPLE
+from app.systems.registry import SYSTEMS
+from tests.support import awkward, calls
+from tests.support.calls import finish, ok
+from tests.support.stand_ins import WatsonStandIn, label_of
+
+KEY = "open sesame"
+
+
+def html(response, status=200):
+    assert response.status_code == status, response.text
+    assert response.headers["content-type"] == "text/html; charset=utf-8"
+    return response.text
+
+
+def words(page):
+    return " ".join(unescape(re.sub(r"<[^>]*>", " ", page)).split())
+
+
+def went_to(response):
+    assert response.status_code == 303, words(response.text)
+    return response.headers["location"]
+
+
+def new_id(response):
+    return went_to(response).rpartition("/")[2]
+
+
+def ticked(page):
+    return re.findall(r'name="systems" value="([^"]+)"\s+checked', page)
+
+
+def agreement(page):
+    """What the button under a bill sends."""
+    return dict(re.findall(r'name="(\w+)" value="([^"]+)">Agree and start', page))
+
+
+@pytest.fixture(scope="module")
+def dataset(client):
+    return calls.upload(client)
+
+
+@pytest.fixture(scope="module")
+def watson():
+    with WatsonStandIn() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def keyed(watson, start_module_service):
+    """A server with a key, Watson, a small size limit, and a database of its own."""
+    return start_module_service(
+        **watson.environment, SENTIKAPPA_API_KEY=KEY, SENTIKAPPA_MAX_REQUEST_BYTES=100_000
+    )
+
+
+@pytest.fixture
+def visitor(keyed):
+    """Sends the key as a browser does, and leaves the database empty."""
+    with httpx.Client(base_url=keyed.url, auth=("anyone", KEY), timeout=None) as visitor:
+        yield visitor
+        for dataset in ok(visitor.get("/datasets"))["items"]:
+            visitor.delete(f"/datasets/{dataset['id']}")
+
+
+def test_pages_stay_out_of_the_api_document(client):
+    paths = ok(client.get("/openapi.json"))["paths"]
+    assert not [path for path in paths if path == "/" or path.startswith("/ui")]
+
+
+def test_every_system_that_calls_out_or_downloads_says_so():
+    assert set(wording.SYSTEMS) == set(SYSTEMS)
+    for name, system in SYSTEMS.items():
+        reaches_out = re.search("fetch|sent to", system.description, re.IGNORECASE)
+        assert bool(wording.SYSTEMS[name].caution) == bool(reaches_out), name
+
+
+def test_a_preview_stores_nothing(visitor):
+    files = {"file": ("mine.csv", EXAMPLE.read_bytes())}
+    page = html(visitor.post("/ui/datasets", files=files, data={"dry_run": "true"}))
+    assert "220 rows read" in page
+    assert ok(visitor.get("/datasets"))["total"] == 0
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("text_column", "absent"),
+        ("label_column", "absent"),
+        ("target_column", "absent"),
+        ("id_column", "absent"),
+        ("language", "English"),
+        ("label_map", "{"),
+        ("where", "label=absent"),
+        ("limit", "few"),
+        ("encoding", "absent"),
+        ("header_row", "-1"),
+        ("file_labels", "a,b"),
+        ("name", "x" * 201),
+    ],
+)
+def test_an_uploads_refusal_is_beside_its_field(client, field, value):
+    files = {"file": ("mine.csv", EXAMPLE.read_bytes())}
+    page = html(client.post("/ui/datasets", files=files, data={field: value}), 422)
+    beside = re.search(f'id="upload-{field}-field".*?</div>', page, re.DOTALL)[0]
+    assert 'aria-invalid="true"' in beside
+    assert beside.count('class="refusal"') == page.count('class="refusal"') == 1
+    assert "<details" not in page.partition(beside)[0].rpartition(" open>")[2]
+
+
+@pytest.mark.parametrize("sent", [{}, {"data": {"file": "x"}}, {"files": {"labels": ("a", b"b")}}])
+def test_an_upload_without_a_file_is_refused(client, sent):
+    assert html(client.post("/ui/datasets", **sent), 422).count('class="refusal"') == 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "said"),
+    [
+        ({}, "Tick at least one system."),
+        ({"systems": "absent"}, "There is no system 'absent'"),
+        ({"systems": "vader", "test_size": "2"}, "“Share of rows to test on”: Input should be"),
+        ({"systems": "vader", "repeats": "999999"}, "“Splits” can be at most"),
+        ({"systems": "vader", "analyses": "absent"}, "There is no study 'absent'"),
+    ],
+)
+def test_a_refused_experiment_keeps_its_form(client, dataset, fields, said):
+    sent = client.post(f"/ui/datasets/{dataset['id']}/experiments", data=fields | {"seed": "7"})
+    page = html(sent, 422)
+    assert said in words(page)
+    assert ticked(page) == (["vader"] if fields.get("systems") == "vader" else [])
+    assert re.search(r'name="seed"[^>]*value="7"', page)
+
+
+def test_the_form_starts_what_the_api_would(client, dataset):
+    fields = {"systems": ["vader"], "repeats": 3, "seed": 5, "strip": ["urls"], "metric": "kappa"}
+    id = new_id(client.post(f"/ui/datasets/{dataset['id']}/experiments", data=fields))
+    results = calls.metrics(client, id)
+    assert calls.numbers(results) == calls.numbers(calls.experiment(client, dataset, **fields))
+    shown = words(html(client.get(f"/ui/experiments/{id}")))
+    assert results["verdict"]["summary"] in shown
+    assert (
+        "vader {value:.2f} {low:.2f} to {high:.2f}".format(**results["systems"][0]["kappa"])
+        in shown
+    )
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "status"),
+    [
+        ("GET", "/ui/absent", 404),
+        ("GET", "/ui/datasets/absent", 404),
+        ("GET", "/ui/experiments/%00", 404),
+        ("GET", "/ui/static/absent.js", 404),
+        ("GET", "/ui/datasets?page=0", 422),
+        ("GET", "/ui/comparison?experiments=a&experiments=b", 404),
+        ("POST", "/ui/models/absent/try", 404),
+        ("POST", "/ui/scorings/absent/retry", 404),
+        ("POST", "/", 405),
+    ],
+)
+def test_an_error_is_a_page(client, method, path, status):
+    assert "Go to the first page" in html(client.request(method, path), status)
+
+
+def test_the_guards_answer_with_pages_too(keyed, visitor):
+    stranger = httpx.get(keyed.url)
+    assert "as the password" in html(stranger, 401)
+    assert stranger.headers["www-authenticate"].startswith("Basic")
+    assert "larger than 100,000" in html(visitor.post("/ui/datasets", content=b"x" * 100_001), 413)
+    html(visitor.post("/ui/example", headers={"Sec-Fetch-Site": "cross-site"}), 403)
+    calls.refused(visitor.get("/datasets/absent"), 404)
+
+
+def test_an_empty_database_offers_the_example(visitor):
+    assert "Try the example" in html(visitor.get("/"))
+    page = html(visitor.get(went_to(visitor.post("/ui/example"))))
+    assert "model-labelled" in page
+    assert 'value="watson"' in page
+    assert ticked(page) == ["random_forest", "linear", "vader", "textblob"]
+    assert "Try the example" not in html(visitor.get("/"))
+
+
+def test_lists_are_paged(visitor):
+    rows = [("good", "positive"), ("bad", "negative")]
+    for number in range(21):
+        calls.upload(visitor, rows, name=f"corpus {number}.")
+    first, second = (html(visitor.get("/ui/datasets", params={"page": n})) for n in (1, 2))
+    assert re.findall(r"corpus (\d+)\.", first + second) == [str(n) for n in range(20, -1, -1)]
+    assert 'href="?page=2"' in first
+    assert "Next" not in second
+
+
+def test_ticks_travel_between_pages_of_experiments(client, dataset):
+    calls.start(client, dataset, systems=["vader"])
+    page = html(client.get("/ui/experiments", params={"experiments": "earlier", "page": 1000}))
+    assert '<input type="hidden" name="experiments" value="earlier">' in page
+    assert "Tick two or more finished" in html(client.get("/ui/comparison"), 422)
+
+
+def test_nothing_is_spent_before_its_bill_is_agreed(visitor, watson):
+    def pay(path, bill, **request):
+        before = len(watson.calls)
+        page = html(visitor.post(path, headers={"X-In-Place": "1"}, **request))
+        assert bill in words(page)
+        assert len(watson.calls) == before
+        return visitor.post(path, **request | {"data": request.get("data", {}) | agreement(page)})
+
+    watson.reset()
+    texts = [f"{('good', 'bad')[n % 2]} #tag {uuid4().hex}" for n in range(30)]
+    dataset = calls.upload(visitor, [(text, label_of(text)) for text in texts])
+    start, chosen = f"/ui/datasets/{dataset['id']}/experiments", {"systems": "watson"}
+    assert agreement(html(visitor.post(start, data=chosen | {"agreed": "watson:29"})))
+    id = new_id(pay(start, "watson needs 30 new calls: $0.09", data=chosen))
+    assert finish(visitor, id)["status"] == "succeeded"
+    assert len(watson.calls) == 30
+
+    went_to(pay(f"/ui/experiments/{id}/studies", "30 new calls", data={"analyses": "ablation"}))
+    finish(visitor, ok(visitor.get("/study-jobs"))["items"][0]["id"], "study-jobs")
+    assert len(watson.calls) == 60
+
+    model = new_id(visitor.post(f"/ui/experiments/{id}/models", data={"system": "watson"}))
+    finish(visitor, model, "models")
+    assert "sends your texts to IBM. About $0.003 a try" in html(visitor.get(f"/ui/models/{model}"))
+    files = {"file": ("new.csv", b"text\nthis one is good\nthis one is bad\n")}
+    scoring = new_id(pay(f"/ui/models/{model}/scorings", "2 new calls", files=files))
+    assert finish(visitor, scoring, "scorings")["status"] == "succeeded"
+    assert len(watson.calls) == 62
+
+
+def test_markup_is_text_on_every_page(client):
+    mark = awkward.MARKUP
+    files = {"file": (f"file{mark}.csv", awkward.marked_up_csv())}
+    fields = {"name": mark, "group": mark, "target": mark, "labels": ",".join(awkward.LABELS)}
+    pages = [
+        html(client.post("/ui/datasets", files=files), 422),
+        html(client.post("/ui/datasets", files=files, data={"text_column": f"`{mark}`"}), 422),
+        html(client.post("/ui/datasets", files=files, data=fields | {"dry_run": "true"})),
+    ]
+    home = went_to(client.post("/ui/datasets", files=files, data=fields))
+    dataset, tool = {"id": home.rpartition("/")[2]}, {"name": mark.replace("</i>", "")}
+    went_to(client.post(f"{home}/answers", files=files, data=tool))
+    systems = [{"name": "linear", "as": mark}, f"uploaded:{tool['name']}"]
+    ids = [calls.start(client, dataset, systems=systems, repeats=2) for _ in range(2)]
+    pages.append(html(client.get(f"/ui/experiments/{ids[1]}")))
+    assert [finish(client, id)["status"] for id in ids] == ["succeeded"] * 2
+    model = new_id(client.post(f"/ui/experiments/{ids[0]}/models", data={"system": mark}))
+    finish(client, model, "models")
+    pages.append(html(client.post(f"/ui/models/{model}/try", data={"texts": mark})))
+    scoring = went_to(client.post(f"/ui/models/{model}/scorings", files=files))
+    finish(client, scoring.rpartition("/")[2], "scorings")
+    things = [home, f"/ui/experiments/{ids[0]}", f"/ui/models/{model}", scoring]
+    paths = [
+        *things,
+        *(f"{thing}/delete" for thing in things),
+        *("/", "/ui/datasets", "/ui/experiments", "/ui/models", f"{home}/rows"),
+        httpx.URL(f"{home}/answers/delete", params=tool),
+        httpx.URL("/ui/comparison", params={"experiments": ids}),
+    ]
+    for page in pages + [html(client.get(path)) for path in paths]:
+        assert str(escape("<i>x")) in page
+        assert "<i>" not in page
+        assert "'\"&" not in page
+
+    confirmation = words(html(client.get(f"{home}/delete")))
+    for going in ("40 rows", "2 experiments", "1 model", "1 file of another tool's answers"):
+        assert going in confirmation
+    for thing in reversed(things):
+        html(client.get(went_to(client.post(f"{thing}/delete"))))
+        html(client.get(thing), 404)
