@@ -165,13 +165,13 @@ def _word(key: str) -> str:
 
 
 def _commonest(counts: Mapping[str, int]) -> dict[str, int]:
-    commonest = Counter(counts).most_common(_SHOWN_LABELS)
-    return {label[:_SHOWN_CHARACTERS]: count for label, count in commonest}
+    """Whole, so that a page can send them back in order."""
+    return dict(Counter(counts).most_common(_SHOWN_LABELS))
 
 
 def _refusal(cause: str, counts: Mapping[str, int]) -> InvalidInput:
     shown = _commonest(counts)
-    found = ", ".join(f"'{label}' ({count:,})" for label, count in shown.items())
+    found = ", ".join(f"'{label[:_SHOWN_CHARACTERS]}' ({n:,})" for label, n in shown.items())
     return InvalidInput(
         f"{cause}. Found: {found}{', …' if len(counts) > len(shown) else ''}. Give the scale, "
         "lowest first, in `labels`, and leave other rows out with `drop_labels`.",

@@ -17,7 +17,7 @@ from app.reading.upload import TextFile
 csv.field_size_limit(2**31 - 1)
 
 _CANDIDATES = "\t|;,"
-"""Rarest in prose first, which settles a tie."""
+"""Rarest in prose first, which settles a last tie."""
 _ALWAYS_QUOTED = ",;"
 _SPELT_OUT = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?\1*\s*', re.IGNORECASE)
@@ -109,8 +109,17 @@ def likeliest_delimiter(file: TextFile, options: FileOptions) -> str | None:
     """The one that cuts the first rows most evenly, and leaves names or labels as cells."""
     top = _top_lines(file)
     scores = {delimiter: _score(top, delimiter, options) for delimiter in _CANDIDATES}
-    best = max(scores, key=scores.__getitem__)
+    best = max(scores, key=lambda mark: (scores[mark], _quotes_close(top, mark)))
     return best if scores[best] else None
+
+
+def _quotes_close(lines: list[str], delimiter: str) -> bool:
+    """They do not for a character that only stands inside quoted cells."""
+    try:
+        list(islice(csv.reader(lines, delimiter=delimiter, strict=True), 20))
+    except csv.Error:
+        return False
+    return True
 
 
 def _top_lines(file: TextFile) -> list[str]:

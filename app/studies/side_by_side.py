@@ -175,6 +175,8 @@ def _findings(
         for pair in differences
         if pair.difference.sign
     ]
-    if differences and not any(pair.difference.sign for pair in differences):
+    if differences and all(pair.difference.p_value is None for pair in differences):
+        findings.append(f"The groups could not be compared. {differences[0].difference.reason}")
+    elif differences and not any(pair.difference.sign for pair in differences):
         findings.append("No evidence that the gap depends on the group.")
     return findings

@@ -170,3 +170,27 @@ def test_one_file_per_label_with_a_map_and_a_limit(client):
         ("fine", "1"),
         ("bad", "0"),
     ]
+
+
+@pytest.mark.parametrize("inner", [";", "|", "\t"])
+def test_a_character_inside_every_quoted_cell_is_no_delimiter(client, inner):
+    content = f'"text{inner}","label"\n"so good{inner}","1"\n"so bad{inner}","0"\n'
+    rows = rows_of(client, upload(client, content))
+    assert [row["text"] for row in rows] == [f"so good{inner}", f"so bad{inner}"]
+
+
+def test_a_refusal_gives_long_labels_whole(client):
+    labels = [f"{word} {'in every possible way ' * 3}".strip() for word in ("pleased", "upset")]
+    content = f"text,label\nfine day,{labels[0]}\nbad day,{labels[1]}\n"
+    answer = upload(client, content, "text_column=text")
+    assert list(answer.json()["label_counts"]) == labels
+
+
+def test_a_preview_stores_nothing(client):
+    before = client.get("/datasets").json()["total"]
+    answer = upload(client, table(";") + table(";", ""), "dry_run=true")
+    preview = answer.json()
+    assert (answer.status_code, preview["columns"]) == (200, ["text", "label"])
+    assert [(row["text"], row["label"]) for row in preview["rows"]] == ROWS * 2
+    assert preview["audit"]["duplicate_rows"] == 3
+    assert client.get("/datasets").json()["total"] == before

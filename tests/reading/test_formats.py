@@ -12,6 +12,7 @@ from xml.sax.saxutils import quoteattr
 
 import openpyxl
 import pytest
+import xlwt
 
 from app.errors import InvalidInput, TooLarge
 from app.reading import ReadOptions, Upload, read_files
@@ -52,6 +53,22 @@ def xlsx(rows, corner="C3"):
     return file.getvalue()
 
 
+def xls(rows):
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("a")
+    for line, row in enumerate([("text", "label"), *rows]):
+        for column, cell in enumerate(row):
+            sheet.write(line, column, cell)
+    book.save(file)
+    return file.getvalue()
+
+
+def by_column(rows):
+    """As `DataFrame.to_json` writes by default."""
+    columns = zip(["text", "label"], zip(*rows, strict=True), strict=True)
+    return json.dumps({name: dict(enumerate(cells)) for name, cells in columns}).encode()
+
+
 def ods(rows):
     cell = '<table:table-cell office:value-type="string" office:string-value={}/>'
     body = "".join(
@@ -88,7 +105,10 @@ WRITERS = {
     "json": lambda rows: json.dumps(records(rows), indent=1).encode(),
     "wrapped json": lambda rows: json.dumps({"data": records(rows)}).encode(),
     "jsonl": lambda rows: "\n".join(map(json.dumps, records(rows))).encode(),
+    "json by column": by_column,
+    "json split": lambda rows: json.dumps({"columns": ["text", "label"], "data": rows}).encode(),
     "xlsx": xlsx,
+    "xls": xls,
     "ods": ods,
     "parquet": parquet,
 }
@@ -108,7 +128,7 @@ def read(data, **limits):
 @pytest.mark.parametrize("kind", WRITERS)
 def test_round_trip(kind):
     draw = random.Random(kind)
-    for _ in range(3 if kind in ("xlsx", "ods") else 15):
+    for _ in range(3 if kind in ("xlsx", "xls", "ods") else 15):
         rows = corpus(draw)
         found = read(WRITERS[kind](rows))
         assert list(zip(found.inputs.texts, found.labels - 1, strict=True)) == rows
@@ -118,7 +138,7 @@ def test_round_trip(kind):
 def test_damage_is_read_or_refused(kind):
     draw = random.Random(kind)
     whole = WRITERS[kind](corpus(draw))
-    for _ in range(5 if kind in ("xlsx", "ods") else 40):
+    for _ in range(5 if kind in ("xlsx", "xls", "ods") else 40):
         data = bytearray(whole)
         for _ in range(draw.randint(1, 4)):
             at = draw.randrange(len(data) + 1)

@@ -30,7 +30,7 @@ def test_groups_differ_by_welchs_test_over_their_corpora():
 def test_one_corpus_a_group_is_no_evidence_about_the_groups():
     found = side_by_side([corpus("a", 0.5), corpus("b", -0.5), corpus(None, 0)])
     assert found.group_differences[0].difference.p_value is None
-    assert found.findings[-1].startswith("No evidence")
+    assert found.findings[-1].startswith("The groups could not be compared")
 
 
 @pytest.mark.parametrize(
