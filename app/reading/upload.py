@@ -18,7 +18,14 @@ from app.settings import Settings
 ZIP_MAGIC = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
-_NOT_FILE_ENCODINGS = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7"}
+_NOT_FILE_ENCODINGS = {
+    "idna",
+    "punycode",
+    "raw-unicode-escape",
+    "undefined",
+    "unicode-escape",
+    "utf-7",
+}
 _LINES_PER_ROW = 10
 
 
@@ -146,12 +153,18 @@ def _checked(encoding: str, data: bytes) -> str:
         if name in _NOT_FILE_ENCODINGS:
             raise LookupError(name)
         data.decode(name)
+        TextFile(data, name).open().read(1)  # A stream also insists on a byte order mark.
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InvalidInput(
             f"Line {line:,} is not valid {encoding}. Change `encoding`, or leave it out.",
             field="encoding",
             line=line,
+        ) from error
+    except UnicodeError as error:
+        raise InvalidInput(
+            f"The file has no byte order mark, so `encoding` must give the order: {name}-le.",
+            field="encoding",
         ) from error
     except (LookupError, ValueError) as error:
         raise InvalidInput(

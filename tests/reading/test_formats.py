@@ -166,3 +166,10 @@ def test_a_sparse_huge_sheet_is_refused(corner):
 def test_limits(limit):
     with pytest.raises(InvalidInput, match="limit"):
         read(b"text,label\ngood,2\nfine,1\nbad,0\n", **limit)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32", "base64", "rot13", "undefined", "x"])
+def test_an_encoding_that_cannot_read_the_file_is_refused(encoding):
+    data = delimited(corpus(random.Random(0)), ",", encoding="utf-32-le")
+    with pytest.raises(InvalidInput, match="`encoding`"):
+        read_files([Upload("file", data)], None, ReadOptions(encoding=encoding), Settings())
