@@ -21,7 +21,7 @@ from app.systems.definition import Context
 KIND = "model"
 
 FORMAT_VERSION = 1
-"""Raise it when a system's arrays, tokens or hashes change their meaning."""
+"""Raise it, and migrate the stored models, when arrays, tokens or hashes change their meaning."""
 
 _WORDS_A_LABEL = 20
 _NO_EXPERIMENT = (
