@@ -36,7 +36,7 @@ def estimates(board, outcomes, needing=None):
     for name in needing or outcomes:
         metrics = board.metrics(outcomes[name])
         found |= {(name, metric): metrics.estimate(metric) for metric in KAPPAS}
-    for a, b in combinations(outcomes, 2):
+    for a, b in combinations(sorted(outcomes), 2):
         if needing is None or {a, b} & set(needing):
             gaps = board.differences(outcomes[a], outcomes[b], KAPPAS)
             found |= {(f"{a} − {b}", metric): gap.estimate for metric, gap in gaps.items()}

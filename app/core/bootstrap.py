@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from app.core.arrays import Counts, Floats, Labels, Rows
-from app.core.intervals import OverResamples
+from app.core.intervals import OverResamples, effective_groups
 
 _REPLICATES = 4_000
 _DRAWS_AT_ONCE = 2_000_000
@@ -40,20 +40,18 @@ def resample_rows(
         return_counts=True,
     )
     tables = _replicates(by_group[examples], counts, seed)
-    sizes = np.bincount(owners).astype(np.float64)
-    effective = float(sizes.sum() ** 2 / (sizes**2).sum()) if sizes.size else 0  # Kish (1965)
     shaped = tables.reshape(-1, len(predictions), label_count, label_count)
-    return shaped.swapaxes(0, 1), OverResamples(effective)
+    return shaped.swapaxes(0, 1), OverResamples(effective_groups=effective_groups(groups))
 
 
 def resample_table(table: Floats, seed: int) -> tuple[Floats, OverResamples]:
     """A table followed by its replicates, taking each of its rows as independent."""
     if (table != table.round()).any():
-        return table[None], OverResamples(0, "No interval: the cells are not whole counts.")
+        return table[None], OverResamples("No interval: the cells are not whole counts.")
     filled = np.flatnonzero(table)
     kinds = sparse.eye_array(table.size, format="csr")[filled]
     tables = _replicates(kinds, table.ravel()[filled].astype(np.int64), seed)
-    return tables.reshape(-1, *table.shape), OverResamples(float(table.sum()))
+    return tables.reshape(-1, *table.shape), OverResamples(effective_groups=float(table.sum()))
 
 
 def _replicates(kinds: sparse.csr_array, counts: Counts, seed: int) -> Floats:

@@ -14,7 +14,7 @@ from app.core.scale import Scale
 
 def estimate_metric(metric: Metric, tables: Floats, spread: Spread) -> Estimate:
     """The estimate, with its bounds held to the values that the metric can take."""
-    estimate = spread.estimate(metric(tables))
+    estimate = spread.floored(metric, tables).estimate(metric(tables))
     if estimate.low is not None and estimate.high is not None:
         estimate.low = max(estimate.low, -1.0 if metric in KAPPAS.values() else 0.0)
         estimate.high = min(estimate.high, 1.0)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.core.agreement import METRICS, MetricName
+from app.core.agreement import METRICS, Metric, MetricName
 from app.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
 from app.core.bootstrap import resample_rows
 from app.core.corpus import Corpus
-from app.core.intervals import Difference, OverSplits, Spread, difference
+from app.core.intervals import Difference, OverSplits, Spread, difference, effective_groups
 from app.core.metrics import estimate_metric, summarise
 from app.core.results import Estimate, Metrics
 from app.core.splits import Splits
@@ -50,10 +50,12 @@ class Scoreboard:
     ) -> dict[MetricName, Difference]:
         """a − b on each metric."""
         (first, second), spread = self.tables(a, b)
-        return {
-            name: difference(spread, METRICS[name](first) - METRICS[name](second))
-            for name in metrics
-        }
+
+        def on(metric: Metric) -> Difference:
+            floored = spread.floored(metric, first, second)
+            return difference(floored, metric(first) - metric(second))
+
+        return {name: on(METRICS[name]) for name in metrics}
 
     def tables(self, *outcomes: Outcome) -> tuple[Floats, Spread]:
         """A stack of tables for each outcome, on the rows that all of them answered.
@@ -65,7 +67,8 @@ class Scoreboard:
             shared = shared & (outcome.predicted != UNANSWERED)
         if any(outcome.trained for outcome in outcomes):
             stacks = [self._by_split(outcome.predicted, shared) for outcome in outcomes]
-            return np.stack(stacks), OverSplits(self.splits.test_to_train)
+            groups = effective_groups(self.corpus.groups[shared.any(0)])
+            return np.stack(stacks), OverSplits(self.splits.test_to_train, effective_groups=groups)
         return resample_rows(
             self.corpus.labels[shared],
             [outcome.predicted[shared] for outcome in outcomes],

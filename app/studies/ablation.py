@@ -97,7 +97,10 @@ def _remove(
         lead, lead_change = _lead(run, leaders, outcomes), Effect(value=0, reason=_UNCHANGED)
         if changed.size:
             stacks, spread = board.tables(*outcomes, *leaders.outcomes(run))
-            lead_change = effect(spread, np.array([1, -1, -1, 1]) @ METRICS[metric](stacks))
+            lead_change = effect(
+                spread.floored(METRICS[metric], *stacks),
+                np.array([1, -1, -1, 1]) @ METRICS[metric](stacks),
+            )
     return Removal(
         removed=removed,
         rows_changed=len(changed),

@@ -72,7 +72,7 @@ class Leaders:
             leader.kind: estimate_metric(metric, tables, spread)
             for leader, tables in zip(self.present, stacks, strict=True)
         }
-        both = len(outcomes) == 2
+        both, spread = len(outcomes) == 2, spread.floored(metric, *stacks)
         values = metric(stacks[0]) - metric(stacks[1]) if both else metric(stacks[0])
         standing = Standing(
             rows=rows,

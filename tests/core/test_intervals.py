@@ -96,13 +96,15 @@ def test_a_table_s_interval_matches_the_large_sample_formula():
 def test_the_p_value_and_the_interval_agree_about_zero(groups):
     noise = np.random.default_rng(0).normal(size=4000)
     for shift in np.arange(0, 6, 0.25):
-        estimate, p_value = difference(OverResamples(groups), np.append(0, noise) + shift)
+        estimate, p_value = difference(
+            OverResamples(effective_groups=groups), np.append(0, noise) + shift
+        )
         assert (p_value < 0.05) == (estimate.low > 0)
 
 
 def test_a_clear_gap_gets_a_p_value_below_the_replicates_resolution():
     values = np.append(0, np.random.default_rng(0).normal(size=4000)) + 8
-    assert difference(OverResamples(5000), values).p_value < 1e-10
+    assert difference(OverResamples(effective_groups=5000), values).p_value < 1e-10
 
 
 def test_holm():
