@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.core.arrays import Labels, Rows
+from app.core.polarity import collapse
 from app.core.scale import Scale
 
 _RETWEET_OR_LINK = re.compile(r"^\s*rt\s+@\w+\s*:|https?://\S*|www\.\S+")
@@ -76,7 +77,7 @@ class Corpus:
         return Corpus(self.inputs.take(rows), self.labels[rows], self.scale, ids)
 
     def as_polarities(self) -> "Corpus":
-        scale, landing = self.scale.polarities()
+        scale, landing = collapse(self.scale)
         return replace(self, labels=landing[self.labels], scale=scale)
 
 

@@ -95,8 +95,12 @@ class Standings:
         if not trained or not pretrained:
             return f"Undecided: one side has no defined {SYMBOLS[self.metric]} to compare."
         a, b = trained[0], pretrained[0]
-        clear = self.beats(a, b) or self.beats(b, a)
-        doubt = ", but its side does not win every test" if clear else ""
+        if self.decision() != "undecided":
+            doubt = ", but not once unanswered rows count as neutral"
+        elif self.beats(a, b) or self.beats(b, a):
+            doubt = ", but it does not beat every system of the other kind"
+        else:
+            doubt = "; more labelled rows may settle it"
         return f"Undecided: {self._contest(a, b)}{doubt}."
 
     def _contest(self, a: str, b: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from app.core.arrays import UNANSWERED, Rows
 from app.core.corpus import Corpus
 from app.core.elements import strip_elements
+from app.core.polarity import collapse
 from app.core.progress import Progress
 from app.core.protocol import Protocol
 from app.core.splits import Splits, make_splits
@@ -63,7 +64,7 @@ def set_up(dataset: Corpus, protocol: Protocol, contenders: Sequence[Contender])
             return contender
         labels = given.labels[rows]
         if protocol.scale == "polarity" and not given.as_polarity:
-            landing = dataset.scale.polarities()[1]
+            landing = collapse(dataset.scale)[1]
             labels = np.where(labels == UNANSWERED, labels, landing[labels])
         return replace(contender, runner=GivenAnswers(labels, given.as_polarity))
 

@@ -1,6 +1,6 @@
 """From a run's predictions to each system's metrics, every pair's difference and the verdict."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -9,13 +9,13 @@ import numpy as np
 from app.core.agreement import KAPPAS, SYMBOLS, MetricName
 from app.core.arrays import UNANSWERED
 from app.core.intervals import holm
-from app.core.results import Comparison, Decision, Scores, SystemResult, Verdict
+from app.core.results import Comparison, Scores, SystemResult, Verdict
 from app.core.verdict import Standings
+from app.evaluation.caveats import about_design, about_scores
 from app.evaluation.contenders import Contender
 from app.evaluation.run import Run
 
 _ENOUGH_COVERAGE = 0.9
-_FEW_TEXTS = 100
 
 
 def score(run: Run) -> Scores:
@@ -46,7 +46,11 @@ def score(run: Run) -> Scores:
         decision=decision,
         best=standings.best(),
         summary=standings.summary(decision),
-        caveats=[*caveats, *_design_caveats(run, systems, decision)],
+        caveats=[
+            *about_scores(systems, standings.best()),
+            *caveats,
+            *about_design(run, systems, decision),
+        ],
     )
     return Scores(systems=systems, comparisons=list(standings.comparisons), verdict=verdict)
 
@@ -86,29 +90,3 @@ def _standings(
         ]
 
     return {metric: Standings(systems, compared(metric), metric) for metric in metrics}
-
-
-def _design_caveats(
-    run: Run, systems: Sequence[SystemResult], decision: Decision | None
-) -> Iterator[str]:
-    """What the choice of systems, protocol and corpus leaves open."""
-    pretrained = [contender for contender in run.contenders if contender.kind == "pretrained"]
-    if decision is not None and all(contender.lexicon for contender in pretrained):
-        yield (
-            "The only pretrained systems were lexicons, the weakest kind. A pretrained language "
-            "model may do much better."
-        )
-    if decision == "train" and any(system.mapping == "equal_bands" for system in systems):
-        yield (
-            "Pretrained scores were cut into equal bands, which may suit this scale badly. The "
-            "system `calibrated` fits the cuts instead."
-        )
-    distinct = int(run.corpus.groups.max()) + 1
-    repeated = len(run.corpus) - distinct
-    if run.protocol.splitting == "random" and repeated and len(pretrained) < len(systems):
-        yield (
-            f"Plain random splits let duplicates ({repeated:,} here) reach both sides, which "
-            "flatters trained systems."
-        )
-    if distinct < _FEW_TEXTS:
-        yield f"With only {distinct} different texts, even the intervals are rough."

@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from app.core.corpus import Question
 from app.core.findings import Findings
+from app.core.polarity import grouping
 from app.core.progress import Progress
 from app.core.results import Provenance, Results
+from app.core.scale import Scale
 from app.core.splits import make_splits
 from app.core.systems import Charge, MeteredSystem
 from app.evaluation.run import Run, Setup, execute
@@ -17,6 +19,7 @@ from app.services.plans import Plan
 from app.studies.registry import STUDIES
 
 _LIBRARIES = ("sentikappa", "numpy", "scipy", "scikit-learn", "numba", "vaderSentiment", "textblob")
+_UNDO_A_VERDICT = ("label_order", "neutral_off_centre")
 _VERSIONS = {library: version(library) for library in _LIBRARIES}
 
 
@@ -52,7 +55,11 @@ def evaluate(setup: Setup, plan: Plan, dataset: Description, progress: Progress)
     scores = score(run)
     studies = run_studies(run, plan.analyses, studying)
     scores.verdict.caveats += [caveat for study in studies.values() for caveat in study.caveats]
+    doubts = [found.message for found in dataset.audit.findings if found.kind in _UNDO_A_VERDICT]
+    scores.verdict.caveats[:0] = doubts
     notes = list(plan.notes)
+    if plan.protocol.scale == "polarity":
+        notes.append(f"The labels were grouped as {grouping(Scale(tuple(dataset.labels)))}.")
     if dropped := dataset.row_count - len(run.corpus):
         notes.append(f"Rows with only stop words ({dropped:,}) were left out, as in the thesis.")
     results = Results(

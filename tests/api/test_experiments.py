@@ -109,6 +109,7 @@ def test_stars_can_be_collapsed_to_polarity(client):
     native = experiment(client, dataset, systems=["vader"])
     collapsed = experiment(client, dataset, systems=["vader"], scale="polarity")
     assert (len(native["labels"]), native["systems"][0]["mapping"]) == (5, "equal_bands")
+    assert "negative = 0, 1; neutral = 2; positive = 3, 4" in collapsed["notes"][0]
     assert collapsed["labels"] == ["negative", "neutral", "positive"]
     assert {row["label"] for row in predictions(client, collapsed)} == set(collapsed["labels"])
 
@@ -200,3 +201,9 @@ def test_a_pretrained_system_answers_in_order(client):
     )
     listed = {system["name"]: system for system in ok(client.get("/systems"))["items"]}
     assert listed["vader"]["available"] and not listed["watson"]["available"]
+
+
+def test_a_doubt_about_the_order_of_the_labels_reaches_the_verdict(client):
+    dataset = upload(client, labels="positive,neutral,negative")
+    caveats = experiment(client, dataset, systems=["vader"])["verdict"]["caveats"]
+    assert caveats[0] in dataset["audit"]["warnings"]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from app.core.mapping import to_labels, zero_share
+from app.core.polarity import grouping
 from app.core.scale import Scale
 
 SCORES = np.array([-1, -0.5, -0.02, 0, 0.02, 0.2, 0.6, 1, np.nan])
@@ -36,13 +37,17 @@ def test_the_share_of_zeros_is_of_the_answered_rows():
 
 
 @pytest.mark.parametrize(
-    ("size", "words", "landing"),
+    ("labels", "grouped"),
     [
-        (2, ("negative", "positive"), [0, 1]),
-        (4, ("negative", "positive"), [0, 0, 1, 1]),
-        (5, ("negative", "neutral", "positive"), [0, 0, 1, 2, 2]),
+        ("0,1", "negative = 0; positive = 1"),
+        ("1,2,3,4", "negative = 1, 2; positive = 3, 4"),
+        ("1,2,3,4,5", "negative = 1, 2; neutral = 3; positive = 4, 5"),
+        ("-1,0,1,2", "negative = -1; neutral = 0; positive = 1, 2"),
+        ("neutral,good,very good", "neutral = neutral; positive = good, very good"),
+        ("bad,ok,good,great", "negative = bad; neutral = ok; positive = good, great"),
+        ("1,0,-1", "negative = 1; neutral = 0; positive = -1"),
+        ("meh,good,wow", "negative = meh; neutral = good; positive = wow"),
     ],
 )
-def test_a_scale_collapses_to_polarities(size, words, landing):
-    collapsed, found = scale(size).polarities()
-    assert (collapsed.labels, found.tolist()) == (words, landing)
+def test_a_scale_collapses_by_meaning_where_it_has_one_and_else_by_position(labels, grouped):
+    assert grouping(Scale(tuple(labels.split(",")))) == grouped

@@ -143,7 +143,8 @@ def test_a_win_on_the_easy_rows_alone_is_undecided():
     contenders = trained("mine", guesses(0.6, 1)), given("picky", easy_only)
     verdict = score(run(*contenders)).verdict
     assert verdict.decision == "undecided"
-    assert "“pretrained” on the answered rows alone, but “train”" in verdict.caveats[0]
+    assert "not once unanswered rows count as neutral" in verdict.summary
+    assert "“pretrained” on the answered rows alone, but “train”" in verdict.caveats[1]
 
     counted = score(run(*contenders, unanswered="neutral"))
     filled = np.where(easy_only < 0, 1, easy_only)
@@ -177,3 +178,30 @@ def test_bounds_stay_within_what_a_metric_can_be():
     almost = TRUTH.copy()
     almost[0] = (almost[0] + 1) % 3
     assert score(run(trained("mine", almost))).systems[0].kappa.high == 1
+
+
+@pytest.mark.parametrize("positives", [2, 3, 6])
+def test_a_handful_of_rows_of_one_label_proves_nothing(positives):
+    """Both systems are at chance, and the splits hardly differ: the few rows are in all of them."""
+    truth = (np.arange(200) < positives).astype(np.int8)
+    corpus = corpus_of(map(str, range(200)), truth, label_count=2)
+    verdicts = []
+    for seed in range(40):
+        coin = (np.random.default_rng(seed).random(200) < 0.4).astype(np.int8)
+        done = run(trained("majority", 0 * truth), given("coin", coin), corpus=corpus, repeats=10)
+        verdicts.append(score(done).verdict)
+    assert {verdict.decision for verdict in verdicts} == {"undecided"}
+    assert f"“1” ({positives})" in verdicts[0].caveats[-1]
+
+
+@pytest.mark.parametrize(
+    ("labels", "words"),
+    [
+        (TRUTH, "equals the labels on every row"),
+        (2 - guesses(0.6, 1), "worse than guessing"),
+        (guesses(0, 1), "cannot be told from guessing"),
+        (guesses(0.15, 1), "agrees only slightly"),
+    ],
+)
+def test_caveats_question_scores_that_are_poor_or_too_good(labels, words):
+    assert words in score(run(given("tool", labels))).verdict.caveats[0]
