@@ -158,6 +158,12 @@ class Columns:
         answers = [column for column in free if names.PREDICTION.intersection(column.words)]
         if predicted and answers:
             return self._only([c for c in answers if c.holds_labels] or answers, "label")
+        # In a file of answers, the column named `label` may well hold the true labels.
+        if (
+            predicted
+            and len(rivals := [c for c in free if c.holds_labels and not c.counts_rows]) > 1
+        ):
+            return self._only(rivals, "label")
         free = [column for column in free if column not in answers]
         named = [column for column in free if self._named_label(column)]
         likely = [

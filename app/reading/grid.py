@@ -118,7 +118,7 @@ class _HeaderSearch:
         named = [
             place
             for place, cells in enumerate(rows)
-            if (place < first_data and names[place] and _filled(cells) > 1)
+            if (place < first_data and names[place] and (_filled(cells) > 1 or not cells[0]))
             or (names[place] > 1 and sum(map(is_plain_name, cells)) > (place > 0))
         ]
         if named:
@@ -188,4 +188,4 @@ class _HeaderSearch:
 def _numbers_the_columns(cells: Sequence[str]) -> bool:
     """The header that pandas writes for columns without names."""
     numbers = list(cells[1:] if cells[0] == "" else cells)
-    return len(numbers) > 1 and numbers == [str(number) for number in range(len(numbers))]
+    return len(cells) > 1 and numbers == [str(number) for number in range(len(numbers))]

@@ -16,7 +16,9 @@ from app.settings import Settings
 _Records = Iterator[tuple[int, Any]]
 _Path = tuple[str, ...]
 
-_START = re.compile(r'\s*(?:\{\s*"[^\n]*?"\s*:|\[\s*(?:\{|\[\s*["\d-]|"[^\n]*?"\s*[,\]]|\]\s*$))')
+_START = re.compile(
+    r'\s*(?:\{\s*"[^\n]*?"\s*:|\[\s*(?:\{|\[\s*["\d-]|"[^\n]*?"\s*[,\]]|(?:[\d.-]+|null),|\]\s*$))'
+)
 _SPACE = re.compile(r"\s*")
 _GAP = re.compile(r"[\s,]*")
 # Numbers stay as they were written, so long ids keep their digits.

@@ -9,14 +9,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from app.core.arrays import UNANSWERED, Labels
-from app.core.corpus import Corpus
+from app.core.corpus import Corpus, duplicate_key
 from app.core.labels import is_number, label_key, word_rank
 from app.errors import InvalidInput
 from app.reading.columns import Columns
 from app.reading.formats import open_table
 from app.reading.names import NO_VALUE
 from app.reading.options import PredictionOptions
-from app.reading.table import Row
+from app.reading.table import Row, Table
 from app.reading.upload import Upload
 from app.settings import Settings
 
@@ -27,6 +27,7 @@ class Predicted(NamedTuple):
     as_polarity: bool
     """If so, 0, 1 and 2 are negative, neutral and positive; else places on the dataset's scale."""
     matched_by: Literal["id", "position"]
+    column: str
 
 
 def read_predictions(
@@ -50,8 +51,32 @@ def read_predictions(
         rows = _in_dataset_order(rows, corpus.ids)
     elif len(rows) != len(corpus):
         raise _wrong_length(len(rows), len(corpus))
+    elif len(table.columns) > 1:
+        _refuse_other_order(table, columns, corpus.inputs.texts)
     labels, as_polarity = _encode(rows, corpus.scale.labels, renames)
-    return Predicted(labels, as_polarity, "position" if ids is None else "id")
+    return Predicted(labels, as_polarity, "position" if ids is None else "id", table.columns[label])
+
+
+def _refuse_other_order(table: Table, columns: Columns, texts: Sequence[str]) -> None:
+    """Where the file has the texts too, they show whether its rows were sorted or shuffled."""
+    try:
+        column = columns.infer_text()
+    except InvalidInput:
+        return
+    known = set(map(duplicate_key, texts))
+    given = [duplicate_key(cells[column]) for cells in table.sample]
+    moved = [
+        place
+        for place, (key, text) in enumerate(zip(given, texts, strict=False))
+        if key in known and key != duplicate_key(text)
+    ]
+    # A few may only look moved, where the tool's cleaning made one text into another.
+    if len(moved) > len(given) / 50:
+        raise InvalidInput(
+            f"The file's texts are in another order than the dataset's, from answer "
+            f"{moved[0] + 1:,} on. Put them in the dataset's order, or give both files ids.",
+            field="file",
+        )
 
 
 def _wrong_length(found: int, expected: int, more: str = "") -> InvalidInput:

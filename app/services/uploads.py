@@ -28,6 +28,7 @@ class UploadedPredictions(Document):
     answered: int = Field(description="Rows that have a prediction.")
     as_polarity: bool = Field(description="Polarity words, rather than the dataset's own labels.")
     matched_by: Literal["id", "position"]
+    label_column: str | None = Field(None, description="The column that the answers came from.")
 
 
 def create(
@@ -39,6 +40,7 @@ def create(
         "answered": int(np.count_nonzero(read.labels != UNANSWERED)),
         "as_polarity": read.as_polarity,
         "matched_by": read.matched_by,
+        "label_column": read.column,
     }
     with runtime.database.write() as session:
         datasets.get(session, dataset_id, hold=True)

@@ -12,13 +12,13 @@ from app.reading import (
 )
 from app.settings import Settings
 
-ROWS = [{"id": key, "text": key, "label": at - 1} for at, key in enumerate("abc")]
+ROWS = [{"id": key, "text": f"what {key} said", "label": at - 1} for at, key in enumerate("abc")]
 
 
 def predictions(content):
     corpus = read_rows(JsonRows(rows=ROWS), Settings()).corpus
     file = Upload("a.csv", content.encode())
-    labels, *how = read_predictions(file, corpus, PredictionOptions(), Settings())
+    labels, *how, _ = read_predictions(file, corpus, PredictionOptions(), Settings())
     return labels.tolist(), *how
 
 
@@ -28,6 +28,10 @@ def predictions(content):
         ("1\n\n-1\n", ([2, -1, 0], False, "position")),
         ("prediction\nPositive\nneutral\nneg\n\n", ([2, 1, 0], True, "position")),
         ("id,label,predicted\nc,1,0\na,-1,1\nb,0,\n", ([2, -1, 1], False, "id")),
+        ("[1, 0, -1]", ([2, 1, 0], False, "position")),
+        (",0\n0,1\n1,0\n2,-1\n", ([2, 1, 0], False, "position")),
+        (",prediction\n0,1\n1,0\n2,-1\n", ([2, 1, 0], False, "position")),
+        ("text,acme\nWhat a said,1\nb said,0\nwhat c said,1\n", ([2, 1, 2], False, "position")),
     ],
 )
 def test_answers(content, expected):
@@ -41,6 +45,8 @@ def test_answers(content, expected):
         ("id,label\na,1\na,0\nc,1\n", "repeated"),
         ("id,label\na,1\nz,0\nc,1\n", "unknown"),
         ("1\n0\n7\n", "Line 3"),
+        ("id,label,acme\na,-1,1\nb,0,0\nc,1,1\n", "'label', 'acme'"),
+        ("text,prediction\nwhat a said,1\nwhat c said,0\nwhat b said,1\n", "from answer 2 on"),
     ],
 )
 def test_answers_refused(content, cause):
