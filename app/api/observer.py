@@ -4,6 +4,7 @@ import asyncio
 import time
 from dataclasses import dataclass
 from http import HTTPMethod
+from logging import INFO, WARNING
 from uuid import uuid4
 
 from prometheus_client import Histogram
@@ -63,5 +64,5 @@ class Observer:
         if route != "/health":
             facts = {"method": method, "route": route, "status": status}
             facts |= {"id": scope.get("path_params", {}).get("id"), "seconds": round(seconds, 4)}
-            logs.log.info("request", extra={"facts": facts})
+            logs.log.log(WARNING if status >= 500 else INFO, "request", extra={"facts": facts})
         return None

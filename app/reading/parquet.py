@@ -23,7 +23,7 @@ def parquet_table(data: bytes, settings: Settings) -> Table:
         import pyarrow.parquet
     except ImportError as error:
         raise InvalidInput(
-            "Reading Parquet needs the extra `parquet`: pip install 'sentikappa[parquet]'.",
+            "Reading Parquet needs the extra `parquet`: pip install '.[parquet]'.",
             field="file",
         ) from error
 

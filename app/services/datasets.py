@@ -122,7 +122,7 @@ def delete(runtime: Runtime, id: str, purge_answers: bool) -> None:
     """Its experiments and models go with it, and those that are running stop."""
     with runtime.database.write() as session:
         if purge_answers:
-            caches.purge_answers(session, datasets.get(session, id).id)
+            caches.purge_answers(session, datasets.lock(session, id))
         datasets.delete(session, id)
     runtime.database.forget_deleted()
 

@@ -35,5 +35,5 @@ class Runtime:
 
     def context(self, language: str, dataset_id: str | None = None) -> Context:
         vectors = None if dataset_id is None else StoredVectors(self.database, dataset_id)
-        answers, pacer = StoredAnswers(self.database), StoredPacer(self.database)
+        answers, pacer = StoredAnswers(self.database, dataset_id), StoredPacer(self.database)
         return Context(self.settings, language, answers, pacer, vectors)

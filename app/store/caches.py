@@ -15,6 +15,8 @@ from app.store.tables import AnswerUse, CachedAnswer, Pace, Vector
 @dataclass(frozen=True)
 class StoredAnswers:
     database: Database
+    dataset_id: str | None = None
+    """Once it is deleted, answers still in flight are dropped: they would undo a purge."""
 
     def get(self, keys: Sequence[str]) -> dict[str, Answer]:
         table = CachedAnswer
@@ -33,6 +35,8 @@ class StoredAnswers:
         rows = [{"key": key, "system": system, **answers[key]._asdict()} for key in sorted(answers)]
         if rows:
             with self.database.write() as session:
+                if self.dataset_id is not None:
+                    datasets.get(session, self.dataset_id, hold=True)
                 session.execute(upsert(session, CachedAnswer).on_conflict_do_nothing(), rows)
 
 

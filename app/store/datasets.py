@@ -64,6 +64,12 @@ def get(session: Session, id: str, *, hold: bool = False) -> Dataset:
     return dataset
 
 
+def lock(session: Session, id: str) -> str:
+    """Waits for those that hold the dataset, and lets no other begin."""
+    session.refresh(get(session, id), with_for_update=True)
+    return id
+
+
 def newest(session: Session, limit: int, offset: int) -> tuple[list[Dataset], int]:
     query = sa.select(Dataset).order_by(Dataset.created_at.desc(), Dataset.id)
     return page(session, query, limit, offset)

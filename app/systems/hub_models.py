@@ -34,7 +34,7 @@ class HubOptions(Options):
 def lacks_extra(settings: Settings) -> str | None:
     if find_spec("torch") and find_spec("transformers"):
         return None
-    return "Install the extra: pip install 'sentikappa[transformers]'."
+    return "In the checkout, with the service's own pip, run: pip install '.[transformers]'."
 
 
 def choose_model(wanted: str | None, allowed: Sequence[str], language: str, setting: str) -> str:

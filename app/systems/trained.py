@@ -55,7 +55,7 @@ def _encoder(context: Context) -> tuple[str, str]:
 def _lacks_embeddings(settings: Settings) -> str | None:
     if all(map(find_spec, ["huggingface_hub", "onnxruntime", "tokenizers"])):
         return None
-    return "Install the extra: pip install 'sentikappa[embeddings]'."
+    return "In the checkout, with the service's own pip, run: pip install '.[embeddings]'."
 
 
 def _rehearse(system: TrainedSystem) -> None:

@@ -4,7 +4,7 @@ from threading import Event
 
 from dbos import DBOS
 
-from app.errors import Unavailable
+from app.errors import SentikappaError
 from app.logs import log
 from app.services.runtime import Runtime
 from app.store import heartbeats, jobs
@@ -21,7 +21,8 @@ def keep_watch(runtime: Runtime, worker_id: str, stopping: Event) -> None:
             sweep(runtime, judge_workers=beats_in_a_row > 2)
         except Exception as error:
             beats_in_a_row = 0
-            log.warning("heartbeat failed", exc_info=not isinstance(error, Unavailable))
+            cause = error.detail if isinstance(error, SentikappaError) else None
+            log.warning("heartbeat failed", exc_info=not cause, extra={"facts": {"cause": cause}})
         stopping.wait(runtime.settings.heartbeat_seconds)
 
 

@@ -32,6 +32,7 @@ def working(runtime: Runtime) -> Iterator[None]:
             heartbeats.beat(session, worker_id)
         _launch(runtime, worker_id, stopping)
         watch.start()
+        logs.log.info("worker started", extra={"facts": {"worker": worker_id}})
         try:
             yield
         finally:
@@ -41,6 +42,7 @@ def working(runtime: Runtime) -> Iterator[None]:
                 recovery.sweep(runtime, judge_workers=False)
                 with runtime.database.write() as session:
                     heartbeats.leave(session, worker_id)
+            logs.log.info("worker stopped", extra={"facts": {"worker": worker_id}})
 
 
 def _launch(runtime: Runtime, worker_id: str, stopping: Event) -> None:
@@ -78,12 +80,16 @@ def _supervise(runtime: Runtime, job_id: str, workflow_id: str, stopping: Event)
     """Returning with the job unfinished is safe: a sweep hands it on."""
     for tries in range(1, _TRIES + 1):
         if stopping.is_set() or not (lease := performing.take(runtime, job_id, workflow_id)):
-            return
+            return None
         logs.log.info("job started")
         process = compute.start(runtime.settings, *lease)
         try:
             while process.exitcode is None:
-                if stopping.is_set() or not performing.still_held(runtime, lease):
+                if stopping.is_set():
+                    logs.log.info("job handed back")
+                    return
+                if not performing.still_held(runtime, lease):
+                    logs.log.info("job no longer held: it ended, or was cancelled or moved")
                     return
                 process.join(_SECONDS_BETWEEN_CHECKS)
         finally:
@@ -91,7 +97,7 @@ def _supervise(runtime: Runtime, job_id: str, workflow_id: str, stopping: Event)
             process.kill()
             process.join()
         if process.exitcode == 0:
-            return
+            return None
         if tries == _TRIES:
             performing.fail(
                 runtime,

@@ -6,7 +6,7 @@ import pytest
 import sqlalchemy as sa
 
 from app.core.systems import Answer
-from app.errors import StorageFull
+from app.errors import NotFound, StorageFull
 from app.reading import JsonRows, read_rows
 from app.services import datasets, experiments, performing
 from app.services import jobs as job_services
@@ -104,6 +104,8 @@ def test_paid_answers_outlive_their_dataset_unless_purged_and_unshared(runtime):
             caches.note_answer_uses(session, dataset.id, keys)
     datasets.delete(runtime, kept.id, purge_answers=False)
     datasets.delete(runtime, purged.id, purge_answers=True)
+    with pytest.raises(NotFound):
+        runtime.context("en", purged.id).answers.put("watson", {"b": answers["b"]})
     assert cache.get(list(answers)) == {"a": answers["a"], "shared": answers["shared"]}
 
 

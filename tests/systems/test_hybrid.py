@@ -96,7 +96,7 @@ def test_a_failed_fetch_names_the_setting(tmp_path):
 def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
     assert trained.HYBRID.lacks(settings_from({})) is None
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    assert "sentikappa[embeddings]" in trained.HYBRID.lacks(settings_from({}))
+    assert ".[embeddings]" in trained.HYBRID.lacks(settings_from({}))
 
 
 @needs_encoder

@@ -110,9 +110,11 @@ def open_encoder(source: str, setting: str) -> Encoder:
     try:
         return Encoder(*(folder / f if folder.is_dir() else _fetch(source, f) for f in FILES))
     except Exception as error:
-        failure = "read" if folder.is_dir() else "fetched from Hugging Face"
+        failure = "could not be read"
+        if not folder.is_dir():
+            failure = "is no folder here, and could not be fetched from Hugging Face"
         raise UpstreamFailure(
-            f"The sentence encoder {source} could not be {failure} ({type(error).__name__}). "
+            f"The sentence encoder {source} {failure} ({type(error).__name__}). "
             f"Set {setting} to a local folder that holds {' and '.join(FILES)}, "
             "or leave out `hybrid`.",
             field="systems",
