@@ -56,6 +56,8 @@ def read_files(
         read_as = tables[0].read_as
     else:
         read_as = _read_table(tables[0], options, kept)
+    selection = {"label_map": dict(kept.renames), "drop_labels": sorted(kept.dropped)}
+    read_as = read_as.model_copy(update=selection | options.model_dump(include={"where", "limit"}))
     try:
         corpus = _corpus(kept, labels or None, options.target, options.language, settings)
     except InvalidInput as error:

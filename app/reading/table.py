@@ -31,6 +31,10 @@ class ReadAs(BaseModel):
     label_column: str | None = None
     target_column: str | None = None
     id_column: str | None = None
+    where: str | None = None
+    limit: int | None = None
+    label_map: dict[str, str] = Field(default_factory=dict)
+    drop_labels: list[str] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)

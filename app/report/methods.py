@@ -8,7 +8,7 @@ from typing import Any
 from app.core.findings import Findings
 from app.core.results import Results, ScoreMapping, SystemResult
 from app.report.sheets import percent
-from app.report.wording import ELEMENTS, METRIC_NAMES, counted
+from app.report.wording import ELEMENTS, METRIC_NAMES, counted, listed, selection
 from app.systems.registry import SYSTEMS
 
 _MAPPINGS: dict[ScoreMapping, str] = {
@@ -42,6 +42,7 @@ def _corpus(results: Results, dataset: Mapping[str, Any]) -> Iterator[str]:
         f"{counted(results.row_count, 'labelled text')} from “{dataset['name']}”, on an ordered "
         f"scale of {len(results.labels)} labels ({', '.join(results.labels)})."
     )
+    yield from selection(dataset["read_as"])
     if protocol.scale == "polarity":
         yield f"The original scale ({', '.join(dataset['labels'])}) was collapsed to polarity."
     if skipped := dataset["skipped"]["count"]:
@@ -50,7 +51,7 @@ def _corpus(results: Results, dataset: Mapping[str, Any]) -> Iterator[str]:
     if dataset["target"]:
         yield f"The target of the opinions was given as {', '.join(dataset['target'])}."
     if protocol.strip:
-        removed = _listed([ELEMENTS[element] for element in protocol.strip])
+        removed = listed([ELEMENTS[element] for element in protocol.strip])
         yield f"Before any system read the texts, {removed} were removed."
         if any(system.system not in SYSTEMS for system in results.systems):
             yield "This did not apply to predictions made elsewhere."
@@ -87,11 +88,11 @@ def _asking(results: Results, pretrained: Sequence[SystemResult]) -> Iterator[st
         if system.mapping:
             by_mapping[system.mapping].append(system.name)
     for mapping, names in by_mapping.items():
-        yield f"For {_listed(names)}, {_MAPPINGS[mapping]}."
+        yield f"For {listed(names)}, {_MAPPINGS[mapping]}."
     if "polarity" in by_mapping and len(results.labels) % 2 == 0:
         yield "The lower of the two middle labels stood for neutral."
     if patchy := [system for system in results.systems if system.coverage < 1]:
-        answered = _listed([f"{x.name} answered {percent(x.coverage)}" for x in patchy])
+        answered = listed([f"{x.name} answered {percent(x.coverage)}" for x in patchy])
         rule = "left out" if results.protocol.unanswered == "exclude" else "counted as neutral"
         yield f"Of the rows, {answered}; a system's unanswered rows were {rule}."
 
@@ -123,7 +124,7 @@ def _inference(results: Results, trained: bool, pretrained: bool) -> Iterator[st
 
 def _further(studies: Mapping[str, Findings]) -> Iterator[str]:
     if made := [name.replace("_", " ") for name, study in studies.items() if not study.reason]:
-        names = _listed(made)
+        names = listed(made)
         yield f"Further analysis covered {names}, with any tests Holm-adjusted by question."
 
 
@@ -135,7 +136,7 @@ def _provenance(results: Results) -> Iterator[str]:
 
 def _introduced(kind: str, systems: Sequence[SystemResult]) -> str:
     subject = "systems were" if len(systems) > 1 else "system was"
-    return f"The {kind} {subject} {_listed([_described(system) for system in systems])}."
+    return f"The {kind} {subject} {listed([_described(system) for system in systems])}."
 
 
 def _described(system: SystemResult) -> str:
@@ -150,7 +151,3 @@ def _described(system: SystemResult) -> str:
         if value is not None and name not in _NOT_METHOD
     ]
     return f"{system.name} ({'; '.join(filter(None, [summary, ', '.join(options)]))})"
-
-
-def _listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -1,5 +1,8 @@
 """Plain words for what the documents hold as codes."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
 from app.core.agreement import SYMBOLS, MetricName
 from app.core.results import Decision, Results
 
@@ -85,6 +88,24 @@ def opening(results: Results) -> str:
         f"The system “{name}” scores {score.value:z.2f} for agreement with your labels, on a scale "
         f"called {SYMBOLS[metric]} where {floor}1 is perfect."
     )
+
+
+def selection(read_as: Mapping[str, Any]) -> Iterator[str]:
+    """How the corpus was made from the file's rows, in the order that the steps apply."""
+    if read_as["where"]:
+        column, _, value = map(str.strip, read_as["where"].partition("="))
+        yield f"Only rows with “{value}” in the column “{column}” were used."
+    if renames := [f"“{old}” as “{new}”" for old, new in read_as["label_map"].items()]:
+        yield f"Labels were recoded: {listed(renames)}."
+    if dropped := [f"“{label}”" for label in read_as["drop_labels"]]:
+        yield f"Rows labelled {listed(dropped)} were left out."
+    if read_as["limit"]:
+        first = counted(read_as["limit"], "usable row")
+        yield f"The corpus was limited to the first {first}, in the order of the file."
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def counted(count: int, noun: str) -> str:

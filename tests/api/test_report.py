@@ -117,6 +117,24 @@ def test_a_study_added_later_joins_the_report(client):
     assert saved.headers["content-disposition"].startswith("attachment")
 
 
+def test_the_selection_of_rows_is_on_record(client):
+    rows = [f"text {n},{n % 4},{('Delta', 'United', 'Delta')[n % 3]}" for n in range(120)]
+    file = {"file": ("mine.csv", "\n".join(["text,label,airline", *rows]))}
+    sent = {"where": "airline=Delta", "limit": 40, "label_map": '{"1": 2}', "drop_labels": "3"}
+    dataset = ok(client.post("/datasets", files=file, data=sent))
+    kept = sent | {"label_map": {"1": "2"}, "drop_labels": ["3"]}
+    assert {name: dataset["read_as"][name] for name in sent} == kept
+    id = start(client, dataset, systems=["vader"])
+    finish(client, id)
+    page = parse(client.get(f"/experiments/{id}/report").text)
+    said = (
+        "Only rows with “Delta” in the column “airline” were used. Labels were recoded: “1” as "
+        "“2”. Rows labelled “3” were left out. The corpus was limited to the first 40 usable rows"
+    )
+    assert said in page.one("data").text and said in page.all("methods")[-1].text
+    assert said in client.get(f"/ui/datasets/{dataset['id']}").text
+
+
 def test_refusals(client, id):
     refused(client.get("/experiments/none/report"), 404)
     assert "kappas" in refused(client.get(f"/experiments/{id}/tables/none"), 404)["detail"]
