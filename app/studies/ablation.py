@@ -19,7 +19,7 @@ from app.evaluation.trial import Trial
 from app.studies.definition import Study
 from app.studies.effects import adjust, effect
 from app.studies.leaders import ONE_KIND, Leaders, first_splits
-from app.studies.wording import may_be_chance
+from app.studies.wording import may_be_chance, unsigned
 
 _Removed: TypeAlias = Literal[Element, "all"]
 
@@ -148,15 +148,16 @@ def _findings(removals: list[Removal], leaders: Leaders, lead: Estimate) -> list
     if shifted := [removal for removal in removals if removal.lead_change.sign]:
         removal = max(shifted, key=lambda removal: abs(removal.lead_change.value or 0))
         findings.append(
-            f"Without {_WORDS[removal.removed]}, {leaders.subject} goes from {lead.value:z.2f} "
-            f"to {figure(removal.lead)}."
+            f"Without {_WORDS[removal.removed]}, {leaders.stand(removal.lead)}, whereas with them "
+            f"{leaders.stand(lead, briefly=True)}."
         )
     elif tested := [removal for removal in removals if removal.lead_change.p_value is not None]:
         removal = max(tested, key=lambda removal: abs(removal.lead_change.value or 0))
         findings.append(
-            f"No evidence that these elements account for {leaders.subject}: its largest change "
-            f"is {figure(removal.lead_change)}, without {_WORDS[removal.removed]}, "
-            f"{may_be_chance(removal.lead_change)}."
+            f"No evidence that these elements account for {leaders.subject}. With them "
+            f"{leaders.stand(lead, briefly=True)}, and without {_WORDS[removal.removed]} "
+            f"{leaders.stand(removal.lead, briefly=True)}. That is the largest change, "
+            f"{figure(unsigned(removal.lead_change))}, {may_be_chance(removal.lead_change)}."
         )
     return findings
 

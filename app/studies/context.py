@@ -143,23 +143,27 @@ class _Examples:
 
 
 def _finding(terms: list[Term], tested: int, leaders: Leaders) -> str:
-    usual = "their everyday sense"
+    missed, than = "their everyday sense does not explain", "other texts"
     if leaders.pretrained:
-        usual = f"what {leaders.pretrained.name} reads in their texts"
+        name = leaders.pretrained.name
+        missed, than = f"{name} misses", f"{name} reads them"
     if not terms:
-        return f"No evidence that any of the {tested:,} terms tested pull beyond {usual}."
+        return (
+            f"No evidence that any of the {tested:,} words tested carry a sentiment here that "
+            f"{missed}."
+        )
     named = terms[:_TERMS_NAMED]
     sides = [
-        f"{listed(side)} toward the {end} labels"
-        for end, sign in (("lower", -1), ("higher", 1))
+        f"Texts with {listed(side)} are labelled more {end} than {than}."
+        for end, sign in (("negative", -1), ("positive", 1))
         if (side := [f"“{term.term}”" for term in named if term.surprise * sign > 0])
     ]
-    return f"Some terms pull beyond {usual}, most of all {'; and '.join(sides)}."
+    return " ".join([f"Some words carry a sentiment here that {missed}.", *sides])
 
 
 CONTEXT = Study(
     name="context",
-    description="The words and hashtags whose pull here differs most from their everyday polarity.",
+    description="The words and hashtags whose sentiment here differs most from their everyday one.",
     document=ContextTerms,
     run=study,
     cost=0.1,

@@ -13,10 +13,12 @@ from app.core.metrics import estimate_metric
 from app.core.results import Estimate
 from app.core.splits import Splits
 from app.core.systems import Kind
+from app.core.verdict import figure
 from app.evaluation.contenders import Contender, Outcome
 from app.evaluation.run import Run
 from app.evaluation.scoreboard import Scoreboard
 from app.studies.effects import effect
+from app.studies.wording import unsigned
 
 ONE_KIND = "It takes a trained and a pretrained system, each with a defined score."
 FEWEST_TEXTS = 40
@@ -58,8 +60,20 @@ class Leaders:
         first, *rival = (leader.name for leader in self.present)
         symbol = SYMBOLS[self.metric]
         if rival:
-            return f"the {symbol} lead of {first} over {rival[0]}"
+            return f"the {symbol} gap between {first} and {rival[0]}"
         return f"the {symbol} of {first}"
+
+    def stand(self, measured: Estimate, *, briefly: bool = False) -> str:
+        """A value of the `subject` as a clause. It names who is ahead, so no lead is negative."""
+        shown = Estimate(value=measured.value) if briefly else measured
+        names, symbol = [leader.name for leader in self.present], SYMBOLS[self.metric]
+        if len(names) == 1 or measured.value is None:
+            return f"{'it' if briefly else self.subject} is {figure(shown)}"
+        ahead, behind = names if measured.value >= 0 else names[::-1]
+        if briefly and round(measured.value, 2) == 0:
+            return "they are level"
+        rival = "" if briefly else f" {behind} in {symbol}"
+        return f"{ahead} leads{rival} by {figure(unsigned(shown))}"
 
     def outcomes(self, run: Run) -> list[Outcome]:
         return [run.as_scored(run.outcomes[leader.name]) for leader in self.present]

@@ -11,7 +11,6 @@ from app.core.intervals import SIGNIFICANCE
 from app.core.progress import Progress
 from app.core.results import Estimate
 from app.core.splits import Splits
-from app.core.verdict import figure
 from app.evaluation.contenders import Contender, Outcome
 from app.evaluation.run import Run
 from app.evaluation.scoreboard import Scoreboard
@@ -26,7 +25,7 @@ from app.studies.leaders import (
 )
 from app.studies.phrases import fresh_and_familiar
 from app.studies.targets import number_targets
-from app.studies.wording import listed
+from app.studies.wording import may_be_chance
 
 _EARLY_SHARE = 0.6
 _FEWEST_TARGETS = 5
@@ -165,14 +164,12 @@ def _weakens(check: Check, usual: Standing) -> bool:
 
 def _moved(check: Check, leaders: Leaders) -> str:
     assert check.against is not None
-    others = "on those that do" if check.check == "no_shared_phrases" else "under the usual splits"
-    before, after = _headline(check.against), _headline(check)
     ending = ""
-    if check.against.lead.sign > 0 and check.lead.sign <= 0:
-        ending = ": it turns into a loss" if check.lead.sign else ": no lead is shown there"
+    if check.against.lead.sign not in (0, check.lead.sign):
+        ending = ": the lead changes sides" if check.lead.sign else ": that lead may not carry over"
     return (
-        f"{_WHERE[check.check].capitalize()}, {leaders.subject} is {figure(after)}, against "
-        f"{before.value:z.2f} {others}{ending}."
+        f"{_WHERE[check.check].capitalize()}, {leaders.stand(_headline(check))}, whereas "
+        f"{_before(check, leaders)}{ending}."
     )
 
 
@@ -180,12 +177,20 @@ def _unmoved(checks: list[Check], leaders: Leaders) -> list[str]:
     tested = [check for check in checks if check.change.p_value is not None]
     if not tested:
         return ["No evidence either way: no harder split could be tested here."]
-    steady = [
-        f"{_WHERE[check.check]} ({_headline(check).value:z.2f})"
+    return [
+        f"No evidence that {leaders.subject} changes {_WHERE[check.check]}. There "
+        f"{leaders.stand(_headline(check), briefly=True)}, and {_before(check, leaders)}: a "
+        f"difference {may_be_chance(check.change)}."
         for check in tested
         if not check.change.sign
     ]
-    return [f"No evidence that {leaders.subject} changes {listed(steady)}."] if steady else []
+
+
+def _before(check: Check, leaders: Leaders) -> str:
+    assert check.against is not None
+    shared = check.check == "no_shared_phrases"
+    where = "on rows that do share one" if shared else "under the usual splits"
+    return f"{where} {leaders.stand(_headline(check.against), briefly=True)}"
 
 
 ROBUSTNESS = Study(

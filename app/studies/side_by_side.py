@@ -16,6 +16,7 @@ from app.core.systems import Kind
 from app.core.verdict import Standings, figure
 from app.studies.effects import adjust
 from app.studies.leaders import ONE_KIND
+from app.studies.wording import listed, unsigned
 
 
 class SystemKappas(Document):
@@ -158,25 +159,33 @@ def _welch(a: list[CorpusColumn], b: list[CorpusColumn]) -> Effect:
 def _findings(
     corpora: list[CorpusColumn], groups: list[Group], differences: list[GroupDifference]
 ) -> list[str]:
-    decisions = [corpus.decision for corpus in corpora]
-    findings = [
-        f"Training wins in {decisions.count('train')} of {len(corpora)} experiments, and a "
-        f"pretrained system in {decisions.count('pretrained')}."
-    ]
+    findings = [_tally([corpus.decision for corpus in corpora])]
     findings += [
-        f"In the group “{group.name}”, trained − pretrained {SYMBOLS[group.metric]} averages "
-        f"{figure(group.gap)}."
+        f"In the group “{group.name}”, {'pretrained' if group.gap.value < 0 else 'trained'} "
+        f"systems lead in {SYMBOLS[group.metric]} by an average of {figure(unsigned(group.gap))}."
         for group in groups
         if group.metric and group.gap.value is not None
     ]
     findings += [
-        f"The gap on “{pair.a}” corpora differs from that on “{pair.b}” ones by "
-        f"{figure(pair.difference)}."
+        f"Against pretrained systems, training fares {'worse' if x.sign < 0 else 'better'} on "
+        f"“{pair.a}” corpora than on “{pair.b}” ones, by {figure(unsigned(x))}."
         for pair in differences
-        if pair.difference.sign
+        if (x := pair.difference).sign
     ]
     if differences and all(pair.difference.p_value is None for pair in differences):
         findings.append(f"The groups could not be compared. {differences[0].difference.reason}")
     elif differences and not any(pair.difference.sign for pair in differences):
         findings.append("No evidence that the gap depends on the group.")
     return findings
+
+
+def _tally(decisions: list[Decision | None]) -> str:
+    counts = [
+        f"training wins {decisions.count('train')}",
+        f"a pretrained system wins {decisions.count('pretrained')}",
+    ]
+    if undecided := decisions.count("undecided"):
+        counts.append(f"{undecided} {'is' if undecided == 1 else 'are'} undecided")
+    if one_sided := decisions.count(None):
+        counts.append(f"{one_sided} scored only one kind of system")
+    return f"Of {len(decisions)} experiment{'s' * (len(decisions) != 1)}, {listed(counts)}."

@@ -25,7 +25,7 @@ from app.studies.leaders import (
 )
 from app.studies.targets import number_targets
 from app.studies.traits import ENGLISH_ONLY, traits_of
-from app.studies.wording import listed, shortened
+from app.studies.wording import listed, shortened, unsigned
 
 _By: TypeAlias = Literal[Element, "readability", "misspelling", "length", "target"]
 
@@ -141,9 +141,10 @@ def _findings(slices: list[Slice], leaders: Leaders) -> list[str]:
     if moved := [part for part in tested if part.contrast.sign]:
         part = min(moved, key=lambda part: part.contrast.p_value or 0)
         others = f"; {len(moved)} slices differ beyond chance" if moved[1:] else ""
+        favoured = leaders.present[part.contrast.sign < 0].name
         findings.append(
-            f"On texts {part.slice}, {leaders.subject} is {part.lead.value:z.2f}, which differs "
-            f"from that on the other texts by {figure(part.contrast)}{others}."
+            f"On texts {part.slice}, {leaders.stand(part.lead)}. They favour {favoured} more than "
+            f"the other texts do, by {figure(unsigned(part.contrast))}{others}."
         )
     telling = {part.by for part in moved}
     if steady := dict.fromkeys(part.by for part in tested if part.by not in telling):

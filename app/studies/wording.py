@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from app.core.findings import Effect
+from app.core.results import Estimate
 
 
 def listed(words: Iterable[str]) -> str:
@@ -13,6 +14,14 @@ def listed(words: Iterable[str]) -> str:
 def may_be_chance(effect: Effect) -> str:
     """Also explains an interval that excludes 0 beside a finding of no evidence."""
     return f"which may be chance (p = {effect.p_value:.2f}, allowing for the study's other tests)"
+
+
+def unsigned(difference: Estimate) -> Estimate:
+    """The difference as the side that it favours sees it."""
+    value, low, high = difference.value, difference.low, difference.high
+    if value is None or value >= 0:
+        return difference
+    return Estimate(value=-value, low=high and -high, high=low and -low)
 
 
 def shortened(text: str, most: int) -> str:

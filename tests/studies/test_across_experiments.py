@@ -6,6 +6,7 @@ from sklearn.metrics import cohen_kappa_score
 from app.core.results import Estimate
 from app.studies.metric_study import metric_study
 from app.studies.side_by_side import CorpusColumn, side_by_side
+from app.studies.wording import unsigned
 
 
 def corpus(group, gap, **fields):
@@ -64,3 +65,19 @@ def test_the_metric_study_counts_as_scikit_learn_does():
     share = metric_study([4], [], 60, 100, 5).shares[0].exceeds_kappa["weighted_kappa"]
     assert share.value == count / 60
     assert (share.low, share.high) == pytest.approx(stats.binomtest(count, 60).proportion_ci())
+
+
+def test_a_difference_is_turned_with_its_interval():
+    turned = unsigned(Estimate(value=-0.1, low=-0.26, high=0.07))
+    assert (turned.value, turned.low, turned.high) == (0.1, -0.07, 0.26)
+
+
+def test_findings_count_every_experiment_and_name_the_side_ahead():
+    decisions = ["undecided", "undecided", "pretrained", None]
+    found = side_by_side([corpus("a", -n / 10, decision=x) for n, x in enumerate(decisions)])
+    assert found.findings == [
+        "Of 4 experiments, training wins 0, a pretrained system wins 1, 2 are undecided and 1 "
+        "scored only one kind of system.",
+        "In the group “a”, pretrained systems lead in κ by an average of 0.15 (95% interval 0.12 "
+        "to 0.18).",
+    ]

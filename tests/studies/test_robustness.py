@@ -23,7 +23,26 @@ def test_a_lead_that_rests_on_passing_words_turns_into_a_loss_on_later_rows():
     assert found.usual.lead.sign == 1
     assert by_name["later_rows"].lead.sign == by_name["later_rows"].change.sign == -1
     assert "last 40%" in found.caveats[0]
-    assert "turns into a loss" in found.caveats[0]
+    assert (
+        f"vader leads linear in wκ by {-by_name['later_rows'].lead.value:.2f}" in found.caveats[0]
+    )
+    assert found.caveats[0].endswith(
+        f"usual splits linear leads by {found.usual.lead.value:.2f}: the lead changes sides."
+    )
+
+
+def test_sentences_name_the_pretrained_system_where_it_is_ahead():
+    def plain_words(random, label, row, target):
+        return f"{everyday(random, label, row, target)}{' #tag' * (row % 2)}"
+
+    run = run_on(make(plain_words, 120), test_size=0.9, repeats=5)
+    found = study("robustness", run)
+    assert found.usual.lead.value < -0.01
+    assert f"usual splits vader leads by {-found.usual.lead.value:.2f}" in found.findings[0]
+    ablation = study("ablation", run)
+    assert f"ith them vader leads by {-ablation.lead.value:.2f}" in ablation.findings[1]
+    said = " ".join(found.findings + ablation.findings[1:] + study("slices", run).findings)
+    assert "lead of" not in said and "by -" not in said
 
 
 def test_a_lead_that_rests_on_each_targets_own_words_vanishes_on_new_targets():
