@@ -73,9 +73,15 @@ class BreakEven(Document):
     status: Literal["passes", "undecided", "behind"] = Field(description="At the largest size.")
     labels: Estimate = Field(
         description="Training rows at which the trained system draws level for good. Never "
-        "extrapolated: what lies outside the sizes tried is null, and `reason` says on which side."
+        "extrapolated: what lies outside the sizes tried is null, and `reason` says on which side. "
+        "Unless `status` is `passes`, the crossing may be chance."
     )
     lead: Effect = Field(description="Trained − pretrained at the largest size.")
+
+    @property
+    def passes(self) -> bool:
+        """Otherwise any crossing of the curves may be chance, and no view shows `labels`."""
+        return self.status == "passes"
 
 
 class LearningCurve(Findings):

@@ -1,4 +1,7 @@
-"""What a user should know about a corpus before trusting numbers drawn from it."""
+"""What a user should know about a corpus before trusting numbers drawn from it.
+
+A message names a request field only in brackets, which a view without that field can drop.
+"""
 
 import re
 from collections.abc import Iterator
@@ -61,11 +64,12 @@ def audit(corpus: Corpus, read_as: ReadAs, skipped: Skipped) -> Audit:
         "no_words": (wordless, "Rows with no words beyond mentions and links: {}."),
         "target_not_mentioned": (
             silent,
-            "Rows that do not mention their target: {}. More aliases in `target` may help.",
+            "Rows that do not mention their target: {}. More names for it may help (`target`).",
         ),
     }
     findings = [
         *_reading_doubts(corpus, read_as, skipped),
+        *_lopsided_scale(corpus),
         *_label_order(corpus),
         *_rare_labels(corpus),
         *(
@@ -127,9 +131,23 @@ def _rare_labels(corpus: Corpus) -> Iterator[Finding]:
         listed = ", ".join(f"'{corpus.scale.labels[at]}' ({counts[at]})" for at in rare)
         message = (
             f"Rare labels, with under {_RARE_BELOW} rows: {listed}. Scores on them are rough; "
-            "`label_map` merges labels and `drop_labels` leaves them out."
+            "an upload can merge them (`label_map`) or leave them out (`drop_labels`)."
         )
         yield _finding(corpus, "rare_labels", message, np.flatnonzero(np.isin(corpus.labels, rare)))
+
+
+def _lopsided_scale(corpus: Corpus) -> Iterator[Finding]:
+    """Such labels are refused until their order is given, and giving it does not end the doubt."""
+    labels = corpus.scale.labels
+    numbers = sorted(filter(is_number, labels), key=float)
+    if numbers and float(numbers[0]) < 0 < float(numbers[-1]) != -float(numbers[0]):
+        odd = max(numbers, key=lambda label: abs(float(label)))
+        message = (
+            f"The labels do not go equally far below and above zero, so '{odd}' may be a code such "
+            "as 'mixed'. If it is, leave it out when you upload (`drop_labels`)."
+        )
+        rows = np.flatnonzero(corpus.labels == labels.index(odd))
+        yield _finding(corpus, "lopsided_scale", message, rows)
 
 
 def _label_order(corpus: Corpus) -> Iterator[Finding]:
@@ -139,7 +157,8 @@ def _label_order(corpus: Corpus) -> Iterator[Finding]:
     if 0 in ranks and 2 * ranks.index(0) != len(labels) - 1:
         message = (
             f"'{labels[ranks.index(0)]}' is not the middle of the scale ({', '.join(labels)}), "
-            "where pretrained systems put neutral texts. Give the whole scale in `labels`."
+            "where pretrained systems put neutral texts. Give the whole scale when you upload "
+            "(`labels`)."
         )
         yield _finding(
             corpus, "neutral_off_centre", message, np.flatnonzero(corpus.labels == ranks.index(0))
@@ -163,7 +182,7 @@ def _label_order(corpus: Corpus) -> Iterator[Finding]:
             message = (
                 f"Lexicon scores do not rise along the scale: texts labelled '{higher}' read as "
                 f"more negative than those labelled '{lower}'. If the labels are codes, give their "
-                f"order in `labels`; the scores suggest {suggested}."
+                f"order when you upload (`labels`); the scores suggest {suggested}."
             )
             yield _finding(corpus, "label_order", message, rows)
             return
@@ -174,21 +193,21 @@ def _reading_doubts(corpus: Corpus, read_as: ReadAs, skipped: Skipped) -> Iterat
     if read_as.encoding == "cp1252":
         rows = np.flatnonzero([not text.isascii() for text in corpus.inputs.texts])
         message = (
-            "The file was read as Windows-1252 (cp1252). If accented letters look wrong, send its "
-            "`encoding`."
+            "The file was read as Windows-1252 (cp1252). If accented letters look wrong, upload "
+            "it with its own encoding (`encoding`)."
         )
         yield _finding(corpus, "encoding", message, rows)
     headers = read_as.text_column or "", read_as.label_column or ""
     if read_as.header_row and not any(map(is_known_name, headers)):
         message = (
             f"Line {read_as.header_row} was read as the header, with the texts under "
-            f"'{headers[0][:40]}'. If it is a row, send `header_row=0`."
+            f"'{headers[0][:40]}'. If it is a row, upload the file with no header "
+            "(`header_row=0`)."
         )
         yield _finding(corpus, "header", message, no_rows)
     lacking = sum(entry.count for entry in skipped.reasons if entry.reason.startswith("no "))
     if lacking > len(corpus) / 10:
         message = (
-            f"Rows skipped for lack of text or label: {lacking:,}, against {len(corpus):,} kept. "
-            "`skipped` lists their lines."
+            f"Rows skipped for lack of text or label: {lacking:,}, against {len(corpus):,} kept."
         )
         yield Finding(kind="many_skipped", message=message, count=lacking, examples=[])

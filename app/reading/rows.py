@@ -117,7 +117,7 @@ class KeptRows:
         key = label_key(cell[:_LONGEST_LABEL])
         label = self.renames.get(key, key)
         if key in self.dropped or label in self.dropped:
-            return label, f"label '{key}' is in drop_labels"
+            return label, f"label '{key}' was left out"
         return label, "no label" if key in self._no_value else None
 
 

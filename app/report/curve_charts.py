@@ -71,9 +71,10 @@ def _rivals(study: LearningCurve, curve: Curve, sizes: Axis, scores: Axis) -> li
     rivals, label_y = [], -height
     for place, (y, name) in enumerate(levels):
         label_y = min(max(y, label_y + height), 100 - height * (len(levels) - 1 - place))
-        labels, lead = needed[name].labels, needed[name].lead
-        crossing, low, high = (x and sizes.at(x) for x in (labels.value, labels.low, labels.high))
-        bounded = lead.low is not None and labels.low != curve.points[-1].size
-        span = (low or 0, high or 100) if bounded else None
+        crossing, span = None, None
+        if needed[name].passes:
+            found = needed[name].labels
+            crossing, low, high = (x and sizes.at(x) for x in (found.value, found.low, found.high))
+            span = low or 0, high or 100
         rivals.append(Rival(name, y, round(label_y, 1), crossing, span))
     return rivals

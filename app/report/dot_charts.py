@@ -20,7 +20,7 @@ from app.core.systems import Kind
 from app.report.axes import Axis, linear_axis
 from app.report.result_sheets import in_rank_order
 from app.report.sheets import beyond_chance, percent
-from app.report.wording import CHECKS, ELEMENTS, SLICINGS, USUAL_SPLITS, counted
+from app.report.wording import CHECKS, COUNTED_ELEMENTS, ELEMENTS, SLICINGS, USUAL_SPLITS, counted
 
 
 class Dot(NamedTuple):
@@ -90,7 +90,8 @@ def _ablation(study: Ablation) -> Iterator[Dot]:
 @_dots.register
 def _text_profile(study: TextProfile) -> Iterator[Dot]:
     for x in study.elements:
-        yield Dot(ELEMENTS[x.element], x.per_text, aside=f"in {percent(x.share_of_texts)} of texts")
+        share = f"in {percent(x.share_of_texts)} of texts"
+        yield Dot(COUNTED_ELEMENTS[x.element], x.per_text, aside=share)
 
 
 @_dots.register

@@ -84,4 +84,5 @@ _TEMPLATES.filters.update(
     counted=wording.counted,
     data_url=_data_url,
     with_fields=_with_fields,
+    without_fields=wording.without_fields,
 )

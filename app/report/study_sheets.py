@@ -18,9 +18,11 @@ from app.core.findings import (
 from app.core.results import Estimate
 from app.report.result_sheets import SYSTEM
 from app.report.sheets import Column, Sheet
-from app.report.wording import CHECKS, ELEMENTS, USUAL_SPLITS
+from app.report.wording import CHECKS, COUNTED_ELEMENTS, ELEMENTS, USUAL_SPLITS
 
 _ROWS = Column("Rows", "number", 0)
+_GAP = "Trained − pretrained"
+_UNKNOWN = Estimate(reason="Labels needed are given only where the trained system clearly passes.")
 _READABILITY = {
     "flesch_reading_ease": "Flesch reading ease (higher is easier)",
     "dale_chall": "Dale–Chall (higher is harder)",
@@ -44,10 +46,13 @@ def _learning_curve(study: LearningCurve) -> Iterator[Sheet]:
             Column("Trained"),
             Column("Pretrained"),
             Column("Labels needed", "estimate", 0),
-            Column("Lead at the largest size", "effect"),
+            Column(f"{_GAP} at the largest size", "effect"),
             Column("Outcome"),
         ],
-        [[x.trained, x.pretrained, x.labels, x.lead, x.status] for x in study.break_even],
+        [
+            [x.trained, x.pretrained, x.labels if x.passes else _UNKNOWN, x.lead, x.status]
+            for x in study.break_even
+        ],
     )
     yield Sheet(
         "learning_curve",
@@ -86,8 +91,8 @@ def _ablation(study: Ablation) -> Iterator[Sheet]:
     if study.trained and study.pretrained:
         yield Sheet(
             "ablation_lead",
-            f"The lead of {study.trained} over {study.pretrained} without each element",
-            [without, Column(f"Lead in {symbol}", "estimate"), change],
+            f"The score of {study.trained} less that of {study.pretrained}, without each element",
+            [without, Column(f"{_GAP}, in {symbol}", "estimate"), change],
             [[ELEMENTS[x.removed], x.lead, x.lead_change] for x in study.removals],
         )
 
@@ -107,7 +112,7 @@ def _text_profile(study: TextProfile) -> Iterator[Sheet]:
         "elements",
         "Hashtags, mentions and links",
         [Column("Element"), Column("Per text", "estimate"), Column("Texts with any", "share")],
-        [[ELEMENTS[x.element], x.per_text, x.share_of_texts] for x in study.elements],
+        [[COUNTED_ELEMENTS[x.element], x.per_text, x.share_of_texts] for x in study.elements],
     )
     yield Sheet(
         "words",
@@ -156,7 +161,7 @@ def _context(study: ContextTerms) -> Iterator[Sheet]:
 
 def _standing_columns(study: Duel) -> list[Column]:
     leaders = [Column(name, "estimate") for name in (study.trained, study.pretrained) if name]
-    return [_ROWS, *leaders, *([Column("Lead", "effect")] if len(leaders) == 2 else [])]
+    return [_ROWS, *leaders, *([Column(_GAP, "effect")] if len(leaders) == 2 else [])]
 
 
 def _standing(study: Duel, standing: Standing) -> list[object]:

@@ -1,5 +1,6 @@
 """Plain words for what the documents hold as codes."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -37,6 +38,7 @@ ELEMENTS = {
     "urls": "links",
     "all": "all three",
 }
+COUNTED_ELEMENTS = ELEMENTS | {"all": "any of the three"}
 SLICINGS = ELEMENTS | {
     "readability": "readability",
     "misspelling": "misspelling",
@@ -49,6 +51,11 @@ CHECKS = {
     "no_shared_phrases": "Texts that share no phrase with training",
 }
 USUAL_SPLITS = "The usual splits"
+TWO_SCORES = (
+    "A pretrained system's own score is over all the rows that it answered. Set against a trained "
+    "system, it is scored on the same test parts as that one. So its score there can differ a "
+    "little, and a gap need not equal the difference between the two systems' own scores."
+)
 STUDY_TITLES = {
     "learning_curve": "How many labels are enough?",
     "ablation": "Do hashtags, mentions and links matter?",
@@ -58,6 +65,7 @@ STUDY_TITLES = {
     "context": "Which words mean something else here?",
 }
 
+_BRACKETED_FIELD = re.compile(r" \(`[a-z_]+(?:=\d+)?`\)")
 _HEADLINES: dict[Decision, str] = {
     "train": "Training on your labels beats the ready-made systems",
     "pretrained": "A ready-made system beats training on your labels",
@@ -102,6 +110,11 @@ def selection(read_as: Mapping[str, Any]) -> Iterator[str]:
     if read_as["limit"]:
         first = counted(read_as["limit"], "usable row")
         yield f"The corpus was limited to the first {first}, in the order of the file."
+
+
+def without_fields(message: str) -> str:
+    """An audit's message, for a reader who has no upload to correct."""
+    return _BRACKETED_FIELD.sub("", message)
 
 
 def listed(items: Sequence[str]) -> str:

@@ -19,7 +19,7 @@ from app.services.plans import Plan
 from app.studies.registry import STUDIES
 
 _LIBRARIES = ("sentikappa", "numpy", "scipy", "scikit-learn", "numba", "vaderSentiment", "textblob")
-_UNDO_A_VERDICT = ("label_order", "neutral_off_centre")
+_UNDO_A_VERDICT = ("label_order", "lopsided_scale", "neutral_off_centre")
 _VERSIONS = {library: version(library) for library in _LIBRARIES}
 
 

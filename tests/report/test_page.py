@@ -87,12 +87,13 @@ def test_studies_of_one_kind_of_system_name_no_missing_rival(report_of, only):
     pairs = [(text + " #tag" * (row % 2), label) for row, (text, label) in enumerate(jargon(120))]
     page = parse(report_of(pairs, systems=[only], analyses=["all"]).html())
     assert "None" not in page.one("main").text
-    assert "Lead" not in cells(page.one("table-slices"))[0]
+    assert "Trained − pretrained" not in cells(page.one("table-slices"))[0]
 
 
 def test_marks_fall_where_the_axes_say(report_of):
     report = report_of(jargon(200), analyses=["learning_curve"])
-    report.studies["learning_curve"].break_even[0].labels = Estimate(value=40, low=20)
+    (found,) = report.studies["learning_curve"].break_even
+    found.labels, found.status = Estimate(value=40, low=20), "passes"
     page = parse(report.html())
 
     ranking = page.one("ranking").one("dots")
@@ -109,10 +110,40 @@ def test_marks_fall_where_the_axes_say(report_of):
     assert across(curve.one("interval"), "x2") == 100  # A range with no end runs to the edge.
 
 
+@pytest.mark.parametrize("status", ["undecided", "behind"])
+def test_a_break_even_is_not_shown_unless_the_trained_system_passes(report_of, status):
+    report = report_of(jargon(60), analyses=["learning_curve"])
+    (found,) = report.studies["learning_curve"].break_even
+    found.labels, found.status = Estimate(value=20, reason="The range may begin below 10."), status
+    section = parse(report.html()).one("learning_curve")
+    assert cells(section.one("table-break_even"))[1][2] == "–"
+    assert not section.all("mark") and not section.all("interval")
+    assert "range" not in section.text and "reak-even" not in section.text
+
+
+@pytest.mark.parametrize(
+    ("chosen", "notes"), [(["linear", "vader"], 1), (["vader", "textblob"], 0)]
+)
+def test_two_scores_of_a_pretrained_system_are_explained(report_of, chosen, notes):
+    scores = parse(report_of(jargon(60), systems=chosen).html()).one("scores")
+    assert scores.text.count("need not equal the difference") == notes
+
+
+def test_studies_are_named_plainly_and_quote_no_row_twice(report_of):
+    report = report_of(jargon(200), analyses=["context", "text_profile"])
+    first, *others = (term for term in report.studies["context"].terms if term.examples)
+    others[0].examples = first.examples[:1]
+    page = parse(report.html())
+    quoted = [quote.one("footer").text for quote in page.one("context").all("blockquote")]
+    assert len({footer.partition("·")[2] for footer in quoted}) == len(quoted) > 1
+    assert page.one("context").one("h2").text in page.one("nav").text
+    assert cells(page.one("table-elements"))[-1][0] == "any of the three"
+
+
 def test_doubt_about_the_order_of_labels_is_on_the_first_screen(report_of):
     pairs = [(f"{('lovely', 'awful')[row % 2]} {row}", row % 2) for row in range(40)]
     caution = parse(report_of(pairs, systems=["vader"]).html()).one("caution")
-    assert "do not rise along the scale" in caution.text and caution.one("code").text == "labels"
+    assert "do not rise along the scale" in caution.text and "`" not in caution.text
 
 
 def test_the_size_does_not_follow_the_corpus(report_of):
