@@ -1,9 +1,10 @@
 """Which column is which: as the request says, or inferred where only one reading is sensible."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from app.core.labels import is_number, label_key, word_rank
 from app.errors import InvalidInput
@@ -12,6 +13,7 @@ from app.reading.table import Table
 
 _MOST_CATEGORIES = 20
 _SHOWN_COLUMNS = 30
+_SAMPLES, _SAMPLE_CHARACTERS = 3, 40
 _CHARACTERS_JUDGED = 300
 _YES_OR_NO = {"true", "false", "yes", "no"}
 
@@ -245,7 +247,20 @@ class Columns:
             field=field,
             columns=columns,
             candidates=candidates or columns,
+            samples=dict(islice(self._samples(candidates), _SHOWN_COLUMNS)),
         )
+
+    def _samples(self, candidates: list[str] | None) -> Iterator[tuple[str, list[str]]]:
+        """A few values of each candidate, by the name that would choose it."""
+        headers = self._table.columns
+        for column, header in zip(self._columns, headers, strict=True):
+            position = str(column.position + 1)
+            if candidates is None or header in candidates or position in candidates:
+                values = [
+                    value[:_SAMPLE_CHARACTERS] + "…" * (len(value) > _SAMPLE_CHARACTERS)
+                    for value in islice(column.values, _SAMPLES)
+                ]
+                yield header if headers.count(header) == 1 else position, values
 
 
 def _missing(value: str) -> bool:

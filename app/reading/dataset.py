@@ -1,7 +1,7 @@
 """From uploaded files or JSON rows to a corpus, with an account of how they were read."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.core.corpus import Corpus, Texts
 from app.core.labels import LabelOutsideScale, RawLabel, encode, label_key
@@ -35,11 +35,23 @@ class Reading:
     skipped: Skipped
     audit: Audit
     columns: list[str]
+    sheets: Sequence[str] = ()
 
 
 def read_files(
     files: Sequence[Upload], labels_file: Upload | None, options: ReadOptions, settings: Settings
 ) -> Reading:
+    tables = _open(files, labels_file, options, settings)
+    by_line = labels_file is not None or options.file_labels is not None
+    try:
+        return replace(_read(tables, by_line, options, settings), sheets=tables[0].sheets)
+    except InvalidInput as error:
+        if tables[0].sheets:
+            error.facts["sheets"] = tables[0].sheets
+        raise
+
+
+def _read(tables: list[Table], by_line: bool, options: ReadOptions, settings: Settings) -> Reading:
     labels = split_list(options.labels)
     kept = KeptRows(
         settings,
@@ -48,8 +60,7 @@ def read_files(
         renames=options.renames(),
         limit=options.limit,
     )
-    tables = _open(files, labels_file, options, settings)
-    if labels_file is not None or options.file_labels is not None:
+    if by_line:
         for table in tables:
             records = ((line, text, label, (), None) for line, (text, label) in table.read((0, 1)))
             kept.extend(records, file=table.file_name)

@@ -50,6 +50,8 @@ class Table:
     """Lines above the header that look like rows."""
     file_name: str | None = None
     """Set where several files make one dataset."""
+    sheets: list[str] = field(default_factory=list)
+    """Those that a workbook offers."""
 
 
 def check_width(width: int) -> None:

@@ -9,6 +9,7 @@ import json
 import subprocess
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from app.errors import InvalidInput, TooLarge
@@ -52,7 +53,12 @@ def workbook_table(
         output.readline()
         return enumerate((cells for batch in output for cells in json.loads(batch)), 1)
 
-    return grid_table(rows, ReadAs(format=kind, sheet=sheet), options)
+    try:
+        table = grid_table(rows, ReadAs(format=kind, sheet=sheet), options)
+    except InvalidInput as error:
+        error.facts["sheets"] = sheets
+        raise
+    return replace(table, sheets=sheets)
 
 
 def _too_large() -> TooLarge:

@@ -115,6 +115,7 @@ def test_an_uploads_refusal_is_beside_its_field(client, field, value):
     page = html(client.post("/ui/datasets", files=files, data={field: value}), 422)
     beside = re.search(f'id="upload-{field}-field".*?</div>', page, re.DOTALL)[0]
     assert 'aria-invalid="true"' in beside
+    assert not re.search(r"should|pattern|[Ss]end “", words(beside))
     assert beside.count('class="refusal"') == page.count('class="refusal"') == 1
     assert "<details" not in page.partition(beside)[0].rpartition(" open>")[2]
 
@@ -129,7 +130,9 @@ def test_an_upload_without_a_file_is_refused(client, sent):
     [
         ({}, "Tick at least one system."),
         ({"systems": "absent"}, "There is no system 'absent'"),
-        ({"systems": "vader", "test_size": "2"}, "“Share of rows to test on”: Input should be"),
+        ({"systems": "vader", "test_size": "2"}, "“Share of rows to test on” must be"),
+        ({"systems": "vader", "repeats": "0"}, "“Splits” must be at least 1."),
+        ({"systems": "vader", "repeats": "few"}, "“Splits” must be a whole number."),
         ({"systems": "vader", "repeats": "999999"}, "“Splits” can be at most"),
         ({"systems": "vader", "analyses": "absent"}, "There is no study 'absent'"),
     ],
@@ -140,6 +143,57 @@ def test_a_refused_experiment_keeps_its_form(client, dataset, fields, said):
     assert said in words(page)
     assert ticked(page) == (["vader"] if fields.get("systems") == "vader" else [])
     assert re.search(r'name="seed"[^>]*value="7"', page)
+
+
+def test_doubtful_labels_come_in_order_and_their_doubt_stays(client):
+    labels = [0] * 5 + [2] * 4 + [-1] * 3 + [1] * 2 + ["junk", "spam"]
+    rows = "".join(f"this is text {n},{label}\n" for n, label in enumerate(labels))
+    files = {"file": ("mine.csv", "text,label\n" + rows)}
+    page = html(client.post("/ui/datasets", files=files), 422)
+    assert re.findall(r'<li id="label-(.*?)"', page) == ["-1", "0", "1", "2", "junk", "spam"]
+    assert "Put them in order with the arrows" in page
+
+    fields = {"labels": "-1,0,1,2", "drop_labels": "junk,spam"}
+    page = html(client.post("/ui/datasets", files=files, data=fields | {"dry_run": "true"}))
+    doubt = "'2' may be a code such as 'mixed'"
+    assert doubt in words(page)
+    assert "“Labels to leave out” under “Choose rows and merge labels”" in page
+    assert '"drop_labels": "spam", "labels": ""}\'>Put back junk' in page
+
+    dataset = {"id": new_id(client.post("/ui/datasets", files=files, data=fields))}
+    id = calls.experiment(client, dataset, systems=["vader"])["experiment_id"]
+    paths = f"/ui/datasets/{dataset['id']}", f"/ui/experiments/{id}", f"/experiments/{id}/report"
+    for shown in (words(client.get(path).text) for path in paths):
+        assert doubt in shown
+        assert not re.search("drop_labels|label_map|Labels to leave out", shown)
+
+
+def test_a_question_about_columns_shows_their_values(client):
+    rows = "".join(f"it was late {n},we are so sorry {'x' * 50},{n % 2}\n" for n in range(5))
+    sent = client.post("/ui/datasets", files={"file": ("mine.csv", f"said,answered,label\n{rows}")})
+    assert (
+        "Choose one. said it was late 0 · it was late 1 · it was late 2 "
+        f"answered we are so sorry {'x' * 24}…"
+    ) in words(html(sent, 422))
+
+
+def test_a_job_says_when_no_worker_runs(start_service):
+    client = start_service("--no-worker").client
+    dataset = calls.upload(client)
+    path = f"/ui/experiments/{calls.start(client, dataset)}"
+    assert "No worker is running" in html(client.get(path))
+    page = html(client.get(went_to(client.post(f"{path}/cancel"))))
+    assert "No worker" not in page
+    assert f'<a href="/ui/datasets/{dataset["id"]}">Back to the dataset' in page
+
+
+def test_a_model_links_to_its_experiment_only_while_that_exists(client, dataset):
+    id = calls.experiment(client, dataset, systems=["vader"])["experiment_id"]
+    path = f"/ui/models/{calls.model(client, experiment_id=id, system='vader')['id']}"
+    assert id in html(client.get(path))
+    client.delete(f"/experiments/{id}")
+    page = html(client.get(path))
+    assert id not in page and "since deleted, measured" in words(page)
 
 
 def test_the_form_starts_what_the_api_would(client, dataset):

@@ -62,6 +62,8 @@ def test_from_a_file_to_its_report_and_a_model(page, client):
     page.get_by_role("button", name="the leader").click()
     model, sentence = stored(page, client, "models"), "Late again, and filthy."
     assert model["name"] == verdict["best"][0]
+    press(page, "Label it")
+    expect(page.locator("#sentence .refusal")).to_have_text("Write a sentence first.")
     page.get_by_label("Your sentence").fill(sentence)
     press(page, "Label it")
     expect(page.locator(".answer")).to_have_text(
@@ -149,12 +151,14 @@ def test_a_workbook_asks_for_its_sheet(page):
     page.get_by_label("Sheet").select_option("Words")
     expect(shown_labels(page)).to_have_text(["bad", "good"])
     expect(page.get_by_label("Sheet")).to_be_focused()
+    page.get_by_label("Sheet").select_option("Stars")
+    expect(shown_labels(page)).to_have_text(["1", "2"])
 
 
 def test_texts_and_labels_in_two_files(page, client):
     page.goto("/")
     choose(page, b"not for me\njust right\n", "texts.txt")
-    page.get_by_text("How the file is read").click()
+    page.get_by_text("How the file is read", exact=True).click()
     choose(page, b"negative\npositive\n", "labels.txt", "File of labels")
     expect(shown_labels(page)).to_have_text(["negative", "positive"])
     press(page, "Continue")
@@ -200,6 +204,7 @@ def test_markup_and_long_names_on_a_phone(open_page, service, client):
         page.locator(f'input[value="{id}"]').check()
     press(page, "Show side by side")
     expect(page.get_by_role("rowheader", name=name)).to_be_visible()
+    assert page.locator(".across").bounding_box()["width"] < PHONE["width"]
     assert fits(page)
 
 

@@ -8,8 +8,8 @@ from app.api.forms import read_form
 from app.api.pages.choices import makes_calls
 from app.api.pages.listings import Paged, PageNumber, page_window
 from app.api.pages.rendering import FormState, Posted, go_to, render
-from app.errors import Conflict, InvalidInput, QueueFull, UpstreamFailure
-from app.services import datasets, jobs, models, scorings, serving, systems
+from app.errors import Conflict, InvalidInput, NotFound, QueueFull, UpstreamFailure
+from app.services import datasets, experiments, jobs, models, scorings, serving, systems
 from app.services.runtime import Runtime
 from app.services.scorings import ScoringOptions
 from app.services.serving import NewTexts
@@ -75,7 +75,16 @@ def _page(
         job=job,
         dataset=datasets.get(runtime, job.dataset_id),
         asked=systems.asked_definition(job.chosen),
+        experiment_exists=job.expected and _exists(runtime, job.expected.experiment_id),
         metered=makes_calls(job.chosen),
         scorings=Paged(scored.items, scored.total, window),
         **{"prediction": None} | context,
     )
+
+
+def _exists(runtime: Runtime, experiment_id: str | None) -> bool:
+    try:
+        jobs.get(runtime, experiments.KIND, experiment_id or "")
+    except NotFound:
+        return False
+    return True

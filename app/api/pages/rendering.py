@@ -17,6 +17,7 @@ from app.core.verdict import figure
 from app.errors import SentikappaError
 from app.report import sheets
 from app.report import wording as report_wording
+from app.services import monitoring
 
 TEMPLATES = Environment(
     loader=ChoiceLoader(
@@ -33,6 +34,7 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters.update(
     plain=wording.plain,
+    without_fields=report_wording.without_fields,
     usd=wording.dollars,
     figure=figure,
     counted=report_wording.counted,
@@ -81,7 +83,12 @@ def render(
     def form_state(name: str) -> FormState:
         return sent if sent and sent.name == name else FormState(name)
 
-    page = TEMPLATES.get_template(template).render(context, request=request, form_state=form_state)
+    def workers() -> int:
+        return monitoring.load(request.app.state.runtime).workers
+
+    page = TEMPLATES.get_template(template).render(
+        context, request=request, form_state=form_state, workers=workers
+    )
     # Going back must not show a deleted dataset, or progress that has moved on.
     return HTMLResponse(page, status, {"Cache-Control": "no-store"})
 

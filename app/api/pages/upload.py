@@ -4,18 +4,20 @@ from typing import Any, NamedTuple
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
 
 from app.api.dependencies import Service
 from app.api.forms import read_form
 from app.api.pages.listings import page_window, paged_datasets, paged_experiments
 from app.api.pages.rendering import FormState, Posted, go_to, render
 from app.api.routes.datasets import DatasetForm
+from app.core.labels import is_number, word_rank
 from app.errors import InvalidInput
 from app.examples import EXAMPLE
 from app.reading import ReadOptions, Upload, read_files
 from app.reading.options import split_list
 from app.services import datasets
-from app.services.datasets import Naming, Preview
+from app.services.datasets import Naming
 
 router = APIRouter()
 
@@ -30,6 +32,7 @@ class Known(NamedTuple):
     read_as: dict[str, Any]
     label_counts: dict[str, int]
     """In the order to show."""
+    left_out: tuple[str, ...]
 
 
 @router.get("/")
@@ -46,6 +49,7 @@ def home(runtime: Service, request: Request) -> Response:
 @router.post("/ui/datasets")
 async def preview_or_store(runtime: Service, request: Request, form: Posted) -> Response:
     preview, refusal = None, None
+    facts: dict[str, Any]
     try:
         fields, files = await read_form(
             request, DatasetForm, several=["file"], optional="labels_file"
@@ -57,9 +61,10 @@ async def preview_or_store(runtime: Service, request: Request, form: Posted) -> 
             dataset = await run_in_threadpool(datasets.create, runtime, reading, fields)
             return go_to(request, f"/ui/datasets/{dataset.id}")
         preview = await run_in_threadpool(datasets.preview, reading, fields)
+        facts = preview.model_dump() | {"sheets": reading.sheets}
     except InvalidInput as error:
-        refusal = error
-    known = _known(preview, refusal, str(form.get("labels", "")))
+        refusal, facts = error, error.facts
+    known = _known(facts, form, ordered=refusal is None)
     sent = FormState("upload", form, refusal)
     return render(request, "preview.html", sent, preview=preview, known=known)
 
@@ -72,13 +77,22 @@ def store_example(runtime: Service, request: Request) -> Response:
     return go_to(request, f"/ui/datasets/{dataset.id}")
 
 
-def _known(preview: Preview | None, refusal: InvalidInput | None, labels: str) -> Known:
-    facts: dict[str, Any] = refusal.facts if refusal else preview.model_dump() if preview else {}
+def _known(facts: dict[str, Any], form: FormData, *, ordered: bool) -> Known:
     counts = facts.get("label_counts", {})
-    listed = [label for label in split_list(labels) if label in counts]
+    listed = [label for label in split_list(str(form.get("labels", ""))) if label in counts]
+    others = counts if ordered else sorted(counts, key=_likely_place)
     return Known(
         facts.get("columns", []),
         facts.get("sheets", []),
         facts.get("read_as", {}),
-        {label: counts[label] for label in [*listed, *counts]},
+        {label: counts[label] for label in [*listed, *others]},
+        split_list(str(form.get("drop_labels", ""))),
     )
+
+
+def _likely_place(label: str) -> tuple[int, float]:
+    """Numbers in their order, then well-known words in theirs, then the rest."""
+    if is_number(label):
+        return 0, float(label)
+    rank = word_rank(label)
+    return (2, 0) if rank is None else (1, rank)

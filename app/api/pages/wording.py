@@ -82,17 +82,50 @@ FIELDS = {
 }
 
 
-def plain(message: str) -> Markup:
-    """A service's message, naming each field as the page labels it."""
+UPLOAD_FOLDS = {
+    "Name and target": ["name", "target", "target_column", "group"],
+    "Choose rows and merge labels": ["labels", "drop_labels", "label_map", "where", "limit"],
+    "How the file is read": [
+        *("encoding", "delimiter", "header_row", "id_column", "labels_file", "file_labels")
+    ],
+}
+
+_REPHRASED = {
+    r"Send `sheet` with one of:": "Choose one of:",
+    r"Name one in `\w+`, by header or by position": "Choose one",
+    r"(labels; the limit is \d+\.) Found: .*": r"\1 Check `label_column`, or use `label_map`.",
+    r"Found: .* Give the scale, lowest first, in `labels`.*": "Put them in order with the arrows, "
+    "and leave out any that do not belong.",
+    r"\b([Ss])end(?: its)? (?=`)": r"\1et ",
+    r"`: (?:Input|String|Value) should": "` must",
+    r"(?<=` must be )greater than or equal to": "at least",
+    r"(?<=` must be )less than or equal to": "at most",
+    r"(?<=` must be )a valid integer[^.]*": "a whole number",
+    r"(?<=` must be )a valid number[^.]*": "a number",
+    r"(?<=`language` must )match pattern '[^']*'": "be two letters",
+    r"(?<=` must )match pattern '[^']*'": "hold no control characters",
+}
+
+
+def plain(message: str, folded: bool = False, beside: str | None = None) -> Markup:
+    """A service's message in the page's terms, naming each field as the page labels it.
+
+    With `folded`, it says where the upload form keeps a field, unless it stands `beside` it.
+    """
+    for pattern, phrase in _REPHRASED.items():
+        message = re.sub(pattern, phrase, message)
+    places = {x: fold for fold, names in UPLOAD_FOLDS.items() for x in names if x != beside}
     parts = re.split(r"`([^`]+)`", message)
-    return Markup().join(_term(part) if place % 2 else part for place, part in enumerate(parts))
+    parts[1::2] = [_term(term, places if folded else {}) for term in parts[1::2]]
+    return Markup().join(parts)
 
 
-def _term(term: str) -> str:
+def _term(term: str, places: dict[str, str]) -> str:
     field, equals, value = term.partition("=")
     if field not in FIELDS:
         return Markup("<code>{}</code>").format(term)
-    return f"“{FIELDS[field]}” as {value}" if equals else f"“{FIELDS[field]}”"
+    place = f" under “{places[field]}”" if field in places else ""
+    return f"“{FIELDS[field]}”{place}{f' to {value}' if equals else ''}"
 
 
 def dollars(cost: float) -> str:
