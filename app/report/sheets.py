@@ -1,5 +1,6 @@
 """A table of figures, and how each kind of figure is written. Every view rounds here."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -8,6 +9,7 @@ from app.core.findings import Effect
 from app.core.results import Estimate
 
 MISSING = "–"
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 
 
 class Shown(NamedTuple):
@@ -52,7 +54,8 @@ class Sheet:
     def footnotes(self) -> list[str]:
         """What a star means, and why a figure or its interval is missing."""
         estimates = [cell for row in self.rows for cell in row if isinstance(cell, Estimate)]
-        notes = [estimate.reason for estimate in estimates if estimate.reason]
+        reasons = [estimate.reason for estimate in estimates if estimate.reason]
+        notes = [sentence for reason in reasons for sentence in _SENTENCE_END.split(reason)]
         if any(map(beyond_chance, estimates)):
             notes.insert(0, "* More than chance explains (p < 0.05, Holm-adjusted).")
         return list(dict.fromkeys(notes))

@@ -11,6 +11,7 @@ from app.core.results import Estimate
 from app.evaluation.run import set_up
 from app.reading import JsonRows, read_rows
 from app.report.axes import linear_axis
+from app.report.sheets import Column, Sheet
 from app.services import datasets, evaluating, reports, systems
 from app.services.plans import ExperimentOptions, make_plan
 from app.services.runtime import Runtime
@@ -156,3 +157,9 @@ def test_an_axis_holds_zero_and_every_value(values):
     axis = linear_axis(values)
     assert all(0 <= axis.at(value) <= 100 for value in [*values, *axis.marked])
     assert 0 in axis.marked and 2 <= len(axis.marked) <= 6
+
+
+def test_footnotes_say_nothing_twice():
+    rows = [[Estimate(reason="Too few. No range.")], [Estimate(reason="No range.")]]
+    sheet = Sheet("name", "Title", [Column("Score", "estimate")], rows)
+    assert sheet.footnotes() == ["Too few.", "No range."]
