@@ -4,7 +4,7 @@ A message names a request field only in brackets, which a view without that fiel
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import combinations
 
 import numpy as np
@@ -49,7 +49,7 @@ class Audit(BaseModel):
     findings: list[Finding]
 
 
-def audit(corpus: Corpus, read_as: ReadAs, skipped: Skipped) -> Audit:
+def audit(corpus: Corpus, read_as: ReadAs, skipped: Skipped, unmet: Collection[str] = ()) -> Audit:
     repeats, conflicts = _duplicates(corpus)
     wordless = np.flatnonzero(
         [_WORDLESS.fullmatch(text) is not None for text in corpus.inputs.texts]
@@ -70,6 +70,7 @@ def audit(corpus: Corpus, read_as: ReadAs, skipped: Skipped) -> Audit:
     findings = [
         *_reading_doubts(corpus, read_as, skipped),
         *_lopsided_scale(corpus),
+        *_unmet_labels(unmet),
         *_label_order(corpus),
         *_rare_labels(corpus),
         *(
@@ -186,6 +187,13 @@ def _label_order(corpus: Corpus) -> Iterator[Finding]:
             )
             yield _finding(corpus, "label_order", message, rows)
             return
+
+
+def _unmet_labels(labels: Collection[str]) -> Iterator[Finding]:
+    if labels:
+        listed = ", ".join(f"'{label[:40]}'" for label in sorted(labels)[:20])
+        message = f"Labels to leave out or rename that no row has: {listed}. Check their spelling."
+        yield Finding(kind="unmet_labels", message=message, count=len(labels), examples=[])
 
 
 def _reading_doubts(corpus: Corpus, read_as: ReadAs, skipped: Skipped) -> Iterator[Finding]:

@@ -74,9 +74,8 @@ def _read(tables: list[Table], by_line: bool, options: ReadOptions, settings: Se
     except InvalidInput as error:
         error.facts |= {"columns": tables[0].columns, "read_as": read_as.model_dump()}
         raise
-    return Reading(
-        corpus, read_as, kept.skipped, audit(corpus, read_as, kept.skipped), tables[0].columns
-    )
+    audited = audit(corpus, read_as, kept.skipped, kept.unmet)
+    return Reading(corpus, read_as, kept.skipped, audited, tables[0].columns)
 
 
 def read_rows(body: JsonRows, settings: Settings) -> Reading:

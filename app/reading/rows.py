@@ -53,6 +53,8 @@ class KeptRows:
         self.lines = array("q")
         self.dropped = set(map(label_key, dropped))
         self.renames = renames or {}
+        self.unmet = self.dropped | set(self.renames)
+        """The labels to drop or rename that no row has had."""
         self._settings = settings
         self._limit = limit
         self._no_value = NO_VALUE - set(map(label_key, listed)) - set(self.renames)
@@ -116,6 +118,7 @@ class KeptRows:
         """The cell's label, and why its row is left out, if it is."""
         key = label_key(cell[:_LONGEST_LABEL])
         label = self.renames.get(key, key)
+        self.unmet -= {key, label}
         if key in self.dropped or label in self.dropped:
             return label, f"label '{key}' was left out"
         return label, "no label" if key in self._no_value else None

@@ -15,6 +15,7 @@ from app.services.runtime import Runtime
 from app.store import caches, datasets, tables
 
 _PREVIEW_ROWS = 10
+_IDENTITY = ("name", "group", "labels", "target", "language", "sha256")
 
 
 class Naming(Request):
@@ -91,7 +92,7 @@ def create(runtime: Runtime, reading: Reading, naming: Naming, key: str | None =
     description = describe(reading, naming, blocks).model_dump(mode="json")
     with runtime.database.write() as session:
         stored = datasets.add(session, new_id("dataset", key), description, blocks)
-    if stored.description != description:
+    if any(stored.description[part] != description[part] for part in _IDENTITY):
         raise key_reused()
     return _view(stored)
 

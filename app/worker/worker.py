@@ -80,7 +80,7 @@ def _supervise(runtime: Runtime, job_id: str, workflow_id: str, stopping: Event)
     """Returning with the job unfinished is safe: a sweep hands it on."""
     for tries in range(1, _TRIES + 1):
         if stopping.is_set() or not (lease := performing.take(runtime, job_id, workflow_id)):
-            return None
+            return
         logs.log.info("job started")
         process = compute.start(runtime.settings, *lease)
         try:
@@ -97,7 +97,7 @@ def _supervise(runtime: Runtime, job_id: str, workflow_id: str, stopping: Event)
             process.kill()
             process.join()
         if process.exitcode == 0:
-            return None
+            return
         if tries == _TRIES:
             performing.fail(
                 runtime,

@@ -194,3 +194,9 @@ def test_a_preview_stores_nothing(client):
     assert [(row["text"], row["label"]) for row in preview["rows"]] == ROWS * 2
     assert preview["audit"]["duplicate_rows"] == 3
     assert client.get("/datasets").json()["total"] == before
+
+
+def test_a_misspelt_label_to_drop_or_rename_is_pointed_out(client):
+    fields = 'drop_labels=nuetral,2 label_map={"postive":"1","0":"-1"}'
+    warnings = upload(client, table(";") + "Mixed day;2\n", fields).json()["audit"]["warnings"]
+    assert any("no row has: 'nuetral', 'postive'." in warning for warning in warnings)
