@@ -41,5 +41,6 @@ def measure(rows: int) -> float:
 
 
 if __name__ == "__main__":
-    small, large = measure(100_000), measure(1_000_000)
-    print(f"Ten times the rows took {large / small:.1f} times as long.")
+    runs = [(measure(100_000), measure(1_000_000)) for _ in range(3)]
+    small, large = map(statistics.median, zip(*runs, strict=True))
+    print(f"By the medians, ten times the rows took {large / small:.1f} times as long.")

@@ -66,11 +66,11 @@ class Corpus:
     @cached_property
     def groups(self) -> Rows:
         """For each row, the number of its group of duplicates, counted in order of appearance."""
-        numbers: dict[str, int] = {}
-        keys = map(duplicate_key, self.inputs.texts)
-        return np.fromiter(
-            (numbers.setdefault(key, len(numbers)) for key in keys), np.intp, len(self)
-        )
+        # The keys themselves would take as much memory as the texts. With 64 bits, two of the
+        # largest corpus's keys share a hash once in ten million corpora.
+        hashes = np.fromiter(map(hash, map(duplicate_key, self.inputs.texts)), np.int64, len(self))
+        _, first_rows, places = np.unique(hashes, return_index=True, return_inverse=True)
+        return np.argsort(np.argsort(first_rows))[places]
 
     def take(self, rows: Rows) -> "Corpus":
         ids = None if self.ids is None else [self.ids[row] for row in rows.tolist()]

@@ -9,6 +9,7 @@ from typing import Any
 from app.errors import InvalidInput, TooLarge
 from app.reading.grid import grid_table
 from app.reading.options import FileOptions
+from app.reading.rows import check_row_count
 from app.reading.table import SAMPLE_ROWS, ReadAs, Row, Table, cell_text, check_width
 from app.reading.upload import TextFile
 from app.settings import Settings
@@ -43,6 +44,8 @@ def json_table(file: TextFile, options: FileOptions, settings: Settings) -> Tabl
             field="file",
         )
     by_line = _is_json_lines(file)
+    if by_line and options.takes_every_row():  # Parsing up to the limit would take long.
+        check_row_count(file.data.count(b"\n{") + 1, settings)
     read_as = ReadAs(format="jsonl" if by_line else "json", encoding=file.encoding)
     records: Callable[[], _Records] = lambda: _lines(file) if by_line else _document(file)  # noqa: E731
     top = [record for _, record in islice(records(), SAMPLE_ROWS)]

@@ -55,6 +55,9 @@ class FileOptions(BaseModel):
             if value != "" or name not in cls.model_fields
         }
 
+    def takes_every_row(self) -> bool:
+        return True
+
     def named_columns(self) -> list[str]:
         return [value for name, value in self if name.endswith("_column") and value is not None]
 
@@ -108,6 +111,9 @@ class ReadOptions(_LabelOptions):
     file_labels: str | None = Field(
         None, description="With several files of one text a line: each file's label, in order."
     )
+
+    def takes_every_row(self) -> bool:
+        return self.where is None and self.limit is None
 
     def named_labels(self) -> set[str]:
         listed = split_list(self.labels) + split_list(self.drop_labels)

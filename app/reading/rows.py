@@ -124,12 +124,16 @@ class KeptRows:
         return label, "no label" if key in self._no_value else None
 
 
-def check_row(number: int, line: int, text: str, settings: Settings) -> None:
-    if number > settings.max_rows:
+def check_row_count(count: int, settings: Settings) -> None:
+    if count > settings.max_rows:
         raise TooLarge(
             f"There are more rows than the limit of {settings.max_rows:,}. Send fewer.",
             field="file",
         )
+
+
+def check_row(number: int, line: int, text: str, settings: Settings) -> None:
+    check_row_count(number, settings)
     if len(text) > settings.max_text_characters:
         raise InvalidInput(
             f"The text on line {line:,} has {len(text):,} characters; the limit is "

@@ -173,3 +173,13 @@ def test_an_encoding_that_cannot_read_the_file_is_refused(encoding):
     data = delimited(corpus(random.Random(0)), ",", encoding="utf-32-le")
     with pytest.raises(InvalidInput, match="`encoding`"):
         read_files([Upload("file", data)], None, ReadOptions(encoding=encoding), Settings())
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "json", "gzip"])
+def test_the_row_limit_counts_only_the_rows_that_are_taken(kind):
+    rows = [(f"a fine day {row}", row % 2) for row in range(6)]
+    file = Upload("file", WRITERS[kind](rows))
+    assert len(read(file.data, max_rows=6)) == 6
+    assert len(read_files([file], None, ReadOptions(limit=5), Settings(max_rows=5)).corpus) == 5
+    with pytest.raises(TooLarge):
+        read(file.data, max_rows=5)
