@@ -4,7 +4,6 @@ python -m benchmarks.studies cost             all studies against a plain experi
 python -m benchmarks.studies claims [SEEDS]   findings on corpora with nothing planted
 python -m benchmarks.studies range [SEEDS]    how often the break-even range holds the truth
 python -m benchmarks.studies shifts           robustness on corpora that are known to shift
-python -m benchmarks.studies growth           each study's time as the rows grow
 """
 
 import sys
@@ -13,7 +12,6 @@ from collections import Counter
 
 import psutil
 
-from app.core.progress import Progress
 from app.reading import ReadOptions, Upload, read_files
 from app.studies.registry import STUDIES
 from benchmarks.service import running_service
@@ -100,23 +98,12 @@ def shifts() -> None:
                 print(f"  {check.check}: the trained score goes from {scores}", flush=True)
 
 
-def growth() -> None:
-    for rows in (500, 5_000, 20_000, 80_000):
-        run, seconds = run_on(make(jargon, rows, targets=30), repeats=3), {}
-        for name, registered in STUDIES.items():
-            began = time.process_time()
-            registered.run(run, Progress())
-            seconds[name] = time.process_time() - began
-        print(f"{rows:7,} rows, CPU s:", *(f"{name} {x:.2f}" for name, x in seconds.items()))
-
-
 if __name__ == "__main__":
     parts = {
         "cost": cost,
         "claims": claims,
         "range": break_even_range,
         "shifts": shifts,
-        "growth": growth,
     }
     name, *numbers = sys.argv[1:] or ["cost"]
     parts[name](*map(int, numbers))
