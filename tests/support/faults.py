@@ -81,7 +81,7 @@ def _insist(api, method, path, **request):
 
 def _disturb(api, crew, postgres, rounds, done):
     chance, struck, turns = random.Random(0), Counter(), cycle(crew)
-    for kind in (["worker", "database", "api"] if postgres else ["api"]) * rounds:
+    for kind in (["database", "worker", "api"] if postgres else ["api"]) * rounds:
         while not _insist(api, "GET", "/experiments?status=running")["total"]:
             if done.wait(0.02):
                 return struck
