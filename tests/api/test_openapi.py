@@ -62,7 +62,7 @@ def test_generated_requests_give_no_500_and_no_answer_outside_the_schema(start_s
         [
             *(COMMAND.with_name("schemathesis"), "run", f"{service.url}/openapi.json"),
             *("--checks", f"{checks},response_schema_conformance", "--seed", "0"),
-            *("--phases", os.environ.get("TEST_FUZZ_PHASES", "examples,fuzzing")),
+            *("--phases", "examples,fuzzing"),
             *("--max-examples", os.environ.get("TEST_FUZZ_EXAMPLES", "8")),
             *("--suppress-health-check", "all", "--request-timeout", "120"),
         ],
