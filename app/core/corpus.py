@@ -43,6 +43,12 @@ class Texts:
         pairs = zip(self.texts, self.row_targets, strict=True)
         return [Question(text, aliases or self.target) for text, aliases in pairs]
 
+    def distinct_questions(self) -> tuple[list[Question], Rows]:
+        """Each (text, target) once, and for each row the place of its question."""
+        places: dict[Question, int] = {}
+        by_row = [places.setdefault(question, len(places)) for question in self.questions()]
+        return list(places), np.array(by_row, np.intp)
+
     def take(self, rows: Rows) -> "Texts":
         picked: list[int] = rows.tolist()
         targets = self.row_targets
@@ -71,6 +77,11 @@ class Corpus:
         hashes = np.fromiter(map(hash, map(duplicate_key, self.inputs.texts)), np.int64, len(self))
         _, first_rows, places = np.unique(hashes, return_index=True, return_inverse=True)
         return np.argsort(np.argsort(first_rows))[places]
+
+    @cached_property
+    def first_rows(self) -> Rows:
+        """For each group of duplicates, the row where it first appears."""
+        return np.unique(self.groups, return_index=True)[1]
 
     def take(self, rows: Rows) -> "Corpus":
         ids = None if self.ids is None else [self.ids[row] for row in rows.tolist()]

@@ -32,6 +32,13 @@ class PretrainedSystem(Protocol):
         """One answer for each question, in order. A passing fault raises; it is not an answer."""
 
 
+def answers_by_row(system: PretrainedSystem, inputs: Texts) -> list[Answer]:
+    """Asks each distinct question once."""
+    questions, places = inputs.distinct_questions()
+    answers = system.answer(questions, lambda done: None)
+    return [answers[place] for place in places.tolist()]
+
+
 class Charge(NamedTuple):
     new_calls: int
     cost: float | None

@@ -47,8 +47,7 @@ def about_design(
             "Pretrained scores were cut into equal bands, which may suit this scale badly. The "
             "system `calibrated` fits the cuts instead."
         )
-    corpus = run.corpus
-    first_rows = np.unique(corpus.groups, return_index=True)[1]
+    corpus, first_rows = run.corpus, run.corpus.first_rows
     repeated = len(corpus) - len(first_rows)
     if run.protocol.splitting == "random" and repeated and len(pretrained) < len(systems):
         yield (

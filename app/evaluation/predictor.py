@@ -11,10 +11,10 @@ from app.core.elements import strip_elements
 from app.core.mapping import to_labels
 from app.core.protocol import Protocol
 from app.core.scale import Scale
-from app.core.systems import Arrays, Model, PretrainedSystem, TrainedSystem
+from app.core.systems import Arrays, Model, PretrainedSystem, TrainedSystem, answers_by_row
 from app.evaluation.run import Setup
 from app.evaluation.threads import one_blas_thread
-from app.evaluation.trial import NO_ANSWER, distinct_questions
+from app.evaluation.trial import NO_ANSWER
 
 
 class Predicted(NamedTuple):
@@ -48,9 +48,7 @@ class PretrainedAnswers:
     system: PretrainedSystem
 
     def __call__(self, inputs: Texts, scale: Scale) -> Predicted:
-        questions, places = distinct_questions(inputs)
-        distinct = self.system.answer(questions, lambda done: None)
-        answers = [distinct[place] for place in places.tolist()]
+        answers = answers_by_row(self.system, inputs)
         polarities = np.array([answer.polarity for answer in answers], np.float64)
         scores = np.array([answer.score for answer in answers], np.float64)
         reasons = {

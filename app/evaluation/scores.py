@@ -42,12 +42,13 @@ def score(run: Run) -> Scores:
                 *caveats[-len(patchy) :],
             ]
             decision = "undecided"
+    best = standings.best()
     verdict = Verdict(
         decision=decision,
-        best=standings.best(),
+        best=best,
         summary=standings.summary(decision),
         caveats=[
-            *about_scores(systems, standings.best()),
+            *about_scores(systems, best),
             *caveats,
             *about_design(run, systems, decision),
         ],

@@ -9,7 +9,7 @@ import numpy as np
 from joblib import cpu_count
 
 from app.core.arrays import UNANSWERED, Floats, Rows
-from app.core.corpus import Corpus, Question, Texts
+from app.core.corpus import Corpus, Texts
 from app.core.mapping import to_labels, zero_share
 from app.core.progress import Progress
 from app.core.splits import Splits
@@ -66,7 +66,7 @@ class Trial:
         return Outcome(predicted, reasons={NO_ANSWER: gaps} if len(gaps) else {})
 
     def _ask(self, name: str, system: PretrainedSystem, progress: Progress) -> Outcome:
-        questions, places = distinct_questions(self.inputs)
+        questions, places = self.inputs.distinct_questions()
         answers = system.answer(questions, progress.stage(f"asking {name}", len(questions)))
         polarities = np.array([answer.polarity for answer in answers], np.float64)[places]
         scores = np.array([answer.score for answer in answers], np.float64)[places]
@@ -88,10 +88,3 @@ class Trial:
         labels, mapping = to_labels(polarities, scores, self.corpus.scale)
         zeros = zero_share(polarities, scores) if len(self.corpus.scale) == 2 else None
         return Outcome(labels, scores=scores, reasons=reasons, mapping=mapping, zero_share=zeros)
-
-
-def distinct_questions(inputs: Texts) -> tuple[list[Question], Rows]:
-    """Each (text, target) once, and for each row the place of its question."""
-    places: dict[Question, int] = {}
-    by_row = [places.setdefault(question, len(places)) for question in inputs.questions()]
-    return list(places), np.array(by_row, np.intp)

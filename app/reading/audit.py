@@ -104,7 +104,7 @@ def _finding(corpus: Corpus, kind: str, message: str, rows: Rows) -> Finding:
 def _duplicates(corpus: Corpus) -> tuple[Rows, Rows]:
     """The rows that repeat an earlier one, and those in groups with several labels, by group."""
     groups = corpus.groups
-    first = np.unique(groups, return_index=True)[1][groups]
+    first = corpus.first_rows[groups]
     repeats = np.flatnonzero(first != np.arange(len(corpus)))
     conflicts = np.flatnonzero(np.isin(groups, groups[corpus.labels != corpus.labels[first]]))
     return repeats, conflicts[np.argsort(groups[conflicts], kind="stable")]

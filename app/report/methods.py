@@ -7,8 +7,9 @@ from typing import Any
 
 from app.core.findings import Findings
 from app.core.results import Results, ScoreMapping, SystemResult
+from app.core.wording import listed
 from app.report.sheets import percent
-from app.report.wording import ELEMENTS, METRIC_NAMES, counted, listed, selection
+from app.report.wording import ELEMENTS, METRIC_NAMES, counted, selection
 from app.systems.registry import SYSTEMS
 
 _MAPPINGS: dict[ScoreMapping, str] = {

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import PackageLoader
 from markupsafe import Markup, escape
 
-from app.core.agreement import SYMBOLS
 from app.core.findings import Findings
 from app.core.results import Results
-from app.report import sheets, wording
+from app.report import wording
 from app.report.curve_charts import curve_charts
 from app.report.dot_charts import ranking, study_chart
 from app.report.exports import FORMATS, Format
@@ -21,6 +20,7 @@ from app.report.methods import methods
 from app.report.result_sheets import in_rank_order, result_sheets
 from app.report.sheets import Sheet
 from app.report.study_sheets import study_sheets
+from app.report.templating import environment
 
 _FIELD = re.compile(r"`([a-z_]+(?:=\d+)?)`")
 
@@ -61,28 +61,12 @@ def _with_fields(message: str) -> Markup:
     return Markup(_FIELD.sub(r"<code>\1</code>", str(escape(message))))
 
 
-_TEMPLATES = Environment(
-    loader=PackageLoader("app.report", "."),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+_TEMPLATES = environment(PackageLoader("app.report", "."), auto_reload=False)
 _TEMPLATES.globals.update(
     FORMATS=FORMATS,
-    SYMBOLS=SYMBOLS,
     words=wording,
     ranking=ranking,
     study_chart=study_chart,
     curve_charts=curve_charts,
 )
-_TEMPLATES.filters.update(
-    number=sheets.number,
-    percent=sheets.percent,
-    ranged=sheets.ranged,
-    counted=wording.counted,
-    data_url=_data_url,
-    with_fields=_with_fields,
-    without_fields=wording.without_fields,
-)
+_TEMPLATES.filters.update(data_url=_data_url, with_fields=_with_fields)

@@ -1,11 +1,12 @@
 """Plain words for what the documents hold as codes."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from app.core.agreement import SYMBOLS, MetricName
 from app.core.results import Decision, Results
+from app.core.wording import listed
 
 METRIC_NAMES: dict[MetricName, str] = {
     "kappa": "Cohen's kappa (κ)",
@@ -115,10 +116,6 @@ def selection(read_as: Mapping[str, Any]) -> Iterator[str]:
 def without_fields(message: str) -> str:
     """An audit's message, for a reader who has no upload to correct."""
     return _BRACKETED_FIELD.sub("", message)
-
-
-def listed(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def counted(count: int, noun: str) -> str:

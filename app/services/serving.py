@@ -81,8 +81,6 @@ def load(runtime: Runtime, job: Job, max_calls: int | None = None) -> Loaded:
         assert isinstance(system, PretrainedSystem)
         answers = PretrainedAnswers(system)
     predictor = Predictor(answers, Scale(tuple(plan.labels)), plan.protocol)
-    if plan.system in _QUICK_SYSTEMS:  # The first call loads their compiled code.
-        predictor.predict(as_inputs(plan, ["good"], [()]))
     return Loaded(plan, predictor, system if isinstance(system, MeteredSystem) else None, size)
 
 

@@ -7,10 +7,10 @@ from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, ValidationEr
 from app.core.corpus import Texts
 from app.core.results import Document
 from app.core.scale import POLARITY_WORDS
-from app.core.systems import Kind, MeteredSystem, PretrainedSystem
+from app.core.systems import Kind, MeteredSystem, PretrainedSystem, answers_by_row
 from app.errors import InvalidInput, NotFound, TooLarge
 from app.evaluation.contenders import Contender
-from app.evaluation.trial import distinct_questions
+from app.reading.options import split_list
 from app.services.contract import Name, Request, invalid_fields
 from app.services.runtime import Runtime
 from app.settings import Settings
@@ -160,26 +160,17 @@ def ask(runtime: Runtime, name: str, request: Questions) -> Polarities:
         raise InvalidInput(
             f"{name} must be trained first: POST /models, then POST /models/{{id}}/predict."
         )
-    inputs = as_texts(request.texts, request.target, request.language, runtime.settings)
-    questions, places = distinct_questions(inputs)
+    check_lengths(request.texts, runtime.settings)
+    inputs = Texts(request.texts, None, split_list(request.target), request.language)
     answers = [
         Polarity(
             label=None if polarity is None else POLARITY_WORDS[polarity + 1],
             score=score,
             reason=reason,
         )
-        for polarity, score, reason in runner.answer(questions, lambda done: None)
+        for polarity, score, reason in answers_by_row(runner, inputs)
     ]
-    return Polarities(predictions=[answers[place] for place in places.tolist()])
-
-
-def as_texts(
-    texts: list[str], target: str | list[str] | None, language: str, settings: Settings
-) -> Texts:
-    """The texts of a request, held to the limit on a text's length."""
-    check_lengths(texts, settings)
-    aliases = target.split(",") if isinstance(target, str) else target or []
-    return Texts(texts, None, tuple(filter(None, map(str.strip, aliases))), language)
+    return Polarities(predictions=answers)
 
 
 def check_lengths(texts: list[str], settings: Settings) -> None:

@@ -11,11 +11,12 @@ from app.core.arrays import UNANSWERED, Floats, Labels, Rows
 from app.core.findings import ContextTerms, Example, Term
 from app.core.intervals import SIGNIFICANCE, holm
 from app.core.progress import Progress
+from app.core.wording import listed
 from app.evaluation.run import Run
 from app.studies.definition import Study
 from app.studies.leaders import Leaders
 from app.studies.phrases import near_copies
-from app.studies.wording import listed, shortened
+from app.studies.wording import shortened
 from app.systems import vader
 from app.systems.tokens import number_tokens, words
 
@@ -33,7 +34,7 @@ def study(run: Run, progress: Progress) -> ContextTerms:
     progress.stage("weighing words")
     leaders, inputs, scale = Leaders.of(run), run.trial.inputs, run.corpus.scale
     # One row stands for its copies and quotations, or a much-retweeted text would prove its words.
-    rows = np.unique(run.corpus.groups, return_index=True)[1]
+    rows = run.corpus.first_rows
     rows = rows[~near_copies(inputs.take(rows).texts)]
     vocabulary, holders = _terms([inputs.texts[row] for row in rows.tolist()])
     said = np.full(len(rows), UNANSWERED, np.int8)

@@ -12,7 +12,7 @@ from app.core.arrays import Mask
 from app.core.findings import Findings
 from app.core.intervals import SIGNIFICANCE
 from app.core.results import Document, Estimate
-from app.studies.wording import listed
+from app.core.wording import listed
 
 _Variant: TypeAlias = Literal["weighted_kappa", "quadratic_kappa", "penalized_kappa"]
 

@@ -14,9 +14,10 @@ from app.core.intervals import SIGNIFICANCE
 from app.core.results import Decision, Document, Estimate, Results
 from app.core.systems import Kind
 from app.core.verdict import Standings, figure
+from app.core.wording import listed
 from app.studies.effects import adjust
 from app.studies.leaders import ONE_KIND
-from app.studies.wording import listed, unsigned
+from app.studies.wording import unsigned
 
 
 class SystemKappas(Document):

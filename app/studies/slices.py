@@ -11,6 +11,7 @@ from app.core.findings import Effect, Slice, Slices
 from app.core.progress import Progress
 from app.core.protocol import Element
 from app.core.verdict import figure
+from app.core.wording import listed
 from app.evaluation.run import Run
 from app.evaluation.scoreboard import Scoreboard
 from app.studies.definition import Study
@@ -25,7 +26,7 @@ from app.studies.leaders import (
 )
 from app.studies.targets import number_targets
 from app.studies.traits import ENGLISH_ONLY, traits_of
-from app.studies.wording import listed, shortened, unsigned
+from app.studies.wording import shortened, unsigned
 
 _By: TypeAlias = Literal[Element, "readability", "misspelling", "length", "target"]
 

@@ -1,14 +1,7 @@
 """Pieces of the sentences that studies end in."""
 
-from collections.abc import Iterable
-
 from app.core.findings import Effect
 from app.core.results import Estimate
-
-
-def listed(words: Iterable[str]) -> str:
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def may_be_chance(effect: Effect) -> str:

@@ -10,7 +10,14 @@ from pydantic import Field, JsonValue, ValidationError, field_validator
 from app.core.arrays import UNANSWERED, Floats, Labels, Rows
 from app.core.corpus import Question, Texts
 from app.core.cuts import CutMetric, best_cuts
-from app.core.systems import Arrays, Charge, MeteredSystem, Prediction, PretrainedSystem
+from app.core.systems import (
+    Arrays,
+    Charge,
+    MeteredSystem,
+    Prediction,
+    PretrainedSystem,
+    answers_by_row,
+)
 from app.errors import InvalidInput
 from app.systems.definition import Context, Definition, Options
 
@@ -136,15 +143,11 @@ class CalibratedModel:
 
 def _scores(system: PretrainedSystem, inputs: Texts) -> Floats:
     """The polarity stands in for a score that the system does not give."""
-    questions = inputs.questions()
-    distinct = list(dict.fromkeys(questions))
-    scores = {
-        question: polarity if polarity is None or score is None else score
-        for question, (polarity, score, _) in zip(
-            distinct, system.answer(distinct, lambda done: None), strict=True
-        )
-    }
-    return np.array([scores[question] for question in questions], np.float64)
+    scores = [
+        polarity if polarity is None or score is None else score
+        for polarity, score, _ in answers_by_row(system, inputs)
+    ]
+    return np.array(scores, np.float64)
 
 
 def _build(options: CalibratedOptions, context: Context) -> Calibrated:

@@ -7,44 +7,29 @@ from typing import Annotated
 
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import ChoiceLoader, Environment, PackageLoader, PrefixLoader, StrictUndefined
+from jinja2 import ChoiceLoader, PackageLoader, PrefixLoader
 from starlette.datastructures import FormData
 
 from app.api.pages import wording
 from app.api.problems import status_of
-from app.core.agreement import SYMBOLS
 from app.core.verdict import figure
 from app.errors import SentikappaError
-from app.report import sheets
 from app.report import wording as report_wording
+from app.report.templating import environment
 from app.services import monitoring
 
-TEMPLATES = Environment(
-    loader=ChoiceLoader(
+TEMPLATES = environment(
+    ChoiceLoader(
         [
             PackageLoader("app.api.pages"),
             PackageLoader("app.api.pages", "static"),
             PrefixLoader({"report": PackageLoader("app.report", ".")}),
         ]
     ),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
+    auto_reload=True,
 )
-TEMPLATES.filters.update(
-    plain=wording.plain,
-    without_fields=report_wording.without_fields,
-    usd=wording.dollars,
-    figure=figure,
-    counted=report_wording.counted,
-    number=sheets.number,
-    percent=sheets.percent,
-    ranged=sheets.ranged,
-)
-TEMPLATES.globals.update(
-    words=wording, report_words=report_wording, SYMBOLS=SYMBOLS, version=version("sentikappa")
-)
+TEMPLATES.filters.update(plain=wording.plain, usd=wording.dollars, figure=figure)
+TEMPLATES.globals.update(words=wording, report_words=report_wording, version=version("sentikappa"))
 
 
 async def _posted(request: Request) -> AsyncIterator[FormData]:
