@@ -76,7 +76,7 @@ class Described:
         )
         training *= scales
         linear, weights = self.counts.fit_beside(training, rows, labels, label_count, STRENGTH)
-        weights = weights.T * scales
+        weights *= scales
         return HybridFit(
             self, replace(linear, intercepts=linear.intercepts - weights @ mean), weights
         )

@@ -1,131 +1,94 @@
-"""Class-balanced logistic regression on a matrix that is never multiplied out.
+"""Class-balanced logistic regression, solved with one unknown for each row instead of each feature.
 
-The objective is that of scikit-learn's multinomial `LogisticRegression(class_weight="balanced")`,
-which takes only explicit matrices. SciPy minimises it.
+The objective is that of scikit-learn's multinomial `LogisticRegression(class_weight="balanced")`.
+Its weights are Xᵀa for some a (the representer theorem), and texts have far fewer rows than
+features. So Polak–Ribière conjugate gradients run on a, with one product with XXᵀ a step.
+Arrays have a line for each class and a column for each row.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
-from scipy import linalg, optimize, sparse, special
 
 from app.core.arrays import Floats, Labels
+from app.systems.compiled import compiled
 
-TOLERANCE = 3e-4
+TOLERANCE = 3e-5
 """On the length of the mean loss's gradient."""
+
+# The intercept acts as a feature whose square is this. That changes the steps, not the solution.
+_INTERCEPT_SQUARE = 0.01
+_MOST_STEPS = 1000
+_MOST_TRIES = 50
 
 
 def fit_logistic(
-    blocks: Sequence[Sequence[Any]], labels: Labels, label_count: int, strength: float
-) -> tuple[list[Floats], Floats]:
-    """Each block's weights, and the intercepts: −∞ for a label that no row has.
+    times_gram: Callable[[Floats], Floats], labels: Labels, strength: float
+) -> tuple[Floats, Floats]:
+    """a and the intercepts, for the labels that occur. `strength` is scikit-learn's C."""
+    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    row_weights, penalty = 1 / (len(sizes) * sizes[classes]), 1 / (strength * len(labels))
+    dual, scores, direction, change, last_image = np.zeros((5, len(sizes), len(labels)))
+    truth = np.eye(len(sizes))[:, classes]
+    probabilities, last_square = np.full_like(dual, 1 / len(sizes)), np.inf
+    for _ in range(_MOST_STEPS):
+        gradient = row_weights * (probabilities - truth) + penalty * dual
+        # With the features centred, the intercepts are nearly a problem of their own.
+        intercept_slopes = gradient.sum(axis=1, keepdims=True)
+        centred = gradient - intercept_slopes * row_weights
+        image = times_gram(centred)
+        image += _INTERCEPT_SQUARE * intercept_slopes - (image @ row_weights)[:, None]
+        square = np.vdot(gradient, image)
+        if square < TOLERANCE**2:
+            break
+        momentum = max(0, (square - np.vdot(gradient, last_image)) / last_square)
+        direction, change = momentum * direction - centred, momentum * change - image
+        shrinkage = penalty * np.vdot(direction, scores), penalty * np.vdot(direction, change)
+        step = _best_step(scores, change, classes, row_weights, shrinkage, probabilities)
+        dual += step * direction
+        scores += step * change
+        last_image, last_square = image, square
+    return dual, (scores - times_gram(dual)) @ row_weights
 
-    The matrix is the blocks side by side, and each block is the product of its factors.
-    `strength` is scikit-learn's C.
+
+@compiled
+def _best_step(
+    scores: Floats,
+    change: Floats,
+    classes: Labels,
+    row_weights: Floats,
+    shrinkage: tuple[float, float],
+    probabilities: Floats,
+) -> float:
+    """How much of `change` about minimises the loss: Newton's method, kept within a bracket.
+
+    `shrinkage` is the penalty's slope and curvature. `probabilities` are moved along.
     """
-    seen, classes = np.unique(labels, return_inverse=True)
-    merged, spreads = zip(*(_merge_lone_columns(block[-1]) for block in blocks), strict=True)
-    narrow = [[*block[:-1], last] for block, last in zip(blocks, merged, strict=True)]
-    loss = _Loss(narrow, classes, strength)
-    solution = np.zeros(loss.size)
-    if len(seen) > 1:
-        solution = optimize.minimize(
-            loss.value_and_gradient,
-            solution,
-            method="trust-ncg",
-            jac=True,
-            hessp=loss.curvature,
-            options={"gtol": TOLERANCE, "initial_trust_radius": 1e3, "max_trust_radius": 1e6},
-        ).x
-    to_scale = np.zeros((len(seen) - 1, label_count))
-    to_scale[:, seen] = loss.contrasts
-    *weights, offsets = (part.T @ to_scale for part in loss.split(solution))
-    intercepts = np.full(label_count, -np.inf)
-    intercepts[seen] = offsets[0, seen]
-    return [spread @ part for spread, part in zip(spreads, weights, strict=True)], intercepts
-
-
-def _merge_lone_columns(matrix: Any) -> tuple[Any, Any]:
-    """A narrower matrix with the same solution, and the matrix that spreads its weights back.
-
-    Most n-grams belong to a single text or word. The columns whose only entry is in the same row
-    get weights in proportion to those entries, so one column of their joint length stands for all.
-    """
-    height, width = matrix.shape
-    if not sparse.issparse(matrix):
-        return matrix, sparse.eye_array(width, format="csr")
-    lone = np.bincount(matrix.indices, minlength=width) == 1
-    entries = np.flatnonzero(lone[matrix.indices])
-    rows = np.repeat(np.arange(height), np.diff(matrix.indptr))[entries]
-    columns, values = matrix.indices[entries], matrix.data[entries]
-    shared = width - len(entries)
-    places, shares = np.cumsum(~lone) - 1, np.ones(width)
-    places[columns] = shared + rows
-    shares[columns] = values / np.sqrt(np.bincount(rows, values**2))[rows]
-    arrays = shares, places.astype(np.int32), np.arange(width + 1, dtype=np.int32)
-    spread = sparse.csr_array(arrays, shape=(width, shared + height))
-    return matrix @ spread, spread
-
-
-class _Loss:
-    """At the optimum a feature's k weights sum to zero, so k − 1 contrasts are all that is sought.
-
-    Arrays have a line for each contrast or class, and a column for each row or feature.
-    """
-
-    def __init__(self, blocks: Sequence[Sequence[Any]], classes: Any, strength: float) -> None:
-        sizes = np.bincount(classes)
-        self.blocks = [*blocks, [np.ones((len(classes), 1))]]
-        self.transposed = [[factor.T for factor in block] for block in self.blocks]
-        self.edges = np.cumsum([0, *(block[-1].shape[1] for block in self.blocks)])
-        self.contrasts = linalg.helmert(len(sizes))
-        self.size = len(self.contrasts) * self.edges[-1]
-        self.truth = np.eye(len(sizes))[:, classes]
-        self.row_weights = 1 / (len(sizes) * sizes[classes])
-        self.penalty = 1 / (strength * len(classes))
-        self.point = np.empty(0)
-
-    def split(self, flat: Floats) -> list[Floats]:
-        table = flat.reshape(len(self.contrasts), self.edges[-1])
-        return [table[:, start:end] for start, end in zip(self.edges, self.edges[1:], strict=False)]
-
-    def value_and_gradient(self, point: Floats) -> tuple[float, Floats]:
-        logs = special.log_softmax(self._forward(point), axis=0)
-        self.point, self.probabilities = point, np.exp(logs)
-        shrinkage = self._shrinkage(point)
-        value = point @ shrinkage / 2 - (logs * self.truth).sum(axis=0) @ self.row_weights
-        return value, self._backward(self.probabilities - self.truth, shrinkage)
-
-    def curvature(self, point: Floats, direction: Floats) -> Floats:
-        """The Hessian times `direction`."""
-        if not np.array_equal(point, self.point):  # A step was tried and turned down.
-            self.value_and_gradient(point)
-        change = self.probabilities * self._forward(direction)
-        change -= self.probabilities * change.sum(axis=0)
-        return self._backward(change, self._shrinkage(direction))
-
-    def _shrinkage(self, point: Floats) -> Floats:
-        shrinkage = self.penalty * point
-        self.split(shrinkage)[-1][:] = 0
-        return shrinkage
-
-    def _forward(self, point: Floats) -> Floats:
-        scores = np.zeros((len(self.contrasts), len(self.row_weights)))
-        for block, part in zip(self.blocks, self.split(point), strict=True):
-            for line, vector in zip(scores, part, strict=True):
-                for factor in reversed(block):
-                    vector = factor @ vector
-                line += vector
-        product: Floats = self.contrasts.T @ scores
-        return product
-
-    def _backward(self, by_class: Floats, total: Floats) -> Floats:
-        """Adds the transposed matrix times `by_class` to `total`."""
-        by_contrast = self.contrasts @ by_class * self.row_weights
-        for block, part in zip(self.transposed, self.split(total), strict=True):
-            for line, vector in zip(part, by_contrast, strict=True):
-                for factor in block:
-                    vector = factor @ vector
-                line += vector
-        return total
+    step, low, high, flat_enough = 0.0, -np.inf, np.inf, 0.0
+    for tries in range(_MOST_TRIES + 1):
+        slope, curvature = shrinkage[0] + step * shrinkage[1], shrinkage[1]
+        for row, weight in enumerate(row_weights):
+            mean = mean_square = 0.0
+            for line in range(len(scores)):
+                mean += probabilities[line, row] * change[line, row]
+                mean_square += probabilities[line, row] * change[line, row] ** 2
+            slope += weight * (mean - change[classes[row], row])
+            curvature += weight * (mean_square - mean**2)
+        if abs(slope) <= flat_enough or tries == _MOST_TRIES:
+            break
+        flat_enough = flat_enough or abs(slope) / 10
+        low, high = (low, step) if slope > 0 else (step, high)
+        step -= slope / curvature
+        if not low < step < high:
+            step = (low + high) / 2
+        for row in range(len(row_weights)):
+            top, total = -np.inf, 0.0
+            for line in range(len(scores)):
+                top = max(top, scores[line, row] + step * change[line, row])
+            for line in range(len(scores)):
+                odds = np.exp(scores[line, row] + step * change[line, row] - top)
+                probabilities[line, row] = odds
+                total += odds
+            for line in range(len(scores)):
+                probabilities[line, row] /= total
+    return step

@@ -20,13 +20,17 @@ SHORTEST, LONGEST = 2, 5
 class Block(NamedTuple):
     """Counts of one kind of term, in two factors: texts hold units, and units hold terms.
 
-    A text holds a unit once, however often it repeats it.
-    Character n-grams are listed once for each distinct word, which is many times less to store
-    and to multiply than once for each text.
+    For character n-grams a unit is a distinct word, which is many times less to store and to
+    multiply than the n-grams of each text. For other terms each text is its own unit.
     """
 
     units: Lists
+    """A text holds a unit once, however often it repeats it."""
     terms: Lists
+    repeats: Lists
+    """By text, the terms that its units hold more than once."""
+    counts: NDArray[np.uint32]
+    """How often they hold each of those."""
     keys: Keys
     """Each term's hash, ascending."""
 
@@ -43,21 +47,50 @@ def count_ngrams(inputs: Texts) -> Ngrams:
     targets, text_targets = number_tokens(target_tokens(inputs))
     spelling = _spell(distinct)
     word_keys = _hash_whole(spelling)
-    gram_starts, gram_keys = _hash_within(spelling)
-    grams, gram_numbers = _number(gram_keys)
     blocks = [
         _flat_block(*_hash_words_and_pairs(texts, word_keys)),
-        Block(_once_each(texts, len(distinct)), Lists(gram_starts, gram_numbers), grams),
+        _block(_once_each(texts, len(distinct)), *_hash_within(spelling)),
         _flat_block(text_targets.starts, _hash_whole(_spell(targets))[text_targets.items]),
     ]
     return Ngrams(distinct, word_keys, blocks)
 
 
-def _flat_block(starts: NDArray[np.int64], keys: Keys) -> Block:
-    """A block in which each unit is one term."""
+def _block(units: Lists, starts: NDArray[np.int64], keys: Keys) -> Block:
     distinct, numbers = _number(keys)
-    itself = Lists(np.arange(len(distinct) + 1), np.arange(len(distinct), dtype=np.uint32))
-    return Block(_once_each(Lists(starts, numbers), len(distinct)), itself, distinct)
+    terms = Lists(starts, numbers)
+    return Block(units, terms, *_repeats(units, terms, len(distinct)), distinct)
+
+
+def _flat_block(starts: NDArray[np.int64], keys: Keys) -> Block:
+    """A block in which each text is its own unit, and holds a term once."""
+    distinct, numbers = _number(keys)
+    itself = Lists(np.arange(len(starts)), np.arange(len(starts) - 1, dtype=np.uint32))
+    terms = _once_each(Lists(starts, numbers), len(distinct))
+    return Block(itself, terms, Lists(np.zeros_like(starts), numbers[:0]), numbers[:0], distinct)
+
+
+@compiled
+def _repeats(units: Lists, terms: Lists, bound: int) -> tuple[Lists, NDArray[np.uint32]]:
+    """The fields `repeats` and `counts` of a block. Terms are below `bound`."""
+    entries = 0
+    for unit in units.items:
+        entries += terms.starts[unit + 1] - terms.starts[unit]
+    starts, seen = np.zeros_like(units.starts), np.zeros(bound, np.uint32)
+    items, counts = np.empty(entries // 2 + 1, np.uint32), np.empty(entries // 2, np.uint32)
+    size = 0
+    for text in range(len(starts) - 1):
+        for unit in units.items[units.starts[text] : units.starts[text + 1]]:
+            for j in range(terms.starts[unit], terms.starts[unit + 1]):
+                term = items[size] = terms.items[j]
+                seen[term] += 1
+                size += seen[term] == 2
+        for i in range(starts[text], size):
+            counts[i] = seen[items[i]]
+        for unit in units.items[units.starts[text] : units.starts[text + 1]]:
+            for j in range(terms.starts[unit], terms.starts[unit + 1]):
+                seen[terms.items[j]] = 0
+        starts[text + 1] = size
+    return Lists(starts, items[:size]), counts[:size]
 
 
 @compiled

@@ -1,6 +1,6 @@
 """Logistic regression on TF-IDF of n-grams, and on any further numbers that describe a text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 from app.core.arrays import Floats, Labels, Rows
 from app.core.corpus import Texts
 from app.core.systems import Arrays, Prediction
-from app.systems.linear import tfidf
+from app.systems.linear import gram, tfidf
 from app.systems.linear.logistic import fit_logistic
 from app.systems.linear.ngrams import Block, Keys, Ngrams, count_ngrams
 from app.systems.stored import most_probable, pack_strings, strongest, unpack_strings
@@ -42,37 +42,49 @@ class NgramCounts:
         self, features: Floats, rows: Rows, labels: Labels, label_count: int, strength: float
     ) -> tuple["LinearFit", Floats]:
         """Fit together with further features of the rows, and give their weights too."""
-        blocks = self.ngrams.blocks
-        vocabularies = [tfidf.learn_vocabulary(block, rows) for block in blocks]
-        matrix = [
-            tfidf.factors(block, rows, vocabulary)
-            for block, vocabulary in zip(blocks, vocabularies, strict=True)
+        blocks, unweighted = self.ngrams.blocks, np.empty((0, 0))
+        idfs = [tfidf.learn_idf(block, rows) for block in blocks]
+        grams = [
+            gram.restrict(block, rows, idf, tfidf.score(block, rows, idf, unweighted)[1])
+            for block, idf in zip(blocks, idfs, strict=True)
         ]
-        weights, intercepts = fit_logistic([*matrix, [features]], labels, label_count, strength)
-        return LinearFit(self.ngrams, vocabularies, weights[:-1], intercepts), weights[-1]
+
+        def times_gram(vector: Floats) -> Floats:
+            total: Floats = vector @ features @ features.T
+            for one in grams:
+                gram.add_product(one, vector, total)
+            return total
+
+        dual, intercepts = np.zeros((label_count, len(rows))), np.full(label_count, -np.inf)
+        seen = np.unique(labels)
+        dual[seen], intercepts[seen] = fit_logistic(times_gram, labels, strength)
+        weights = [gram.term_weights(*part, dual) for part in zip(grams, blocks, idfs, strict=True)]
+        return LinearFit(self.ngrams, idfs, weights, intercepts), dual @ features
 
 
 @dataclass(frozen=True, eq=False)
 class LinearFit:
     ngrams: Ngrams
-    vocabularies: list[tfidf.Vocabulary]
-    weights: list[Floats]
+    idfs: Sequence[Floats]
+    weights: Sequence[Floats]
+    """For each block, by its terms."""
     intercepts: Floats
+    """−∞ for a label that no training row had."""
 
     def scores(self, rows: Rows) -> Floats:
         scores = np.tile(self.intercepts, (len(rows), 1))
-        for block, vocabulary, weights in self._parts():
-            scores += tfidf.score(block, rows, vocabulary, weights)[0]
+        for block, idf, weights in self._parts():
+            scores += tfidf.score(block, rows, idf, weights)[0]
         return scores
 
     def predict(self, rows: Rows) -> Prediction:
         return from_scores(self.scores(rows))
 
     def export(self) -> Arrays:
-        terms = []
-        for block, (columns, idf), weights in self._parts():
-            known = columns != tfidf.UNKNOWN
-            terms.append(_Terms(block.keys[known], idf[columns[known]], weights[columns[known]]))
+        terms = [
+            _Terms(block.keys[idf > 0], idf[idf > 0], weights[idf > 0])
+            for block, idf, weights in self._parts()
+        ]
         kept = np.flatnonzero(np.isin(self.ngrams.word_keys, terms[0].keys))
         return {
             "block_count": np.array(len(terms)),
@@ -84,8 +96,8 @@ class LinearFit:
             for field, array in stored._asdict().items()
         }
 
-    def _parts(self) -> Iterable[tuple[Block, tfidf.Vocabulary, Floats]]:
-        return zip(self.ngrams.blocks, self.vocabularies, self.weights, strict=True)
+    def _parts(self) -> Iterable[tuple[Block, Floats, Floats]]:
+        return zip(self.ngrams.blocks, self.idfs, self.weights, strict=True)
 
 
 class _Terms(NamedTuple):
@@ -95,12 +107,13 @@ class _Terms(NamedTuple):
     idf: Floats
     weights: Floats
 
-    def vocabulary(self, block: Block) -> tfidf.Vocabulary:
-        columns = np.full(len(block.keys), tfidf.UNKNOWN, np.int32)
-        if len(self.keys):
-            places = self.keys.searchsorted(block.keys)
-            np.copyto(columns, places, where=self.keys.take(places, mode="clip") == block.keys)
-        return tfidf.Vocabulary(columns, self.idf)
+    def aligned(self, block: Block) -> tuple[Floats, Floats]:
+        """The IDF and the weights of each term of the block."""
+        if not len(self.keys):
+            return np.zeros(len(block.keys)), np.zeros((len(block.keys), self.weights.shape[1]))
+        places = self.keys.searchsorted(block.keys)
+        known = self.keys.take(places, mode="clip") == block.keys
+        return self.idf.take(places, mode="clip") * known, self.weights.take(places, 0, mode="clip")
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,10 +124,8 @@ class LinearModel:
 
     def scores(self, inputs: Texts) -> Floats:
         ngrams = count_ngrams(inputs)
-        pairs = zip(self.terms, ngrams.blocks, strict=True)
-        vocabularies = [terms.vocabulary(block) for terms, block in pairs]
-        weights = [terms.weights for terms in self.terms]
-        fit = LinearFit(ngrams, vocabularies, weights, self.intercepts)
+        idfs, weights = zip(*map(_Terms.aligned, self.terms, ngrams.blocks), strict=True)
+        fit = LinearFit(ngrams, idfs, weights, self.intercepts)
         return fit.scores(np.arange(len(inputs)))
 
     def predict(self, inputs: Texts) -> Prediction:
