@@ -23,7 +23,8 @@ else:
 def begin_warming() -> None:
     """Returns at once, so that the caller's own imports run meanwhile."""
     if sys.platform == "linux":
-        _PROCESSES.set_forkserver_preload(["app.worker.preloaded"])
+        # Every new process runs the imports of the command's script again, unless it has them.
+        _PROCESSES.set_forkserver_preload(["app.cli", __name__, "app.worker.preloaded"])
         forkserver.ensure_running()
 
 

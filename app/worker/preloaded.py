@@ -3,8 +3,10 @@
 import gc
 
 from app.services import performing  # noqa: F401
+from app.store.tables import Base
 from app.systems.registry import SYSTEMS
 
+Base.registry.configure()
 for definition in SYSTEMS.values():
     definition.warm_up()
 
