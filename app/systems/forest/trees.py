@@ -11,6 +11,8 @@ from app.systems.compiled import compiled
 from app.systems.forest.growing import LEAF, Array
 
 _FAR = np.iinfo(np.uint16).max
+_TREES_AT_ONCE = 10
+"""All rows go through so many trees before the next, which then fit in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,25 +77,28 @@ def _vote(
 ) -> Floats:
     votes = np.zeros((len(starts) - 1, shares.shape[1]))
     dense = np.zeros(len(skips), np.int32)
-    skip = np.empty(len(roots), np.uint16)
-    for row in range(len(votes)):
-        for tree in range(len(roots)):
-            skip[tree] = skips[-1, tree]
-        for i in range(starts[row], starts[row + 1]):
-            feature = np.uint32(features[i])
-            dense[feature] += counts[i]
-            for tree in range(len(roots)):
-                skip[tree] = min(skip[tree], skips[feature, tree])
-        for tree, root in enumerate(roots):
-            node = np.uint64(root + skip[tree])
-            while True:
-                while dense[np.uint32(nodes[node, 0])] <= nodes[node, 1]:
-                    node += np.uint64(1)
-                if nodes[node, 1] == LEAF:
-                    break
-                node = np.uint64(root + nodes[node, 2])
-            for label in range(shares.shape[1]):
-                votes[row, label] += shares[np.uint32(nodes[node, 2]), label]
-        for i in range(starts[row], starts[row + 1]):
-            dense[np.uint32(features[i])] = 0
+    skip = np.empty(_TREES_AT_ONCE, np.uint16)
+    for first in range(0, len(roots), _TREES_AT_ONCE):
+        tree_count = min(_TREES_AT_ONCE, len(roots) - first)
+        for row in range(len(votes)):
+            for tree in range(tree_count):
+                skip[tree] = skips[-1, np.uint32(first + tree)]
+            for i in range(starts[row], starts[row + 1]):
+                feature = np.uint32(features[i])
+                dense[feature] += counts[i]
+                for tree in range(tree_count):
+                    skip[tree] = min(skip[tree], skips[feature, np.uint32(first + tree)])
+            for tree in range(tree_count):
+                root = roots[first + tree]
+                node = np.uint64(root + skip[tree])
+                while True:
+                    while dense[np.uint32(nodes[node, 0])] <= nodes[node, 1]:
+                        node += np.uint64(1)
+                    if nodes[node, 1] == LEAF:
+                        break
+                    node = np.uint64(root + nodes[node, 2])
+                for label in range(shares.shape[1]):
+                    votes[row, label] += shares[np.uint32(nodes[node, 2]), label]
+            for i in range(starts[row], starts[row + 1]):
+                dense[np.uint32(features[i])] = 0
     return votes / len(roots)
