@@ -174,7 +174,7 @@ def _read_table(table: Table, options: ReadOptions, kept: KeptRows) -> ReadAs:
     for line in table.above_header:
         kept.skip("above the header", line)
     kept.extend(records(), (table.columns[text], table.columns[label]))
-    kept.drop_total()
+    kept.drop_summaries()
     roles = {"text_column": text, "label_column": label, "target_column": target, "id_column": ids}
     named = {role: table.columns[at] for role, at in roles.items() if at is not None}
     return table.read_as.model_copy(update=named)

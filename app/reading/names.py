@@ -28,6 +28,11 @@ MEASURE = _words(
     "retweets likes votes helpful index fold"
 )
 """Words that mark a column as being about a label or a text, and not the thing itself."""
+AVERAGES = _words("average avg mean promedio media")
+SUMMARIES = AVERAGES | _words(
+    "total totals subtotal sum suma count median mediana min max minimum maximum stdev std"
+)
+BESIDE_A_SUMMARY = _words("grand general overall dev rating score stars")
 NO_VALUE = frozenset(
     {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#div/0!", "#value!", "#ref!"}
 )

@@ -1,15 +1,25 @@
 """Keeps the rows that have a text and a label, and accounts for every other."""
 
 import json
+import re
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from statistics import fmean
 
 from pydantic import BaseModel, Field
 
 from app.core.labels import is_number, label_key
 from app.errors import InvalidInput, TooLarge
-from app.reading.names import NO_VALUE
+from app.reading.names import (
+    AVERAGES,
+    BESIDE_A_SUMMARY,
+    NO_VALUE,
+    SUMMARIES,
+    looks_like_label,
+    name_words,
+)
 from app.reading.options import split_list
 from app.reading.table import cell_text
 from app.reading.upload import check_size
@@ -18,7 +28,7 @@ from app.settings import Settings
 _SHOWN_LINES = 100
 _LONGEST_LABEL = 200
 _LONGEST_NAME = 1_000
-_TOTALS = ("total", "totals", "grand total", "sum", "suma")
+_MOST_SUMMARIES = 10
 
 Record = tuple[int, str, str, tuple[str, ...], str | None]
 """A row's line, text, label, target and id."""
@@ -103,16 +113,27 @@ class KeptRows:
             if len(self.texts) == self._limit:
                 return
 
-    def drop_total(self) -> None:
-        """A spreadsheet's last row may be its sum, which can pass for a label."""
-        if (
-            self.texts
-            and self.texts[-1].strip(" :").lower() in _TOTALS
-            and is_number(self.labels[-1])
-        ):
-            self.skip("total row", self.lines[-1])
-            for column in (self.texts, self.labels, self.targets, self.ids, self.lines):
-                column.pop()
+    def drop_summaries(self) -> None:
+        """A spreadsheet may close with its sum, its mean and so on, which can pass for labels."""
+        end = len(self.texts)
+        while end and _names_a_summary(self.texts[end - 1]) and is_number(self.labels[end - 1]):
+            end -= 1
+        end = max(end, len(self.texts) - _MOST_SUMMARIES)
+        while end < len(self.texts) and self._is_opinion(end):
+            end += 1
+        for line in self.lines[end:]:
+            self.skip("summary row", line)
+        for column in (self.texts, self.labels, self.targets, self.ids, self.lines):
+            del column[end:]
+
+    def _is_opinion(self, row: int) -> bool:
+        """`Average` is also a review, unless its number is the rounded mean of those above."""
+        label = self.labels[row]
+        if AVERAGES.isdisjoint(name_words(self.texts[row])) or not looks_like_label(label):
+            return False
+        above = Counter(self.labels[:row])
+        numbers = {float(key): count for key, count in above.items() if is_number(key)}
+        return not numbers or abs(fmean(numbers, list(numbers.values())) - float(label)) > 0.5
 
     def _judge(self, cell: str) -> tuple[str, str | None]:
         """The cell's label, and why its row is left out, if it is."""
@@ -122,6 +143,12 @@ class KeptRows:
         if key in self.dropped or label in self.dropped:
             return label, f"label '{key}' was left out"
         return label, "no label" if key in self._no_value else None
+
+
+def _names_a_summary(text: str) -> bool:
+    """Such as `Total:`, `Std. dev.` or `Average rating`."""
+    words = set(re.split(r"[\s.:]+", text.lower())) - {""}
+    return bool(words & SUMMARIES) and words <= SUMMARIES | BESIDE_A_SUMMARY
 
 
 def check_row_count(count: int, settings: Settings) -> None:

@@ -200,3 +200,22 @@ def test_a_misspelt_label_to_drop_or_rename_is_pointed_out(client):
     fields = 'drop_labels=nuetral,2 label_map={"postive":"1","0":"-1"}'
     warnings = upload(client, table(";") + "Mixed day;2\n", fields).json()["audit"]["warnings"]
     assert any("no row has: 'nuetral', 'postive'." in warning for warning in warnings)
+
+
+@pytest.mark.parametrize(
+    ("ending", "texts", "lines"),
+    [
+        ("Average,4", [], [5]),
+        ("Average rating:,4.33", [], [5]),
+        ("Grand Total,13\nPromedio,4.3\nCount,3\nStd. dev.,0.58", [], [5, 6, 7, 8]),
+        ("Average,3", ["Average"], []),
+        ("Mean,1\nTotal,14", ["Mean"], [6]),
+        ("Average at best,4", ["Average at best"], []),
+        ("Average,4\nTotal junk,1", ["Average", "Total junk"], []),
+    ],
+)
+def test_closing_summaries_are_skipped_and_reviews_like_them_kept(client, ending, texts, lines):
+    answer = upload(client, "text,label\na fine day,4\na good day,4\nthe best day,5\n" + ending)
+    assert [row["text"] for row in rows_of(client, answer)[3:]] == texts
+    skipped = {entry["reason"]: entry["lines"] for entry in answer.json()["skipped"]["reasons"]}
+    assert skipped == ({"summary row": lines} if lines else {})
