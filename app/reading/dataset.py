@@ -175,9 +175,9 @@ def _read_table(table: Table, options: ReadOptions, kept: KeptRows) -> ReadAs:
         kept.skip("above the header", line)
     kept.extend(records(), (table.columns[text], table.columns[label]))
     kept.drop_summaries()
-    roles = {"text_column": text, "label_column": label, "target_column": target, "id_column": ids}
-    named = {role: table.columns[at] for role, at in roles.items() if at is not None}
-    return table.read_as.model_copy(update=named)
+    return table.read_with(
+        text_column=text, label_column=label, target_column=target, id_column=ids
+    )
 
 
 def _condition(where: str | None, columns: Columns) -> tuple[int | None, str]:

@@ -53,6 +53,11 @@ class Table:
     sheets: list[str] = field(default_factory=list)
     """Those that a workbook offers."""
 
+    def read_with(self, **roles: int | None) -> ReadAs:
+        """`read_as`, with the columns at these positions named."""
+        named = {role: self.columns[at] for role, at in roles.items() if at is not None}
+        return self.read_as.model_copy(update=named)
+
 
 def check_width(width: int) -> None:
     if width > MAX_COLUMNS:

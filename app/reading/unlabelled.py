@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from app.core.labels import is_number
 from app.errors import InvalidInput
 from app.reading.columns import Columns
 from app.reading.formats import open_table
+from app.reading.names import LONGEST_NAME, is_known_name, looks_like_label
 from app.reading.options import TextOptions
 from app.reading.rows import aliases, check_row, row_id
+from app.reading.table import ReadAs, Table
 from app.reading.upload import Upload
 from app.settings import Settings
+
+_MOST_WORDS_A_NAME = 4
 
 
 class TextRow(NamedTuple):
@@ -18,7 +23,9 @@ class TextRow(NamedTuple):
     aliases: tuple[str, ...]
 
 
-def read_texts(file: Upload, options: TextOptions, settings: Settings) -> Iterator[TextRow]:
+def read_texts(
+    file: Upload, options: TextOptions, settings: Settings
+) -> tuple[ReadAs, Iterator[TextRow]]:
     """Rows in file order, those with a blank text included, so that answers line up with them.
 
     The format and the columns are settled, or refused, by this call. A fault further down the file
@@ -39,6 +46,14 @@ def read_texts(file: Upload, options: TextOptions, settings: Settings) -> Iterat
     ids = columns.claim(options.id_column, "id_column")
     if text is None:
         text = 0 if len(table.columns) == 1 else columns.infer_text()
+    if options.header_row is None and _may_start_with_a_header(table, text):
+        line = next(line for line, cells in table.read([text]) if cells[0].strip())
+        raise InvalidInput(
+            f"Line {line:,}, '{table.sample[0][text][:LONGEST_NAME]}', may be a header or a text. "
+            f"Send `header_row={line}`, or `header_row=0` if the file has no header.",
+            field="header_row",
+            line=line,
+        )
     ids = columns.infer_id() if ids is None and len(table.columns) > 1 else ids
     picks = [text if pick is None else pick for pick in (text, target, ids)]
 
@@ -56,4 +71,21 @@ def read_texts(file: Upload, options: TextOptions, settings: Settings) -> Iterat
             blanks.clear()
             yield row
 
-    return rows()
+    return table.read_with(text_column=text, target_column=target, id_column=ids), rows()
+
+
+def _may_start_with_a_header(table: Table, column: int) -> bool:
+    """With no labels to tell by, a header shows as a name or a question unlike the texts below."""
+    if table.read_as.header_row != 0 or table.read_as.format in ("lines", "json", "jsonl"):
+        return False
+    if any(looks_like_label(cell) or is_number(cell) for cell in table.sample[0]):
+        return False
+    first, *rest = (cells[column].strip() for cells in table.sample)
+    if first.endswith(("?", ":")):
+        alike = sum(text.endswith(first[-1]) for text in rest)
+    elif 0 < len(first.split()) <= _MOST_WORDS_A_NAME and not first.endswith((".", "!")):
+        size = len(first.split()), len(first)
+        alike = 0 if is_known_name(first) else sum((len(x.split()), len(x)) <= size for x in rest)
+    else:
+        return False
+    return alike < len(rest) / 4

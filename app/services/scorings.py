@@ -16,7 +16,7 @@ from app.core.corpus import Question, Texts
 from app.core.progress import Progress
 from app.core.results import Document
 from app.errors import InvalidInput
-from app.reading import TextOptions, TextRow, Upload, read_texts
+from app.reading import ReadAs, TextOptions, TextRow, Upload, read_texts
 from app.reading.options import split_list
 from app.report.spreadsheet import csv_text
 from app.services import jobs, models, serving
@@ -47,6 +47,7 @@ class ScoringOptions(TextOptions):
 class ScoringPlan(Document):
     model_id: str
     name: str = Field(description="The file's.")
+    read_as: ReadAs | None = None
     row_count: int
     part_count: int = Field(description="In how many parts it is stored and scored.")
     sha256: str = Field(description="Of the rows as they were read.")
@@ -84,7 +85,8 @@ def start(
         serving.refuse_targets(model_plan, "target" if shared else "target_column")
     parts: list[bytes] = []
     row_count, digest = 0, sha256()
-    for rows in _in_parts(read_texts(file, options, runtime.settings)):
+    read_as, texts = read_texts(file, options, runtime.settings)
+    for rows in _in_parts(texts):
         if model_plan.needs_targets and not shared:
             for number, row in enumerate(rows, row_count + 1):
                 if not row.aliases and row.text.strip():
@@ -100,6 +102,7 @@ def start(
     plan = ScoringPlan(
         model_id=model.id,
         name=file.name[:200].replace("\0", ""),
+        read_as=read_as,
         row_count=row_count,
         part_count=len(parts),
         sha256=digest.hexdigest(),

@@ -53,6 +53,9 @@ def test_every_row_comes_back_in_order_as_predict_would_answer(client, linear):
     assert shares == pytest.approx(expected[1]["probabilities"], abs=1e-6)
     scoring = ok(client.get(f"/scorings/{id}"))
     assert (scoring["row_count"], scoring["part_count"], scoring["unanswered"]) == (10_001, 3, 0)
+    read_as = {"format": "csv", "header_row": 1, "text_column": "text", "id_column": "id"}
+    assert read_as.items() <= scoring["read_as"].items()
+    assert "with the texts under “<bdi>text</bdi>”" in client.get(f"/ui/scorings/{id}").text
     assert Counter(scoring["label_counts"]) == Counter(row["label"] for row in rows)
 
 

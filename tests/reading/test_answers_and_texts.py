@@ -61,9 +61,32 @@ def test_answers_refused(content, cause):
         ("a.txt", "bad review\nfine\n", ["bad review", "fine"]),
         ("a.csv", 'text\n"good, really"\nbad\n', ["good, really", "bad"]),
         ("a.csv", "id,text\n1,good\n2,\n", ["good", ""]),
+        ("a.csv", "Great\nit came late again\n", ["Great", "it came late again"]),
+        ("a.csv", "Too slow\nlate\nvery clean bus\n", ["Too slow", "late", "very clean bus"]),
+        ("a.csv", "7,Slow\n8,it came late again\n", ["Slow", "it came late again"]),
+        ("a.txt", "Slow\nit came late again\n", ["Slow", "it came late again"]),
         ("a.json", '["good", "bad"]', ["good", "bad"]),
     ],
 )
 def test_texts(name, content, expected):
-    rows = read_texts(Upload(name, content.encode()), TextOptions(), Settings())
+    _, rows = read_texts(Upload(name, content.encode()), TextOptions(), Settings())
     assert [row.text for row in rows] == expected
+
+
+@pytest.mark.parametrize(
+    "header", ["Verbatim", "Q7_open", "Customer feedback", "What did you think of the ride today?"]
+)
+@pytest.mark.parametrize("before", [("", "", ""), ("Who,", "Ann,", "Bo,")])
+def test_an_unusual_header_is_asked_about(header, before):
+    texts = ["it came late again", "a very clean bus"]
+    content = "\n".join(map("".join, zip(before, [header, *texts], strict=True)))
+
+    def read(**fields):
+        _, rows = read_texts(Upload("a.csv", content.encode()), TextOptions(**fields), Settings())
+        return [row.text for row in rows]
+
+    if not (before[0] and header == "Customer feedback"):  # Beside another name, it is plain.
+        with pytest.raises(InvalidInput, match="`header_row=1`"):
+            read()
+    assert read(header_row=1) == read(text_column=header) == texts
+    assert read(header_row=0) == [header, *texts]
