@@ -197,12 +197,12 @@ class Columns:
                 if len(column.values) > 0.9 * column.sample_size
             ]
         if known and len(found) != 1:
-            ids = set(known)
+            ids = {names.plain_id(id) for id in known if id}
             found = [
                 column
                 for column in free
                 if len(column.values) > 0.9 * column.sample_size
-                if column.share(ids.__contains__) > 0.9
+                if column.share(lambda value: names.plain_id(value) in ids) > 0.9
             ]
         if len(found) != 1:
             return None

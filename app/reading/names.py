@@ -41,6 +41,8 @@ NO_VALUE = frozenset(
 LONGEST_NAME = 60
 _KNOWN = TEXT | LABEL | MAYBE_LABEL | PREDICTION | {"id"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+# A float keeps 15 digits, so a longer id may have turned into another. `1.000` may be a thousand.
+_WHOLE_FLOAT = re.compile(r"(-?\d{1,15})[.,]00?")
 
 
 def name_words(header: str) -> list[str]:
@@ -68,6 +70,12 @@ def is_id_name(header: str) -> bool:
     words = name_words(header)
     rest = set(words) - TEXT - {"row", "item", "doc", "status", "str"}
     return rest in ({"id"}, {"uuid"}) or words in (["tweetid"], ["textid"])
+
+
+def plain_id(id: str) -> str:
+    """`1` for `1.0`, as spreadsheets and pandas write a whole number."""
+    whole = _WHOLE_FLOAT.fullmatch(id)
+    return whole[1] if whole else id
 
 
 def looks_like_label(cell: str, expected: Collection[str] = ()) -> bool:

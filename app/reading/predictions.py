@@ -14,7 +14,7 @@ from app.core.labels import is_number, label_key, word_rank
 from app.errors import InvalidInput
 from app.reading.columns import Columns
 from app.reading.formats import open_table
-from app.reading.names import NO_VALUE
+from app.reading.names import NO_VALUE, plain_id
 from app.reading.options import PredictionOptions
 from app.reading.table import Row, Table
 from app.reading.upload import Upload
@@ -87,8 +87,20 @@ def _wrong_length(found: int, expected: int, more: str = "") -> InvalidInput:
     )
 
 
+def _spelt_as(ids: Sequence[str | None], given: list[str]) -> list[str]:
+    """`1.0` is the dataset's `1`, and the reverse, unless the dataset tells such ids apart."""
+    known = set(filter(None, ids))
+    if known.issuperset(given):
+        return given
+    spellings = {plain_id(id): id for id in known}
+    if len(spellings) < len(known):
+        return given
+    return [spellings.get(plain_id(id), id) for id in given]
+
+
 def _in_dataset_order(rows: list[Row], ids: Sequence[str | None]) -> list[Row]:
-    if [cells[1].strip() or None for _, cells in rows] == list(ids):
+    given = _spelt_as(ids, [cells[1].strip() for _, cells in rows])
+    if [key or None for key in given] == list(ids):
         return (
             rows  # Also where the dataset itself repeats an id, as with one text and two targets.
         )
@@ -99,8 +111,7 @@ def _in_dataset_order(rows: list[Row], ids: Sequence[str | None]) -> list[Row]:
             field="id_column",
         )
     by_id: dict[str | None, Row] = {}
-    for line, cells in rows:
-        key = cells[1].strip()
+    for key, (line, cells) in zip(given, rows, strict=True):
         if key not in known or key in by_id:
             fault = "is repeated" if key in by_id else "is unknown: the dataset has no such row"
             raise InvalidInput(

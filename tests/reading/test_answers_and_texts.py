@@ -12,11 +12,10 @@ from app.reading import (
 )
 from app.settings import Settings
 
-ROWS = [{"id": key, "text": f"what {key} said", "label": at - 1} for at, key in enumerate("abc")]
 
-
-def predictions(content):
-    corpus = read_rows(JsonRows(rows=ROWS), Settings()).corpus
+def predictions(content, ids="abc"):
+    rows = [{"id": key, "text": f"what {key} said", "label": at - 1} for at, key in enumerate(ids)]
+    corpus = read_rows(JsonRows(rows=rows), Settings()).corpus
     file = Upload("a.csv", content.encode())
     labels, *how, _ = read_predictions(file, corpus, PredictionOptions(), Settings())
     return labels.tolist(), *how
@@ -52,6 +51,40 @@ def test_answers(content, expected):
 def test_answers_refused(content, cause):
     with pytest.raises(InvalidInput, match=cause):
         predictions(content)
+
+
+def by_id(ids, given, header="id"):
+    lines = (f"{id};{label}" for id, label in zip(given.split(), (1, -1, 0), strict=True))
+    return predictions("\n".join([f"{header};prediction", *lines]), ids.split())
+
+
+@pytest.mark.parametrize("header", ["id", "key"])
+@pytest.mark.parametrize(
+    ("ids", "given"),
+    [
+        ("1 2 3", "3.0 1.0 2.0"),
+        ("1 2 3", "3,00 1,00 2"),
+        ("1.0 2.0 3.0", "3 1 2"),
+        ("1 1.0 1.00", "1.00 1 1.0"),
+        ("1.1 1.10 01", "01 1.1 1.10"),
+    ],
+)
+def test_ids_match_as_whole_numbers_but_stay_distinct(ids, given, header):
+    assert by_id(ids, given, header) == ([0, 1, 2], False, "id")
+
+
+@pytest.mark.parametrize(
+    ("ids", "given"),
+    [
+        ("1 1.0 2", "2.0 1 1.0"),
+        ("1 2 3", "3.000 1 2"),
+        ("1 2 03", "3.0 1 2"),
+        ("1 2 570306133677760512", "570306133677760512.0 1 2"),
+    ],
+)
+def test_ids_that_may_be_others_are_unknown(ids, given):
+    with pytest.raises(InvalidInput, match="line 2 is unknown"):
+        by_id(ids, given)
 
 
 @pytest.mark.parametrize(
