@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from itertools import islice
 
 from app.core.corpus import Corpus, Texts
 from app.core.labels import LabelOutsideScale, RawLabel, encode, label_key
@@ -16,6 +18,7 @@ from app.reading.table import ReadAs, Table, cell_text
 from app.reading.upload import TextFile, Upload, as_text, unpack
 from app.settings import Settings
 
+_MOST_VALUES = 10_000
 _TABLE_FIELDS = (
     "text_column",
     "label_column",
@@ -152,8 +155,9 @@ def _read_table(table: Table, options: ReadOptions, kept: KeptRows) -> ReadAs:
     def records() -> Iterator[Record]:
         picks = [text if pick is None else pick for pick in (text, label, target, ids, tested)]
         matched = False
+        others: dict[str, str] = {}
         for line, cells in table.read(picks):
-            if tested is None or label_key(cells[4]) == wanted:
+            if tested is None or (key := label_key(cells[4])) == wanted:
                 matched = True
                 about = () if target is None else aliases(cells[2])
                 yield (
@@ -163,13 +167,10 @@ def _read_table(table: Table, options: ReadOptions, kept: KeptRows) -> ReadAs:
                     about,
                     None if ids is None else row_id(cells[3], line),
                 )
+            elif not matched and len(others) < _MOST_VALUES:
+                others.setdefault(key[:40], cells[4][:40])
         if tested is not None and not matched:
-            values = list(dict.fromkeys(row[tested][:40] for row in table.sample))[:20]
-            raise InvalidInput(
-                f"No row matches `where`. The first values of that column: {', '.join(values)}.",
-                field="where",
-                candidates=values,
-            )
+            raise _no_match(wanted, others)
 
     for line in table.above_header:
         kept.skip("above the header", line)
@@ -188,6 +189,18 @@ def _condition(where: str | None, columns: Columns) -> tuple[int | None, str]:
     if not equals:
         raise InvalidInput("`where` must read `column=value`.", field="where")
     return columns.find(name, "where"), label_key(value)
+
+
+def _no_match(wanted: str, values: dict[str, str]) -> InvalidInput:
+    """`values` are the column's, as written, under the keys that they are compared by."""
+    keys = dict.fromkeys([*get_close_matches(wanted[:40], values), *values])
+    shown = [values[key] for key in islice(keys, 20)]
+    return InvalidInput(
+        f"No row matches `where`. That column has: {', '.join(shown)}"
+        f"{', …' if len(values) > len(shown) else '.'}",
+        field="where",
+        candidates=shown,
+    )
 
 
 def _corpus(

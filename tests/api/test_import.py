@@ -219,3 +219,10 @@ def test_closing_summaries_are_skipped_and_reviews_like_them_kept(client, ending
     assert [row["text"] for row in rows_of(client, answer)[3:]] == texts
     skipped = {entry["reason"]: entry["lines"] for entry in answer.json()["skipped"]["reasons"]}
     assert skipped == ({"summary row": lines} if lines else {})
+
+
+def test_a_typo_in_where_is_shown_the_nearest_value_of_the_whole_file(client):
+    others = "".join(f"a fine day,1,line {n % 50}\n" for n in range(1500))
+    problem = upload(client, f"text,label,firm\n{others}bad,0,Delta\n", "where=firm=delat").json()
+    assert problem["candidates"] == ["Delta", *(f"line {n}" for n in range(19))]
+    assert "has: Delta, line 0" in problem["detail"]
