@@ -115,7 +115,7 @@ def as_text(file: Unpacked, encoding: str | None, settings: Settings) -> TextFil
             field="file",
         )
     most_lines = settings.max_rows * _LINES_PER_ROW
-    if max(data.count(b"\n"), data.count(b"\r")) > most_lines:
+    if line_ends(data) > most_lines:
         raise TooLarge(
             f"The file has over {most_lines:,} lines; the limit is {settings.max_rows:,} rows.",
             field="file",
@@ -126,12 +126,17 @@ def as_text(file: Unpacked, encoding: str | None, settings: Settings) -> TextFil
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
     ).best()
     if match is None:
+        _checked("utf-8", data)  # Only for its refusal, which names the line.
         raise InvalidInput(
             f"'{file.name}' is not text in UTF-8, UTF-16 or Windows-1252. If it is text, name its "
             "`encoding`.",
             field="encoding",
         )
     return TextFile(data, codecs.lookup(match.encoding).name)
+
+
+def line_ends(data: bytes) -> int:
+    return max(data.count(b"\n"), data.count(b"\r"))
 
 
 def _other_kind(file: Unpacked) -> str | None:
@@ -155,9 +160,9 @@ def _checked(encoding: str, data: bytes) -> str:
         data.decode(name)
         TextFile(data, name).open().read(1)  # A stream also insists on a byte order mark.
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = line_ends(data[: error.start]) + 1
         raise InvalidInput(
-            f"Line {line:,} is not valid {encoding}. Change `encoding`, or leave it out.",
+            f"Line {line:,} is not valid {encoding}. Correct it, or name the right `encoding`.",
             field="encoding",
             line=line,
         ) from error

@@ -183,3 +183,11 @@ def test_the_row_limit_counts_only_the_rows_that_are_taken(kind):
     assert len(read_files([file], None, ReadOptions(limit=5), Settings(max_rows=5)).corpus) == 5
     with pytest.raises(TooLarge):
         read(file.data, max_rows=5)
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+@pytest.mark.parametrize("encoding", [None, "utf-8"])
+def test_a_stray_byte_is_refused_with_its_line(end, encoding):
+    data = end.join([b"text,label", "a “fine” day,1".encode(), b"bad caf\xe9,0", b"good,1"])
+    with pytest.raises(InvalidInput, match="Line 3 is not valid utf-8"):
+        read_files([Upload("file", data)], None, ReadOptions(encoding=encoding), Settings())
