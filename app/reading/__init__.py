@@ -2,6 +2,7 @@
 
 from app.reading.audit import Audit
 from app.reading.dataset import Reading, read_files, read_rows
+from app.reading.json_records import check_body_rows
 from app.reading.options import JsonRows, PredictionOptions, ReadOptions, TextOptions
 from app.reading.predictions import Predicted, read_predictions
 from app.reading.rows import Skipped
@@ -21,6 +22,7 @@ __all__ = [
     "TextOptions",
     "TextRow",
     "Upload",
+    "check_body_rows",
     "read_files",
     "read_predictions",
     "read_rows",

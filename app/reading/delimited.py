@@ -6,13 +6,19 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import dropwhile, islice
+from typing import TYPE_CHECKING
 
 from app.errors import InvalidInput, TooLarge
 from app.reading.grid import grid_table
 from app.reading.names import is_known_name, looks_like_label
 from app.reading.options import FileOptions
+from app.reading.rows import check_row_count
 from app.reading.table import ReadAs, Row, Table
-from app.reading.upload import TextFile
+from app.reading.upload import TextFile, line_ends
+from app.settings import Settings
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 csv.field_size_limit(2**31 - 1)
 
@@ -44,13 +50,7 @@ class _Dialect:
     """A space follows each delimiter, as in `text, label`."""
 
     def rows(self, lines: Iterable[str]) -> Iterator[Row]:
-        reader = csv.reader(
-            self._guarded(lines),
-            delimiter=self.delimiter,
-            quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
-            skipinitialspace=self.spaced,
-            strict=True,
-        )
+        reader = self._reader(lines)
         line = 1
         try:
             for cells in reader:
@@ -61,6 +61,23 @@ class _Dialect:
         except csv.Error as error:
             raise _BrokenQuotes(line) from error
 
+    def count_filled(self, lines: Iterable[str], most: int) -> int:
+        """How many rows have content, up to `most`. Several times quicker than `rows`."""
+        filled = filter(str.strip, map("".join, self._reader(lines)))
+        try:
+            return sum(map(bool, islice(filled, most)))
+        except csv.Error:
+            return 0  # `rows` will name the line.
+
+    def _reader(self, lines: Iterable[str]) -> "Reader":
+        return csv.reader(
+            self._guarded(lines),
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
+            skipinitialspace=self.spaced,
+            strict=True,
+        )
+
     def _guarded(self, lines: Iterable[str]) -> Iterator[str]:
         for number, line in enumerate(lines, 1):
             most = _MOST_DELIMITERS_A_LINE
@@ -69,7 +86,9 @@ class _Dialect:
             yield "" if number == 1 and _SEP_LINE.fullmatch(line) else line
 
 
-def delimited_table(file: TextFile, delimiter: str, options: FileOptions) -> Table:
+def delimited_table(
+    file: TextFile, delimiter: str, options: FileOptions, settings: Settings
+) -> Table:
     top = _top_lines(file)
     cut = [line for line in top if delimiter in line]
     spaced = (
@@ -89,7 +108,12 @@ def delimited_table(file: TextFile, delimiter: str, options: FileOptions) -> Tab
         delimiter=delimiter,
         quoting=dialect.quoting,
     )
-    return grid_table(lambda: dialect.rows(file.open()), read_as, options)
+    table = grid_table(lambda: dialect.rows(file.open()), read_as, options)
+    if options.takes_every_row() and line_ends(file.data) >= settings.max_rows:
+        above = table.read_as.header_row or 0
+        count = dialect.count_filled(file.open(), above + settings.max_rows + 1)
+        check_row_count(count - above, settings)
+    return table
 
 
 def stated_delimiter(file: TextFile, options: FileOptions) -> str | None:

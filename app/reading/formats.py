@@ -26,12 +26,12 @@ def open_table(
         return parquet_table(file.data, settings)
     text = as_text(file, options.encoding, settings)
     if delimiter := stated_delimiter(text, options):
-        return delimited_table(text, delimiter, options)
+        return delimited_table(text, delimiter, options, settings)
     if looks_like_json(text, file.suffix):
         return json_table(text, options, settings)
     delimiter = likeliest_delimiter(text, options)
     if min_columns == 1:
-        return _table_or_lines(text, delimiter, file.suffix, options)
+        return _table_or_lines(text, delimiter, file.suffix, options, settings)
     if delimiter is None:
         if not any(map(str.strip, text.open())):
             raise InvalidInput("The file is empty.", field="file")
@@ -40,11 +40,11 @@ def open_table(
             "`delimiter`; or, for one text a line, `labels_file` or `file_labels`.",
             field="delimiter",
         )
-    return delimited_table(text, delimiter, options)
+    return delimited_table(text, delimiter, options, settings)
 
 
 def _table_or_lines(
-    text: TextFile, delimiter: str | None, suffix: str, options: FileOptions
+    text: TextFile, delimiter: str | None, suffix: str, options: FileOptions, settings: Settings
 ) -> Table:
     """Prose is full of commas, so they make a table only on further evidence."""
     named_as_table = suffix in (".csv", ".tsv")
@@ -53,7 +53,8 @@ def _table_or_lines(
         has_header = any(is_plain_name(cell.strip().strip('"')) for cell in first.split(delimiter))
         stated = options.header_row or options.named_columns()
         if named_as_table or has_header or stated or delimiter == "\t":
-            return delimited_table(text, delimiter, options)
+            return delimited_table(text, delimiter, options, settings)
     if named_as_table:
-        return delimited_table(text, "\t", options)  # One column, whose quotes are honoured.
+        # One column, whose quotes are honoured.
+        return delimited_table(text, "\t", options, settings)
     return lines_table(text, options)

@@ -20,6 +20,8 @@ _Path = tuple[str, ...]
 _START = re.compile(
     r'\s*(?:\{\s*"[^\n]*?"\s*:|\[\s*(?:\{|\[\s*["\d-]|"[^\n]*?"\s*[,\]]|(?:[\d.-]+|null),|\]\s*$))'
 )
+# Never inside a string: there the quote would be a closing one, which no letter can follow.
+_OBJECT = re.compile(rb'\{\s*"\w')
 _SPACE = re.compile(r"\s*")
 _GAP = re.compile(r"[\s,]*")
 # Numbers stay as they were written, so long ids keep their digits.
@@ -63,6 +65,13 @@ def json_table(file: TextFile, options: FileOptions, settings: Settings) -> Tabl
 
     columns = [cell_text(".".join(path)) for path in paths]
     return Table(read_as, columns, [[_cell(row, path) for path in paths] for row in top], read)
+
+
+def check_body_rows(body: bytes, settings: Settings) -> None:
+    """Before the slow parsing of a request whose only objects are itself and its rows."""
+    if body.count(b"{") > settings.max_rows:
+        objects = islice(_OBJECT.finditer(body), settings.max_rows + 2)
+        check_row_count(sum(map(bool, objects)) - 1, settings, "rows")
 
 
 def _is_json_lines(file: TextFile) -> bool:

@@ -151,11 +151,11 @@ def _names_a_summary(text: str) -> bool:
     return bool(words & SUMMARIES) and words <= SUMMARIES | BESIDE_A_SUMMARY
 
 
-def check_row_count(count: int, settings: Settings) -> None:
+def check_row_count(count: int, settings: Settings, field: str = "file") -> None:
     if count > settings.max_rows:
         raise TooLarge(
             f"There are more rows than the limit of {settings.max_rows:,}. Send fewer.",
-            field="file",
+            field=field,
         )
 
 

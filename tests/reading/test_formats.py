@@ -15,7 +15,7 @@ import pytest
 import xlwt
 
 from app.errors import InvalidInput, TooLarge
-from app.reading import ReadOptions, Upload, read_files
+from app.reading import ReadOptions, Upload, check_body_rows, read_files
 from app.settings import Settings
 
 WORDS = [
@@ -191,3 +191,22 @@ def test_a_stray_byte_is_refused_with_its_line(end, encoding):
     data = end.join([b"text,label", "a “fine” day,1".encode(), b"bad caf\xe9,0", b"good,1"])
     with pytest.raises(InvalidInput, match="Line 3 is not valid utf-8"):
         read_files([Upload("file", data)], None, ReadOptions(encoding=encoding), Settings())
+
+
+def test_lines_that_are_no_rows_do_not_count_toward_the_limit():
+    data = b'My survey\n\ntext,label\n"a\nfine\nday",1\n\n , \n,,\nbad day,0\n\n'
+    assert len(read(data, max_rows=2)) == 2
+
+
+def test_too_many_rows_are_refused_before_any_is_looked_at():
+    with pytest.raises(TooLarge, match="more rows"):
+        read(b"text,label\ntoo long,1\na,0\nb,1\n", max_rows=2, max_text_characters=3)
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_body_s_rows_are_counted_whatever_their_texts_hold(indent):
+    rows = records([('{"text": "a"}, {"text"', 1), ("ends in {", 0), ("\\{ ", 1)])
+    body = json.dumps({"rows": rows}, indent=indent).encode()
+    check_body_rows(body, Settings(max_rows=3))
+    with pytest.raises(TooLarge):
+        check_body_rows(body, Settings(max_rows=2))

@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 from app.api.dependencies import IdempotencyKey, Paging, PathId, Service
 from app.api.forms import FILE, form_content, read_form
 from app.examples import example_rows
-from app.reading import JsonRows, Reading, ReadOptions, read_files, read_rows
+from app.reading import JsonRows, Reading, ReadOptions, check_body_rows, read_files, read_rows
 from app.services import contract, datasets
 from app.services.contract import Page, invalid_fields
 from app.services.datasets import Dataset, Naming, Preview, Row
@@ -115,9 +115,11 @@ async def _read_files(request: Request, settings: Settings) -> tuple[Reading, _F
 
 
 async def _read_json(request: Request, settings: Settings) -> tuple[Reading, _Fields]:
+    sent = await request.body()
+    await run_in_threadpool(check_body_rows, sent, settings)
     try:
         query = DryRun.model_validate(dict(request.query_params))
-        body = await run_in_threadpool(DatasetRows.model_validate_json, await request.body())
+        body = await run_in_threadpool(DatasetRows.model_validate_json, sent)
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
     body.dry_run |= query.dry_run
