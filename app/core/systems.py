@@ -49,11 +49,11 @@ class Charge(NamedTuple):
 class MeteredSystem(Protocol):
     """A pretrained system whose calls cost money or leave the machine."""
 
-    def check(self, questions: Sequence[Question]) -> Charge:
-        """What these would cost, making no call. Refuses past the cap, or without access."""
+    def check(self, questions: Sequence[Question], billed: set[str] | None = None) -> Charge:
+        """What these would cost, making no call. Refuses past the cap, or without access.
 
-    def cache_keys(self, questions: Sequence[Question]) -> list[str]:
-        """Where the answers to these are, or would be, in the `AnswerCache`."""
+        Systems that run together share `billed`, the keys of the calls charged for so far.
+        """
 
 
 class Prediction(NamedTuple):
@@ -96,6 +96,9 @@ class TrainedSystem(Protocol):
 
 class AnswerCache(Protocol):
     """Paid answers, under hashes of all that was sent. Safe to call from several threads."""
+
+    def known(self, keys: Sequence[str]) -> set[str]:
+        """Those that have an answer. Unlike `get` and `put`, this is no use of them."""
 
     def get(self, keys: Sequence[str]) -> dict[str, Answer]: ...
 

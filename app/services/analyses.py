@@ -97,7 +97,7 @@ def perform(runtime: Runtime, job: Job, progress: Progress) -> dict[str, bytes]:
     if not missing:
         return {}
     run = _stored_run(runtime, experiment)
-    experiments.check_and_note_uses(runtime, job.dataset_id, run, missing)
+    evaluating.check(run, missing)
     studies = evaluating.run_studies(run, missing, progress)
     return {_PREFIX + name: found.model_dump_json().encode() for name, found in studies.items()}
 

@@ -31,20 +31,16 @@ class Evaluation(NamedTuple):
 
 class Bill(NamedTuple):
     charges: dict[str, Charge]
-    """By metered system."""
-    cache_keys: list[str]
+    """By metered system. A call that several need is charged to the first."""
 
 
 def check(setup: Setup, analyses: Sequence[str]) -> Bill:
     """Refuses, before any call is made, a run that cannot be split or that would pass a cap."""
     make_splits(setup.corpus, setup.protocol.model_copy(update={"repeats": 1}))
-    bill = Bill({}, [])
-    for contender in setup.contenders:
-        if isinstance(contender.runner, MeteredSystem):
-            questions = _all_questions(setup, analyses)
-            bill.charges[contender.name] = contender.runner.check(questions)
-            bill.cache_keys.extend(contender.runner.cache_keys(questions))
-    return bill
+    meters = {x.name: x.runner for x in setup.contenders if isinstance(x.runner, MeteredSystem)}
+    questions = _all_questions(setup, analyses) if meters else []
+    billed: set[str] = set()
+    return Bill({name: meter.check(questions, billed) for name, meter in meters.items()})
 
 
 def evaluate(setup: Setup, plan: Plan, dataset: Description, progress: Progress) -> Evaluation:

@@ -6,12 +6,11 @@ from app.core.progress import Progress
 from app.core.results import Document, Results
 from app.core.systems import MeteredSystem
 from app.evaluation.contenders import Contender
-from app.evaluation.run import Setup, set_up
+from app.evaluation.run import set_up
 from app.services import datasets, evaluating, jobs, stored_runs, systems, uploads
 from app.services.contract import Id
 from app.services.plans import UPLOADED, ExperimentOptions, Plan, make_plan
 from app.services.runtime import Runtime
-from app.store import caches
 from app.store.tables import Job
 
 KIND = "experiment"
@@ -29,7 +28,9 @@ class Experiment(Plan, jobs.JobState):
 
 class Calls(Document):
     system: str
-    new_calls: int = Field(description="Calls whose answers are not in the cache.")
+    new_calls: int = Field(
+        description="Calls whose answers are not in the cache, and that no earlier system makes."
+    )
     cost: float | None = Field(description="In US dollars at the list price, where that is known.")
 
 
@@ -66,7 +67,7 @@ def perform(runtime: Runtime, job: Job, progress: Progress) -> dict[str, bytes]:
     plan, dataset = Plan(**job.plan), datasets.get(runtime, job.dataset_id)
     corpus = datasets.corpus(runtime, dataset.id)
     setup = set_up(corpus, plan.protocol, contenders(runtime, dataset, plan))
-    check_and_note_uses(runtime, dataset.id, setup, plan.analyses)
+    evaluating.check(setup, plan.analyses)
     run, results, studies = evaluating.evaluate(setup, plan, dataset, progress)
     results.experiment_id, results.dataset_id = job.id, dataset.id
     documents = {"results": results, **{f"analyses/{name}": doc for name, doc in studies.items()}}
@@ -87,11 +88,3 @@ def contenders(runtime: Runtime, dataset: datasets.Dataset, plan: Plan) -> list[
         else systems.build(chosen, context)
         for chosen in plan.systems
     ]
-
-
-def check_and_note_uses(
-    runtime: Runtime, dataset_id: str, setup: Setup, analyses: list[str]
-) -> None:
-    if keys := evaluating.check(setup, analyses).cache_keys:
-        with runtime.database.write() as session:
-            caches.note_answer_uses(session, dataset_id, keys)

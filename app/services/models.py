@@ -13,7 +13,6 @@ from app.services import datasets, jobs, systems
 from app.services.expectations import newest_expectation
 from app.services.model_plans import ModelPlan, ModelRequest, make_plan
 from app.services.runtime import Runtime
-from app.store import caches
 from app.store.artifacts import pack_arrays
 from app.store.tables import Job
 from app.systems.definition import Context
@@ -85,10 +84,6 @@ def perform(runtime: Runtime, job: Job, progress: Progress) -> dict[str, bytes]:
         fitting, describing = progress.parts(9, 1)
         fitting.stage(f"training {plan.name}")
         setup = _set_up(runtime, job.dataset_id, plan, contender)
-        if isinstance(system, MeteredSystem):
-            keys = system.cache_keys(setup.trial.inputs.questions())
-            with runtime.database.write() as session:
-                caches.note_answer_uses(session, job.dataset_id, keys)
         arrays = fit_all_rows(setup, system)
         describing.stage("finding the telling words")
         found = system.load(arrays).telling_words(_WORDS_A_LABEL)

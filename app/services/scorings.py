@@ -23,7 +23,7 @@ from app.services import jobs, models, serving
 from app.services.contract import Page, Window
 from app.services.model_plans import ModelPlan
 from app.services.runtime import Runtime
-from app.store import artifacts, caches
+from app.store import artifacts
 from app.store import jobs as stored_jobs
 from app.store.tables import Job
 
@@ -124,9 +124,7 @@ def perform(runtime: Runtime, job: Job, progress: Progress) -> dict[str, bytes]:
     def part(folder: str, number: int) -> bytes:
         return jobs.artifact(runtime, job.id, f"{folder}/{number}")
 
-    if keys := _check_cap(loaded, (part("texts", number) for number in numbers)):
-        with runtime.database.write() as session:
-            caches.note_answer_uses(session, job.dataset_id, keys)
+    _check_cap(loaded, (part("texts", number) for number in numbers))
     with runtime.database.read() as session:
         done = set(artifacts.names(session, job.id, "counts/"))
     counts, first = Counter[str](), 0
@@ -201,10 +199,10 @@ def _inputs(plan: ModelPlan, rows: list[TextRow]) -> tuple[list[bool], Texts]:
     return has_text, serving.as_inputs(plan, texts, targets)
 
 
-def _check_cap(loaded: serving.Loaded, parts: Iterable[bytes]) -> list[str]:
-    """The cap holds for the whole file, not for each part. Gives the answers' cache keys."""
+def _check_cap(loaded: serving.Loaded, parts: Iterable[bytes]) -> None:
+    """The cap holds for the whole file, not for each part."""
     if loaded.meter is None:
-        return []
+        return
     questions: dict[Question, None] = {}
     for part in parts:
         inputs = loaded.predictor.as_read(_inputs(loaded.plan, _unpack(part))[1])
@@ -216,7 +214,6 @@ def _check_cap(loaded: serving.Loaded, parts: Iterable[bytes]) -> list[str]:
             cause = error.detail.partition(" To allow")[0]
             error.detail = f"{cause} To allow them, send `max_calls` with the file."
         raise
-    return loaded.meter.cache_keys(list(questions))
 
 
 def _in_parts(rows: Iterable[TextRow]) -> Iterator[list[TextRow]]:

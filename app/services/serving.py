@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 
 from pydantic import Field
@@ -71,8 +71,9 @@ def load(runtime: Runtime, job: Job, max_calls: int | None = None) -> Loaded:
             "Another version of sentikappa stored this model, in a form that this one cannot "
             "read. POST /models trains it again."
         )
-    # No dataset in the context: nothing about new texts may be cached with it.
-    system = models.build(plan, runtime.context(plan.language), max_calls).runner
+    # Paid answers about new texts go with the dataset in a purge. Their embeddings are not kept.
+    context = replace(runtime.context(plan.language, job.dataset_id), vectors=None)
+    system = models.build(plan, context, max_calls).runner
     answers: TrainedAnswers | PretrainedAnswers
     if isinstance(system, TrainedSystem):
         arrays = unpack_arrays(jobs.artifact(runtime, job.id, "arrays"))

@@ -1,6 +1,6 @@
 """What systems keep between runs: paid answers, embeddings, and the pace of their calls."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -16,9 +16,29 @@ from app.store.tables import AnswerUse, CachedAnswer, Pace, Vector
 class StoredAnswers:
     database: Database
     dataset_id: str | None = None
-    """Once it is deleted, answers still in flight are dropped: they would undo a purge."""
+    """Is noted as a user of each answer that is read or written. Once it is deleted, answers still
+    in flight are dropped: they would undo a purge."""
+
+    def known(self, keys: Sequence[str]) -> set[str]:
+        return set(self._read(keys))
 
     def get(self, keys: Sequence[str]) -> dict[str, Answer]:
+        found = self._read(keys)
+        if found and self.dataset_id is not None:
+            with self.database.write() as session:
+                _note_uses(session, self.dataset_id, found)
+        return found
+
+    def put(self, system: str, answers: Mapping[str, Answer]) -> None:
+        # Sorted, so that two workers with the same answers cannot deadlock.
+        rows = [{"key": key, "system": system, **answers[key]._asdict()} for key in sorted(answers)]
+        if rows:
+            with self.database.write() as session:
+                if self.dataset_id is not None:
+                    _note_uses(session, self.dataset_id, answers)
+                session.execute(upsert(session, CachedAnswer).on_conflict_do_nothing(), rows)
+
+    def _read(self, keys: Sequence[str]) -> dict[str, Answer]:
         table = CachedAnswer
         query = sa.select(table.key, table.polarity, table.score, table.reason)
         with self.database.read() as session:
@@ -29,15 +49,6 @@ class StoredAnswers:
                     query.where(table.key.in_(batch))
                 )
             }
-
-    def put(self, system: str, answers: Mapping[str, Answer]) -> None:
-        # Sorted, so that two workers with the same answers cannot deadlock.
-        rows = [{"key": key, "system": system, **answers[key]._asdict()} for key in sorted(answers)]
-        if rows:
-            with self.database.write() as session:
-                if self.dataset_id is not None:
-                    datasets.get(session, self.dataset_id, hold=True)
-                session.execute(upsert(session, CachedAnswer).on_conflict_do_nothing(), rows)
 
 
 @dataclass(frozen=True)
@@ -83,9 +94,9 @@ class StoredVectors:
                 session.execute(upsert(session, Vector).on_conflict_do_nothing(), rows)
 
 
-def note_answer_uses(session: Session, dataset_id: str, keys: Sequence[str]) -> None:
+def _note_uses(session: Session, dataset_id: str, keys: Iterable[str]) -> None:
     datasets.get(session, dataset_id, hold=True)
-    for batch in _batches(sorted(set(keys))):
+    for batch in _batches(sorted(keys)):
         rows = [{"dataset_id": dataset_id, "key": key} for key in batch]
         session.execute(upsert(session, AnswerUse).on_conflict_do_nothing(), rows)
 

@@ -70,11 +70,8 @@ class Calibrated:
 class MeteredCalibrated(Calibrated):
     meter: MeteredSystem
 
-    def check(self, questions: Sequence[Question]) -> Charge:
-        return self.meter.check(questions)
-
-    def cache_keys(self, questions: Sequence[Question]) -> list[str]:
-        return self.meter.cache_keys(questions)
+    def check(self, questions: Sequence[Question], billed: set[str] | None = None) -> Charge:
+        return self.meter.check(questions, billed)
 
 
 @dataclass(frozen=True, eq=False)

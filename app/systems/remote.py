@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -49,18 +49,18 @@ class RemoteSystem:
     max_calls: int
     context: Context
 
-    def cache_keys(self, questions: Sequence[Question]) -> list[str]:
+    def check(self, questions: Sequence[Question], billed: set[str] | None = None) -> Charge:
         _, bodies = self._plan(questions)
-        return list(bodies)
-
-    def check(self, questions: Sequence[Question]) -> Charge:
-        _, bodies = self._plan(questions)
-        _, new = self._look_up(bodies)
+        new = self._new_calls(bodies, self.context.answers.known(list(bodies)))
+        if billed is not None:
+            new = {key: body for key, body in new.items() if key not in billed}
+            billed.update(new)
         return Charge(len(new), self.service.cost(list(new.values())))
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
         steps, bodies = self._plan(questions)
-        answers, new = self._look_up(bodies)
+        answers = self.context.answers.get(list(bodies))
+        new = self._new_calls(bodies, answers)
         askers = Counter(steps)
         advance(len(steps) - sum(askers[key] for key in new))
         if new:
@@ -84,9 +84,8 @@ class RemoteSystem:
                 bodies[key] = body
         return steps, bodies
 
-    def _look_up(self, bodies: dict[str, Body]) -> tuple[dict[str, Answer], dict[str, Body]]:
-        """The cached answers, and the calls still to make. Refuses those that may not be made."""
-        cached = self.context.answers.get(list(bodies))
+    def _new_calls(self, bodies: dict[str, Body], cached: Container[str]) -> dict[str, Body]:
+        """Refuses them if they may not be made."""
         new = {key: body for key, body in bodies.items() if key not in cached}
         calls = "1 new call" if len(new) == 1 else f"{len(new):,} new calls"
         needs = f"`{self.service.name}` needs {calls}"
@@ -102,4 +101,4 @@ class RemoteSystem:
                 calls=len(new),
                 cost=cost,
             )
-        return dict(cached), new
+        return new

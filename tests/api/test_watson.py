@@ -1,5 +1,7 @@
 """Watson through a real server, the real SDK and the stand-in."""
 
+import time
+from threading import Event
 from uuid import uuid4
 
 import pytest
@@ -9,8 +11,10 @@ from tests.support.calls import (
     experiment,
     finish,
     metrics,
+    model,
     numbers,
     ok,
+    predict,
     refused,
     start,
     upload,
@@ -154,3 +158,30 @@ def test_a_quote_prices_long_texts_by_the_item_and_makes_no_call(api, watson):
     )
     assert quote["calls"] == [{"system": "watson", "new_calls": 10, "cost": 0.036}]
     assert not watson.calls
+
+
+def test_a_quote_charges_once_for_a_call_that_several_systems_need(api, watson):
+    dataset = upload(api, [*new_rows(10), (uuid4().hex, "neutral")], target="@acme")
+    whole = {"name": "watson", "fallback": "document", "as": "whole"}
+    systems = ["watson", {"name": "calibrated", "system": "watson"}, whole]
+    quote = ok(
+        api.post("/experiments/quote", json={"dataset_id": dataset["id"], "systems": systems})
+    )
+    assert [(x["new_calls"], x["cost"]) for x in quote["calls"]] == [(10, 0.03), (0, 0), (1, 0.003)]
+    experiment(api, dataset, systems=systems, repeats=2)
+    assert len(watson.calls) == 11
+
+
+def test_a_purge_leaves_no_answer_that_the_dataset_s_model_asked_for(api, watson):
+    dataset = upload(api, new_rows())
+    served = model(api, dataset_id=dataset["id"], system="watson")
+    texts, purged = [uuid4().hex, uuid4().hex], Event()
+    predict(api, served, texts[:1])
+    watson.script = lambda call: None if purged.wait(30) else error(500, "never purged")
+    ok(api.post(f"/models/{served['id']}/scorings", files={"file": ("a.txt", texts[1])}))
+    wait_until(lambda: len(watson.calls) == 2)
+    api.delete(f"/datasets/{dataset['id']}", params={"purge_answers": True})
+    purged.set()
+    time.sleep(1)  # For the answer in flight to arrive; nothing shows that it was dropped.
+    problem = refused(api.post(PREDICT, json={"texts": texts, "options": {"max_calls": 0}}))
+    assert problem["calls"] == 2

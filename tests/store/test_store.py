@@ -98,14 +98,15 @@ def test_paid_answers_outlive_their_dataset_unless_purged_and_unshared(runtime):
     kept, purged, other = (store(runtime, jargon(20, seed=seed)) for seed in range(3))
     cache = caches.StoredAnswers(runtime.database)
     answers = {"a": Answer(1, 0.5), "b": Answer(0, 0.0), "shared": Answer(None, None, "no target")}
-    cache.put("watson", answers)
-    with runtime.database.write() as session:
-        for dataset, keys in [(kept, ["a"]), (purged, ["b", "shared"]), (other, ["shared"])]:
-            caches.note_answer_uses(session, dataset.id, keys)
+    keeping, purging, sharing = (runtime.context("en", x.id).answers for x in (kept, purged, other))
+    keeping.put("watson", {"a": answers["a"]})
+    purging.put("watson", {key: answers[key] for key in ("b", "shared")})
+    sharing.get(["shared"])
+    assert sharing.known(["b", "absent"]) == {"b"}
     datasets.delete(runtime, kept.id, purge_answers=False)
     datasets.delete(runtime, purged.id, purge_answers=True)
     with pytest.raises(NotFound):
-        runtime.context("en", purged.id).answers.put("watson", {"b": answers["b"]})
+        purging.put("watson", {"b": answers["b"]})
     assert cache.get(list(answers)) == {"a": answers["a"], "shared": answers["shared"]}
 
 

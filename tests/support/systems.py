@@ -15,6 +15,9 @@ class MemoryAnswers:
     def __init__(self):
         self.stored = {}
 
+    def known(self, keys):
+        return set(self.get(keys))
+
     def get(self, keys):
         return {key: self.stored[key] for key in keys if key in self.stored}
 
@@ -52,6 +55,14 @@ def build(name, environment=None, *, language="en", answers=None, pacer=None, **
 
 def questions(texts, *aliases):
     return [Question(text, aliases) for text in texts]
+
+
+def key_of(system, text, *aliases):
+    """Where the system caches its answer."""
+    keys = set()
+    system.check(questions([text], *aliases), keys)
+    [key] = keys
+    return key
 
 
 def ask(system, texts, *aliases):

@@ -109,7 +109,7 @@ def test_a_paid_system_keeps_its_cap_and_its_cache():
         for _ in range(2):
             system.prepare(Texts(numbered(3) * 2))
         assert len(watson.calls) == 3
-        assert set(system.cache_keys(questions(numbered(3)))) == set(answers.stored)
+        assert system.check(questions(numbered(3))) == (0, 0)
     assert not isinstance(build("calibrated"), MeteredSystem)
 
 

@@ -3,7 +3,7 @@ from pydantic import ValidationError
 
 from app.errors import InvalidInput, UpstreamFailure
 from tests.support.stand_ins import ChatStandIn, Reply, chat_reply, data_in, error
-from tests.support.systems import ask, build, questions
+from tests.support.systems import ask, build, key_of, questions
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_a_key_that_cannot_be_a_header_is_not_shown(server):
 
 def test_answers_are_kept_apart_by_all_but_the_key(server):
     def key(changes, **options):
-        return build("llm", server.environment | changes, **options).cache_keys(questions(["a"]))[0]
+        return key_of(build("llm", server.environment | changes, **options), "a")
 
     changed = [
         key({}),

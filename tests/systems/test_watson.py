@@ -4,7 +4,7 @@ from app.core.systems import Answer
 from app.errors import InvalidInput, UpstreamFailure
 from app.systems.mentions import find_mentions
 from tests.support.stand_ins import RESET, Reply, WatsonStandIn, error, watson_reply
-from tests.support.systems import MemoryAnswers, ask, build, numbered, questions
+from tests.support.systems import MemoryAnswers, ask, build, key_of, numbered, questions
 
 KEY = "NATURAL_LANGUAGE_UNDERSTANDING_APIKEY"
 
@@ -146,10 +146,9 @@ def test_cached_answers_need_no_credentials(server):
         bare.check(questions(numbered(4)))
 
 
-def test_the_key_of_an_answer_covers_all_that_is_sent():
+def test_the_key_of_an_answer_covers_all_that_is_sent(server):
     def key(text, *aliases, language="en"):
-        [found] = build("watson", language=language).cache_keys(questions([text], *aliases))
-        return found
+        return key_of(build("watson", server.environment, language=language), text, *aliases)
 
     keys = [key("a b"), key("a  b"), key("a b", "a"), key("a b", "b"), key("a b", language="es")]
     assert len(set(keys)) == len(keys)
