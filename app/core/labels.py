@@ -50,7 +50,7 @@ class LabelOutsideScale(InvalidInput):
     def __init__(self, label: str, position: int, scale: Scale, counts: Mapping[str, int]) -> None:
         super().__init__(
             f"The label '{label[:_SHOWN_CHARACTERS]}' is not among `labels` "
-            f"({', '.join(scale.labels)}). Add it there, or leave its rows out with `drop_labels`.",
+            f"({', '.join(scale.labels)}). Add it there.",
             field="labels",
             label=label[:_SHOWN_CHARACTERS],
             label_counts=_commonest(counts),
@@ -132,9 +132,7 @@ def _infer(counts: Mapping[str, int], max_labels: int, dropped: Collection[str])
         if all(_word(key) in ranks for key in counts):
             by_rank = {ranks[_word(key)]: key for key in counts}
             if len(by_rank) < len(counts):
-                raise _refusal(
-                    "Some labels seem to mean the same (`label_map` merges them)", counts
-                )
+                raise _refusal("Some labels seem to mean the same", counts)
             return Scale(tuple(by_rank[rank] for rank in sorted(by_rank)))
     raise _refusal("The labels have no evident order", counts)
 
@@ -174,7 +172,7 @@ def _refusal(cause: str, counts: Mapping[str, int]) -> InvalidInput:
     found = ", ".join(f"'{label[:_SHOWN_CHARACTERS]}' ({n:,})" for label, n in shown.items())
     return InvalidInput(
         f"{cause}. Found: {found}{', …' if len(counts) > len(shown) else ''}. Give the scale, "
-        "lowest first, in `labels`, and leave other rows out with `drop_labels`.",
+        "lowest first, in `labels`.",
         field="labels",
         label_counts=shown,
     )

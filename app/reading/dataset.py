@@ -75,6 +75,8 @@ def _read(tables: list[Table], by_line: bool, options: ReadOptions, settings: Se
     try:
         corpus = _corpus(kept, labels or None, options.target, options.language, settings)
     except InvalidInput as error:
+        if error.field == "labels" and "label_counts" in error.facts:
+            error.detail += " `drop_labels` leaves rows out, and `label_map` merges labels."
         error.facts |= {"columns": tables[0].columns, "read_as": read_as.model_dump()}
         raise
     audited = audit(corpus, read_as, kept.skipped, kept.unmet)
@@ -83,8 +85,13 @@ def _read(tables: list[Table], by_line: bool, options: ReadOptions, settings: Se
 
 def read_rows(body: JsonRows, settings: Settings) -> Reading:
     kept = KeptRows(settings, listed=map(cell_text, body.labels or ()))
-    kept.extend(_json_record(number, row) for number, row in enumerate(body.rows, 1))
-    corpus = _corpus(kept, body.labels, body.target, body.language, settings)
+    try:
+        kept.extend(_json_record(number, row) for number, row in enumerate(body.rows, 1))
+        corpus = _corpus(kept, body.labels, body.target, body.language, settings)
+    except InvalidInput as error:
+        if error.field not in JsonRows.model_fields:  # Then its advice is for files too.
+            error.field, error.detail = "rows", error.detail.partition(" Check `")[0]
+        raise
     read_as = ReadAs(
         format="rows",
         text_column="text",

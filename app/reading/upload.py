@@ -111,7 +111,7 @@ def as_text(file: Unpacked, encoding: str | None, settings: Settings) -> TextFil
     if kind := _other_kind(file):
         raise InvalidInput(
             f"'{file.name}' is {kind}, which cannot be read here. Send CSV, TSV, JSON, JSON Lines, "
-            "a workbook or Parquet; with `labels_file` or `file_labels`, plain text.",
+            "a workbook or Parquet; for one text or label a line, plain text.",
             field="file",
         )
     most_lines = settings.max_rows * _LINES_PER_ROW

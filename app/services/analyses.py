@@ -9,7 +9,7 @@ from app.core.systems import MeteredSystem
 from app.errors import Conflict, NotFound
 from app.evaluation.contenders import Contender, GivenAnswers
 from app.evaluation.run import Run, Setup, set_up
-from app.services import datasets, evaluating, experiments, jobs, stored_runs
+from app.services import datasets, evaluating, experiments, jobs, stored_runs, systems
 from app.services.contract import Page, Request, Window
 from app.services.plans import UPLOADED, Plan, study_names
 from app.services.runtime import Runtime
@@ -78,6 +78,9 @@ def get(runtime: Runtime, experiment_id: str, name: str) -> Findings:
     )
 
 
+@systems.refusing_as(
+    None, ("analyses", "Ask for fewer `analyses`, or start a new experiment with a higher cap.")
+)
 def add(
     runtime: Runtime, experiment_id: str, request: StudyRequest, key: str | None = None
 ) -> StudyJob:

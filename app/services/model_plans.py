@@ -95,7 +95,7 @@ def make_plan(runtime: Runtime, request: ModelRequest) -> tuple[datasets.Dataset
         protocol = Protocol(scale=request.scale, strip=request.strip, seed=request.seed)
         _refuse_uploaded(request.system.name)
         chosen = systems.choose(request.system, dataset.language, "system")
-        model = systems.build(chosen, runtime.context(dataset.language), "system").model
+        model = systems.build(chosen, runtime.context(dataset.language)).model
     # Only the first rows: reading a large corpus would make the answer wait.
     sample = datasets.corpus(runtime, dataset.id, np.arange(min(dataset.row_count, 1_000)))
     scale = sample.as_polarities().scale if protocol.scale == "polarity" else sample.scale

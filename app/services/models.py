@@ -63,6 +63,7 @@ def training(runtime: Runtime, id: str) -> Training:
     return Training.model_validate_json(jobs.artifact(runtime, id, "training"))
 
 
+@systems.refusing_as("system")
 def start(runtime: Runtime, request: ModelRequest, key: str | None = None) -> Model:
     dataset, plan = make_plan(runtime, request)
     contender = build(plan, runtime.context(plan.language))
@@ -98,7 +99,7 @@ def perform(runtime: Runtime, job: Job, progress: Progress) -> dict[str, bytes]:
 
 def build(plan: ModelPlan, context: Context, max_calls: int | None = None) -> Contender:
     chosen = plan.chosen if max_calls is None else plan.chosen.with_cap(max_calls)
-    contender = systems.build(chosen, context, "system")
+    contender = systems.build(chosen, context)
     # An encoder may move to a folder; `hybrid` knows it again by its contents.
     if contender.model != plan.model and systems.asked_definition(chosen).kind == "pretrained":
         raise Conflict(

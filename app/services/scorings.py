@@ -19,7 +19,7 @@ from app.errors import InvalidInput
 from app.reading import ReadAs, TextOptions, TextRow, Upload, read_texts
 from app.reading.options import split_list
 from app.report.spreadsheet import csv_text
-from app.services import jobs, models, serving
+from app.services import jobs, models, serving, systems
 from app.services.contract import Page, Window
 from app.services.model_plans import ModelPlan
 from app.services.runtime import Runtime
@@ -31,6 +31,7 @@ KIND = "scoring"
 
 _ROWS_A_PART = 5_000
 _CHARACTERS_A_PART = 1_000_000
+_PAST_CAP = "max_calls", "To allow them, send `max_calls` with the file."
 
 
 class ScoringOptions(TextOptions):
@@ -75,6 +76,7 @@ def of_model(runtime: Runtime, model_id: str, window: Window) -> Page[Scoring]:
     return Page(items=[view(runtime, job) for job in found], total=total)
 
 
+@systems.refusing_as(None, _PAST_CAP)
 def start(
     runtime: Runtime, model_id: str, file: Upload, options: ScoringOptions, key: str | None = None
 ) -> Scoring:
@@ -113,6 +115,7 @@ def start(
     return view(runtime, job)
 
 
+@systems.refusing_as(None, _PAST_CAP)
 def perform(runtime: Runtime, job: Job, progress: Progress) -> dict[str, bytes]:
     """A part's answers depend on its texts alone, and are written whole under its number. So a
     second run, even at the same time, cannot mix them up, and goes on where the first stopped."""
@@ -207,13 +210,7 @@ def _check_cap(loaded: serving.Loaded, parts: Iterable[bytes]) -> None:
     for part in parts:
         inputs = loaded.predictor.as_read(_inputs(loaded.plan, _unpack(part))[1])
         questions.update(dict.fromkeys(inputs.questions()))
-    try:
-        loaded.meter.check(list(questions))
-    except InvalidInput as error:
-        if error.field == "max_calls":
-            cause = error.detail.partition(" To allow")[0]
-            error.detail = f"{cause} To allow them, send `max_calls` with the file."
-        raise
+    loaded.meter.check(list(questions))
 
 
 def _in_parts(rows: Iterable[TextRow]) -> Iterator[list[TextRow]]:

@@ -86,7 +86,7 @@ def load(runtime: Runtime, job: Job, max_calls: int | None = None) -> Loaded:
 
 
 def is_metered(runtime: Runtime, plan: ModelPlan) -> bool:
-    system = systems.build(plan.chosen, runtime.context(plan.language), "id").runner
+    system = systems.build(plan.chosen, runtime.context(plan.language)).runner
     return isinstance(system, MeteredSystem)
 
 
@@ -134,6 +134,7 @@ class Shelf:
         return loaded
 
 
+@systems.refusing_as(None, ("texts", "Send fewer `texts`, or score them as a file."))
 def predict(shelf: Shelf, id: str, request: NewTexts) -> Predictions:
     return _answer(shelf.get(id), request, shelf.runtime.settings)
 

@@ -1,5 +1,7 @@
 """Choosing, listing and asking systems."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
@@ -8,7 +10,7 @@ from app.core.corpus import Texts
 from app.core.results import Document
 from app.core.scale import POLARITY_WORDS
 from app.core.systems import Kind, MeteredSystem, PretrainedSystem, answers_by_row
-from app.errors import InvalidInput, NotFound, TooLarge
+from app.errors import InvalidInput, NotFound, SentikappaError, TooLarge
 from app.evaluation.contenders import Contender
 from app.reading.options import split_list
 from app.services.contract import Name, Request, invalid_fields
@@ -125,13 +127,30 @@ def choose(spec: SystemSpec, language: str, field: str) -> ChosenSystem:
     return ChosenSystem(name=name, system=spec.name, options=options.model_dump(mode="json"))
 
 
-def build(chosen: ChosenSystem, context: Context, field: str = "systems") -> Contender:
+@contextmanager
+def refusing_as(field: str | None, past_cap: tuple[str, str] | None = None) -> Iterator[None]:
+    """Systems refuse in an experiment's terms; this puts that in another request's.
+
+    `field` is where it names the system, and `past_cap` its field and advice for too many calls.
+    """
+    try:
+        yield
+    except SentikappaError as error:
+        if error.field == "systems":
+            error.field = field
+        elif past_cap and "calls" in error.facts:
+            error.field, advice = past_cap
+            error.detail = f"{error.detail.partition(' To allow')[0]} {advice}"
+        raise
+
+
+def build(chosen: ChosenSystem, context: Context) -> Contender:
     definition = SYSTEMS[chosen.system]
     options = definition.options.model_validate(chosen.options)
     runner = definition.build(options, context)
     # A metered system may need nothing that it lacks: its answers can all be in the cache.
     if not isinstance(runner, MeteredSystem) and (lacks := definition.lacks(context.settings)):
-        raise InvalidInput(f"{chosen.system} is not available. {lacks}", field=field)
+        raise InvalidInput(f"{chosen.system} is not available. {lacks}", field="systems")
     return Contender(
         chosen.name,
         chosen.system,
@@ -150,12 +169,13 @@ def asked_definition(chosen: ChosenSystem) -> Definition[Any]:
     return SYSTEMS[chosen.system]
 
 
+@refusing_as("name", ("options", "To allow them, raise it in `options`."))
 def ask(runtime: Runtime, name: str, request: Questions) -> Polarities:
     if name not in SYSTEMS:
         raise NotFound(_unknown(name))
     spec = SystemSpec.model_validate({**request.options, "name": name})
     chosen = choose(spec, request.language, "options")
-    runner = build(chosen, runtime.context(request.language), "name").runner
+    runner = build(chosen, runtime.context(request.language)).runner
     if not isinstance(runner, PretrainedSystem):
         raise InvalidInput(
             f"{name} must be trained first: POST /models, then POST /models/{{id}}/predict."

@@ -94,6 +94,7 @@ _REPHRASED = {
     r"Send `sheet` with one of:": "Choose one of:",
     r"Name one in `\w+`, by header or by position": "Choose one",
     r"(labels; the limit is \d+\.) Found: .*": r"\1 Check `label_column`, or use `label_map`.",
+    r"(seem to mean the same)(?=\. Found: )": r"\1 (`label_map` merges them)",
     r"^([^.]*\.) Found: .* Give the scale, lowest first.*": r"\1 Put them in order with the "
     "arrows, and leave out any that do not belong.",
     r"\b([Ss])end(?: its)? (?=`)": r"\1et ",
