@@ -20,7 +20,7 @@ LEAF = -1
 `link`, the others to the next node. A leaf has this threshold, and links to its class shares."""
 
 # Columns of the tally, which has a row for each level. A column for each class follows.
-_WEIGHT, _LAST_ENTRY, _CLASSES = 0, 1, 2
+_WEIGHT, _CLASSES = 0, 1
 
 
 class Levels(NamedTuple):
@@ -30,7 +30,9 @@ class Levels(NamedTuple):
     starts: Array
     """Where each row's entries start."""
     entry_levels: Array
-    entry_rows: Array
+    holder_starts: Array
+    holders: Array
+    """The same entries by level, as rows."""
 
 
 @compiled
@@ -43,16 +45,23 @@ def expand(starts: Array, features: Array, counts: Array, width: int) -> Levels:
     higher = np.cumsum(higher)
     level_starts = np.zeros(len(starts), np.uint64)
     entry_levels = np.empty(counts.sum(), np.uint32)
-    entry_rows = np.empty_like(entry_levels)
     entry = 0
     for row in range(len(starts) - 1):
         for i in range(starts[row], starts[row + 1]):
             for step in range(counts[i]):
                 entry_levels[entry] = higher[features[i]] + step - 1 if step else features[i]
-                entry_rows[entry] = row
                 entry += 1
         level_starts[row + 1] = entry
-    return Levels(higher, level_starts, entry_levels, entry_rows)
+    # A counting sort: each start is first one place late, and filling moves it home.
+    holder_starts, holders = np.zeros(higher[-1] + 2, np.uint64), np.empty_like(entry_levels)
+    for level in entry_levels:
+        holder_starts[level + 2] += np.uint64(1)
+    holder_starts = np.cumsum(holder_starts)
+    for row in range(len(starts) - 1):
+        for level in entry_levels[level_starts[row] : level_starts[row + 1]]:
+            holders[holder_starts[level + 1]] = row
+            holder_starts[level + 1] += np.uint64(1)
+    return Levels(higher, level_starts, entry_levels, holder_starts, holders)
 
 
 @inlined
@@ -87,14 +96,13 @@ def grow(
 
     One long function, since passing its arrays to smaller ones costs more than most nodes do.
     """
-    higher, starts, entry_levels, entry_rows = levels
+    higher, starts, entry_levels, holder_starts, holders = levels
     row_count, width = len(labels), len(higher) - 1
     tally = np.zeros((higher[-1], _CLASSES + class_count), np.uint32)
-    earlier_entry = np.empty_like(entry_levels)  # of the same level in the same chain
     candidates = np.empty(width + 1, np.uint32)  # the features not yet known to be constant
     weights = np.empty(row_count, np.uint32)
     in_chain = np.zeros(row_count, np.bool_)
-    waiting = np.empty(row_count, np.uint32)  # a stack of the rows of chains yet to grow
+    waiting = np.empty(row_count + 1, np.uint32)  # a stack of the rows of chains yet to grow
     pending = np.empty((row_count, 2), np.int64)  # each such chain's place in it, and its parent
     members = np.empty(row_count, np.uint32)
     classes = np.empty(class_count, np.int64)
@@ -132,7 +140,7 @@ def grow(
                 node += 1
                 continue
 
-            found = np.uint64(0)
+            found = entries = np.uint64(0)
             for i in range(size):
                 row = members[i]
                 in_chain[row] = True
@@ -142,8 +150,7 @@ def grow(
                     found += np.uint64((tally[level, _WEIGHT] == 0) & (level < width))
                     tally[level, _WEIGHT] += weight
                     tally[level, column] += weight
-                    earlier_entry[entry] = tally[level, _LAST_ENTRY]
-                    tally[level, _LAST_ENTRY] = entry
+                entries += starts[row + 1] - starts[row]
             candidate_count: Any = np.int64(found)
 
             while classes[largest] < total:
@@ -189,16 +196,26 @@ def grow(
                 pending[pending_count, 0], pending[pending_count, 1] = top, node
                 pending_count += 1
                 node += 1
-                link = tally[best_level, _LAST_ENTRY]
-                while tally[best_level, _WEIGHT]:
-                    row, link = entry_rows[link], earlier_entry[link]
-                    if in_chain[row]:
-                        in_chain[row] = False
-                        _subtract(tally, starts, entry_levels, row, labels[row], weights[row])
-                        classes[labels[row]] -= weights[row]
-                        total -= weights[row]
-                        waiting[top] = row
-                        top += 1
+                # The rows to peel off come from the level's list or the chain's, the shorter one.
+                peeled = top
+                if holder_starts[best_level + 1] - holder_starts[best_level] < entries:
+                    for entry in range(holder_starts[best_level], holder_starts[best_level + 1]):
+                        row = waiting[np.uint64(top)] = holders[entry]
+                        top += in_chain[row]
+                else:
+                    for i in range(size):
+                        row = waiting[np.uint64(top)] = members[i]
+                        has = 0
+                        if in_chain[row]:
+                            for entry in range(starts[row], starts[row + 1]):
+                                has += entry_levels[entry] == best_level
+                        top += has
+                for i in range(peeled, top):
+                    row = waiting[i]
+                    in_chain[row] = False
+                    _subtract(tally, starts, entry_levels, row, labels[row], weights[row])
+                    classes[labels[row]] -= weights[row]
+                    total -= weights[row]
                 for label in range(class_count):
                     if classes[label] > classes[largest]:
                         largest = np.uint32(label)
