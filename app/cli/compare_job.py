@@ -134,7 +134,7 @@ def _checked_setup(runtime: Runtime, reading: Reading, plan: Plan) -> Setup:
     context = runtime.context(reading.corpus.inputs.language)
     contenders = [systems.build(chosen, context) for chosen in plan.systems]
     setup = set_up(reading.corpus, plan.protocol, contenders)
-    for name, (calls, cost) in evaluating.check(setup, plan.analyses).charges.items():
+    for name, (calls, cost) in evaluating.check(setup, plan.analyses).items():
         if calls:
             price = "" if cost is None else f", about ${cost:,.2f} at the list price"
             terminal.tell(f"{name} will get up to {calls:,} new calls{price}.")

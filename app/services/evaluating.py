@@ -29,18 +29,16 @@ class Evaluation(NamedTuple):
     studies: dict[str, Findings]
 
 
-class Bill(NamedTuple):
-    charges: dict[str, Charge]
-    """By metered system. A call that several need is charged to the first."""
+def check(setup: Setup, analyses: Sequence[str]) -> dict[str, Charge]:
+    """Refuses, before any call is made, a run that cannot be split or that would pass a cap.
 
-
-def check(setup: Setup, analyses: Sequence[str]) -> Bill:
-    """Refuses, before any call is made, a run that cannot be split or that would pass a cap."""
+    Gives each metered system's charge. A call that several need is charged to the first.
+    """
     make_splits(setup.corpus, setup.protocol.model_copy(update={"repeats": 1}))
     meters = {x.name: x.runner for x in setup.contenders if isinstance(x.runner, MeteredSystem)}
     questions = _all_questions(setup, analyses) if meters else []
     billed: set[str] = set()
-    return Bill({name: meter.check(questions, billed) for name, meter in meters.items()})
+    return {name: meter.check(questions, billed) for name, meter in meters.items()}
 
 
 def evaluate(setup: Setup, plan: Plan, dataset: Description, progress: Progress) -> Evaluation:

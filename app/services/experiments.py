@@ -53,7 +53,7 @@ def quote(runtime: Runtime, request: ExperimentRequest) -> Quote:
         isinstance(contender.runner, MeteredSystem) for contender in entered
     ):
         setup = set_up(datasets.corpus(runtime, dataset.id), plan.protocol, entered)
-        charges = evaluating.check(setup, plan.analyses).charges
+        charges = evaluating.check(setup, plan.analyses)
     calls = [Calls(system=name, **charge._asdict()) for name, charge in charges.items()]
     return Quote(**dict(plan), calls=calls)
 

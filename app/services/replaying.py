@@ -104,10 +104,10 @@ def _plan(
         context = runtime.context(dataset.language)
         contenders = [systems.build(system, context) for system in chosen.systems]
         setup = set_up(reading.corpus, chosen.protocol, contenders)
-        bill = evaluating.check(setup, chosen.analyses)
+        charges = evaluating.check(setup, chosen.analyses)
     except InvalidInput as error:
         hint = " Here that is --max-calls." if error.field == "max_calls" else ""
         raise InvalidInput(f"{path.name}: {error.detail}{hint}") from None
     except OSError as error:
         raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
-    return Planned(dataset, chosen, setup, sum(x.new_calls for x in bill.charges.values()))
+    return Planned(dataset, chosen, setup, sum(x.new_calls for x in charges.values()))
