@@ -60,3 +60,16 @@ def number_tokens(documents: Iterable[list[str]]) -> tuple[list[str], Lists]:
         items.extend(map(numbers.__getitem__, tokens))
         starts.append(len(items))
     return list(numbers), Lists(np.frombuffer(starts, np.int64), np.frombuffer(items, np.uint32))
+
+
+def number_words(texts: Iterable[str]) -> tuple[list[str], Lists]:
+    """`number_tokens` of each text's `words`. No word holds a space, so whatever stands between
+    spaces is read once, however often it comes."""
+    pieces, by_text = number_tokens(text.lower().split() for text in texts)
+    distinct, by_piece = number_tokens(map(words, pieces))
+    firsts = by_piece.starts[by_text.items]
+    sizes = by_piece.starts[by_text.items + 1] - firsts
+    ends = sizes.cumsum()
+    places = (firsts + sizes - ends).repeat(sizes)
+    places += np.arange(len(places))
+    return distinct, Lists(np.concatenate([[0], ends])[by_text.starts], by_piece.items[places])

@@ -1,7 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from app.systems import thesis
-from app.systems.tokens import words
+from app.systems.tokens import number_tokens, number_words, words
 
 
 @pytest.mark.parametrize(
@@ -20,6 +22,17 @@ from app.systems.tokens import words
 )
 def test_words(text, expected):
     assert words(text) == expected
+
+
+PIECES = ["http://a.b", "It’s", "ΟΔΟΣ", "İ", ":", "-)", "#", "很", " ", "\xa0", "\x1c", "\n"]
+
+
+@given(st.lists(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join)))
+def test_reading_between_spaces_gives_the_words_of_the_whole_text(texts):
+    (ours, our_lists), (theirs, lists) = number_words(texts), number_tokens(map(words, texts))
+    assert ours == theirs
+    assert [x.tolist() for x in our_lists] == [x.tolist() for x in lists]
+    assert [x.dtype for x in our_lists] == [x.dtype for x in lists]
 
 
 def test_the_thesis_keeps_case_punctuation_and_empty_tokens():

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from app.core.corpus import Texts
 from app.systems.compiled import compiled, inlined
-from app.systems.tokens import Lists, number_tokens, target_tokens, words
+from app.systems.tokens import Lists, number_tokens, number_words, target_tokens
 
 Keys: TypeAlias = NDArray[np.uint64]
 
@@ -43,7 +43,7 @@ class Ngrams(NamedTuple):
 
 
 def count_ngrams(inputs: Texts) -> Ngrams:
-    distinct, texts = number_tokens(map(words, inputs.texts))
+    distinct, texts = number_words(inputs.texts)
     targets, text_targets = number_tokens(target_tokens(inputs))
     spelling = _spell(distinct)
     word_keys = _hash_whole(spelling)
