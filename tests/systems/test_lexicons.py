@@ -6,7 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 from textblob import TextBlob
-from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+from vaderSentiment.vaderSentiment import (
+    BOOSTER_DICT,
+    NEGATE,
+    SPECIAL_CASES,
+    SentimentIntensityAnalyzer,
+)
 
 from app.core.mapping import to_labels
 from app.systems.lexicon import Lexicon
@@ -39,6 +44,16 @@ def assert_same_as_libraries(text):
 @given(texts | st.text())
 def test_scores_equal_the_libraries(text):
     assert_same_as_libraries(text)
+
+
+def test_vader_heeds_every_phrase_of_its_rules_at_every_distance():
+    for phrase in (*NEGATE, *BOOSTER_DICT, *SPECIAL_CASES, "no", "least", "this", "shan't've"):
+        for gap in range(4):
+            for text in (
+                f"a b c {phrase} {'box ' * gap}good",
+                f"a b c good {'box ' * gap}{phrase}",
+            ):
+                assert compound(text) == VADER.polarity_scores(text)["compound"], text
 
 
 @needs_corpora
