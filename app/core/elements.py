@@ -1,16 +1,20 @@
 """Twitter's elements: hashtags, mentions and links."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import repeat
 
+import numpy as np
+
+from app.core.arrays import Floats
 from app.core.corpus import Texts
 from app.core.protocol import Element
 
 MARKS: dict[Element, str] = {"hashtags": "#", "mentions": "@", "urls": "http"}
 """A token is an element if it contains the mark."""
 
-_TOKEN = re.compile(r"(\S+)(\s*)")
 _HANDLE = re.compile(r"@(\w+)")
 
 
@@ -19,17 +23,32 @@ def strip_elements(inputs: Texts, elements: Collection[Element]) -> Texts:
     if not elements:
         return inputs
     marks = [MARKS[element] for element in elements]
-    return replace(inputs, texts=[_strip(*question, marks) for question in inputs.questions()])
+    marked = np.flatnonzero([*map(_marked, inputs.texts, repeat(marks))])
+    texts = list(inputs.texts)
+    for row, question in zip(marked.tolist(), inputs.take(marked).questions(), strict=True):
+        texts[row] = _strip(*question, marks)
+    return replace(inputs, texts=texts)
+
+
+def count_elements(texts: Sequence[str], elements: Collection[Element]) -> Floats:
+    """By text, the tokens that are one of these elements."""
+    marks = [MARKS[element] for element in elements]
+    find = _tokens_with(*marks).findall
+    return np.array([_marked(text, marks) and len(find(text)) for text in texts], np.float64)
+
+
+def _marked(text: str, marks: list[str]) -> bool:
+    return any(map(text.lower().__contains__, marks))
 
 
 def _strip(text: str, aliases: tuple[str, ...], marks: list[str]) -> str:
-    def marked(part: str) -> bool:
-        lowered = part.lower()
-        return any(mark in lowered for mark in marks)
-
-    if not marked(text):
-        return text
     if "@" in marks:
         names = {alias.removeprefix("@").casefold() for alias in aliases}
         text = _HANDLE.sub(lambda found: found[1 if found[1].casefold() in names else 0], text)
-    return _TOKEN.sub(lambda found: "" if marked(found[1]) else found[0], text).strip()
+    return _tokens_with(*marks).sub("", text).strip()
+
+
+@cache
+def _tokens_with(*marks: str) -> re.Pattern[str]:
+    """With the spaces after them."""
+    return re.compile(rf"(?<!\S)\S*?(?ai:{'|'.join(marks)})\S*\s*")

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from app.core.arrays import Floats, Mask
-from app.core.elements import MARKS
+from app.core.elements import MARKS, count_elements
 from app.core.findings import Effect, Slice, Slices
 from app.core.progress import Progress
 from app.core.protocol import Element
@@ -80,7 +80,7 @@ def study(run: Run, progress: Progress) -> Slices:
 def _slicings(run: Run) -> Iterator[_Slicing]:
     traits = traits_of(run.trial.inputs)
     for element in MARKS:
-        has, noun = traits.count(element) > 0, _NOUNS[element]
+        has, noun = count_elements(traits.texts, [element]) > 0, _NOUNS[element]
         yield _Slicing(element, {f"with {noun}": has, f"without {noun}": ~has})
     if traits.english:
         ease = traits.bare_ease.flesch_reading_ease

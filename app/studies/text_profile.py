@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from app.core.arrays import Floats, Rows
-from app.core.elements import MARKS
+from app.core.elements import MARKS, count_elements
 from app.core.findings import ElementUse, Readability, TextProfile
 from app.core.intervals import SIGNIFICANCE
 from app.core.progress import Progress
@@ -29,8 +29,8 @@ def study(run: Run, progress: Progress) -> TextProfile:
     def readability(ease: reading_ease.Ease) -> Readability:
         return Readability(**{name: _mean(x, groups) for name, x in ease._asdict().items()})
 
-    elements = [use(element, traits.count(element)) for element in MARKS]
-    elements.append(use("all", traits.count(*MARKS)))
+    elements = [use(element, count_elements(traits.texts, [element])) for element in MARKS]
+    elements.append(use("all", count_elements(traits.texts, MARKS)))
     advance(1)
     misspelled = Estimate(reason=ENGLISH_ONLY)
     whole = bare = Readability(**dict.fromkeys(Readability.model_fields, misspelled))

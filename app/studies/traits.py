@@ -8,7 +8,6 @@ import numpy as np
 from app.core.arrays import Floats
 from app.core.corpus import Texts
 from app.core.elements import MARKS, strip_elements
-from app.core.protocol import Element
 from app.studies import reading_ease
 
 ENGLISH_ONLY = "This measure is defined for English only."
@@ -32,16 +31,6 @@ class Traits:
     @cached_property
     def misspelled(self) -> Floats:
         return reading_ease.misspelled_shares(self.bare_texts)
-
-    def count(self, *elements: Element) -> Floats:
-        """By text, the tokens that are one of these elements."""
-        marks = [MARKS[element] for element in elements]
-
-        def tokens(text: str) -> int:
-            present = [mark for mark in marks if mark in text]
-            return sum(any(x in token for x in present) for token in text.split()) if present else 0
-
-        return np.array([tokens(text.lower()) for text in self.texts], np.float64)
 
 
 _KNOWN: WeakKeyDictionary[Texts, Traits] = WeakKeyDictionary()
