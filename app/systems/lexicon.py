@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 from app.core.corpus import Question
 from app.core.systems import Advance, Answer
+from app.systems.parallel import in_parts
 
 CHARACTERS_READ = 10_000
-_TEXTS_A_STEP = 200
 
 
 @dataclass(frozen=True)
@@ -19,13 +18,12 @@ class Lexicon:
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
         answers: list[Answer] = []
-        waiting = iter(questions)
-        while step := list(islice(waiting, _TEXTS_A_STEP)):
-            answers += [self._answer(question.text) for question in step]
-            advance(len(step))
+        texts = [question.text for question in questions]
+        for scores in in_parts(lambda part: [*map(self.score, part)], texts):
+            answers += map(self._answer, scores)
+            advance(len(scores))
         return answers
 
-    def _answer(self, text: str) -> Answer:
-        score = self.score(text)
+    def _answer(self, score: float) -> Answer:
         sign = (score > 0) - (score < 0)
         return Answer(sign if abs(score) >= self.threshold else 0, score)

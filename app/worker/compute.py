@@ -2,13 +2,11 @@
 
 import multiprocessing
 import os
-import signal
 import sys
 from contextlib import suppress
 from multiprocessing import forkserver
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from threading import Thread
 
 from app import logs
 from app.settings import Settings
@@ -43,19 +41,13 @@ def start(settings: Settings, job_id: str, token: str) -> BaseProcess:
 def _work(settings: Settings, job_id: str, token: str) -> None:
     from app.services.performing import Lease, perform
     from app.services.runtime import Runtime
+    from app.systems.parallel import follow_parent
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl-C the worker hands the job back.
-    Thread(target=_end_with_parent, daemon=True).start()
+    follow_parent()
     _yield_to_requests()
     logs.configure_logs(settings.log_level)
     logs.job_id.set(job_id)
     perform(Runtime(settings), Lease(job_id, token))
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _yield_to_requests() -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from uuid import uuid4
 
 import httpx
+import psutil
 
 COMMAND = Path(sys.executable).with_name("sentikappa")
 _SETTINGS = ("SENTIKAPPA_", "NATURAL_LANGUAGE_UNDERSTANDING_")
@@ -34,6 +35,16 @@ def wait_until(condition, seconds=120):
         assert time.monotonic() < deadline, "it did not happen in time"
         time.sleep(0.05)
     return found
+
+
+def gone(processes):
+    def alive(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return not any(map(alive, processes))
 
 
 class Process:

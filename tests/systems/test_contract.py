@@ -131,7 +131,7 @@ class TestPretrained:
                 raise InterruptedError
 
         with pytest.raises(InterruptedError):
-            system.answer(questions(numbered(500)), advance)
+            system.answer(questions([x.ljust(50) for x in numbered(500)]), advance)
 
 
 @pytest.mark.parametrize("name", names("trained"), scope="module")

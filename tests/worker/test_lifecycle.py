@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.calls import experiment, finish, ok, start, upload
 from tests.support.corpora import jargon
-from tests.support.service import COMMAND, Service, environment, wait_until
+from tests.support.service import COMMAND, Service, environment, gone, wait_until
 
 ENDLESS = {"systems": [{"name": "random_forest", "trees": 1000}], "repeats": 10_000}
 
@@ -30,16 +30,6 @@ def running_job(service):
     id = start(service.client, upload(service.client, jargon(2000)), **ENDLESS)
     wait_until(lambda: ok(service.client.get(f"/experiments/{id}"))["progress"]["fraction"] > 0)
     return id
-
-
-def gone(processes):
-    def alive(process):
-        try:
-            return process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return not any(map(alive, processes))
 
 
 def test_a_short_job_passes_a_long_one_and_cancelling_ends_its_process(alone):

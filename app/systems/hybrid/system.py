@@ -12,6 +12,7 @@ from app.errors import Conflict
 from app.systems import textblob, vader
 from app.systems.hybrid.encoder import Encoder, Vectors, open_encoder
 from app.systems.linear.system import Linear, LinearFit, LinearModel, NgramCounts, from_scores
+from app.systems.parallel import in_parts
 from app.systems.stored import pack_strings, unpack_strings
 
 STRENGTH = 3.0
@@ -51,10 +52,13 @@ class Hybrid:
         rows = [numbers.setdefault(text, len(numbers)) for text in texts]
         scores = np.zeros((len(numbers), _LEXICON_WIDTH // 2), np.float16)
         if self.english:
-            for text, number in numbers.items():
-                scores[number] = vader.compound(text), textblob.polarity(text)
+            scores[:] = np.concatenate([*in_parts(_lexicon_scores, list(numbers))])
         parts = [encoder.embed(list(numbers), cache), scores.clip(min=0), (-scores).clip(min=0)]
         return np.hstack(parts)[rows]
+
+
+def _lexicon_scores(texts: Sequence[str]) -> Floats:
+    return np.reshape([(vader.compound(text), textblob.polarity(text)) for text in texts], (-1, 2))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,89 @@
+"""Spreads work on texts over the cores. It is Python's own work, so threads would not help."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import numpy as np
+from joblib import cpu_count
+
+ResultT = TypeVar("ResultT")
+
+_FIRST_CHARACTERS = 10_000
+_MOST_CHARACTERS = 1_000_000
+_PARTS_A_PROCESS = 6
+_SECONDS_A_PROCESS = 0.1
+"""For less work than this, a process is not worth its start."""
+
+_inherited: Callable[[slice], Any]
+
+
+def in_parts(work: Callable[[Sequence[str]], ResultT], texts: Sequence[str]) -> Iterator[ResultT]:
+    """`work` on one run of texts after another, at least once. Where the runs end varies."""
+    ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
+    first = int(ends.searchsorted(_FIRST_CHARACTERS)) + 1
+    started = time.perf_counter()
+    result = work(texts[:first])  # This also loads what `work` needs, once for all processes.
+    seconds = time.perf_counter() - started
+    yield result
+    if first >= len(texts):
+        return
+    done, left = ends[first - 1], ends[-1] - ends[first - 1]
+    processes = min(_free_cores(), int(seconds * left / done / _SECONDS_A_PROCESS))
+    count = max(left // _MOST_CHARACTERS + 1, processes * _PARTS_A_PROCESS * (processes > 1))
+    cuts = ends.searchsorted(np.linspace(done, ends[-1], count + 1)[1:-1]) + 1
+    parts = [slice(*edges) for edges in pairwise(sorted({first, *cuts.tolist(), len(texts)}))]
+    if processes > 1:
+        yield from _forked(lambda part: work(texts[part]), parts, processes)
+    else:
+        yield from (work(texts[part]) for part in parts)
+
+
+def follow_parent() -> None:
+    """For a new process: Ctrl-C is its parent's business, and it never outlives that."""
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _free_cores() -> int:
+    """Jobs and commands fork, on Linux, where that is safe. A server's request threads do not."""
+    may_fork = sys.platform == "linux" and threading.current_thread() is threading.main_thread()
+    return int(cpu_count()) if may_fork else 1
+
+
+def _forked(work: Callable[[slice], ResultT], parts: list[slice], count: int) -> Iterator[ResultT]:
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _inherit, (work,))
+    done = 0
+    try:
+        for result in pool.map(_work_on, parts):
+            done += 1
+            yield result
+    except BrokenExecutor:  # A process was killed, perhaps for its memory.
+        yield from map(work, parts[done:])
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _inherit(work: Callable[[slice], Any]) -> None:
+    global _inherited
+    _inherited = work
+    gc.freeze()  # The parent's objects, its connections among them, are not ours to collect.
+    follow_parent()
+
+
+def _work_on(part: slice) -> Any:
+    return _inherited(part)
