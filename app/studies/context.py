@@ -18,7 +18,7 @@ from app.studies.leaders import Leaders
 from app.studies.phrases import near_copies
 from app.studies.wording import shortened
 from app.systems import vader
-from app.systems.tokens import number_tokens, words
+from app.systems.tokens import number_words
 
 _FEWEST_TEXTS = 5
 _MOST_TERMS = 30
@@ -81,11 +81,13 @@ def study(run: Run, progress: Progress) -> ContextTerms:
 
 def _terms(texts: list[str]) -> tuple[list[str], sparse.csr_array]:
     """The terms that are common enough to test, and terms by texts: 1 where one holds the other."""
-    tokens, (starts, items) = number_tokens(list(dict.fromkeys(words(text))) for text in texts)
+    tokens, (starts, items) = number_words(texts)
     holders = sparse.csc_array(
         (np.ones(len(items), np.float32), items.astype(np.int32), starts),
         shape=(len(tokens), len(texts)),
     ).tocsr()
+    holders.sum_duplicates()
+    holders.data[:] = 1
     counts = np.diff(holders.indptr)
     common = np.flatnonzero((counts >= _FEWEST_TEXTS) & (counts <= len(texts) - _FEWEST_TEXTS))
     kept = [x for x in common.tolist() if tokens[x] != "http" and any(map(str.isalnum, tokens[x]))]

@@ -15,7 +15,8 @@ from readability.langdata import LANGDATA
 from spellchecker import SpellChecker
 
 from app.core.arrays import Floats
-from app.systems.tokens import Lists, number_tokens
+from app.systems.parallel import in_parts
+from app.systems.tokens import Lists, number_words
 
 _PUNCTUATION = re.compile(r"[^\w\s']|'(?![tsd]|ve|ll|re)")
 _SENTENCE_END = re.compile(r"[.!?]+")
@@ -36,21 +37,19 @@ class Ease(NamedTuple):
 
 
 def ease(texts: Sequence[str]) -> Ease:
-    texts = [text.lower().replace("’", "'") for text in texts]
-    vocabulary, lists = number_tokens(_PUNCTUATION.sub("", text).split() for text in texts)
+    vocabulary, lists = number_words(texts, lambda text: _PUNCTUATION.sub("", _plain(text)).split())
     by_word = np.array([_syllables(word) for word in vocabulary])
     easy = LANGDATA["en"]["basicwords"]
     unfamiliar = np.array([word not in easy for word in vocabulary], np.bool_)
 
     words = np.diff(lists.starts).astype(np.float64)
     words[words == 0] = np.nan
-    sentences = np.array([_sentences(text) for text in texts])
+    sentences, token_lengths = np.hstack([*in_parts(_shapes, texts)])
     length = words / sentences
     syllables = _totals(by_word, lists) / words
     long_words = _totals(by_word >= 3, lists)
     hard = 100 * _totals(unfamiliar, lists) / words
     letters = _totals(np.array([len(word.replace("'", "")) for word in vocabulary]), lists) / words
-    token_lengths = np.array([_mean_length(text.split()) for text in texts])
 
     flesch = 206.835 - 1.015 * length - 84.6 * syllables
     dale_chall = 0.1579 * hard + 0.0496 * length + 3.6365 * (hard > 5)
@@ -69,12 +68,20 @@ def ease(texts: Sequence[str]) -> Ease:
 
 def misspelled_shares(texts: Sequence[str]) -> Floats:
     """By text, the share of its words that the dictionary lacks; NaN without words."""
-    lowered = (text.lower().replace("’", "'") for text in texts)
-    vocabulary, lists = number_tokens(map(_SPELLED_WORD.findall, lowered))
+    vocabulary, lists = number_words(texts, lambda text: _SPELLED_WORD.findall(_plain(text)))
     dictionary, words = _dictionary(), np.diff(lists.starts)
     unknown = np.array([word not in dictionary for word in vocabulary], np.bool_)
     shares: Floats = _totals(unknown, lists) / np.where(words, words, np.nan)
     return shares
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def _shapes(texts: Sequence[str]) -> Floats:
+    """Each text's number of sentences, and the mean length of what stands between its spaces."""
+    return np.array([[*map(_sentences, texts)], [_mean_length(text.split()) for text in texts]])
 
 
 def _consensus(grades: list[Floats], flesch: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
@@ -33,13 +33,6 @@ def words(text: str) -> list[str]:
     return found
 
 
-def target_tokens(inputs: Texts) -> list[list[str]]:
-    """For each row, one token for its target, or none. A space keeps it apart from every word."""
-    return [
-        [f"target: {aliases[0].lower()}"] if aliases else [] for _, aliases in inputs.questions()
-    ]
-
-
 def without_shared_target(inputs: Texts) -> Texts:
     """A target that all rows share tells a learner nothing."""
     return replace(inputs, target=()) if inputs.row_targets is None else inputs
@@ -52,24 +45,41 @@ class Lists(NamedTuple):
     items: NDArray[np.uint32]
 
 
-def number_tokens(documents: Iterable[list[str]]) -> tuple[list[str], Lists]:
-    """The distinct tokens in order of appearance, and each document as positions among them."""
+class Numbered(NamedTuple):
+    tokens: list[str]
+    """The distinct ones, in order of appearance."""
+    lists: Lists
+    """Each document as positions among them."""
+
+
+def number_tokens(documents: Iterable[list[str]]) -> Numbered:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
     starts, items = array("q", [0]), array("I")
     for tokens in documents:
         items.extend(map(numbers.__getitem__, tokens))
         starts.append(len(items))
-    return list(numbers), Lists(np.frombuffer(starts, np.int64), np.frombuffer(items, np.uint32))
+    lists = Lists(np.frombuffer(starts, np.int64), np.frombuffer(items, np.uint32))
+    return Numbered(list(numbers), lists)
 
 
-def number_words(texts: Iterable[str]) -> tuple[list[str], Lists]:
-    """`number_tokens` of each text's `words`. No word holds a space, so whatever stands between
-    spaces is read once, however often it comes."""
+def number_words(texts: Sequence[str], read: Callable[[str], list[str]] = words) -> Numbered:
+    """Of what `read` finds in each text. It must heed neither case nor anything beyond a space:
+    what stands between spaces is read once, however often it comes."""
+    if len(texts) == 1:
+        return number_tokens(map(read, texts))
     pieces, by_text = number_tokens(text.lower().split() for text in texts)
-    distinct, by_piece = number_tokens(map(words, pieces))
-    firsts = by_piece.starts[by_text.items]
-    sizes = by_piece.starts[by_text.items + 1] - firsts
-    ends = sizes.cumsum()
-    places = (firsts + sizes - ends).repeat(sizes)
+    distinct, by_piece = number_tokens(map(read, pieces))
+    places = by_piece.starts[by_text.items]
+    edges = np.concatenate([[0], np.diff(by_piece.starts)[by_text.items].cumsum()])
+    places = (places - edges[:-1]).repeat(np.diff(edges))
     places += np.arange(len(places))
-    return distinct, Lists(np.concatenate([[0], ends])[by_text.starts], by_piece.items[places])
+    return Numbered(distinct, Lists(edges[by_text.starts], by_piece.items[places]))
+
+
+def number_targets(inputs: Texts) -> Numbered:
+    """For each row, one token for its target, or none. A space keeps it apart from every word."""
+    if inputs.row_targets is None and not inputs.target:
+        return Numbered([], Lists(np.zeros(len(inputs) + 1, np.int64), np.empty(0, np.uint32)))
+    return number_tokens(
+        [f"target: {aliases[0].lower()}"] if aliases else [] for _, aliases in inputs.questions()
+    )

@@ -1,6 +1,6 @@
 """A random forest on word counts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -15,22 +15,37 @@ from app.systems import thesis
 from app.systems.forest.estimator import CountForestClassifier
 from app.systems.forest.trees import Trees
 from app.systems.stored import most_probable, pack_strings, strongest, unpack_strings
-from app.systems.tokens import number_tokens, target_tokens, without_shared_target, words
+from app.systems.tokens import (
+    Lists,
+    Numbered,
+    number_targets,
+    number_tokens,
+    number_words,
+    without_shared_target,
+)
 
 
 class Recipe(NamedTuple):
-    tokens: Callable[[str], list[str]]
+    number: Callable[[Sequence[str]], Numbered]
     min_rows: int
     """A token counts when this many training rows have it. 0 takes the whole corpus's tokens."""
     balance: float
     """Votes are divided by the class's share of the training rows, to this power."""
 
-    def read(self, inputs: Texts) -> Iterator[list[str]]:
-        for text, target in zip(inputs.texts, target_tokens(inputs), strict=True):
-            yield self.tokens(text) + target
+    def read(self, inputs: Texts) -> Numbered:
+        """Each text's tokens, and its target's."""
+        tokens, (starts, items) = found = self.number(inputs.texts)
+        targets, (target_starts, target_items) = number_targets(inputs)
+        if not targets:
+            return found
+        items = np.insert(items, starts[1:][np.diff(target_starts) > 0], target_items + len(tokens))
+        return Numbered(tokens + targets, Lists(starts + target_starts, items))
 
 
-RECIPES = {"default": Recipe(words, 2, 0.5), "thesis": Recipe(thesis.tokens, 0, 0.0)}
+RECIPES = {
+    "default": Recipe(number_words, 2, 0.5),
+    "thesis": Recipe(lambda texts: number_tokens(map(thesis.tokens, texts)), 0, 0.0),
+}
 ENGINES = {"native": CountForestClassifier, "sklearn": RandomForestClassifier}
 
 
@@ -41,7 +56,7 @@ class Forest:
     recipe: str
 
     def prepare(self, inputs: Texts) -> "WordCounts":
-        tokens, lists = number_tokens(RECIPES[self.recipe].read(without_shared_target(inputs)))
+        tokens, lists = RECIPES[self.recipe].read(without_shared_target(inputs))
         # In sorted order, the columns that a fit keeps stand as they would without the test rows.
         order = sorted(range(len(tokens)), key=tokens.__getitem__)
         columns = np.argsort(order).astype(np.int32)[lists.items]
@@ -115,11 +130,9 @@ class ForestModel:
     class_sizes: Rows
 
     def predict(self, inputs: Texts) -> Prediction:
-        starts, known = [0], []
-        for tokens in self.recipe.read(inputs):
-            known += [self.columns[token] for token in tokens if token in self.columns]
-            starts.append(len(known))
-        return most_probable(self._probabilities(np.array(starts), np.array(known, np.int32)))
+        tokens, (starts, items) = self.recipe.read(inputs)
+        columns = np.array([self.columns.get(x, self.trees.width) for x in tokens], np.int32)
+        return most_probable(self._probabilities(starts, columns[items]))
 
     def telling_words(self, count: int) -> list[list[tuple[str, float]]]:
         """A word's pull is how far it alone raises a label's probability over an empty text's."""

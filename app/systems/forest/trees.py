@@ -39,7 +39,10 @@ class Trees:
         return cls(np.concatenate(nodes), roots, np.concatenate(shares), forest.n_features_in_)
 
     def vote(self, starts: Array, features: Array, counts: Array) -> Floats:
-        """Mean class shares for the rows of a CSR matrix, given as its three arrays."""
+        """Mean class shares for the rows of a CSR matrix, given as its three arrays.
+
+        The feature `width` stands for any that the trees do not know.
+        """
         return _vote(self.nodes, self.roots, self.shares, self._skips, starts, features, counts)
 
     @cached_property

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from app.core.arrays import Floats, Labels
+from app.core.arrays import Floats, Labels, Rows
 from app.systems.compiled import compiled
 
 TOLERANCE = 3e-5
@@ -38,7 +38,7 @@ def fit_logistic(
         centred = gradient - intercept_slopes * row_weights
         image = times_gram(centred)
         image += _INTERCEPT_SQUARE * intercept_slopes - (image @ row_weights)[:, None]
-        square = np.vdot(gradient, image)
+        square = float(np.vdot(gradient, image))
         if square < TOLERANCE**2:
             break
         momentum = max(0, (square - np.vdot(gradient, last_image)) / last_square)
@@ -55,7 +55,7 @@ def fit_logistic(
 def _best_step(
     scores: Floats,
     change: Floats,
-    classes: Labels,
+    classes: Rows,
     row_weights: Floats,
     shrinkage: tuple[float, float],
     probabilities: Floats,

@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from app.core.corpus import Texts
 from app.systems.compiled import compiled, inlined
-from app.systems.tokens import Lists, number_tokens, number_words, target_tokens
+from app.systems.tokens import Lists, number_targets, number_words
 
 Keys: TypeAlias = NDArray[np.uint64]
 
 SHORTEST, LONGEST = 2, 5
+
+_FREE = 2**32 - 1
 
 
 class Block(NamedTuple):
@@ -32,7 +34,7 @@ class Block(NamedTuple):
     counts: NDArray[np.uint32]
     """How often they hold each of those."""
     keys: Keys
-    """Each term's hash, ascending."""
+    """Each term's hash."""
 
 
 class Ngrams(NamedTuple):
@@ -44,7 +46,7 @@ class Ngrams(NamedTuple):
 
 def count_ngrams(inputs: Texts) -> Ngrams:
     distinct, texts = number_words(inputs.texts)
-    targets, text_targets = number_tokens(target_tokens(inputs))
+    targets, text_targets = number_targets(inputs)
     spelling = _spell(distinct)
     word_keys = _hash_whole(spelling)
     blocks = [
@@ -108,21 +110,36 @@ def _once_each(lists: Lists, bound: int) -> Lists:
     return Lists(starts, items[:size])
 
 
-def _number(keys: Keys) -> tuple[Keys, NDArray[np.uint32]]:
-    """`np.unique` with its inverse, in a third of the memory and, for one text, of the time."""
-    return _number_in_order(keys, keys.argsort())
-
-
 @compiled
-def _number_in_order(keys: Keys, order: NDArray[np.intp]) -> tuple[Keys, NDArray[np.uint32]]:
+def _number(keys: Keys) -> tuple[Keys, NDArray[np.uint32]]:
+    """The distinct keys in order of appearance, and each key's place among them.
+
+    That order keeps common terms close together in memory. The keys are hashes already, so their
+    low bits pick their slots in an open table.
+    """
     distinct, numbers = np.empty_like(keys), np.empty(len(keys), np.uint32)
-    size = 0
-    for i in order:
-        if size == 0 or keys[i] != distinct[size - 1]:
-            distinct[size] = keys[i]
-            size += 1
-        numbers[i] = size - 1
+    size = done = 0
+    while done < len(keys):
+        table = np.full(1 << int(np.log2(8 * size + 1024)), _FREE, np.uint32)
+        for number in range(size):
+            table[_slot(table, distinct, distinct[number])] = number
+        while done < len(keys) and 2 * size < len(table):
+            slot = _slot(table, distinct, keys[done])
+            if table[slot] == _FREE:
+                table[slot], distinct[size] = size, keys[done]
+                size += 1
+            numbers[done] = table[slot]
+            done += 1
     return distinct[:size].copy(), numbers
+
+
+@inlined
+def _slot(table: NDArray[np.uint32], distinct: Keys, key: np.uint64) -> np.uint64:
+    last = np.uint64(len(table) - 1)
+    slot = key & last
+    while table[slot] != _FREE and distinct[table[slot]] != key:
+        slot = (slot + np.uint64(1)) & last
+    return slot
 
 
 def _spell(tokens: list[str]) -> Lists:

@@ -81,10 +81,11 @@ class LinearFit:
         return from_scores(self.scores(rows))
 
     def export(self) -> Arrays:
-        terms = [
-            _Terms(block.keys[idf > 0], idf[idf > 0], weights[idf > 0])
-            for block, idf, weights in self._parts()
-        ]
+        terms = []
+        for block, idf, weights in self._parts():
+            known = np.flatnonzero(idf)
+            known = known[block.keys[known].argsort()]
+            terms.append(_Terms(block.keys[known], idf[known], weights[known]))
         kept = np.flatnonzero(np.isin(self.ngrams.word_keys, terms[0].keys))
         return {
             "block_count": np.array(len(terms)),
