@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from app.garbage import collect_seldom
+
 
 def _option(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help)
@@ -67,6 +69,8 @@ def compare(
     A LIST is comma-separated, or the option repeated. A COLUMN is a header, or a position from 1.
     Exits with 0 for any verdict, 2 for input that cannot be used, and 1 for other failures.
     """
+    collect_seldom()
+
     from app.cli import compare_job, terminal
     from app.errors import InvalidInput, SentikappaError
 

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from app.garbage import collect_seldom
+
 
 def replay(
     folder: Annotated[Path, typer.Argument(help="Holds the thesis's six CSV files.")],
@@ -22,6 +24,8 @@ def replay(
 
     Watson takes part, at its price, if its credentials are set.
     """
+    collect_seldom()
+
     from app.cli import terminal
     from app.cli.configuration import load_settings
     from app.cli.replay_tables import markdown

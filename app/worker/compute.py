@@ -9,6 +9,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 from app import logs
+from app.garbage import collect_seldom
 from app.settings import Settings
 
 # Forking is quick, but is safe with the system's libraries only on Linux.
@@ -44,6 +45,7 @@ def _work(settings: Settings, job_id: str, token: str) -> None:
     from app.systems.parallel import follow_parent
 
     follow_parent()
+    collect_seldom()
     _yield_to_requests()
     logs.configure_logs(settings.log_level)
     logs.job_id.set(job_id)
