@@ -48,7 +48,7 @@ class ScoringOptions(TextOptions):
 class ScoringPlan(Document):
     model_id: str
     name: str = Field(description="The file's.")
-    read_as: ReadAs | None = None
+    read_as: ReadAs
     row_count: int
     part_count: int = Field(description="In how many parts it is stored and scored.")
     sha256: str = Field(description="Of the rows as they were read.")
