@@ -19,7 +19,7 @@ from tests.support.peers import logistic_regression, ngram_vectorizers
 
 
 def warm_up():
-    """Starts the processes, so that neither side's time includes its imports."""
+    """Starts the processes, so that the peer's time includes no imports."""
     Parallel(-1)(delayed(_lexicon_scores)("vader", ["good"]) for _ in range(20))
 
 

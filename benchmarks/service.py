@@ -1,10 +1,12 @@
-"""A server for a benchmark to call."""
+"""The server and the command, for a benchmark to call."""
 
+import json
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tests.support.service import Service
+from tests.support.service import COMMAND, Service, environment
 
 
 @contextmanager
@@ -16,3 +18,12 @@ def running_service(*arguments: str, **settings: object) -> Iterator[Service]:
             yield service
         finally:
             service.stop()
+
+
+def compare(path, *options):
+    """The metrics from `sentikappa compare`, with its data folder new and its report written."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [COMMAND, "compare", path, "--json", "--report", "report.html", *options]
+        ended = subprocess.run(command, cwd=folder, env=environment(folder), capture_output=True)
+    assert not ended.returncode, ended.stderr
+    return json.loads(ended.stdout)

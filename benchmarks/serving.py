@@ -1,10 +1,12 @@
 """One-text predictions against scikit-learn behind FastAPI, and the memory of scoring a file.
 
-python -m benchmarks.serving [--corpus FILE] [--texts N]
+python -m benchmarks.serving [--corpus FILE] [--texts N] [--postgres]
 """
 
 import argparse
+import csv
 import http.client
+import io
 import json
 import multiprocessing
 import statistics
@@ -12,17 +14,19 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 import httpx
+from joblib import Parallel, cpu_count, delayed
 
 from app.examples import EXAMPLE
 from app.report.spreadsheet import csv_text
 from benchmarks.service import running_service
 from tests.support.calls import finish, model, ok, upload
+from tests.support.postgres import Postgres
 from tests.support.service import Service, free_port, wait_until
 
 ROUNDS, REQUESTS_A_ROUND = 20, 40
@@ -154,13 +158,27 @@ def peaks(server: int) -> Iterator[dict[str, float]]:
     over.set()
 
 
+def file_to_score(texts: list[str], count: int) -> str:
+    """A number makes each text, and one of its words, new."""
+    numbered = enumerate(islice(cycle(texts), count))
+    return csv_text([["id", "text"], *([number, f"{text} n{number}"] for number, text in numbered)])
+
+
+def score_with_pipeline(texts: list[str], labels: list[str], count: int) -> None:
+    """Reading and predicting alone, in processes that have already started."""
+    fitted, file = pipeline("linear").fit(texts, labels), file_to_score(texts, count)
+    with Parallel(-1) as parallel:
+        parallel(delayed(fitted.predict)(texts) for _ in range(2 * cpu_count()))
+        started = time.perf_counter()
+        new = [row["text"] for row in csv.DictReader(io.StringIO(file))]
+        parallel(delayed(fitted.predict_proba)(new[x : x + 5_000]) for x in range(0, count, 5_000))
+    print(f"{count:,} texts by scikit-learn: {time.perf_counter() - started:.1f} s")
+
+
 def score_file(service: Service, served: dict[str, Any], texts: list[str], count: int) -> None:
     client, pid = service.client, service.process.pid
     with tempfile.TemporaryFile() as file:
-        file.write(b"id,text\n")
-        # A number makes each text, and one of its words, new.
-        for number, text in enumerate(islice(cycle(texts), count)):
-            file.write(csv_text([[number, f"{text} n{number}"]]).encode())
+        file.write(file_to_score(texts, count).encode())
         file.flush()
         size, before, started = file.tell(), megabytes(pid), time.perf_counter()
         with peaks(pid) as peak:
@@ -184,8 +202,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--corpus", type=Path, default=EXAMPLE, help="a labelled file")
     parser.add_argument("--texts", type=int, default=1_000_000, help="the largest file to score")
+    parser.add_argument("--postgres", action="store_true", help="on a new Postgres, not SQLite")
     arguments = parser.parse_args()
-    with running_service() as service:
+    with ExitStack() as stack:
+        settings = {}
+        if arguments.postgres:
+            settings["SENTIKAPPA_DATABASE_URL"] = stack.enter_context(Postgres()).url
+        service = stack.enter_context(running_service(**settings))
         client = service.client
         dataset = upload(client, arguments.corpus)
         rows = ok(client.get(f"/datasets/{dataset['id']}/rows?limit=100000"))["items"]
@@ -195,6 +218,7 @@ def main() -> None:
             race(service, served, texts, labels)
         for count in filter(None, (arguments.texts // 10, arguments.texts)):
             score_file(service, served, texts, count)
+        score_with_pipeline(texts, labels, arguments.texts // 10)
 
 
 if __name__ == "__main__":

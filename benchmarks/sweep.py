@@ -1,7 +1,6 @@
 """The time of each route, page and command, on corpora of several sizes and kinds."""
 
 import argparse
-import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -9,9 +8,8 @@ from pathlib import Path
 from app.studies.registry import STUDIES
 from benchmarks.corpora import SST2, TWEETS, long_reviews, short_texts
 from benchmarks.measuring import family, heading, measure, row
-from benchmarks.service import running_service
+from benchmarks.service import compare, running_service
 from tests.support.calls import experiment, finish, model, ok, upload
-from tests.support.service import COMMAND, environment
 from tests.support.shared import DATA, read_corpus
 
 TENTH, TENFOLD = "67,000 short", "670,000 short"
@@ -40,7 +38,8 @@ class Sweep:
         self.answers()
         made, scoring = self.serving()
         self.reads(results["experiment_id"], made["id"], scoring["id"])
-        self.command()
+        options = "--systems", "linear,vader", "--repeats", str(SPLITS)
+        self.timed("`sentikappa compare`", compare, path, *options)
         self.timed("Deleting", client.delete, f"/datasets/{self.dataset['id']}").raise_for_status()
 
     def timed(self, name, work, /, *arguments, **fields):
@@ -54,7 +53,7 @@ class Sweep:
 
     def systems(self):
         for name in ["vader", "textblob", "calibrated", "linear", "random_forest"]:
-            fields = {"systems": [name], "repeats": SPLITS, "analyses": []}
+            fields = {"systems": [name], "repeats": SPLITS}
             self.timed(f"`{name}`", experiment, self.client, self.dataset, **fields)
 
     def studies(self, id):
@@ -106,19 +105,6 @@ class Sweep:
             for timing in timings:
                 timing.result.raise_for_status()
             self.seconds[name] = max(timing.seconds for timing in timings)
-
-    def command(self):
-        options = ["--systems", "linear,vader", "--repeats", str(SPLITS), "--report", "report.html"]
-        folder = self.path.parent
-        self.timed(
-            "`sentikappa compare`",
-            subprocess.run,
-            [COMMAND, "compare", self.path, *options],
-            cwd=folder,
-            env=environment(folder),
-            capture_output=True,
-            check=True,
-        )
 
 
 def sweep(service, content):

@@ -11,19 +11,24 @@ from app.core.protocol import Protocol
 from app.core.splits import make_splits
 from app.evaluation.run import set_up
 from benchmarks import peers
+from benchmarks.corpora import TWEETS
 from benchmarks.measuring import family, heading, measure, row
-from benchmarks.service import running_service
+from benchmarks.service import compare, running_service
 from tests.support.calls import experiment, ok, start, upload
 from tests.support.shared import DATA, THESIS_FILES, read_corpus
 
-TWEETS = DATA / "real" / "Tweets.csv"
+SMALL = DATA / "thesis" / "trump-2020.csv"
 _COLUMNS = ("Seconds", "Peer's", "Times faster", "Peak MB", "Peer's")
 
 
-def race(service, path, fields, peer, peer_splits=None):
+def served(service, path, **fields):
+    work = partial(experiment, service.client, upload(service.client, path), **fields)
+    return measure(work, partial(family, service.process.pid))
+
+
+def race(service, path, mine, peer, peer_splits=None):
     """`peer` gives the peer's work from the corpus, its test rows by split, and our results."""
-    dataset, ours = upload(service.client, path), partial(family, service.process.pid)
-    mine = measure(partial(experiment, service.client, dataset, **fields), ours)
+    ours = partial(family, service.process.pid)
     protocol = Protocol(**mine.result["protocol"])
     corpus = set_up(read_corpus(path), protocol, []).corpus
     tests = make_splits(corpus, protocol).test[:peer_splits]
@@ -44,18 +49,29 @@ def thesis(service, options):
     def peer(corpus, tests, results):
         return partial(peers.thesis_forest, corpus, tests)
 
-    total = sum(race(service, path, fields, peer, options.peer_splits) for path in THESIS_FILES)
+    total = sum(
+        race(service, path, served(service, path, **fields), peer, options.peer_splits)
+        for path in THESIS_FILES
+    )
     row("all six", *_ratio(total), "", "")
+
+
+def _default_peer(corpus, tests, results):
+    return partial(peers.default_experiment, corpus, tests)
 
 
 def default(service, options):
     heading("The default experiment", *_COLUMNS)
-
-    def peer(corpus, tests, results):
-        return partial(peers.default_experiment, corpus, tests)
-
     for path in [*THESIS_FILES, TWEETS]:
-        race(service, path, {}, peer)
+        race(service, path, served(service, path), _default_peer)
+
+
+def command(service, options):
+    heading("The same by `sentikappa compare`", *_COLUMNS)
+    others = family(os.getpid())
+    for path in [SMALL, TWEETS]:
+        mine = measure(partial(compare, path), lambda: family(os.getpid()) - others)
+        race(service, path, mine, _default_peer)
 
 
 def curve(service, options):
@@ -66,8 +82,9 @@ def curve(service, options):
         sizes = [point["size"] for point in ok(service.client.get(study))["curves"][0]["points"]]
         return partial(peers.linear_learning_curve, corpus, tests, sizes)
 
-    for path in [DATA / "thesis" / "trump-2020.csv", TWEETS]:
-        race(service, path, {"systems": ["linear"], "analyses": ["learning_curve"]}, peer)
+    for path in [SMALL, TWEETS]:
+        mine = served(service, path, systems=["linear"], analyses=["learning_curve"])
+        race(service, path, mine, peer)
 
 
 def reads(service, options):
@@ -90,7 +107,7 @@ def reads(service, options):
 
 
 def restart(service, options):
-    dataset = upload(service.client, DATA / "thesis" / "trump-2020.csv")
+    dataset = upload(service.client, SMALL)
     service.stop()
     starting = measure(service.start).seconds
     first, second = (measure(partial(experiment, service.client, dataset)) for _ in range(2))
@@ -98,7 +115,7 @@ def restart(service, options):
     row("trump-2020", starting, first.seconds, second.seconds)
 
 
-PARTS = {part.__name__: part for part in (thesis, default, curve, reads, restart)}
+PARTS = {part.__name__: part for part in (thesis, default, command, curve, reads, restart)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
