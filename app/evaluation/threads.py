@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 
-import scipy.linalg  # noqa: F401  (It brings a BLAS of its own, which must be loaded to be found.)
+import numpy  # noqa: F401  (Its BLAS must be loaded to be found.)
 from threadpoolctl import ThreadpoolController
 
 # Found once, since the search takes longer than a small fit.

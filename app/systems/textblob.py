@@ -3,7 +3,11 @@
 The tests hold them equal to `TextBlob(text).polarity`.
 """
 
+import sys
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
+from types import ModuleType
 from typing import Any
 
 from app.systems.definition import Definition, Options
@@ -29,9 +33,10 @@ def polarity(text: str) -> float:
 @cache
 def _analyzer() -> tuple[Any, frozenset[str]]:
     """The analyzer, loaded whole before any thread sees it, and the words that it reacts to."""
-    from textblob.en import Sentiment, sentiment
+    english = _import_english()
+    sentiment = english.sentiment
 
-    class Loaded(Sentiment):  # type: ignore[misc]
+    class Loaded(english.Sentiment):  # type: ignore[misc, name-defined]
         # The library's own look-ups ask each time whether the list has been read yet.
         __contains__ = dict.__contains__
         __getitem__ = dict.__getitem__
@@ -39,6 +44,17 @@ def _analyzer() -> tuple[Any, frozenset[str]]:
     analyzer = Loaded(sentiment.path, tokenizer=sentiment.tokenizer, negations=sentiment.negations)
     analyzer.load()
     return analyzer, frozenset([*analyzer, *analyzer.negations])
+
+
+def _import_english() -> ModuleType:
+    """`textblob.en` alone. The package around it imports NLTK and scikit-learn: over a second."""
+    if "textblob" in sys.modules or not (package := find_spec("textblob")):
+        return import_module("textblob.en")
+    sys.modules["textblob"] = module_from_spec(package)
+    try:
+        return import_module("textblob.en")
+    finally:
+        del sys.modules["textblob"]
 
 
 TEXTBLOB = Definition(

@@ -29,9 +29,14 @@ class ForestOptions(Options):
 
 
 def _forest(options: ForestOptions) -> TrainedSystem:
+    from app.systems.forest.estimator import CountForestClassifier
     from app.systems.forest.system import Forest
 
-    return Forest(options.trees, options.engine, options.recipe)
+    if options.engine == "native":
+        return Forest(options.trees, CountForestClassifier, options.recipe)
+    from sklearn.ensemble import RandomForestClassifier
+
+    return Forest(options.trees, RandomForestClassifier, options.recipe)
 
 
 def _linear() -> TrainedSystem:

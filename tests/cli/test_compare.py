@@ -172,8 +172,15 @@ def test_users_text_cannot_drive_the_terminal(compare, tmp_path):
     assert json.loads(document.stdout)["labels"] == labels
 
 
-def test_help_imports_nothing_heavy():
-    command = [sys.executable, "-X", "importtime", COMMAND, "--help"]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
-    imported = {line.rpartition("|")[2].strip() for line in lines}
-    assert "typer" in imported and not imported & {"numpy", "pydantic", "rich", "jinja2"}
+@pytest.mark.parametrize(
+    ("arguments", "needed", "spared"),
+    [
+        (["--help"], "typer", {"numpy", "pydantic", "rich", "jinja2"}),
+        (["compare", EXAMPLE, "--repeats", "2"], "textblob._text", {"nltk", "sklearn", "dbos"}),
+    ],
+)
+def test_a_command_imports_nothing_heavy_that_it_does_not_use(tmp_path, arguments, needed, spared):
+    command = [sys.executable, "-X", "importtime", COMMAND, *arguments]
+    done = subprocess.run(command, env=environment(tmp_path), capture_output=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
+    assert needed in imported and not imported & spared

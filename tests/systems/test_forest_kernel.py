@@ -6,6 +6,8 @@ from scipy import sparse, stats
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import cohen_kappa_score
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from app.systems.forest.estimator import CountForestClassifier
@@ -131,7 +133,8 @@ def test_it_behaves_as_an_estimator():
     counts, labels = sparse_counts(0)
     names = np.array(["low", "middle", "top"])[labels]
     forest = CountForestClassifier(random_state=3).fit(counts, names)
-    assert forest.score(counts, names) > 0.9
+    assert np.mean(forest.predict(counts) == names) > 0.9
+    assert cross_val_predict(make_pipeline(forest), counts, names, cv=2).shape == names.shape
     again = clone(forest).fit(sparse.coo_matrix(counts), names)
     assert np.array_equal(again.predict_proba(counts), forest.predict_proba(counts))
     other = clone(forest).set_params(random_state=4).fit(counts, names)

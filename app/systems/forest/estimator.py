@@ -1,32 +1,41 @@
 """The forest kernel as a scikit-learn estimator."""
 
+from dataclasses import KW_ONLY, asdict, dataclass
 from math import isqrt
 from typing import Any, Literal, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
 
 from app.core.arrays import Floats
 from app.systems.forest.growing import Array, expand, grow
 from app.systems.forest.trees import Trees
 
 
-class CountForestClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """`RandomForestClassifier` for matrices of counts. The parameters mean what they mean there."""
+@dataclass(eq=False)
+class CountForestClassifier:
+    """`RandomForestClassifier` for matrices of counts. The parameters mean what they mean there.
 
-    def __init__(
-        self,
-        n_estimators: int = 100,
-        *,
-        max_features: Literal["sqrt"] | int = "sqrt",
-        bootstrap: bool = True,
-        random_state: int | None = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.max_features = max_features
-        self.bootstrap = bootstrap
-        self.random_state = random_state
+    It follows the estimator protocol without the base classes, which take a second to import.
+    """
+
+    n_estimators: int = 100
+    _: KW_ONLY
+    max_features: Literal["sqrt"] | int = "sqrt"
+    bootstrap: bool = True
+    random_state: int | None = None
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return asdict(self)
+
+    def set_params(self, **params: Any) -> Self:
+        vars(self).update(params)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, Tags, TargetTags
+
+        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
 
     def fit(self, X: Any, y: Any) -> Self:
         matrix = _as_counts(X)

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.ensemble import RandomForestClassifier
 
 from app.core.arrays import Floats, Labels, Rows
 from app.core.corpus import Texts
@@ -46,13 +45,12 @@ RECIPES = {
     "default": Recipe(number_words, 2, 0.5),
     "thesis": Recipe(lambda texts: number_tokens(map(thesis.tokens, texts)), 0, 0.0),
 }
-ENGINES = {"native": CountForestClassifier, "sklearn": RandomForestClassifier}
 
 
 @dataclass(frozen=True)
 class Forest:
     tree_count: int
-    engine: str
+    estimator: Callable[..., Any]
     recipe: str
 
     def prepare(self, inputs: Texts) -> "WordCounts":
@@ -88,7 +86,7 @@ class WordCounts:
         training, kept = self.counts[rows], np.arange(len(self.tokens))
         if min_rows:
             kept = np.flatnonzero(np.bincount(training.indices) >= min_rows)
-        forest = ENGINES[self.system.engine](self.system.tree_count, random_state=seed % 2**32)
+        forest = self.system.estimator(self.system.tree_count, random_state=seed % 2**32)
         forest.fit(_columns(training, kept), labels)
         return ForestFit(self, kept, forest, np.bincount(labels, minlength=label_count))
 
