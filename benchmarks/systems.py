@@ -4,7 +4,7 @@ The language models answer a random sample of each corpus, since all rows take t
 """
 
 import argparse
-import time
+import os
 
 import numpy as np
 
@@ -36,15 +36,20 @@ def main():
                 corpus = corpus.take(
                     np.random.default_rng(0).permutation(len(corpus))[: options.sample]
                 )
-            started = time.process_time()
+            started = _cpu_seconds()
             run = execute(set_up(corpus, Protocol(), contenders(name)), Progress())
-            seconds = time.process_time() - started
+            seconds = _cpu_seconds() - started
             found = run.scoreboard.metrics(run.outcomes[name])
             kappas.append(
                 [found.kappa.value, found.weighted_kappa.value, found.penalized_kappa.value]
             )
             row(f"`{name}`", known.name, f"{len(corpus):,}", *_shown(kappas[-1]), f"{seconds:.1f}")
         row(f"`{name}`", "**mean**", "", *_shown(np.mean(kappas, axis=0)), "")
+
+
+def _cpu_seconds():
+    """With those of child processes."""
+    return sum(os.times()[:4])
 
 
 def _shown(values):

@@ -32,12 +32,22 @@ def test_solved_to_the_end_it_is_scikit_learns_model(monkeypatch, label_count, m
     assert ours == pytest.approx(theirs, abs=1e-5)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_it_converges_on_copies_with_rare_and_clashing_labels(seed):
+    random = np.random.default_rng(seed)
+    texts = random.choice(["good day", "bad day", "", "好好"], 1_000).tolist()
+    labels = random.choice(5, 1_000, p=random.dirichlet([0.2] * 5)).astype(np.int8)
+    labels[:5] = range(5)
+    ours, theirs = both_probabilities(texts, labels, 5)
+    assert ours == pytest.approx(theirs, abs=0.005)
+
+
 @needs_corpora
 def test_stopping_early_changes_next_to_nothing():
     corpus = thesis_corpus("trump-2016")
     corpus = corpus.take(np.random.default_rng(0).permutation(len(corpus)))
     ours, theirs = both_probabilities(corpus.inputs.texts, corpus.labels, 3)
-    assert ours == pytest.approx(theirs, abs=0.02)
+    assert ours == pytest.approx(theirs, abs=0.005)
     assert np.mean(ours.argmax(1) == theirs.argmax(1)) > 0.995
 
 
