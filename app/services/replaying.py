@@ -98,9 +98,8 @@ def _plan(
         reading = read_files([Upload(path.name, path.read_bytes())], None, fields, runtime.settings)
         dataset = datasets.describe(reading, datasets.Naming(name=source.name, group=source.group))
         chosen = make_plan(options, dataset, runtime.settings)
-        for system in chosen.systems:
-            if system.system == "watson" and max_calls is not None:
-                system.options["max_calls"] = max_calls
+        if max_calls is not None:
+            chosen.systems = [system.with_cap(max_calls) for system in chosen.systems]
         context = runtime.context(dataset.language)
         contenders = [systems.build(system, context) for system in chosen.systems]
         setup = set_up(reading.corpus, chosen.protocol, contenders)
