@@ -1,26 +1,18 @@
 """Keeps the rows that have a text and a label, and accounts for every other."""
 
 import json
-import re
 from array import array
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
-from statistics import fmean
 
 from pydantic import BaseModel, Field
 
-from app.core.labels import is_number, label_key
+from app.core.labels import label_key
 from app.errors import InvalidInput, TooLarge
-from app.reading.names import (
-    AVERAGES,
-    BESIDE_A_SUMMARY,
-    NO_VALUE,
-    SUMMARIES,
-    looks_like_label,
-    name_words,
-)
+from app.reading.names import NO_VALUE
 from app.reading.options import split_list
+from app.reading.summaries import MOST_SUMMARIES, count_summaries
 from app.reading.table import cell_text
 from app.reading.upload import check_size
 from app.settings import Settings
@@ -28,7 +20,6 @@ from app.settings import Settings
 _SHOWN_LINES = 100
 _LONGEST_LABEL = 200
 _LONGEST_NAME = 1_000
-_MOST_SUMMARIES = 10
 
 Record = tuple[int, str, str, tuple[str, ...], str | None]
 """A row's line, text, label, target and id."""
@@ -70,6 +61,8 @@ class KeptRows:
         self._no_value = NO_VALUE - set(map(label_key, listed)) - set(self.renames)
         self._reasons: dict[tuple[str, str | None], SkipReason] = {}
         self._characters = 0
+        self._written = Counter[str]()
+        self._closing = deque[tuple[str, str]](maxlen=MOST_SUMMARIES)
 
     @property
     def skipped(self) -> Skipped:
@@ -94,7 +87,8 @@ class KeptRows:
         if len(self.texts) == self._limit:
             return
         for seen, (line, text, cell, target, row_id) in enumerate(records, len(self.texts) + 1):
-            label, fault = judge(cell)
+            key, label, fault = judge(cell)
+            self._written[key] += 1
             if not text or text.isspace():
                 fault = "no text"
             elif cell == label_header and text == text_header:
@@ -110,45 +104,25 @@ class KeptRows:
             self.targets.append(target)
             self.ids.append(row_id)
             self.lines.append(line)
+            self._closing.append((text, key))
             if len(self.texts) == self._limit:
                 return
 
     def drop_summaries(self) -> None:
-        """A spreadsheet may close with its sum, its mean and so on, which can pass for labels."""
-        end = len(self.texts)
-        while end and _names_a_summary(self.texts[end - 1]) and is_number(self.labels[end - 1]):
-            end -= 1
-        end = max(end, len(self.texts) - _MOST_SUMMARIES)
-        while end < len(self.texts) and self._is_opinion(end):
-            end += 1
+        end = len(self.texts) - count_summaries(list(self._closing), self._written)
         for line in self.lines[end:]:
             self.skip("summary row", line)
         for column in (self.texts, self.labels, self.targets, self.ids, self.lines):
             del column[end:]
 
-    def _is_opinion(self, row: int) -> bool:
-        """`Average` is also a review, unless its number is the rounded mean of those above."""
-        label = self.labels[row]
-        if AVERAGES.isdisjoint(name_words(self.texts[row])) or not looks_like_label(label):
-            return False
-        above = Counter(self.labels[:row])
-        numbers = {float(key): count for key, count in above.items() if is_number(key)}
-        return not numbers or abs(fmean(numbers, list(numbers.values())) - float(label)) > 0.5
-
-    def _judge(self, cell: str) -> tuple[str, str | None]:
-        """The cell's label, and why its row is left out, if it is."""
+    def _judge(self, cell: str) -> tuple[str, str, str | None]:
+        """The cell's label as written and as renamed, and why its row is left out, if it is."""
         key = label_key(cell[:_LONGEST_LABEL])
         label = self.renames.get(key, key)
         self.unmet -= {key, label}
         if key in self.dropped or label in self.dropped:
-            return label, f"label '{key}' was left out"
-        return label, "no label" if key in self._no_value else None
-
-
-def _names_a_summary(text: str) -> bool:
-    """Such as `Total:`, `Std. dev.` or `Average rating`."""
-    words = set(re.split(r"[\s.:]+", text.lower())) - {""}
-    return bool(words & SUMMARIES) and words <= SUMMARIES | BESIDE_A_SUMMARY
+            return key, label, f"label '{key}' was left out"
+        return key, label, "no label" if key in self._no_value else None
 
 
 def check_row_count(count: int, settings: Settings, field: str = "file") -> None:

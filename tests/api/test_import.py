@@ -221,6 +221,36 @@ def test_closing_summaries_are_skipped_and_reviews_like_them_kept(client, ending
     assert skipped == ({"summary row": lines} if lines else {})
 
 
+@pytest.mark.parametrize(
+    ("ending", "fields", "rows"),
+    [
+        ("Total,20,60", "", 20),
+        ("Count,20,20", "", 20),
+        (",Total (n=20),60", "", 20),
+        (",Average of all,3.04", "", 20),
+        (",Average,3", 'label_map={"1":"2","3":"neutral"}', 20),
+        (",Average,3", "drop_labels=1,2", 10),
+        ("x,Total waste,1", "", 21),
+        ("x,Average at best,3", "", 21),
+        ("x,10,3", "", 21),
+    ],
+)
+def test_a_summary_is_known_by_the_labels_as_the_file_has_them(client, ending, fields, rows):
+    body = "".join(f"r{n},ride number {n},{(1, 2, 4, 5)[n % 4]}\n" for n in range(20))
+    assert upload(client, f"id,text,label\n{body}{ending}", fields).json()["row_count"] == rows
+
+
+@pytest.mark.parametrize(
+    ("wanted", "matched"),
+    [("1.10", ["1.10"]), ("007", ["007"]), ("7", ["7", "7.0"]), ("beta", ["Beta"])],
+)
+def test_where_keeps_only_the_value_asked_for(client, wanted, matched):
+    versions = ["1.1", "1.10", "007", "7", "7.0", "Beta"]
+    body = "".join(f"on {x},{label},{x}\n" for label in "01" for x in versions)
+    answer = upload(client, f"text,label,version\n{body}", f"where=version={wanted}")
+    assert [row["text"] for row in rows_of(client, answer)] == [f"on {x}" for x in matched] * 2
+
+
 def test_a_typo_in_where_is_shown_the_nearest_value_of_the_whole_file(client):
     others = "".join(f"a fine day,1,line {n % 50}\n" for n in range(1500))
     problem = upload(client, f"text,label,firm\n{others}bad,0,Delta\n", "where=firm=delat").json()
