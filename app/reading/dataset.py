@@ -1,17 +1,19 @@
 """From uploaded files or JSON rows to a corpus, with an account of how they were read."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import islice
 
 from app.core.corpus import Corpus, Texts
-from app.core.labels import LabelOutsideScale, RawLabel, encode, label_key
+from app.core.labels import LabelOutsideScale, RawLabel, encode
 from app.errors import InvalidInput
 from app.reading.audit import Audit, audit
 from app.reading.columns import Columns
 from app.reading.formats import open_table
 from app.reading.lines import one_label_table, paired_table
+from app.reading.names import plain_id
 from app.reading.options import JsonRow, JsonRows, ReadOptions, split_list
 from app.reading.rows import KeptRows, Record, Skipped, aliases, row_id
 from app.reading.table import ReadAs, Table, cell_text
@@ -164,7 +166,7 @@ def _read_table(table: Table, options: ReadOptions, kept: KeptRows) -> ReadAs:
         matched = False
         others: dict[str, str] = {}
         for line, cells in table.read(picks):
-            if tested is None or (key := label_key(cells[4])) == wanted:
+            if tested is None or (key := _compared(cells[4])) == wanted:
                 matched = True
                 about = () if target is None else aliases(cells[2])
                 yield (
@@ -189,13 +191,17 @@ def _read_table(table: Table, options: ReadOptions, kept: KeptRows) -> ReadAs:
 
 
 def _condition(where: str | None, columns: Columns) -> tuple[int | None, str]:
-    """Values are compared as labels are: case, spacing and a number's spelling do not count."""
     if where is None:
         return None, ""
     name, equals, value = where.partition("=")
     if not equals:
         raise InvalidInput("`where` must read `column=value`.", field="where")
-    return columns.find(name, "where"), label_key(value)
+    return columns.find(name, "where"), _compared(value)
+
+
+def _compared(value: str) -> str:
+    """Case and spacing do not count, and `5.0` is `5`. But the version 1.10 is not 1.1."""
+    return plain_id(" ".join(unicodedata.normalize("NFKC", value).lower().split()))
 
 
 def _no_match(wanted: str, values: dict[str, str]) -> InvalidInput:
