@@ -1,5 +1,6 @@
 """A file of texts to score, read a row at a time."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,10 @@ from app.reading.upload import Upload
 from app.settings import Settings
 
 _MOST_WORDS_A_NAME = 4
+_LONGEST_PROMPT = 500
+_PROMPT = re.compile(
+    r"[?:]$|\(optional\)|^(please )?(tell us|let us know|describe|explain|share your)\b", re.I
+)
 
 
 class TextRow(NamedTuple):
@@ -75,14 +80,14 @@ def read_texts(
 
 
 def _may_start_with_a_header(table: Table, column: int) -> bool:
-    """With no labels to tell by, a header shows as a name or a question unlike the texts below."""
+    """With no labels to tell by, a header shows as a name or a prompt unlike the texts below."""
     if table.read_as.header_row != 0 or table.read_as.format in ("lines", "json", "jsonl"):
         return False
     if any(looks_like_label(cell) or is_number(cell) for cell in table.sample[0]):
         return False
     first, *rest = (cells[column].strip() for cells in table.sample)
-    if first.endswith(("?", ":")):
-        alike = sum(text.endswith(first[-1]) for text in rest)
+    if _PROMPT.search(first[:_LONGEST_PROMPT]):
+        alike = sum(bool(_PROMPT.search(text[:_LONGEST_PROMPT])) for text in rest)
     elif 0 < len(first.split()) <= _MOST_WORDS_A_NAME and not first.endswith((".", "!")):
         size = len(first.split()), len(first)
         alike = 0 if is_known_name(first) else sum((len(x.split()), len(x)) <= size for x in rest)

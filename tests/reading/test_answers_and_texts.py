@@ -107,7 +107,15 @@ def test_texts(name, content, expected):
 
 
 @pytest.mark.parametrize(
-    "header", ["Verbatim", "Q7_open", "Customer feedback", "What did you think of the ride today?"]
+    "header",
+    [
+        "Verbatim",
+        "Q7_open",
+        "Customer feedback",
+        "What did you think of the ride today?",
+        "What could we improve? (optional)",
+        "Please tell us about your trip.",
+    ],
 )
 @pytest.mark.parametrize("before", [("", "", ""), ("Who,", "Ann,", "Bo,")])
 def test_an_unusual_header_is_asked_about(header, before):
