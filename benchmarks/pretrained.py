@@ -1,34 +1,27 @@
-"""Rows a second of the lexicons against their libraries, in CPU time."""
+"""Rows a second of the lexicons against their libraries, on one core: the best of five."""
 
-import time
+import timeit
 from collections.abc import Callable
-from functools import partial
 
 from textblob import TextBlob
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from tests.support.shared import thesis_corpus
-from tests.support.systems import ask, build
+from tests.support.systems import build
 
 
-def rows_a_second(run: Callable[[list[str]], object], texts: list[str]) -> float:
-    run(texts[:1])
-    started = time.process_time()
-    run(texts)
-    return len(texts) / (time.process_time() - started)
+def rows_a_second(score: Callable[[str], object], texts: list[str]) -> float:
+    return len(texts) / min(timeit.repeat(lambda: [*map(score, texts)], number=1, repeat=5))
 
 
 def main() -> None:
     vader = SentimentIntensityAnalyzer()
-    libraries = {
-        "vader": lambda texts: [vader.polarity_scores(text) for text in texts],
-        "textblob": lambda texts: [TextBlob(text).polarity for text in texts],
-    }
+    libraries = {"vader": vader.polarity_scores, "textblob": lambda text: TextBlob(text).polarity}
     tweets = list(thesis_corpus("aerolinea-delta").inputs.texts)
     reviews = list(thesis_corpus("amazon-4000").inputs.texts)
     for kind, texts in (("tweets", tweets), ("reviews", reviews)):
         for name, library in libraries.items():
-            ours = rows_a_second(partial(ask, build(name)), texts)
+            ours = rows_a_second(build(name).score, texts)
             theirs = rows_a_second(library, texts)
             print(f"{name} on {kind}: {ours:,.0f} rows a second, {ours / theirs:.1f}x the library")
 
