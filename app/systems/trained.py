@@ -1,6 +1,6 @@
 """The definitions of the systems that learn from a corpus.
 
-Their code is imported when one is built, since numba and scikit-learn take a second to load.
+Their code is imported when one is built, since numba and scikit-learn are slow to load.
 """
 
 from importlib.util import find_spec
