@@ -58,9 +58,14 @@ class LabelOutsideScale(InvalidInput):
         self.position = position
 
 
+def folded(text: str) -> str:
+    """Without what case, spacing and Unicode's variant forms tell apart."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
 def label_key(value: RawLabel) -> str:
     """A label's identity: `1`, `1.0` and `" +1"` are one label, as are `Good` and `good`."""
-    word = " ".join(unicodedata.normalize("NFKC", str(value)).lower().split())
+    word = folded(str(value))
     number = _NUMBER.fullmatch(word.replace("−", "-").replace("–", "-"))
     if number is None:
         return word

@@ -1,13 +1,12 @@
 """From uploaded files or JSON rows to a corpus, with an account of how they were read."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from itertools import islice
 
 from app.core.corpus import Corpus, Texts
-from app.core.labels import LabelOutsideScale, RawLabel, encode
+from app.core.labels import LabelOutsideScale, RawLabel, encode, folded
 from app.errors import InvalidInput
 from app.reading.audit import Audit, audit
 from app.reading.columns import Columns
@@ -201,7 +200,7 @@ def _condition(where: str | None, columns: Columns) -> tuple[int | None, str]:
 
 def _compared(value: str) -> str:
     """Case and spacing do not count, and `5.0` is `5`. But the version 1.10 is not 1.1."""
-    return plain_id(" ".join(unicodedata.normalize("NFKC", value).lower().split()))
+    return plain_id(folded(value))
 
 
 def _no_match(wanted: str, values: dict[str, str]) -> InvalidInput:

@@ -16,7 +16,7 @@ from spellchecker import SpellChecker
 
 from app.core.arrays import Floats
 from app.systems.parallel import in_parts
-from app.systems.tokens import Lists, number_words
+from app.systems.tokens import Lists, number_words, plain
 
 _PUNCTUATION = re.compile(r"[^\w\s']|'(?![tsd]|ve|ll|re)")
 _SENTENCE_END = re.compile(r"[.!?]+")
@@ -37,7 +37,7 @@ class Ease(NamedTuple):
 
 
 def ease(texts: Sequence[str]) -> Ease:
-    vocabulary, lists = number_words(texts, lambda text: _PUNCTUATION.sub("", _plain(text)).split())
+    vocabulary, lists = number_words(texts, lambda text: _PUNCTUATION.sub("", plain(text)).split())
     by_word = np.array([_syllables(word) for word in vocabulary])
     easy = LANGDATA["en"]["basicwords"]
     unfamiliar = np.array([word not in easy for word in vocabulary], np.bool_)
@@ -68,15 +68,11 @@ def ease(texts: Sequence[str]) -> Ease:
 
 def misspelled_shares(texts: Sequence[str]) -> Floats:
     """By text, the share of its words that the dictionary lacks; NaN without words."""
-    vocabulary, lists = number_words(texts, lambda text: _SPELLED_WORD.findall(_plain(text)))
+    vocabulary, lists = number_words(texts, lambda text: _SPELLED_WORD.findall(plain(text)))
     dictionary, words = _dictionary(), np.diff(lists.starts)
     unknown = np.array([word not in dictionary for word in vocabulary], np.bool_)
     shares: Floats = _totals(unknown, lists) / np.where(words, words, np.nan)
     return shares
-
-
-def _plain(text: str) -> str:
-    return text.lower().replace("’", "'")
 
 
 def _shapes(texts: Sequence[str]) -> Floats:

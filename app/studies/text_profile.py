@@ -8,7 +8,7 @@ from scipy import special
 from app.core.arrays import Floats, Rows
 from app.core.elements import MARKS, count_elements
 from app.core.findings import ElementUse, Readability, TextProfile
-from app.core.intervals import SIGNIFICANCE
+from app.core.intervals import SIGNIFICANCE, effective_groups
 from app.core.progress import Progress
 from app.core.protocol import Element
 from app.core.results import Estimate
@@ -58,12 +58,12 @@ def _mean(values: Floats, groups: Rows, least: float = -np.inf, most: float = np
     known = ~np.isnan(values)
     if not known.any():
         return Estimate(reason="No text has a word to measure.")
-    mean, sizes = float(values[known].mean()), np.bincount(groups[known])
+    mean = float(values[known].mean())
     deviations = np.bincount(groups[known], values[known] - mean)
     if np.abs(deviations).max() < 1e-9:
         return Estimate(value=mean, reason="No interval: the value does not vary.")
-    freedom = max(sizes.sum() ** 2 / (sizes**2).sum() - 1, 1)
-    error = np.sqrt((1 + 1 / freedom) * (deviations**2).sum()) / sizes.sum()
+    freedom = max(effective_groups(groups[known]) - 1, 1)
+    error = np.sqrt((1 + 1 / freedom) * (deviations**2).sum()) / known.sum()
     margin = special.stdtrit(freedom, 1 - SIGNIFICANCE / 2) * error
     return Estimate(value=mean, low=max(mean - margin, least), high=min(mean + margin, most))
 

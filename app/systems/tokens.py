@@ -27,9 +27,14 @@ _TOKEN = regex.compile(
 )
 
 
+def plain(text: str) -> str:
+    """In lower case, with straight apostrophes."""
+    return text.lower().replace("’", "'")
+
+
 def words(text: str) -> list[str]:
     """Lower-cased words, hashtags, mentions, emoji, smileys, ! and ?. Any link becomes `http`."""
-    found: list[str] = _TOKEN.findall(text.lower().replace("’", "'"))
+    found: list[str] = _TOKEN.findall(plain(text))
     return found
 
 

@@ -16,6 +16,7 @@ from vaderSentiment.vaderSentiment import (
     NEGATE,
     SPECIAL_CASES,
     SentimentIntensityAnalyzer,
+    allcap_differential,
 )
 
 from app.systems.definition import Definition, Options
@@ -48,7 +49,7 @@ def compound(text: str) -> float:
     # Unrated words add nothing; only "but" must keep its place among the rated ones.
     places = [*compress(count(), map(_rated_words().__contains__, lowered))]
     valences: list[float] = []
-    some_capitals = any(map(str.isupper, words)) and not all(map(str.isupper, words))
+    some_capitals = allcap_differential(words)
     for place in places:
         span = slice(max(0, place - _WORDS_BEFORE), place + _WORDS_AFTER + 1)
         near, word = lowered[span], words[place]
