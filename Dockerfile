@@ -6,6 +6,7 @@ COPY requirements.txt .
 RUN pip install --no-cache-dir -r requirements.txt
 COPY pyproject.toml README.md ./
 COPY migrations migrations
+COPY sentikappa sentikappa
 COPY app app
 RUN pip install --no-cache-dir --no-deps .
 

@@ -21,8 +21,8 @@ bench: .venv/.installed-dev
 
 # Needs uv. Run it after changing the dependencies in pyproject.toml.
 pins:
-	uv pip compile pyproject.toml $(PINNING) --extra embeddings -o requirements.txt
-	uv pip compile pyproject.toml $(PINNING) --extra embeddings --extra parquet --group dev \
+	uv pip compile pyproject.toml $(PINNING) -o requirements.txt
+	uv pip compile pyproject.toml $(PINNING) --extra parquet --group dev \
 		-c requirements.txt -o requirements-dev.txt
 PINNING := --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command 'make pins'
 

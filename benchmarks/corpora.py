@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.report.spreadsheet import csv_text
+from sentikappa.report.spreadsheet import csv_text
 from tests.support.shared import DATA, read_corpus
 
 SST2 = DATA / "real" / "sst2-train.tsv"

@@ -13,14 +13,14 @@ from itertools import combinations
 
 import numpy as np
 
-from app.core.agreement import KAPPAS
-from app.core.corpus import Corpus, Texts
-from app.core.progress import Progress
-from app.core.protocol import Protocol
-from app.core.splits import Splits
-from app.evaluation.run import execute, set_up
-from app.evaluation.scoreboard import Scoreboard
-from app.evaluation.trial import Trial
+from sentikappa.core.agreement import KAPPAS
+from sentikappa.core.config import EvaluationConfig
+from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.progress import Progress
+from sentikappa.core.splits import Splits
+from sentikappa.evaluation.run import execute, prepare_run
+from sentikappa.evaluation.scoreboard import Scoreboard
+from sentikappa.evaluation.system_runner import SystemRunner
 from tests.support.contenders import contenders
 from tests.support.shared import DATA, read_corpus
 
@@ -65,13 +65,15 @@ def trained_samples(whole, members, size, count, random):
             for _ in range(TRAININGS_FOR_THE_TRUTH)
         ]
     )
-    splits, trial = Splits(train, ~train, 0), Trial(corpus)
-    outcomes = {contender.name: trial.run(contender, splits, Progress()) for contender in entered}
+    splits, system_runner = Splits(train, ~train, 0), SystemRunner(corpus)
+    outcomes = {
+        contender.name: system_runner.run(contender, splits, Progress()) for contender in entered
+    }
     yield estimates(Scoreboard(corpus, splits), outcomes, TRAINED)
     for seed in range(count):
         drawn = random.choice(len(members), size, replace=False)
         sample = corpus.take(np.concatenate([members[group] for group in drawn]))
-        run = execute(set_up(sample, Protocol(seed=seed), entered), Progress())
+        run = execute(prepare_run(sample, EvaluationConfig(seed=seed), entered), Progress())
         yield estimates(run.scoreboard, run.outcomes, TRAINED)
 
 
@@ -83,7 +85,9 @@ def main():
     print(f"| Corpus | Estimate | Samples | {' | '.join(KAPPAS)} |\n{'|---' * 7}|")
     for file, size in GROUPS_IN_A_SAMPLE.items():
         corpus = read_corpus(DATA / "real" / file)
-        whole = execute(set_up(corpus, Protocol(repeats=1), contenders(*LEXICONS)), Progress())
+        whole = execute(
+            prepare_run(corpus, EvaluationConfig(repeats=1), contenders(*LEXICONS)), Progress()
+        )
         order = np.argsort(corpus.groups, kind="stable")
         members = np.split(order, np.cumsum(np.bincount(corpus.groups))[:-1])
         for draw, groups, count in [

@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from textblob import TextBlob
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from app.systems import thesis
-from app.systems.tokens import words
+from sentikappa.systems import thesis
+from sentikappa.systems.tokens import words
 from tests.support.peers import logistic_regression, ngram_vectorizers
 
 

@@ -23,8 +23,8 @@ import httpx
 from joblib import Parallel, cpu_count, delayed
 
 from app.examples import EXAMPLE
-from app.report.spreadsheet import csv_text
 from benchmarks.service import running_service
+from sentikappa.report.spreadsheet import csv_text
 from tests.support.calls import finish, model, ok, upload
 from tests.support.postgres import Postgres
 from tests.support.service import Service, free_port, wait_until

@@ -12,9 +12,9 @@ from collections import Counter
 
 import psutil
 
-from app.reading import ReadOptions, Upload, read_files
-from app.studies.registry import STUDIES
 from benchmarks.service import running_service
+from sentikappa.reading import ReadOptions, Upload, read_files
+from sentikappa.studies.registry import STUDIES
 from tests.support.calls import finish, start, upload
 from tests.support.planted import everyday, jargon, make, noise, run_on, study, unplanted
 from tests.support.shared import DATA

@@ -5,10 +5,10 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from app.studies.registry import STUDIES
 from benchmarks.corpora import SST2, TWEETS, long_reviews, short_texts
 from benchmarks.measuring import family, heading, measure, row
 from benchmarks.service import compare, running_service
+from sentikappa.studies.registry import STUDIES
 from tests.support.calls import experiment, finish, model, ok, upload
 from tests.support.shared import DATA, read_corpus
 

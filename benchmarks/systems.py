@@ -8,12 +8,12 @@ import os
 
 import numpy as np
 
-from app.core.progress import Progress
-from app.core.protocol import Protocol
-from app.evaluation.run import execute, set_up
-from app.services.replaying import SOURCES
-from app.systems.registry import SYSTEMS
+from app.services.experiments.replaying import SOURCES
 from benchmarks.measuring import heading, row
+from sentikappa.core.config import EvaluationConfig
+from sentikappa.core.progress import Progress
+from sentikappa.evaluation.run import execute, prepare_run
+from sentikappa.systems.registry import SYSTEMS
 from tests.support.contenders import contenders
 from tests.support.shared import DATA, read_corpus
 
@@ -37,7 +37,7 @@ def main():
                     np.random.default_rng(0).permutation(len(corpus))[: options.sample]
                 )
             started = _cpu_seconds()
-            run = execute(set_up(corpus, Protocol(), contenders(name)), Progress())
+            run = execute(prepare_run(corpus, EvaluationConfig(), contenders(name)), Progress())
             seconds = _cpu_seconds() - started
             found = run.scoreboard.metrics(run.outcomes[name])
             kappas.append(

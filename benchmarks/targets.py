@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from app.core.protocol import Protocol
-from app.core.splits import make_splits
-from app.evaluation.run import set_up
 from benchmarks import peers
 from benchmarks.corpora import TWEETS
 from benchmarks.measuring import family, heading, measure, row
 from benchmarks.service import compare, running_service
+from sentikappa.core.config import EvaluationConfig
+from sentikappa.core.splits import make_splits
+from sentikappa.evaluation.run import prepare_run
 from tests.support.calls import experiment, ok, start, upload
 from tests.support.shared import DATA, THESIS_FILES, read_corpus
 
@@ -29,8 +29,8 @@ def served(service, path, **fields):
 def race(service, path, mine, peer, peer_splits=None):
     """`peer` gives the peer's work from the corpus, its test rows by split, and our results."""
     ours = partial(family, service.process.pid)
-    protocol = Protocol(**mine.result["protocol"])
-    corpus = set_up(read_corpus(path), protocol, []).corpus
+    protocol = EvaluationConfig(**mine.result["protocol"])
+    corpus = prepare_run(read_corpus(path), protocol, []).corpus
     tests = make_splits(corpus, protocol).test[:peer_splits]
     theirs = measure(peer(corpus, tests, mine.result), lambda: family(os.getpid()) - ours())
     seconds = np.array([mine.seconds, theirs.seconds * protocol.repeats / len(tests)])

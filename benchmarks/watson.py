@@ -9,8 +9,8 @@ import time
 from ibm_cloud_sdk_core.authenticators import IAMAuthenticator
 from ibm_watson import NaturalLanguageUnderstandingV1
 
-from app.systems.watson_client import API_VERSION
 from benchmarks.service import running_service
+from sentikappa.systems.remote.watson_client import API_VERSION
 from tests.support.calls import experiment, upload
 from tests.support.stand_ins import WatsonStandIn, label_of
 

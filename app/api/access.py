@@ -14,7 +14,7 @@ from app.settings import Settings
 
 
 @dataclass(frozen=True)
-class Gate:
+class AuthMiddleware:
     """Refuses a request by its headers, before any of its body is read."""
 
     app: ASGIApp

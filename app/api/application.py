@@ -9,33 +9,39 @@ from pydantic.json_schema import models_json_schema
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from app.api import problems
-from app.api.access import Gate
-from app.api.observer import Observer
-from app.api.pages import add_pages
-from app.api.pages.error_pages import ErrorPages
+from app.api.access import AuthMiddleware
+from app.api.request_log import RequestLogMiddleware
 from app.api.routes import (
     agreement,
+    batches,
     datasets,
     experiments,
+    external_predictions,
+    labels,
     models,
     operations,
     reports,
     scorings,
+    shares,
     studies,
     systems,
-    uploads,
 )
-from app.services.runtime import Runtime
-from app.services.serving import Shelf
+from app.services.context import AppContext
+from app.services.models.serving import ModelCache
+from app.web import add_pages
+from app.web.error_pages import ErrorPages
 
 _ROUTERS = (
     datasets.router,
+    labels.router,
+    batches.router,
     experiments.router,
     reports.router,
     studies.router,
+    shares.router,
     models.router,
     scorings.router,
-    uploads.router,
+    external_predictions.router,
     systems.router,
     agreement.router,
     operations.router,
@@ -59,8 +65,8 @@ _PROBLEM = {
 }
 
 
-def create_app(runtime: Runtime) -> FastAPI:
-    settings = runtime.settings
+def create_app(context: AppContext) -> FastAPI:
+    settings = context.settings
     app: FastAPI = FastAPIOffline(
         title="sentikappa",
         version=version("sentikappa"),
@@ -70,15 +76,15 @@ def create_app(runtime: Runtime) -> FastAPI:
         generate_unique_id_function=lambda route: route.name.replace(" ", "_"),
         swagger_ui_parameters={"tryItOutEnabled": True, "validatorUrl": None},
     )
-    app.state.runtime = runtime
-    app.state.shelf = Shelf(runtime)
+    app.state.context = context
+    app.state.model_cache = ModelCache(context)
     for router in _ROUTERS:
         app.include_router(router)
     add_pages(app)
     problems.handle_errors(app, settings.max_request_bytes)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=settings.max_request_bytes)
-    app.add_middleware(Gate, settings=settings)
-    app.add_middleware(Observer)
+    app.add_middleware(AuthMiddleware, settings=settings)
+    app.add_middleware(RequestLogMiddleware)
     app.add_middleware(ErrorPages)
     _complete_openapi(app, keyed=settings.api_key is not None)
     return app

@@ -4,14 +4,14 @@ from typing import Annotated
 
 from fastapi import Depends, Header, Path, Query, Request
 
-from app.errors import InvalidInput
-from app.services.contract import Window
-from app.services.runtime import Runtime
+from app.services.context import AppContext
+from app.services.schemas import Window
+from sentikappa.errors import InvalidInput
 
 
-async def _runtime(request: Request) -> Runtime:
-    runtime: Runtime = request.app.state.runtime
-    return runtime
+async def _context(request: Request) -> AppContext:
+    context: AppContext = request.app.state.context
+    return context
 
 
 async def refuse_query(request: Request) -> None:
@@ -19,7 +19,7 @@ async def refuse_query(request: Request) -> None:
         raise InvalidInput(f"`{name[:50]}`: this route takes no query parameters.", field=name[:50])
 
 
-Service = Annotated[Runtime, Depends(_runtime)]
+Service = Annotated[AppContext, Depends(_context)]
 PathId = Annotated[str, Path(description="The `id` that its POST gave.")]
 Paging = Annotated[Window, Query()]
 IdempotencyKey = Annotated[

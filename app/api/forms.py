@@ -7,9 +7,9 @@ from fastapi import Request
 from pydantic import BaseModel, ValidationError
 from starlette.datastructures import UploadFile
 
-from app.errors import InvalidInput
-from app.reading import Upload
-from app.services.contract import invalid_fields
+from sentikappa.errors import InvalidInput
+from sentikappa.reading import Upload
+from sentikappa.schemas import invalid_fields
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 

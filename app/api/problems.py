@@ -12,8 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from app import errors
-from app.services.contract import invalid_fields
+from sentikappa import errors
+from sentikappa.schemas import invalid_fields
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -38,6 +38,7 @@ class Problem(BaseModel):
     title: str
     status: int
     detail: str = Field(description="The cause, where it is, and what fixes it.")
+    code: str | None = Field(None, description="A lasting name for this fault, for programs.")
     field: str | None = Field(None, description="The request field that fixes it.")
 
 
@@ -66,7 +67,8 @@ def too_large(limit: int) -> errors.TooLarge:
 def as_problem(error: errors.SentikappaError) -> Response:
     status = status_of(error)
     headers = {"Retry-After": "5"} if status in (429, 503) else None
-    return problem(status, error.detail, {"field": error.field, **error.facts}, headers)
+    facts = {"code": error.code, "field": error.field, **error.facts}
+    return problem(status, error.detail, facts, headers)
 
 
 def handle_errors(app: FastAPI, max_request_bytes: int) -> None:

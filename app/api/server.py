@@ -6,9 +6,9 @@ import uvicorn
 
 from app.api.access import is_loopback
 from app.api.application import create_app
-from app.errors import CannotStart
-from app.services.runtime import Runtime
+from app.services.context import AppContext
 from app.settings import Settings
+from sentikappa.errors import CannotStart
 
 
 def claim_address(settings: Settings, host: str, port: int) -> socket.socket:
@@ -29,10 +29,10 @@ def claim_address(settings: Settings, host: str, port: int) -> socket.socket:
     return listener
 
 
-def serve(runtime: Runtime, listener: socket.socket) -> None:
+def serve(context: AppContext, listener: socket.socket) -> None:
     """Returns after SIGINT or SIGTERM, once the requests in hand are answered."""
     config = uvicorn.Config(
-        create_app(runtime),
+        create_app(context),
         log_config=None,
         access_log=False,
         server_header=False,

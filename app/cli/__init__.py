@@ -5,7 +5,7 @@ import sys
 import typer
 
 from app.cli import compare, replay, serving
-from app.errors import SentikappaError
+from sentikappa.errors import SentikappaError
 
 commands = typer.Typer(
     help="Trust a ready-made sentiment system, or train your own? Measure it on your corpus.",

@@ -72,7 +72,7 @@ def compare(
     collect_seldom()
 
     from app.cli import compare_job, terminal
-    from app.errors import InvalidInput, SentikappaError
+    from sentikappa.errors import InvalidInput, SentikappaError
 
     given = {field: value for field, value in context.params.items() if value not in (None, ())}
     try:

@@ -11,16 +11,17 @@ from pydantic import BaseModel, ValidationError
 
 from app.cli import terminal
 from app.cli.compare_summary import print_summary
-from app.cli.configuration import load_settings
-from app.errors import InvalidInput, SentikappaError, TooLarge
-from app.evaluation.run import Setup, set_up
-from app.reading import Reading, ReadOptions, Upload, read_files
-from app.reading.options import split_list
-from app.services import datasets, evaluating, reports, systems
-from app.services.contract import invalid_fields
-from app.services.plans import UPLOADED, ExperimentOptions, Plan, make_plan
-from app.services.runtime import Runtime
+from app.services.context import AppContext
+from app.services.experiments import reports
 from app.settings import Settings
+from sentikappa.errors import InvalidInput, SentikappaError, TooLarge
+from sentikappa.evaluation import building
+from sentikappa.evaluation.run import PreparedRun, prepare_run
+from sentikappa.experiments import pipeline
+from sentikappa.experiments.plans import UPLOADED, ExperimentOptions, Plan, make_plan
+from sentikappa.reading import Reading, ReadOptions, Upload, description, read_files
+from sentikappa.reading.options import split_list
+from sentikappa.schemas import invalid_fields
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
@@ -47,12 +48,12 @@ def run(
     fields, options, naming = _requests(given)
     if report_path:
         _check_writable(report_path, [*files, *filter(None, [labels_file])])
-    settings = load_settings()
+    settings = Settings.from_environment()
     uploads = [_read(path, settings) for path in files]
     labels = _read(labels_file, settings) if labels_file else None
     reading = read_files(uploads, labels, fields, settings)
     naming.name = naming.name or uploads[0].name[:200]
-    dataset = datasets.describe(reading, naming)
+    dataset = description.describe(reading, naming)
     for skip in dataset.skipped.reasons:
         terminal.tell(f"Skipped {skip.count:,} of the rows: {skip.reason}.")
     for warning in dataset.audit.warnings:
@@ -61,9 +62,9 @@ def run(
     plan = make_plan(options, dataset, settings)
     if "max_calls" in given:
         plan.systems = [chosen.with_cap(given["max_calls"]) for chosen in plan.systems]
-    setup = _checked_setup(Runtime.migrated(settings), reading, plan)
+    prepared = _checked_setup(AppContext.migrated(settings), reading, plan)
     with terminal.progress_bar() as progress:
-        _, results, studies = evaluating.evaluate(setup, plan, dataset, progress)
+        _, results, studies = pipeline.evaluate(prepared, plan, dataset, progress)
 
     report = reports.assemble(results, dataset, studies)
     try:
@@ -94,7 +95,9 @@ def _with_options(message: str) -> str:
     return _FIELD.sub(option, message)
 
 
-def _requests(given: Mapping[str, Any]) -> tuple[ReadOptions, ExperimentOptions, datasets.Naming]:
+def _requests(
+    given: Mapping[str, Any],
+) -> tuple[ReadOptions, ExperimentOptions, description.Naming]:
     fields = {
         name: ",".join(value) if isinstance(value, list | tuple) else value
         for name, value in given.items()
@@ -110,7 +113,7 @@ def _requests(given: Mapping[str, Any]) -> tuple[ReadOptions, ExperimentOptions,
         except ValidationError as error:
             raise invalid_fields(error.errors()) from None
 
-    return validated(ReadOptions), validated(ExperimentOptions), validated(datasets.Naming)
+    return validated(ReadOptions), validated(ExperimentOptions), validated(description.Naming)
 
 
 def _specs(value: str) -> Sequence[object]:
@@ -126,19 +129,19 @@ def _specs(value: str) -> Sequence[object]:
     return specs
 
 
-def _checked_setup(runtime: Runtime, reading: Reading, plan: Plan) -> Setup:
+def _checked_setup(context: AppContext, reading: Reading, plan: Plan) -> PreparedRun:
     if any(chosen.system.startswith(UPLOADED) for chosen in plan.systems):
         raise InvalidInput(
             "Uploaded predictions belong to a dataset on a server, so `systems` cannot name them."
         )
-    context = runtime.context(reading.corpus.inputs.language)
-    contenders = [systems.build(chosen, context) for chosen in plan.systems]
-    setup = set_up(reading.corpus, plan.protocol, contenders)
-    for name, (calls, cost) in evaluating.check(setup, plan.analyses).items():
+    system_context = context.for_systems(reading.corpus.inputs.language)
+    contenders = [building.build(chosen, system_context) for chosen in plan.systems]
+    prepared = prepare_run(reading.corpus, plan.protocol, contenders)
+    for name, (calls, cost) in pipeline.check(prepared, plan.analyses).items():
         if calls:
             price = "" if cost is None else f", about ${cost:,.2f} at the list price"
             terminal.tell(f"{name} will get up to {calls:,} new calls{price}.")
-    return setup
+    return prepared
 
 
 def _read(path: Path, settings: Settings) -> Upload:

@@ -10,12 +10,12 @@ from rich.table import Table
 from rich.text import Text
 
 from app.cli.terminal import harmless
-from app.core.agreement import KAPPAS, SYMBOLS
-from app.core.results import Results
-from app.report import wording
-from app.report.page import Report
-from app.report.result_sheets import SYSTEM, in_rank_order
-from app.report.sheets import Column, Sheet
+from sentikappa.core.agreement import KAPPAS, SYMBOLS
+from sentikappa.core.results import Results
+from sentikappa.report import wording
+from sentikappa.report.page import Report
+from sentikappa.report.result_tables import SYSTEM, in_rank_order
+from sentikappa.report.tables import Column, ReportTable
 
 
 def print_summary(report: Report) -> None:
@@ -46,10 +46,10 @@ def _blocks(report: Report) -> Iterator[RenderableType]:
         yield Group(_text(wording.STUDY_TITLES.get(name, name), "bold"), _bullets(study.findings))
 
 
-def _ranking(results: Results) -> Sheet:
+def _ranking(results: Results) -> ReportTable:
     metric = results.protocol.metric
     score = Column(f"{SYMBOLS[metric]} (95% interval)", "estimate")
-    return Sheet(
+    return ReportTable(
         "ranking",
         "Agreement with your labels",
         [SYSTEM, Column("Kind"), score, Column("Answered", "share")],
@@ -57,9 +57,9 @@ def _ranking(results: Results) -> Sheet:
     )
 
 
-def _other_scores(results: Results) -> Sheet:
+def _other_scores(results: Results) -> ReportTable:
     titles = [*(SYMBOLS[name] for name in KAPPAS), "pκ chance", "Accuracy", "Macro F1"]
-    return Sheet(
+    return ReportTable(
         "other_scores",
         "Other scores (--report and --json give their intervals)",
         [SYSTEM, *(Column(title, "number") for title in titles)],
@@ -74,7 +74,7 @@ def _other_scores(results: Results) -> Sheet:
     )
 
 
-def _table(sheet: Sheet) -> Group:
+def _table(sheet: ReportTable) -> Group:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in sheet.columns:
         justify: JustifyMethod = "left" if column.kind == "text" else "right"

@@ -27,12 +27,14 @@ def replay(
     collect_seldom()
 
     from app.cli import terminal
-    from app.cli.configuration import load_settings
     from app.cli.replay_tables import markdown
-    from app.services import replaying
-    from app.services.runtime import Runtime
+    from app.services.context import AppContext
+    from app.services.experiments import replaying
+    from app.settings import Settings
 
-    planned = replaying.plan(Runtime.migrated(load_settings()), folder, repeats, max_calls)
+    planned = replaying.plan(
+        AppContext.migrated(Settings.from_environment()), folder, repeats, max_calls
+    )
     if calls := sum(corpus.new_calls for corpus in planned):
         terminal.tell(f"Watson will get up to {calls:,} new calls.")
     with terminal.progress_bar() as progress:

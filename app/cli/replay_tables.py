@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from app.core.agreement import KAPPAS, SYMBOLS
-from app.core.findings import Ablation, Effect, LearningCurve, TextProfile
-from app.core.results import Estimate
-from app.services.replaying import Replay, Replayed
+from app.services.experiments.replaying import Replay, Replayed
+from sentikappa.core.agreement import KAPPAS, SYMBOLS
+from sentikappa.core.findings import Ablation, Effect, LearningCurve, TextProfile
+from sentikappa.core.results import Estimate
 
 
 def markdown(replay: Replay) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from app.services.runtime import Runtime
+    from app.services.context import AppContext
     from app.settings import Settings
 
 
@@ -32,11 +32,11 @@ def serve(
 
     import app.worker.preloaded  # noqa: F401  (Requests build and serve systems too.)
 
-    with _running(settings, with_server=True, with_worker=not no_worker) as runtime:
+    with _running(settings, with_server=True, with_worker=not no_worker) as context:
         shown = f"[{host}]" if ":" in host else host
         address = f"http://{shown}:{listener.getsockname()[1]}"
         typer.echo(f"sentikappa is at {address} and its API docs at {address}/docs")
-        server.serve(runtime, listener)
+        server.serve(context, listener)
 
 
 def worker() -> None:
@@ -48,11 +48,11 @@ def worker() -> None:
 
 
 def _begin(*, with_worker: bool) -> "Settings":
-    from app.cli.configuration import load_settings
     from app.logs import configure_logs
+    from app.settings import Settings
     from app.worker import compute
 
-    settings = load_settings()
+    settings = Settings.from_environment()
     configure_logs(settings.log_level)
     # Leaving by an exception lets a worker hand its jobs back.
     for stop in (signal.SIGINT, signal.SIGTERM):
@@ -63,16 +63,18 @@ def _begin(*, with_worker: bool) -> "Settings":
 
 
 @contextmanager
-def _running(settings: "Settings", *, with_server: bool, with_worker: bool) -> Iterator["Runtime"]:
-    from app.services.runtime import Runtime
-    from app.store.lock import sole
+def _running(
+    settings: "Settings", *, with_server: bool, with_worker: bool
+) -> Iterator["AppContext"]:
+    from app.services.context import AppContext
+    from app.store.lock import exclusive_lock
     from app.worker.worker import working
 
-    runtime = Runtime.migrated(settings)
+    context = AppContext.migrated(settings)
     with ExitStack() as stack:
         if with_server:
-            stack.enter_context(sole("server", runtime.database))
-        _ = runtime.queue  # Makes its tables now: inside a request's transaction it would wait.
+            stack.enter_context(exclusive_lock("server", context.database))
+        _ = context.queue  # Makes its tables now: inside a request's transaction it would wait.
         if with_worker:
-            stack.enter_context(working(runtime))
-        yield runtime
+            stack.enter_context(working(context))
+        yield context

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, get_args
 
-from app.services.runtime import Runtime
+from app.services.context import AppContext
 from app.store import heartbeats, jobs
 from app.store.tables import Status
 
@@ -12,7 +12,7 @@ class Load(NamedTuple):
     workers: int
 
 
-def load(runtime: Runtime) -> Load:
-    with runtime.database.read() as session:
-        alive = heartbeats.heard_within(session, runtime.settings.silence_seconds)
+def load(context: AppContext) -> Load:
+    with context.database.read() as session:
+        alive = heartbeats.heard_within(session, context.settings.silence_seconds)
         return Load(jobs.count_by_status(session, *get_args(Status)), len(alive))

@@ -8,10 +8,10 @@ import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from app.core.systems import Arrays
-from app.errors import NotFound
 from app.store.database import upsert
 from app.store.tables import Artifact
+from sentikappa.core.systems import Arrays
+from sentikappa.errors import NotFound
 
 
 def put(session: Session, job_id: str, artifacts: Mapping[str, bytes]) -> None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, aliased
 
-from app.core.systems import Answer
 from app.store import datasets
 from app.store.database import Database, clock, upsert
 from app.store.tables import AnswerUse, CachedAnswer, Pace, Vector
+from sentikappa.core.systems import Answer
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,14 @@ class StoredAnswers:
 
     def put(self, system: str, answers: Mapping[str, Answer]) -> None:
         # Sorted, so that two workers with the same answers cannot deadlock.
-        rows = [{"key": key, "system": system, **answers[key]._asdict()} for key in sorted(answers)]
+        rows = [
+            {
+                "key": key,
+                "system": system,
+                **dict(zip(("polarity", "score", "reason"), answers[key], strict=False)),
+            }
+            for key in sorted(answers)
+        ]
         if rows:
             with self.database.write() as session:
                 if self.dataset_id is not None:

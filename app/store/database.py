@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session as Session
 
-from app.errors import CannotStart, StorageFull, Unavailable
 from app.settings import Settings
 from app.store.tables import Base
+from sentikappa.errors import CannotStart, StorageFull, Unavailable
 
 _POSTGRES_DISK_FULL = "53100"
 
@@ -42,7 +42,7 @@ class Database:
         """Commits on leaving the block."""
         return _transaction(self._writer)
 
-    def glance(self, query: sa.Select[Any], **values: object) -> Any:
+    def scalar(self, query: sa.Select[Any], **values: object) -> Any:
         """One value, without a session or a transaction, which would cost more than the query."""
         with _explained(), self._bare.connect() as connection:
             return connection.scalar(query, values)

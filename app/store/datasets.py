@@ -5,19 +5,17 @@ from typing import Any, TypedDict
 
 import numpy as np
 import sqlalchemy as sa
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from sqlalchemy.orm import Session
 
-from app.core.arrays import Rows
-from app.core.corpus import Corpus, Texts
-from app.core.scale import Scale
-from app.errors import NotFound
 from app.store.database import upsert
 from app.store.paging import page
 from app.store.tables import Dataset, RowBlock, UploadedPredictions, now
-
-BLOCK_ROWS = 1_000
-"""Part of the stored format."""
+from sentikappa.core.arrays import Rows
+from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.scale import Scale
+from sentikappa.errors import NotFound
+from sentikappa.reading.description import BLOCK_ROWS
 
 
 class _Columns(TypedDict):
@@ -25,23 +23,6 @@ class _Columns(TypedDict):
     labels: list[int]
     ids: list[str | None] | None
     targets: list[list[str]] | None
-
-
-def pack(corpus: Corpus) -> list[bytes]:
-    """The rows as blocks. Done before the transaction, to keep that short."""
-    texts, targets, ids = corpus.inputs.texts, corpus.inputs.row_targets, corpus.ids
-    spans = (slice(start, start + BLOCK_ROWS) for start in range(0, len(corpus), BLOCK_ROWS))
-    return [
-        to_json(
-            {
-                "texts": texts[span],
-                "labels": corpus.labels[span].tolist(),
-                "ids": None if ids is None else ids[span],
-                "targets": None if targets is None else targets[span],
-            }
-        )
-        for span in spans
-    ]
 
 
 def add(session: Session, id: str, description: dict[str, Any], blocks: list[bytes]) -> Dataset:

@@ -6,10 +6,10 @@ from uuid import uuid4
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from app.errors import NotFound
 from app.store.database import Database, upsert
 from app.store.paging import page
 from app.store.tables import ACTIVE, Job, Status, now
+from sentikappa.errors import NotFound
 
 _SUCCESSFUL_RUN = sa.select(Job.workflow_id).filter_by(id=sa.bindparam("id"), status="succeeded")
 
@@ -45,7 +45,7 @@ def get(session: Session, id: str, kind: str | None = None, *, hold: bool = Fals
 
 def successful_run(database: Database, id: str) -> str | None:
     """What tells a job that has succeeded from any other that had, or will have, its id."""
-    return database.glance(_SUCCESSFUL_RUN, id=id) if id.isalnum() else None
+    return database.scalar(_SUCCESSFUL_RUN, id=id) if id.isalnum() else None
 
 
 def newest(
@@ -81,7 +81,7 @@ def reopen(session: Session, id: str) -> Job | None:
     return _change(session, id, Job.status.in_(("failed", "cancelled")), starts=0, **_waiting())
 
 
-def hand_on(session: Session, id: str, workflow_id: str) -> Job | None:
+def requeue(session: Session, id: str, workflow_id: str) -> Job | None:
     return _change(session, id, _current(workflow_id), **_waiting())
 
 

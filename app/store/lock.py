@@ -6,12 +6,12 @@ from typing import Literal
 
 from filelock import FileLock, Timeout
 
-from app.errors import CannotStart
 from app.store.database import Database
+from sentikappa.errors import CannotStart
 
 
 @contextmanager
-def sole(role: Literal["server", "worker"], database: Database) -> Iterator[None]:
+def exclusive_lock(role: Literal["server", "worker"], database: Database) -> Iterator[None]:
     if not database.is_sqlite:
         yield
         return

@@ -7,8 +7,8 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 
-from app.errors import CannotStart, Unavailable
 from app.store.database import Database
+from sentikappa.errors import CannotStart, Unavailable
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _MIGRATION_LOCK = 0x5E_471_CA_99A

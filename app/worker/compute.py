@@ -40,16 +40,16 @@ def start(settings: Settings, job_id: str, token: str) -> BaseProcess:
 
 
 def _work(settings: Settings, job_id: str, token: str) -> None:
-    from app.services.performing import Lease, perform
-    from app.services.runtime import Runtime
-    from app.systems.parallel import follow_parent
+    from app.services.context import AppContext
+    from app.services.jobs.runner import Lease, perform
+    from sentikappa.systems.parallel import follow_parent
 
     follow_parent()
     collect_seldom()
     _yield_to_requests()
     logs.configure_logs(settings.log_level)
     logs.job_id.set(job_id)
-    perform(Runtime(settings), Lease(job_id, token))
+    perform(AppContext(settings), Lease(job_id, token))
 
 
 def _yield_to_requests() -> None:

@@ -2,9 +2,9 @@
 
 import gc
 
-from app.services import performing  # noqa: F401
+from app.services.jobs import runner  # noqa: F401
 from app.store.tables import Base
-from app.systems.registry import SYSTEMS
+from sentikappa.systems.registry import SYSTEMS
 
 Base.registry.configure()
 for definition in SYSTEMS.values():

@@ -8,29 +8,29 @@ from uuid import uuid4
 from dbos import DBOS, DBOSPortableJSONSerializer
 
 from app import logs
-from app.errors import Unavailable
-from app.services import performing
-from app.services.runtime import Runtime
+from app.services.context import AppContext
+from app.services.jobs import runner
 from app.store import heartbeats, queue
-from app.store.lock import sole
+from app.store.lock import exclusive_lock
 from app.worker import compute, recovery
+from sentikappa.errors import Unavailable
 
 _TRIES = 2
 _SECONDS_BETWEEN_CHECKS = 0.25
 
 
 @contextmanager
-def working(runtime: Runtime) -> Iterator[None]:
+def working(context: AppContext) -> Iterator[None]:
     """Works in the background for the length of the block, then hands unfinished jobs back."""
     # The one worker of a SQLite file keeps its name, so that a restart resumes its jobs at once.
-    worker_id = "local" if runtime.database.is_sqlite else uuid4().hex
+    worker_id = "local" if context.database.is_sqlite else uuid4().hex
     stopping = Event()
-    watch = Thread(target=recovery.keep_watch, args=(runtime, worker_id, stopping), daemon=True)
-    with sole("worker", runtime.database):
+    watch = Thread(target=recovery.keep_watch, args=(context, worker_id, stopping), daemon=True)
+    with exclusive_lock("worker", context.database):
         compute.wait_until_warm()
-        with runtime.database.write() as session:
+        with context.database.write() as session:
             heartbeats.beat(session, worker_id)
-        _launch(runtime, worker_id, stopping)
+        _launch(context, worker_id, stopping)
         watch.start()
         logs.log.info("worker started", extra={"facts": {"worker": worker_id}})
         try:
@@ -39,22 +39,22 @@ def working(runtime: Runtime) -> Iterator[None]:
             stopping.set()
             DBOS.destroy(workflow_completion_timeout_sec=5)
             with suppress(Unavailable):
-                recovery.sweep(runtime, judge_workers=False)
-                with runtime.database.write() as session:
+                recovery.sweep(context, judge_workers=False)
+                with context.database.write() as session:
                     heartbeats.leave(session, worker_id)
             logs.log.info("worker stopped", extra={"facts": {"worker": worker_id}})
 
 
-def _launch(runtime: Runtime, worker_id: str, stopping: Event) -> None:
+def _launch(context: AppContext, worker_id: str, stopping: Event) -> None:
     DBOS(
         config={
             "name": queue.APPLICATION,
-            "system_database_url": runtime.queue.url,
+            "system_database_url": context.queue.url,
             "application_version": queue.VERSION,
             "executor_id": worker_id,
             "serializer": DBOSPortableJSONSerializer(),
             "run_migrations": False,
-            "sys_db_pool_size": runtime.settings.jobs_at_once + 3,
+            "sys_db_pool_size": context.settings.jobs_at_once + 3,
             "log_level": "ERROR",
         }
     )
@@ -63,7 +63,7 @@ def _launch(runtime: Runtime, worker_id: str, stopping: Event) -> None:
     def step(job_id: str, workflow_id: str) -> None:
         logs.job_id.set(job_id)
         with suppress(Unavailable):
-            _supervise(runtime, job_id, workflow_id, stopping)
+            _supervise(context, job_id, workflow_id, stopping)
 
     @DBOS.workflow(name=queue.WORKFLOW, max_recovery_attempts=5)
     def workflow(job_id: str, workflow_id: str) -> None:
@@ -71,24 +71,24 @@ def _launch(runtime: Runtime, worker_id: str, stopping: Event) -> None:
 
     DBOS.launch()
     DBOS.register_queue(
-        queue.QUEUE, worker_concurrency=runtime.settings.jobs_at_once, polling_interval_sec=0.1
+        queue.QUEUE, worker_concurrency=context.settings.jobs_at_once, polling_interval_sec=0.1
     )
-    runtime.wake_worker = lambda: DBOS.wake_queue(queue.QUEUE)
+    context.wake_worker = lambda: DBOS.wake_queue(queue.QUEUE)
 
 
-def _supervise(runtime: Runtime, job_id: str, workflow_id: str, stopping: Event) -> None:
+def _supervise(context: AppContext, job_id: str, workflow_id: str, stopping: Event) -> None:
     """Returning with the job unfinished is safe: a sweep hands it on."""
     for tries in range(1, _TRIES + 1):
-        if stopping.is_set() or not (lease := performing.take(runtime, job_id, workflow_id)):
+        if stopping.is_set() or not (lease := runner.take(context, job_id, workflow_id)):
             return
         logs.log.info("job started")
-        process = compute.start(runtime.settings, *lease)
+        process = compute.start(context.settings, *lease)
         try:
             while process.exitcode is None:
                 if stopping.is_set():
                     logs.log.info("job handed back")
                     return
-                if not performing.still_held(runtime, lease):
+                if not runner.still_held(context, lease):
                     logs.log.info("job no longer held: it ended, or was cancelled or moved")
                     return
                 process.join(_SECONDS_BETWEEN_CHECKS)
@@ -99,8 +99,8 @@ def _supervise(runtime: Runtime, job_id: str, workflow_id: str, stopping: Event)
         if process.exitcode == 0:
             return
         if tries == _TRIES:
-            performing.fail(
-                runtime,
+            runner.fail(
+                context,
                 lease,
                 f"The job's process died {_TRIES} times (exit code {process.exitcode}). It may "
                 "have run out of memory: use fewer rows or a larger machine.",

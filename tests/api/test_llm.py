@@ -2,10 +2,10 @@
 
 import pytest
 
-from app.errors import Conflict
-from app.services import models
-from app.services.model_plans import ModelPlan
-from app.systems.definition import Context
+from app.services.models import models
+from app.services.models.plans import ModelPlan
+from sentikappa.errors import Conflict
+from sentikappa.systems.definition import SystemContext
 from tests.support.calls import by_name, experiment, model, numbers, ok, predict, refused, upload
 from tests.support.stand_ins import ChatStandIn, chat_reply, data_in, label_of
 from tests.support.systems import settings_from
@@ -69,4 +69,4 @@ def test_a_served_system_never_answers_with_another_model_than_was_evaluated(api
 
     changed = settings_from(chat.environment | {"SENTIKAPPA_LLM_MODEL": "another"})
     with pytest.raises(Conflict, match="settings now give another"):
-        models.build(ModelPlan(**served), Context(changed, "en", answers=None, pacer=None))
+        models.build(ModelPlan(**served), SystemContext(changed, "en", answers=None, pacer=None))

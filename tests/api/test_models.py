@@ -3,13 +3,13 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
-from app.core.corpus import Corpus, Texts
-from app.core.protocol import Protocol
-from app.core.scale import Scale
-from app.evaluation.run import set_up
-from app.services.runtime import Runtime
-from app.services.serving import Shelf
+from app.services.context import AppContext
+from app.services.models.serving import ModelCache
 from app.store import artifacts
+from sentikappa.core.config import EvaluationConfig
+from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.scale import Scale
+from sentikappa.evaluation.run import prepare_run
 from tests.support.calls import (
     by_name,
     experiment,
@@ -55,8 +55,8 @@ def test_it_predicts_what_a_run_would_with_new_texts_as_its_test_rows(client, da
     names, known = dataset["labels"], np.arange(len(rows))
     labels = np.array([names.index(row["label"]) for row in rows] + [0] * len(NEW), np.int8)
     corpus = Corpus(Texts([row["text"] for row in rows] + NEW), labels, Scale(tuple(names)))
-    trial = set_up(corpus, Protocol(strip=["hashtags"]), []).trial
-    fit = trial.prepared(system, build(system)).fit(known, labels[known], len(names), 5)
+    system_runner = prepare_run(corpus, EvaluationConfig(strip=["hashtags"]), []).system_runner
+    fit = system_runner.prepared(system, build(system)).fit(known, labels[known], len(names), 5)
     expected = fit.predict(np.arange(len(rows), len(corpus)))
 
     together = predict(client, served, NEW)
@@ -194,25 +194,25 @@ def test_a_repeated_key_gives_the_same_model(client, dataset):
 
 
 def test_the_shelf_is_bounded_and_follows_what_another_process_does(service, client, linear):
-    runtime, key = Runtime(settings_of(service)), {"Idempotency-Key": uuid4().hex}
+    context, key = AppContext(settings_of(service)), {"Idempotency-Key": uuid4().hex}
 
     def make(system):
         body = {"dataset_id": linear["dataset_id"], "system": system}
         return finish(client, ok(client.post("/models", json=body, headers=key))["id"], "models")
 
     id = make("random_forest")["id"]
-    for shelf in (Shelf(runtime, most_models=1), Shelf(runtime, most_bytes=1)):
-        assert shelf.get(linear["id"]) is shelf.held(linear["id"])
-        assert shelf.get(id).plan.system == "random_forest"
-        assert shelf.held(linear["id"]) is None
-    other = Shelf(runtime)
+    for model_cache in (ModelCache(context, most_models=1), ModelCache(context, most_bytes=1)):
+        assert model_cache.get(linear["id"]) is model_cache.held(linear["id"])
+        assert model_cache.get(id).plan.system == "random_forest"
+        assert model_cache.held(linear["id"]) is None
+    other = ModelCache(context)
     other.get(id)
     client.delete(f"/models/{id}")
-    assert shelf.held(id) is None
+    assert model_cache.held(id) is None
     assert make("vader")["id"] == id
     assert other.get(id).plan.system == "vader"
 
-    with runtime.database.write() as session:
+    with context.database.write() as session:
         artifacts.put(session, id, {"training": b'{"format_version": 0}'})
     problem = refused(client.post(f"/models/{id}/predict", json={"texts": ["a"]}), 409)
     assert "trains it again" in problem["detail"]

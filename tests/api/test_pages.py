@@ -8,9 +8,9 @@ import httpx
 import pytest
 from markupsafe import escape
 
-from app.api.pages import wording
 from app.examples import EXAMPLE
-from app.systems.registry import SYSTEMS
+from app.web import wording
+from sentikappa.systems.registry import SYSTEMS
 from tests.support import awkward, calls
 from tests.support.calls import finish, ok
 from tests.support.stand_ins import WatsonStandIn, label_of

@@ -5,7 +5,7 @@ import io
 
 import pytest
 
-from app.studies.registry import STUDIES
+from sentikappa.studies.registry import STUDIES
 from tests.support.calls import by_name, finish, metrics, ok, refused, start, upload
 from tests.support.corpora import jargon
 from tests.support.reports import (

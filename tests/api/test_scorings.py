@@ -5,9 +5,10 @@ from uuid import uuid4
 
 import pytest
 
-from app.core.progress import Progress
-from app.services import jobs, scorings
-from app.services.runtime import Runtime
+from app.services.context import AppContext
+from app.services.jobs import jobs
+from app.services.models import scorings
+from sentikappa.core.progress import Progress
 from tests.support.calls import finish, model, ok, predict, refused, upload
 from tests.support.systems import settings_from
 
@@ -133,14 +134,14 @@ def test_runs_that_stop_or_overlap_leave_the_same_answers(service, client, linea
     id = ok(post(client, linear, content))["id"]
     client.post(f"/scorings/{id}/cancel")
     url = service.environment["SENTIKAPPA_DATABASE_URL"]
-    runtime = Runtime(settings_from({"SENTIKAPPA_DATABASE_URL": url}))
+    context = AppContext(settings_from({"SENTIKAPPA_DATABASE_URL": url}))
 
     def let_the_worker_overtake(fraction, stage):
         if 0 < fraction < 0.5:
             client.post(f"/scorings/{id}/retry")
             assert table(client, id) == expected
 
-    job = jobs.get(runtime, scorings.KIND, id)
-    made = scorings.perform(runtime, job, Progress(let_the_worker_overtake))
+    job = jobs.get(context, scorings.KIND, id)
+    made = scorings.perform(context, job, Progress(let_the_worker_overtake))
     assert table(client, id) == expected
-    assert made["tally"] == jobs.artifact(runtime, id, "tally")
+    assert made["tally"] == jobs.artifact(context, id, "tally")

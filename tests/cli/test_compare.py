@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 
 from app.cli import commands
 from app.examples import EXAMPLE
-from app.reading import ReadOptions
-from app.services.plans import ExperimentOptions
+from sentikappa.experiments.plans import ExperimentOptions
+from sentikappa.reading import ReadOptions
 from tests.support.calls import experiment, numbers, upload
 from tests.support.corpora import jargon
 from tests.support.reports import cells, parse

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as oracle
 
-from app.core import agreement
-from app.core.agreement import KAPPAS, METRICS
+from sentikappa.core import agreement
+from sentikappa.core.agreement import KAPPAS, METRICS
 
 VECTORS = [
     ([[1, 2, 0], [0, 1, 0], [1, 0, 1]], [0.28, 0.25, 0.217391, 0.176471]),

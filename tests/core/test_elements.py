@@ -1,7 +1,7 @@
 import pytest
 
-from app.core.corpus import Texts
-from app.core.elements import strip_elements
+from sentikappa.core.corpus import Texts
+from sentikappa.core.elements import strip_elements
 
 TEXT = "@Acme, ask @acmehelp (#fail) at https://t.co/x\nnow"
 

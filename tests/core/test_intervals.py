@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from app.core.agreement import confusion_table, kappa
-from app.core.bootstrap import resample_rows, resample_table
-from app.core.intervals import OverResamples, OverSplits, difference, holm
+from sentikappa.core.agreement import confusion_table, kappa
+from sentikappa.core.bootstrap import resample_rows, resample_table
+from sentikappa.core.intervals import OverResamples, OverSplits, difference, holm
 
 
 def noisy_rows(count, seed=0):

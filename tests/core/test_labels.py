@@ -1,7 +1,7 @@
 import pytest
 
-from app.core.labels import encode, label_key
-from app.errors import InvalidInput
+from sentikappa.core.labels import encode, label_key
+from sentikappa.errors import InvalidInput
 
 
 def test_spellings_of_one_label():

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from app.core.mapping import to_labels, zero_share
-from app.core.polarity import grouping
-from app.core.scale import Scale
+from sentikappa.core.mapping import to_labels, zero_share
+from sentikappa.core.polarity import grouping
+from sentikappa.core.scale import Scale
 
 SCORES = np.array([-1, -0.5, -0.02, 0, 0.02, 0.2, 0.6, 1, np.nan])
 POLARITIES = np.array([-1, -1, 0, 0, 0, 1, 1, 1, np.nan])

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from app.core.protocol import Protocol
-from app.core.splits import make_splits
-from app.errors import InvalidInput
+from sentikappa.core.config import EvaluationConfig
+from sentikappa.core.splits import make_splits
+from sentikappa.errors import InvalidInput
 from tests.support.corpora import corpus_of
 
 
@@ -28,7 +28,7 @@ def test_duplicates_ignore_case_spacing_links_and_a_retweet_mark():
 def test_no_text_is_on_both_sides_and_neither_side_is_empty(rows, test_size):
     assume(len({text for text, _ in rows}) > 3)
     corpus = corpus_of([f"text {text}" for text, _ in rows], [label for _, label in rows])
-    splits = make_splits(corpus, Protocol(repeats=5, test_size=test_size))
+    splits = make_splits(corpus, EvaluationConfig(repeats=5, test_size=test_size))
     for train, test in zip(splits.train, splits.test, strict=True):
         assert train.any() and test.any() and (train ^ test).all()
         assert not set(corpus.groups[train]) & set(corpus.groups[test])
@@ -36,7 +36,7 @@ def test_no_text_is_on_both_sides_and_neither_side_is_empty(rows, test_size):
 
 def test_each_label_is_tested_in_its_share_and_each_row_equally_often():
     labels = np.repeat([0, 1, 2], [200, 50, 10])
-    splits = make_splits(corpus_of(map(str, range(260)), labels), Protocol(repeats=400))
+    splits = make_splits(corpus_of(map(str, range(260)), labels), EvaluationConfig(repeats=400))
     assert all(np.bincount(labels[test]).tolist() == [80, 20, 4] for test in splits.test)
     assert splits.test.mean(0) == pytest.approx(0.4, abs=0.09)
     assert splits.test_to_train == pytest.approx(2 / 3)
@@ -44,18 +44,18 @@ def test_each_label_is_tested_in_its_share_and_each_row_equally_often():
 
 def test_random_splitting_neither_stratifies_nor_groups():
     labels = np.arange(100) % 2
-    splits = make_splits(corpus_of(["same"] * 100, labels), Protocol(splitting="random"))
+    splits = make_splits(corpus_of(["same"] * 100, labels), EvaluationConfig(splitting="random"))
     assert set(splits.test.sum(1)) == {40}
     assert len({labels[test].sum() for test in splits.test}) > 3
 
 
 def test_splits_depend_on_the_seed_but_not_on_how_many_follow():
     corpus = corpus_of(map(str, range(50)), np.arange(50) % 3)
-    few, many = (make_splits(corpus, Protocol(repeats=count)) for count in (3, 9))
+    few, many = (make_splits(corpus, EvaluationConfig(repeats=count)) for count in (3, 9))
     assert (few.test == many.test[:3]).all()
-    assert (few.test != make_splits(corpus, Protocol(repeats=3, seed=1)).test).any()
+    assert (few.test != make_splits(corpus, EvaluationConfig(repeats=3, seed=1)).test).any()
 
 
 def test_a_corpus_with_one_text_for_each_label_is_refused():
     with pytest.raises(InvalidInput, match="too small"):
-        make_splits(corpus_of(["a", "A", "b"], [0, 0, 1]), Protocol())
+        make_splits(corpus_of(["a", "A", "b"], [0, 0, 1]), EvaluationConfig())

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from app.core.progress import Progress
-from app.core.protocol import Protocol
-from app.evaluation import trial
-from app.evaluation.run import execute, set_up
-from app.evaluation.scores import score
+from sentikappa.core.config import EvaluationConfig
+from sentikappa.core.progress import Progress
+from sentikappa.evaluation import system_runner
+from sentikappa.evaluation.run import execute, prepare_run
+from sentikappa.evaluation.scores import score
 from tests.support.contenders import contenders
 from tests.support.corpora import corpus_of, jargon
 
@@ -15,7 +15,9 @@ TRAINED = ["random_forest", "linear", "calibrated"]
 
 
 def run(corpus, names, **protocol):
-    return execute(set_up(corpus, Protocol(**protocol), contenders(*names)), Progress())
+    return execute(
+        prepare_run(corpus, EvaluationConfig(**protocol), contenders(*names)), Progress()
+    )
 
 
 def shuffled(copies):
@@ -43,7 +45,7 @@ def test_the_number_of_threads_changes_no_prediction(monkeypatch):
     corpus = corpus_of(*zip(*jargon(300), strict=True))
     predictions = []
     for threads in (1, 5):
-        monkeypatch.setattr(trial, "cpu_count", lambda threads=threads: threads)
+        monkeypatch.setattr(system_runner, "cpu_count", lambda threads=threads: threads)
         outcomes = run(corpus, TRAINED, repeats=10).outcomes
         predictions.append([outcome.predicted for outcome in outcomes.values()])
     np.testing.assert_array_equal(*predictions)

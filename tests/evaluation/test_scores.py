@@ -5,13 +5,13 @@ import pytest
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
-from app.core.progress import Progress
-from app.core.protocol import Protocol
-from app.core.systems import Answer, Prediction
-from app.evaluation import trial
-from app.evaluation.contenders import Contender, GivenAnswers
-from app.evaluation.run import execute, set_up
-from app.evaluation.scores import score
+from sentikappa.core.config import EvaluationConfig
+from sentikappa.core.progress import Progress
+from sentikappa.core.systems import Answer, Prediction
+from sentikappa.evaluation import system_runner
+from sentikappa.evaluation.contenders import Contender, GivenAnswers
+from sentikappa.evaluation.run import execute, prepare_run
+from sentikappa.evaluation.scores import score
 from tests.support.corpora import corpus_of
 
 TRUTH = np.random.default_rng(0).integers(0, 3, 600).astype(np.int8)
@@ -52,7 +52,7 @@ def given(name, labels, **more):
 
 
 def run(*contenders, corpus=CORPUS, **protocol):
-    return execute(set_up(corpus, Protocol(**protocol), contenders), Progress())
+    return execute(prepare_run(corpus, EvaluationConfig(**protocol), contenders), Progress())
 
 
 def linear_kappa(labels, rows):
@@ -100,7 +100,9 @@ def test_each_distinct_question_is_asked_once_and_joined_by_position():
 
     targets = [("x",), ("y",), ("x",), ("x",), ("y",)]
     corpus, echo = corpus_of("aaabc", [2, 0, 2, 2, 0], row_targets=targets), Echo()
-    outcome = trial.Trial(corpus).run(Contender("e", "e", "pretrained", echo), None, Progress())
+    outcome = system_runner.SystemRunner(corpus).run(
+        Contender("e", "e", "pretrained", echo), None, Progress()
+    )
     assert len(echo.asked) == 4
     assert outcome.predicted.tolist() == [2, 0, 2, 2, 0]
 

@@ -1,7 +1,8 @@
 import pytest
 
-from app.errors import InvalidInput
-from app.reading import (
+from app.settings import Settings
+from sentikappa.errors import InvalidInput
+from sentikappa.reading import (
     JsonRows,
     PredictionOptions,
     TextOptions,
@@ -10,7 +11,6 @@ from app.reading import (
     read_rows,
     read_texts,
 )
-from app.settings import Settings
 
 
 def predictions(content, ids="abc"):

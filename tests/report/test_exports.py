@@ -9,10 +9,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from app.core.findings import Effect
-from app.core.results import Estimate
-from app.report.exports import FORMATS
-from app.report.sheets import Column, Sheet, percent, ranged
+from sentikappa.core.findings import Effect
+from sentikappa.core.results import Estimate
+from sentikappa.report.exports import FORMATS
+from sentikappa.report.tables import Column, ReportTable, percent, ranged
 from tests.support.reports import cells, parse
 
 SIGNS = st.text("ab1 \n\\`*_{}[]()#|~^$@:./<>&%!=+-;", min_size=1, max_size=20)
@@ -21,7 +21,7 @@ GAP = Effect(value=-0.12345, low=-0.2, high=-0.05, p_value=0.01)
 
 def export(format, text):
     columns = [Column("Name"), Column("Gap in κ", "effect")]
-    return FORMATS[format].write(Sheet("gaps", "Gaps", columns, [[text, GAP]]))
+    return FORMATS[format].write(ReportTable("gaps", "Gaps", columns, [[text, GAP]]))
 
 
 @given(SIGNS)

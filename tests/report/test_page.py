@@ -6,16 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.core.progress import Progress
-from app.core.results import Estimate
-from app.evaluation.run import set_up
-from app.reading import JsonRows, read_rows
-from app.report.axes import linear_axis
-from app.report.sheets import Column, Sheet
-from app.services import datasets, evaluating, reports, systems
-from app.services.plans import ExperimentOptions, make_plan
-from app.services.runtime import Runtime
+from app.services.context import AppContext
+from app.services.experiments import reports
 from app.settings import Settings
+from sentikappa.core.progress import Progress
+from sentikappa.core.results import Estimate
+from sentikappa.evaluation import building
+from sentikappa.evaluation.run import prepare_run
+from sentikappa.experiments import pipeline
+from sentikappa.experiments.plans import ExperimentOptions, make_plan
+from sentikappa.reading import JsonRows, description, read_rows
+from sentikappa.report.axes import linear_axis
+from sentikappa.report.tables import Column, ReportTable
 from tests.support.corpora import jargon
 from tests.support.reports import cells, parse
 
@@ -23,17 +25,17 @@ from tests.support.reports import cells, parse
 @pytest.fixture(scope="module")
 def report_of(tmp_path_factory):
     settings = Settings(data_dir=tmp_path_factory.mktemp("data"), database_url=None)
-    context = Runtime.migrated(settings).context("en")
+    context = AppContext.migrated(settings).context("en")
 
     def report_of(pairs, **fields):
         rows = JsonRows(rows=[{"text": text, "label": label} for text, label in pairs])
         reading = read_rows(rows, settings)
-        dataset = datasets.describe(reading, datasets.Naming())
+        dataset = description.describe(reading, description.Naming())
         fields = {"systems": ["linear", "vader"], "repeats": 3} | fields
         plan = make_plan(ExperimentOptions(**fields), dataset, settings)
-        contenders = [systems.build(chosen, context) for chosen in plan.systems]
-        setup = set_up(reading.corpus, plan.protocol, contenders)
-        _, results, studies = evaluating.evaluate(setup, plan, dataset, Progress())
+        contenders = [building.build(chosen, context) for chosen in plan.systems]
+        prepared = prepare_run(reading.corpus, plan.protocol, contenders)
+        _, results, studies = pipeline.evaluate(prepared, plan, dataset, Progress())
         return reports.assemble(results, dataset, studies)
 
     return report_of
@@ -161,5 +163,5 @@ def test_an_axis_holds_zero_and_every_value(values):
 
 def test_footnotes_say_nothing_twice():
     rows = [[Estimate(reason="Too few. No range.")], [Estimate(reason="No range.")]]
-    sheet = Sheet("name", "Title", [Column("Score", "estimate")], rows)
+    sheet = ReportTable("name", "Title", [Column("Score", "estimate")], rows)
     assert sheet.footnotes() == ["Too few.", "No range."]

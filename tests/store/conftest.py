@@ -1,6 +1,6 @@
 import pytest
 
-from app.services.runtime import Runtime
+from app.services.context import AppContext
 from app.settings import Settings
 
 
@@ -10,7 +10,7 @@ def settings(database_url):
 
 
 @pytest.fixture
-def runtime(settings):
-    runtime = Runtime.migrated(settings)
-    yield runtime
-    runtime.database.engine.dispose()
+def context(settings):
+    context = AppContext.migrated(settings)
+    yield context
+    context.database.engine.dispose()

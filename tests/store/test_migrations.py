@@ -4,20 +4,20 @@ import pytest
 import sqlalchemy as sa
 from alembic import command
 
-from app.errors import CannotStart
-from app.services.runtime import Runtime
+from app.services.context import AppContext
 from app.store.migrate import alembic_config, migrate
+from sentikappa.errors import CannotStart
 
 
-def test_the_models_and_the_migrations_describe_one_schema(runtime):
-    assert runtime.queue  # Its tables share the database, and must not count as a difference.
-    with runtime.database.read() as session:
+def test_the_models_and_the_migrations_describe_one_schema(context):
+    assert context.queue  # Its tables share the database, and must not count as a difference.
+    with context.database.read() as session:
         command.check(alembic_config(session.connection()))
 
 
 def _start(settings, together):
     together.wait()
-    assert Runtime.migrated(settings).queue
+    assert AppContext.migrated(settings).queue
 
 
 def test_several_processes_may_start_at_once(settings):
@@ -31,8 +31,8 @@ def test_several_processes_may_start_at_once(settings):
     assert [process.exitcode for process in started] == [0, 0, 0]
 
 
-def test_a_database_from_a_later_version_is_left_alone(runtime):
-    with runtime.database.write() as session:
+def test_a_database_from_a_later_version_is_left_alone(context):
+    with context.database.write() as session:
         session.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(CannotStart, match="newer sentikappa"):
-        migrate(runtime.database)
+        migrate(context.database)

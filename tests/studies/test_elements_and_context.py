@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy import sparse, stats
 
-from app.core.corpus import Texts
-from app.evaluation.contenders import Contender, GivenAnswers
-from app.studies.context import surprise_bounds
+from sentikappa.core.corpus import Texts
+from sentikappa.evaluation.contenders import Contender, GivenAnswers
+from sentikappa.studies.context import surprise_bounds
 from tests.support.planted import HASHTAGS, everyday, hashtag, make, noise, run_on, study
 
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.core.corpus import Corpus, Texts
-from app.core.scale import Scale
-from app.evaluation.contenders import Contender, GivenAnswers
-from app.studies.registry import STUDIES
+from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.scale import Scale
+from sentikappa.evaluation.contenders import Contender, GivenAnswers
+from sentikappa.studies.registry import STUDIES
 from tests.support.planted import THREE, contender, make, noise, run_on, study, unplanted
 
 ELEVEN = Scale(tuple(map(str, range(11))))

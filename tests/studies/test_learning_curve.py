@@ -3,12 +3,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from app.core.findings import Effect
-from app.core.protocol import Protocol
-from app.core.splits import make_splits
-from app.evaluation.contenders import Contender, GivenAnswers
-from app.studies.break_even import break_even, sentence
-from app.studies.learning_curve import nested_training
+from sentikappa.core.config import EvaluationConfig
+from sentikappa.core.findings import Effect
+from sentikappa.core.splits import make_splits
+from sentikappa.evaluation.contenders import Contender, GivenAnswers
+from sentikappa.studies.break_even import break_even, sentence
+from sentikappa.studies.learning_curve import nested_training
 from tests.support.planted import contender, everyday, jargon, make, noise, run_on, study
 
 
@@ -37,7 +37,7 @@ def test_the_curve_starts_small_and_ends_at_the_experiments_own_score(learnable)
 
 
 def test_training_sets_are_nested_and_never_touch_the_test_rows():
-    splits = make_splits(make(noise, 200, copies=4), Protocol(repeats=3))
+    splits = make_splits(make(noise, 200, copies=4), EvaluationConfig(repeats=3))
     sets = list(nested_training(splits, [10, 50, 190]))
     assert [train.sum(1).tolist() for train in sets[:2]] == [[10] * 3, [50] * 3]
     assert not any((smaller & ~larger).any() for smaller, larger in pairwise(sets))

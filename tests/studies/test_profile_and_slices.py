@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from app.core.corpus import Corpus, Texts
-from app.studies.reading_ease import ease
+from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.studies.reading_ease import ease
 from tests.support.planted import HASHTAGS, THREE, everyday, make, noise, run_on, study
 
 

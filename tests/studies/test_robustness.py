@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.core.splits import Splits
-from app.studies.phrases import fresh_and_familiar
+from sentikappa.core.splits import Splits
+from sentikappa.studies.phrases import fresh_and_familiar
 from tests.support.planted import code, everyday, hashtag, make, noise, run_on, study
 
 

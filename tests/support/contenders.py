@@ -1,10 +1,11 @@
 """Local systems with their default options, without a database."""
 
-from app.services.systems import SystemSpec, build, choose
+from app.services.systems import build
 from app.settings import Settings
-from app.systems.definition import Context
+from sentikappa.systems.choosing import SystemSpec, choose
+from sentikappa.systems.definition import SystemContext
 
 
 def contenders(*names):
-    context = Context(Settings(_env_file=None), "en", answers=None, pacer=None)
+    context = SystemContext(Settings(_env_file=None), "en", answers=None, pacer=None)
     return [build(choose(SystemSpec(name=name), "en", "systems"), context) for name in names]

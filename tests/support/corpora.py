@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from app.core.corpus import Corpus, Texts
-from app.core.scale import Scale
+from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.scale import Scale
 
 
 def corpus_of(texts, labels, label_count=3, **inputs):

@@ -6,8 +6,8 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline, make_union
 
-from app.systems.linear.system import STRENGTH
-from app.systems.tokens import words
+from sentikappa.systems.linear.system import STRENGTH
+from sentikappa.systems.tokens import words
 
 
 def _words_and_pairs(text):

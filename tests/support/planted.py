@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from app.core.corpus import Corpus, Texts
-from app.core.progress import Progress
-from app.core.protocol import Protocol
-from app.core.scale import Scale
-from app.evaluation.contenders import Contender
-from app.evaluation.run import execute, set_up
-from app.studies.registry import STUDIES
-from app.systems.registry import SYSTEMS
+from sentikappa.core.config import EvaluationConfig
+from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.progress import Progress
+from sentikappa.core.scale import Scale
+from sentikappa.evaluation.contenders import Contender
+from sentikappa.evaluation.run import execute, prepare_run
+from sentikappa.studies.registry import STUDIES
+from sentikappa.systems.registry import SYSTEMS
 from tests.support.systems import build
 
 _NOUNS = """
@@ -81,7 +81,9 @@ def contender(name, **options):
 
 def run_on(corpus, systems=("linear", "vader"), **protocol):
     entered = [contender(x) if isinstance(x, str) else x for x in systems]
-    return execute(set_up(corpus, Protocol(**{"repeats": 10, **protocol}), entered), Progress())
+    return execute(
+        prepare_run(corpus, EvaluationConfig(**{"repeats": 10, **protocol}), entered), Progress()
+    )
 
 
 def study(name, run):

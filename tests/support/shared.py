@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.core.corpus import Corpus, Texts
-from app.core.scale import Scale
-from app.reading import ReadOptions, Upload, read_files
 from app.settings import Settings
+from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.scale import Scale
+from sentikappa.reading import ReadOptions, Upload, read_files
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 

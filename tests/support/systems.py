@@ -5,10 +5,10 @@ import threading
 import time
 from unittest.mock import patch
 
-from app.core.corpus import Question
 from app.settings import Settings
-from app.systems.definition import Context
-from app.systems.registry import SYSTEMS
+from sentikappa.core.corpus import Question
+from sentikappa.systems.definition import SystemContext
+from sentikappa.systems.registry import SYSTEMS
 
 
 class MemoryAnswers:
@@ -48,7 +48,7 @@ def settings_from(environment):
 
 def build(name, environment=None, *, language="en", answers=None, pacer=None, **options):
     settings = settings_from(environment or {})
-    context = Context(settings, language, answers or MemoryAnswers(), pacer or MemoryPacer())
+    context = SystemContext(settings, language, answers or MemoryAnswers(), pacer or MemoryPacer())
     definition = SYSTEMS[name]
     return definition.build(definition.options(**options), context)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from app.systems.hub_models import lacks_extra
+from sentikappa.systems.language_models.fetching import lacks_extra
 
 needs_transformers = pytest.mark.skipif(
     lacks_extra(None) is not None, reason="the extra `transformers` is not installed"

@@ -7,12 +7,13 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 from sklearn.metrics import cohen_kappa_score
 
-from app.core.agreement import METRICS, confusion_table
-from app.core.arrays import UNANSWERED
-from app.core.corpus import Texts
-from app.core.systems import Answer, MeteredSystem
-from app.errors import InvalidInput
-from app.systems.calibrated import Calibrated, CalibratedOptions
+from sentikappa.core.agreement import METRICS, confusion_table
+from sentikappa.core.arrays import UNANSWERED
+from sentikappa.core.corpus import Texts
+from sentikappa.core.metering import MeteredSystem
+from sentikappa.core.systems import Answer
+from sentikappa.errors import InvalidInput
+from sentikappa.systems.calibrated import Calibrated, CalibratedOptions
 from tests.support.stand_ins import WatsonStandIn
 from tests.support.systems import MemoryAnswers, build, numbered, questions
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from app.core.corpus import Question, Texts
-from app.core.systems import PretrainedSystem, TrainedSystem
-from app.systems.registry import SYSTEMS
+from sentikappa.core.corpus import Question, Texts
+from sentikappa.core.systems import PretrainedSystem, TrainedSystem
+from sentikappa.systems.registry import SYSTEMS
 from tests.support.stand_ins import ChatStandIn, WatsonStandIn
 from tests.support.systems import ask, build, numbered, questions, settings_from
 from tests.support.tiny_models import tiny_model
@@ -38,7 +38,7 @@ def environment(name, tmp_path_factory):
     """Settings under which the system runs with no network."""
     with WatsonStandIn() as watson, ChatStandIn() as chat:
         found = watson.environment | chat.environment
-        if lacks := SYSTEMS[name].lacks(settings_from(found)):
+        if lacks := SYSTEMS[name].unavailable_reason(settings_from(found)):
             pytest.skip(lacks)
         labels = {"transformer": ["neg", "neu", "pos"], "zero_shot": ["other", "entailment"]}
         if name in labels:

@@ -6,8 +6,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import cohen_kappa_score
 from sklearn.pipeline import make_pipeline
 
-from app.core.corpus import Texts
-from app.systems import thesis
+from sentikappa.core.corpus import Texts
+from sentikappa.systems import thesis
 from tests.support.corpora import jargon
 from tests.support.peers import word_counter
 from tests.support.shared import needs_corpora, thesis_corpus

@@ -10,9 +10,9 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
-from app.systems.forest.estimator import CountForestClassifier
-from app.systems.forest.growing import LEAF
-from app.systems.forest.trees import Trees
+from sentikappa.systems.forest.estimator import CountForestClassifier
+from sentikappa.systems.forest.growing import LEAF
+from sentikappa.systems.forest.trees import Trees
 from tests.support.shared import needs_corpora, thesis_corpus
 from tests.support.systems import build
 

@@ -7,11 +7,11 @@ import sys
 
 import pytest
 
-from app.core.corpus import Question
-from app.errors import InvalidInput
-from app.systems.hub_models import choose_model
-from app.systems.transformer import label_positions
-from app.systems.zero_shot import premises_and_hypotheses
+from sentikappa.core.corpus import Question
+from sentikappa.errors import InvalidInput
+from sentikappa.systems.language_models.fetching import choose_model
+from sentikappa.systems.language_models.transformer import label_positions
+from sentikappa.systems.language_models.zero_shot import premises_and_hypotheses
 from tests.support.systems import ask, build
 from tests.support.tiny_models import WINDOW, needs_transformers, tiny_model
 

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from app.core.corpus import Texts
-from app.errors import Conflict, UpstreamFailure
-from app.systems import trained
-from app.systems.hybrid.encoder import FILES, Encoder, open_encoder
+from sentikappa.core.corpus import Texts
+from sentikappa.errors import Conflict, UpstreamFailure
+from sentikappa.systems import trained
+from sentikappa.systems.hybrid.encoder import FILES, Encoder, open_encoder
 from tests.support.systems import build, numbered, settings_from
 
 hub = pytest.importorskip("huggingface_hub")
@@ -94,9 +94,9 @@ def test_a_failed_fetch_names_the_setting(tmp_path):
 
 
 def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
-    assert trained.HYBRID.lacks(settings_from({})) is None
+    assert trained.HYBRID.unavailable_reason(settings_from({})) is None
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    assert ".[embeddings]" in trained.HYBRID.lacks(settings_from({}))
+    assert ".[embeddings]" in trained.HYBRID.unavailable_reason(settings_from({}))
 
 
 @needs_encoder

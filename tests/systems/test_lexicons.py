@@ -13,10 +13,10 @@ from vaderSentiment.vaderSentiment import (
     SentimentIntensityAnalyzer,
 )
 
-from app.core.mapping import to_labels
-from app.systems.lexicon import Lexicon
-from app.systems.textblob import polarity
-from app.systems.vader import compound
+from sentikappa.core.mapping import to_labels
+from sentikappa.systems.lexicons.lexicon import Lexicon
+from sentikappa.systems.lexicons.textblob import polarity
+from sentikappa.systems.lexicons.vader import compound
 from tests.support.shared import needs_corpora, thesis_corpus
 from tests.support.systems import ask, build
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from app.core.corpus import Texts
-from app.systems.linear import logistic, tfidf
-from app.systems.linear.ngrams import count_ngrams
+from sentikappa.core.corpus import Texts
+from sentikappa.systems.linear import logistic, tfidf
+from sentikappa.systems.linear.ngrams import count_ngrams
 from tests.support.corpora import jargon
 from tests.support.peers import linear_pipeline
 from tests.support.shared import needs_corpora, thesis_corpus

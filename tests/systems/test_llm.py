@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from app.errors import InvalidInput, UpstreamFailure
+from sentikappa.errors import InvalidInput, UpstreamFailure
 from tests.support.stand_ins import ChatStandIn, Reply, chat_reply, data_in, error
 from tests.support.systems import ask, build, key_of, questions
 

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.systems import parallel
-from app.systems.parallel import in_parts
+from sentikappa.systems import parallel
+from sentikappa.systems.parallel import in_parts
 from tests.support.service import gone, wait_until
 
 TEXTS = [f"{number:50}" for number in range(1_000)]

@@ -10,8 +10,8 @@ from functools import partial
 
 import pytest
 
-from app.errors import InvalidInput, UpstreamFailure
-from app.systems import remote_calls
+from sentikappa.errors import InvalidInput, UpstreamFailure
+from sentikappa.systems.remote import calls
 from tests.support.stand_ins import RESET, ChatStandIn, Reply, WatsonStandIn, error, label_of
 from tests.support.systems import MemoryAnswers, MemoryPacer, ask, build, numbered, questions
 
@@ -36,7 +36,7 @@ def cache():
 
 @pytest.fixture
 def system(name, server, cache, monkeypatch):
-    monkeypatch.setattr(remote_calls, "_FIRST_BACKOFF_SECONDS", 0.001)
+    monkeypatch.setattr(calls, "_FIRST_BACKOFF_SECONDS", 0.001)
 
     def make(environment=None, **options):
         return build(name, server.environment | (environment or {}), answers=cache, **options)
@@ -189,7 +189,7 @@ def test_runs_share_the_rate_and_book_many_calls_at_once(system, server):
 
 
 def test_a_stop_does_not_wait_for_a_call_yet_keeps_its_answer(system, server, cache, monkeypatch):
-    monkeypatch.setattr(remote_calls, "_GRACE_SECONDS", 0.01)
+    monkeypatch.setattr(calls, "_GRACE_SECONDS", 0.01)
     released, committed = threading.Event(), threading.Event()
     server.script = lambda call: None if released.wait(20) else RESET
     monkeypatch.setattr(cache, "put", lambda system, answers: committed.set())

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.systems import thesis
-from app.systems.tokens import number_tokens, number_words, words
+from sentikappa.systems import thesis
+from sentikappa.systems.tokens import number_tokens, number_words, words
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from app.core.corpus import Texts
+from sentikappa.core.corpus import Texts
 from tests.support.corpora import jargon
 from tests.support.systems import build
 

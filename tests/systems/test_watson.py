@@ -1,8 +1,8 @@
 import pytest
 
-from app.core.systems import Answer
-from app.errors import InvalidInput, UpstreamFailure
-from app.systems.mentions import find_mentions
+from sentikappa.core.systems import Answer
+from sentikappa.errors import InvalidInput, UpstreamFailure
+from sentikappa.systems.mentions import find_mentions
 from tests.support.stand_ins import RESET, Reply, WatsonStandIn, error, watson_reply
 from tests.support.systems import MemoryAnswers, ask, build, key_of, numbered, questions
 

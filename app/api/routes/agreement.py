@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Body
 
 from app.api.dependencies import NO_QUERY, Service
-from app.services import agreement
-from app.services.agreement import Agreement, AgreementRequest
+from sentikappa.experiments import agreement
+from sentikappa.experiments.agreement import Agreement, AgreementRequest
 
 router = APIRouter(tags=["Agreement"])
 
@@ -22,9 +22,9 @@ AgreementBody = Annotated[
 
 
 @router.post("/agreement", dependencies=NO_QUERY)
-def measure_agreement(runtime: Service, request: AgreementBody) -> Agreement:
+def measure_agreement(context: Service, request: AgreementBody) -> Agreement:
     """κ, wκ, pκ and the rest, for a confusion matrix or two lists of labels. Stores nothing.
 
     The intervals take the rows to be independent.
     """
-    return agreement.measure(request, runtime.settings)
+    return agreement.measure(request, context.settings)

@@ -9,16 +9,26 @@ from pydantic import Field, ValidationError
 from app.api.dependencies import IdempotencyKey, Paging, PathId, Service
 from app.api.forms import FILE, form_content, read_form
 from app.examples import example_rows
-from app.reading import JsonRows, Reading, ReadOptions, check_body_rows, read_files, read_rows
-from app.services import contract, datasets
-from app.services.contract import Page, invalid_fields
-from app.services.datasets import Dataset, Naming, Preview, Row
+from app.services.datasets import datasets
+from app.services.datasets.datasets import Dataset, Preview, Row
+from app.services.schemas import Page
 from app.settings import Settings
+from sentikappa import schemas
+from sentikappa.reading import (
+    JsonRows,
+    Reading,
+    ReadOptions,
+    check_body_rows,
+    read_files,
+    read_rows,
+)
+from sentikappa.reading.description import Naming
+from sentikappa.schemas import invalid_fields
 
 router = APIRouter(prefix="/datasets", tags=["Datasets"])
 
 
-class DryRun(contract.Request):
+class DryRun(schemas.Request):
     dry_run: bool = Field(False, description="Store nothing: show how the file would be read.")
 
 
@@ -33,7 +43,7 @@ class DatasetRows(DryRun, Naming, JsonRows):
 _Fields = DatasetForm | DatasetRows
 
 
-class Deletion(contract.Request):
+class Deletion(schemas.Request):
     purge_answers: bool = Field(
         False,
         description="Also delete the cached answers of paid systems that only this dataset uses. "
@@ -63,7 +73,7 @@ _BODY = {
     openapi_extra={"requestBody": {"required": True, "content": _BODY}},
 )
 async def upload_dataset(
-    runtime: Service, request: Request, response: Response, idempotency_key: IdempotencyKey = None
+    context: Service, request: Request, response: Response, idempotency_key: IdempotencyKey = None
 ) -> Dataset | Preview:
     """Step 1. Send the ready example, or switch the body to `multipart/form-data` for your file.
 
@@ -71,40 +81,40 @@ async def upload_dataset(
     `read_as` says what was decided. Otherwise a 422 names the field to send.
     """
     is_json = "json" in request.headers.get("content-type", "").partition(";")[0].lower()
-    reading, fields = await (_read_json if is_json else _read_files)(request, runtime.settings)
+    reading, fields = await (_read_json if is_json else _read_files)(request, context.settings)
     if fields.dry_run:
         response.status_code = 200
         return await run_in_threadpool(datasets.preview, reading, fields)
-    dataset = await run_in_threadpool(datasets.create, runtime, reading, fields, idempotency_key)
+    dataset = await run_in_threadpool(datasets.create, context, reading, fields, idempotency_key)
     response.headers["Location"] = f"/datasets/{dataset.id}"
     return dataset
 
 
 @router.get("")
-def list_datasets(runtime: Service, window: Paging) -> Page[Dataset]:
+def list_datasets(context: Service, window: Paging) -> Page[Dataset]:
     """Newest first."""
-    return datasets.newest(runtime, window)
+    return datasets.newest(context, window)
 
 
 @router.get("/{id}")
-def get_dataset(runtime: Service, id: PathId) -> Dataset:
+def get_dataset(context: Service, id: PathId) -> Dataset:
     """Its labels, how it was read, and the audit."""
-    return datasets.get(runtime, id)
+    return datasets.get(context, id)
 
 
 @router.get("/{id}/rows")
-def list_rows(runtime: Service, id: PathId, window: Paging) -> Page[Row]:
+def list_rows(context: Service, id: PathId, window: Paging) -> Page[Row]:
     """In file order, with the texts untouched."""
-    return datasets.rows(runtime, id, window)
+    return datasets.rows(context, id, window)
 
 
 @router.delete("/{id}", status_code=204)
-def delete_dataset(runtime: Service, id: PathId, query: Annotated[Deletion, Query()]) -> None:
+def delete_dataset(context: Service, id: PathId, query: Annotated[Deletion, Query()]) -> None:
     """Removes its texts and all that came of them: experiments, models and embeddings.
 
     Work that is running on it stops.
     """
-    datasets.delete(runtime, id, query.purge_answers)
+    datasets.delete(context, id, query.purge_answers)
 
 
 async def _read_files(request: Request, settings: Settings) -> tuple[Reading, _Fields]:

@@ -8,11 +8,11 @@ from fastapi.responses import StreamingResponse
 
 from app.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service
 from app.api.routes.jobs import Waiting, add_job_routes, wait_for
-from app.core.results import Results
-from app.services import experiments
-from app.services.contract import Page
-from app.services.experiments import Experiment, ExperimentRequest, Quote
-from app.services.predictions import PredictedRow, PredictionTable, Selection
+from app.services.experiments import experiments
+from app.services.experiments.experiments import Experiment, ExperimentRequest, Quote
+from app.services.experiments.predictions import PredictedRow, PredictionTable, Selection
+from app.services.schemas import Page
+from sentikappa.core.results import Results
 
 router = APIRouter(prefix="/experiments", tags=["Experiments"])
 
@@ -41,7 +41,7 @@ ExperimentBody = Annotated[
 
 @router.post("", status_code=202, dependencies=NO_QUERY)
 def start_experiment(
-    runtime: Service,
+    context: Service,
     request: ExperimentBody,
     response: Response,
     idempotency_key: IdempotencyKey = None,
@@ -51,29 +51,29 @@ def start_experiment(
     Trains models on repeated splits, and asks pretrained systems about the same rows. Follow it
     with `GET /experiments/{id}?wait=60`.
     """
-    experiment = experiments.start(runtime, request, idempotency_key)
+    experiment = experiments.start(context, request, idempotency_key)
     response.headers["Location"] = f"/experiments/{experiment.id}"
     return experiment
 
 
 @router.post("/quote", dependencies=NO_QUERY)
-def quote_experiment(runtime: Service, request: ExperimentBody) -> Quote:
+def quote_experiment(context: Service, request: ExperimentBody) -> Quote:
     """What the same request would run, and how many paid calls it needs. Starts nothing."""
-    return experiments.quote(runtime, request)
+    return experiments.quote(context, request)
 
 
-add_job_routes(router, experiments.KIND, Experiment, lambda runtime, job: experiments.view(job))
+add_job_routes(router, experiments.KIND, Experiment, lambda context, job: experiments.view(job))
 
 
 @router.get("/{id}/metrics")
-async def get_metrics(runtime: Service, id: PathId, query: Annotated[Waiting, Query()]) -> Results:
+async def get_metrics(context: Service, id: PathId, query: Annotated[Waiting, Query()]) -> Results:
     """Step 3. Each system's κ, wκ and pκ with 95% intervals, each pair's gap, and the verdict.
 
     409 until the experiment has succeeded; `wait` gives it time to.
     """
     if query.wait:
-        await wait_for(runtime, experiments.KIND, id, query.wait)
-    return await run_in_threadpool(experiments.results, runtime, id)
+        await wait_for(context, experiments.KIND, id, query.wait)
+    return await run_in_threadpool(experiments.results, context, id)
 
 
 @router.get(
@@ -82,10 +82,10 @@ async def get_metrics(runtime: Service, id: PathId, query: Annotated[Waiting, Qu
     responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
 )
 def list_predictions(
-    runtime: Service, id: PathId, selection: Annotated[Selection, Query()]
+    context: Service, id: PathId, selection: Annotated[Selection, Query()]
 ) -> Page[PredictedRow] | Response:
     """What each system said of each row. A trained system only ever predicts held-out rows."""
-    table = PredictionTable(runtime, id, selection)
+    table = PredictionTable(context, id, selection)
     if selection.format == "json":
         return table.page()
     headers = {"Content-Disposition": 'attachment; filename="predictions.csv"'}

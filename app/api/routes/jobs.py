@@ -10,10 +10,11 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from app.api.dependencies import NO_QUERY, PathId, Service
-from app.services import jobs
-from app.services.contract import Id, Page, Request, Window
-from app.services.runtime import Runtime
+from app.services.context import AppContext
+from app.services.jobs import jobs
+from app.services.schemas import Page, Window
 from app.store.tables import ACTIVE, Job, Status
+from sentikappa.schemas import Id, Request
 
 
 class Waiting(Request):
@@ -27,11 +28,11 @@ class JobFilter(Window):
     status: Status | None = None
 
 
-async def wait_for(runtime: Runtime, kind: str, id: str, seconds: float) -> Job:
+async def wait_for(context: AppContext, kind: str, id: str, seconds: float) -> Job:
     """The job, once it has ended or the time is up."""
     started = time.monotonic()
     while True:
-        job = await run_in_threadpool(jobs.get, runtime, kind, id)
+        job = await run_in_threadpool(jobs.get, context, kind, id)
         waited = time.monotonic() - started
         if job.status not in ACTIVE or waited >= seconds:
             return job
@@ -43,7 +44,7 @@ def add_job_routes(
     router: APIRouter,
     kind: str,
     model: type[jobs.JobState],
-    view: Callable[[Runtime, Job], jobs.JobState],
+    view: Callable[[AppContext, Job], jobs.JobState],
 ) -> None:
     @router.get(
         "",
@@ -51,10 +52,10 @@ def add_job_routes(
         description="Newest first.",
         response_model=Page[model],  # type: ignore[valid-type]
     )
-    def list_jobs(runtime: Service, query: Annotated[JobFilter, Query()]) -> object:
+    def list_jobs(context: Service, query: Annotated[JobFilter, Query()]) -> object:
         filters = {"dataset_id": query.dataset_id, "status": query.status}
-        found, total = jobs.newest(runtime, kind, query, **filters)
-        return {"items": [view(runtime, job) for job in found], "total": total}
+        found, total = jobs.newest(context, kind, query, **filters)
+        return {"items": [view(context, job) for job in found], "total": total}
 
     @router.get(
         "/{id}",
@@ -62,9 +63,9 @@ def add_job_routes(
         description="Its status and progress: at once or, with `wait`, when it ends.",
         response_model=model,
     )
-    async def follow(runtime: Service, id: PathId, query: Annotated[Waiting, Query()]) -> object:
-        job = await wait_for(runtime, kind, id, query.wait)
-        return await run_in_threadpool(view, runtime, job)
+    async def follow(context: Service, id: PathId, query: Annotated[Waiting, Query()]) -> object:
+        job = await wait_for(context, kind, id, query.wait)
+        return await run_in_threadpool(view, context, job)
 
     @router.post(
         "/{id}/cancel",
@@ -73,8 +74,8 @@ def add_job_routes(
         response_model=model,
         dependencies=NO_QUERY,
     )
-    def cancel(runtime: Service, id: PathId) -> object:
-        return view(runtime, jobs.cancel(runtime, kind, id))
+    def cancel(context: Service, id: PathId) -> object:
+        return view(context, jobs.cancel(context, kind, id))
 
     @router.post(
         "/{id}/retry",
@@ -84,8 +85,8 @@ def add_job_routes(
         status_code=202,
         dependencies=NO_QUERY,
     )
-    def retry(runtime: Service, id: PathId) -> object:
-        return view(runtime, jobs.retry(runtime, kind, id))
+    def retry(context: Service, id: PathId) -> object:
+        return view(context, jobs.retry(context, kind, id))
 
     @router.delete(
         "/{id}",
@@ -94,5 +95,5 @@ def add_job_routes(
         status_code=204,
         dependencies=NO_QUERY,
     )
-    def delete(runtime: Service, id: PathId) -> None:
-        jobs.delete(runtime, kind, id)
+    def delete(context: Service, id: PathId) -> None:
+        jobs.delete(context, kind, id)

@@ -8,11 +8,11 @@ from pydantic import ValidationError
 
 from app.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service, refuse_query
 from app.api.routes.jobs import add_job_routes
-from app.services import models, serving
-from app.services.contract import invalid_fields
-from app.services.model_plans import ModelRequest
-from app.services.models import Model
-from app.services.serving import NewTexts, Predictions
+from app.services.models import models, serving
+from app.services.models.models import Model
+from app.services.models.plans import ModelRequest
+from app.services.models.serving import NewTexts, Predictions
+from sentikappa.schemas import invalid_fields
 
 router = APIRouter(prefix="/models", tags=["Models"])
 
@@ -34,7 +34,7 @@ _TEXTS = {
 
 @router.post("", status_code=202, dependencies=NO_QUERY)
 def start_model(
-    runtime: Service,
+    context: Service,
     request: Annotated[ModelRequest, Body(openapi_examples=_MODELS)],
     response: Response,
     idempotency_key: IdempotencyKey = None,
@@ -44,7 +44,7 @@ def start_model(
     Follow it with `GET /models/{id}?wait=60`, which also shows its expected κ and its most
     telling words.
     """
-    model = models.start(runtime, request, idempotency_key)
+    model = models.start(context, request, idempotency_key)
     response.headers["Location"] = f"/models/{model.id}"
     return model
 
@@ -62,7 +62,11 @@ async def predict(id: PathId, request: Request) -> Response:
     # For one short text, FastAPI's own parsing or a thread would each cost more than the model.
     await refuse_query(request)
     try:
-        asked = request.app.state.shelf, id, NewTexts.model_validate_json(await request.body())
+        asked = (
+            request.app.state.model_cache,
+            id,
+            NewTexts.model_validate_json(await request.body()),
+        )
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
     found = serving.predict_at_once(*asked) or await run_in_threadpool(serving.predict, *asked)

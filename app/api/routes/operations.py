@@ -7,8 +7,8 @@ from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 
 from app.api.dependencies import Service
-from app.core.results import Document
 from app.services import monitoring
+from sentikappa.core.results import Document
 
 router = APIRouter(tags=["Operations"])
 
@@ -21,16 +21,16 @@ class Health(Document):
 
 
 @router.get("/health", openapi_extra={"security": []})
-def check_health(runtime: Service) -> Health:
+def check_health(context: Service) -> Health:
     """200 once the service can take work, 503 while its database is away. Needs no key."""
-    runtime.database.ping()
+    context.database.ping()
     return Health()
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def get_prometheus_metrics(runtime: Service) -> PlainTextResponse:
+def get_prometheus_metrics(context: Service) -> PlainTextResponse:
     """Requests, jobs and workers in Prometheus's format. An experiment's κ is under its own id."""
-    load = monitoring.load(runtime)
+    load = monitoring.load(context)
     for status, count in load.jobs.items():
         _JOBS.labels(status).set(count)
     _WORKERS.set(load.workers)

@@ -7,10 +7,11 @@ from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from app.api.dependencies import Paging, PathId, Service
-from app.report.exports import FORMATS
-from app.services import reports
-from app.services.contract import Page, Request
-from app.services.reports import ExportOptions, TableInfo
+from app.services.experiments import reports
+from app.services.experiments.reports import ExportOptions, TableInfo
+from app.services.schemas import Page
+from sentikappa.report.exports import FORMATS
+from sentikappa.schemas import Request
 
 router = APIRouter(prefix="/experiments", tags=["Reports"])
 
@@ -22,30 +23,30 @@ class Delivery(Request):
 
 
 @router.get("/{id}/report", response_class=HTMLResponse)
-def get_report(runtime: Service, id: PathId, query: Annotated[Delivery, Query()]) -> HTMLResponse:
+def get_report(context: Service, id: PathId, query: Annotated[Delivery, Query()]) -> HTMLResponse:
     """The verdict, charts, tables, studies and methods, as one HTML file that opens offline.
 
     It quotes a few of the dataset's texts. 409 until the experiment has succeeded.
     """
     headers = _attachment("report.html") if query.download else None
-    return HTMLResponse(reports.stored(runtime, id).html(), headers=headers)
+    return HTMLResponse(reports.stored(context, id).html(), headers=headers)
 
 
 @router.get("/{id}/tables")
-def list_tables(runtime: Service, id: PathId, window: Paging) -> Page[TableInfo]:
+def list_tables(context: Service, id: PathId, window: Paging) -> Page[TableInfo]:
     """The tables of the report."""
-    return reports.tables(runtime, id, window)
+    return reports.tables(context, id, window)
 
 
 @router.get("/{id}/tables/{name}", response_class=Response, responses={200: {"content": _FILES}})
 def export_table(
-    runtime: Service,
+    context: Service,
     id: PathId,
     name: Annotated[str, Path(description="Such as `kappas`.")],
     options: Annotated[ExportOptions, Query()],
 ) -> Response:
     """One table as CSV, Markdown or LaTeX."""
-    file = reports.export(runtime, id, name, options)
+    file = reports.export(context, id, name, options)
     return Response(file.text, media_type=file.media_type, headers=_attachment(file.file_name))
 
 

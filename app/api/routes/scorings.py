@@ -7,9 +7,9 @@ from fastapi.responses import StreamingResponse
 from app.api.dependencies import IdempotencyKey, Paging, PathId, Service
 from app.api.forms import FILE, form_content, read_form
 from app.api.routes.jobs import add_job_routes
-from app.services import scorings
-from app.services.contract import Page
-from app.services.scorings import Scoring, ScoringOptions
+from app.services.models import scorings
+from app.services.models.scorings import Scoring, ScoringOptions
+from app.services.schemas import Page
 
 router = APIRouter(tags=["Scoring files"])
 
@@ -22,7 +22,7 @@ _BODY = form_content(ScoringOptions, file={**FILE, "description": "A table, or o
     openapi_extra={"requestBody": {"required": True, "content": _BODY}},
 )
 async def start_scoring(
-    runtime: Service,
+    context: Service,
     id: PathId,
     request: Request,
     response: Response,
@@ -34,16 +34,16 @@ async def start_scoring(
     """
     form, files = await read_form(request, ScoringOptions)
     scoring = await run_in_threadpool(
-        scorings.start, runtime, id, files["file"][0], form, idempotency_key
+        scorings.start, context, id, files["file"][0], form, idempotency_key
     )
     response.headers["Location"] = f"/scorings/{scoring.id}"
     return scoring
 
 
 @router.get("/models/{id}/scorings")
-def list_scorings_of_model(runtime: Service, id: PathId, window: Paging) -> Page[Scoring]:
+def list_scorings_of_model(context: Service, id: PathId, window: Paging) -> Page[Scoring]:
     """Newest first."""
-    return scorings.of_model(runtime, id, window)
+    return scorings.of_model(context, id, window)
 
 
 _jobs = APIRouter(prefix="/scorings")
@@ -56,7 +56,7 @@ router.include_router(_jobs)
     response_class=StreamingResponse,
     responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
 )
-def download_scoring(runtime: Service, id: PathId) -> StreamingResponse:
+def download_scoring(context: Service, id: PathId) -> StreamingResponse:
     """A CSV with every row of the file, in order. 409 until the scoring has succeeded."""
     headers = {"Content-Disposition": 'attachment; filename="predictions.csv"'}
-    return StreamingResponse(scorings.download(runtime, id), media_type="text/csv", headers=headers)
+    return StreamingResponse(scorings.download(context, id), media_type="text/csv", headers=headers)

@@ -6,13 +6,13 @@ from fastapi import APIRouter, Body, Path, Query, Response
 
 from app.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service
 from app.api.routes.jobs import add_job_routes
-from app.core.findings import AnyFindings, Findings
-from app.services import analyses, comparisons
-from app.services.analyses import StudyInfo, StudyJob, StudyRequest
-from app.services.comparisons import Compared, RandomTables
-from app.services.contract import Page
-from app.studies.metric_study import MetricStudy
-from app.studies.side_by_side import SideBySide
+from app.services.experiments import analyses, comparisons
+from app.services.experiments.analyses import StudyInfo, StudyJob, StudyRequest
+from app.services.experiments.comparisons import Compared, RandomTables
+from app.services.schemas import Page
+from sentikappa.core.findings import AnyFindings, Findings
+from sentikappa.studies.metric_study import MetricStudy
+from sentikappa.studies.side_by_side import SideBySide
 
 router = APIRouter(tags=["Studies"])
 
@@ -29,14 +29,14 @@ def list_studies(window: Paging) -> Page[StudyInfo]:
 
 
 @router.get("/experiments/{id}/analyses")
-def list_analyses(runtime: Service, id: PathId, window: Paging) -> Page[AnyFindings]:
+def list_analyses(context: Service, id: PathId, window: Paging) -> Page[AnyFindings]:
     """The results of every study that the experiment has. 409 until it has succeeded."""
-    return analyses.page(runtime, id, window)
+    return analyses.page(context, id, window)
 
 
 @router.post("/experiments/{id}/analyses", status_code=202, dependencies=NO_QUERY)
 def add_analyses(
-    runtime: Service,
+    context: Service,
     id: PathId,
     request: StudyBody,
     response: Response,
@@ -46,23 +46,23 @@ def add_analyses(
 
     Follow it with `GET /study-jobs/{id}?wait=60`. The experiment's metrics stay as they are.
     """
-    job = analyses.add(runtime, id, request, idempotency_key)
+    job = analyses.add(context, id, request, idempotency_key)
     response.headers["Location"] = f"/study-jobs/{job.id}"
     return job
 
 
 @router.get("/experiments/{id}/analyses/{name}", response_model=AnyFindings)
 def get_analysis(
-    runtime: Service, id: PathId, name: Annotated[str, Path(description="As in GET /analyses.")]
+    context: Service, id: PathId, name: Annotated[str, Path(description="As in GET /analyses.")]
 ) -> Findings:
     """One study's numbers, and its `findings` in plain words."""
-    return analyses.get(runtime, id, name)
+    return analyses.get(context, id, name)
 
 
 @router.get("/comparisons")
-def compare_corpora(runtime: Service, query: Annotated[Compared, Query()]) -> SideBySide:
+def compare_corpora(context: Service, query: Annotated[Compared, Query()]) -> SideBySide:
     """Experiments side by side, with the trained − pretrained gap by corpus and by `group`."""
-    return comparisons.compare(runtime, query)
+    return comparisons.compare(context, query)
 
 
 @router.get("/metric-study")

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Body, Path
 
 from app.api.dependencies import NO_QUERY, Paging, Service
 from app.services import systems
-from app.services.contract import Page
+from app.services.schemas import Page
 from app.services.systems import Polarities, Questions, SystemInfo
 
 router = APIRouter(prefix="/systems", tags=["Systems"])
@@ -15,15 +15,15 @@ _EXAMPLE = {"texts": ["The new buses are wonderful.", "Late again, and filthy."]
 
 
 @router.get("")
-def list_systems(runtime: Service, window: Paging) -> Page[SystemInfo]:
+def list_systems(context: Service, window: Paging) -> Page[SystemInfo]:
     """Each system, its options, and whether it is available or what it lacks."""
-    found = systems.catalogue(runtime.settings)
+    found = systems.catalogue(context.settings)
     return Page(items=found[window.span], total=len(found))
 
 
 @router.post("/{name}/predict", dependencies=NO_QUERY)
 def ask_system(
-    runtime: Service,
+    context: Service,
     name: Annotated[str, Path(openapi_examples={"vader": {"value": "vader"}})],
     request: Annotated[Questions, Body(openapi_examples={"two texts": {"value": _EXAMPLE}})],
 ) -> Polarities:
@@ -31,4 +31,4 @@ def ask_system(
 
     With `watson` this is a proxy, under the same cache, rate limit and cap as experiments.
     """
-    return systems.ask(runtime, name, request)
+    return systems.ask(context, name, request)

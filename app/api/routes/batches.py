@@ -1,0 +1,5 @@
+"""Batches."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["Batches"])

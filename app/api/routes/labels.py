@@ -1,0 +1,5 @@
+"""Labels."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["Labels"])

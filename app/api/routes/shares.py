@@ -1,0 +1,5 @@
+"""Shares."""
+
+from fastapi import APIRouter
+
+router = APIRouter(tags=["Shares"])

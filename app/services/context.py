@@ -1,0 +1,42 @@
+"""What every use case works with: the settings, the database and the queue."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from app.settings import Settings
+from app.store.caches import StoredAnswers, StoredPacer, StoredVectors
+from app.store.database import Database
+from app.store.migrate import migrate
+from sentikappa.core.scale import POLARITIES, Scale
+from sentikappa.systems.definition import SystemContext
+
+if TYPE_CHECKING:
+    from app.store.queue import Queue
+
+
+class AppContext:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.database = Database(settings)
+        self.wake_worker: Callable[[], None] = lambda: None
+        """Set by a worker in this process, which then need not wait for its next poll."""
+
+    @classmethod
+    def migrated(cls, settings: Settings) -> "AppContext":
+        context = cls(settings)
+        migrate(context.database)
+        return context
+
+    @cached_property
+    def queue(self) -> "Queue":
+        from app.store.queue import Queue  # Slow to import, and jobs themselves never need it.
+
+        return Queue(self.database)
+
+    def for_systems(
+        self, language: str, dataset_id: str | None = None, scale: Scale = POLARITIES
+    ) -> SystemContext:
+        vectors = None if dataset_id is None else StoredVectors(self.database, dataset_id)
+        answers, pacer = StoredAnswers(self.database, dataset_id), StoredPacer(self.database)
+        return SystemContext(self.settings, language, answers, pacer, vectors, scale)

@@ -1,0 +1,102 @@
+"""Another tool's predictions for a dataset, which experiments take as a pretrained system."""
+
+from datetime import datetime
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from app.services.context import AppContext
+from app.services.datasets.datasets import corpus
+from app.services.schemas import Page, Window
+from app.store import datasets, tables
+from app.store.database import Session
+from sentikappa.core.arrays import UNANSWERED
+from sentikappa.core.results import Document
+from sentikappa.errors import Conflict, InvalidInput, NotFound
+from sentikappa.evaluation.contenders import Contender, GivenAnswers
+from sentikappa.experiments.plans import UPLOADED
+from sentikappa.reading import PredictionOptions, Upload, read_predictions
+from sentikappa.systems.choosing import ChosenSystem
+
+
+class UploadedPredictions(Document):
+    name: str
+    system: str = Field(description="What to put in an experiment's `systems`.")
+    dataset_id: str
+    created_at: datetime
+    answered: int = Field(description="Rows that have a prediction.")
+    as_polarity: bool = Field(description="Polarity words, rather than the dataset's own labels.")
+    matched_by: Literal["id", "position"]
+    label_column: str | None = Field(None, description="The column that the answers came from.")
+
+
+def create(
+    context: AppContext, dataset_id: str, name: str, file: Upload, options: PredictionOptions
+) -> UploadedPredictions:
+    """Sending the same predictions again changes nothing."""
+    read = read_predictions(file, corpus(context, dataset_id), options, context.settings)
+    description = {
+        "answered": int(np.count_nonzero(read.labels != UNANSWERED)),
+        "as_polarity": read.as_polarity,
+        "matched_by": read.matched_by,
+        "label_column": read.column,
+    }
+    with context.database.write() as session:
+        datasets.get(session, dataset_id, hold=True)
+        datasets.add_predictions(session, dataset_id, name, description, read.labels.tobytes())
+        stored = datasets.predictions(session, dataset_id)[name]
+        if (stored.labels, stored.description) != (read.labels.tobytes(), description):
+            raise Conflict(
+                f"The dataset has other predictions named '{name}'. Choose another `name`, or "
+                "delete those first.",
+                field="name",
+            )
+        return _view(stored)
+
+
+def listed(context: AppContext, dataset_id: str, window: Window) -> Page[UploadedPredictions]:
+    with context.database.read() as session:
+        found = list(datasets.predictions(session, datasets.get(session, dataset_id).id).values())
+    return Page(items=[_view(stored) for stored in found[window.span]], total=len(found))
+
+
+def get(context: AppContext, dataset_id: str, name: str) -> UploadedPredictions:
+    with context.database.read() as session:
+        return _view(_named(session, dataset_id, name))
+
+
+def delete(context: AppContext, dataset_id: str, name: str) -> None:
+    """Finished experiments keep their own copy."""
+    with context.database.write() as session:
+        session.delete(_named(session, dataset_id, name))
+
+
+def contender(context: AppContext, dataset_id: str, chosen: ChosenSystem) -> Contender:
+    with context.database.read() as session:
+        try:
+            stored = _named(session, dataset_id, chosen.system.removeprefix(UPLOADED))
+        except NotFound as error:
+            raise InvalidInput(error.detail, field="systems") from None
+        given = GivenAnswers(np.frombuffer(stored.labels, np.int8), _view(stored).as_polarity)
+    return Contender(chosen.name, chosen.system, "pretrained", given)
+
+
+def _named(session: Session, dataset_id: str, name: str) -> tables.UploadedPredictions:
+    found = datasets.predictions(session, datasets.get(session, dataset_id).id)
+    if name not in found:
+        raise NotFound(
+            f"The dataset has no uploaded predictions named '{name[:50]}'. It has: "
+            f"{', '.join(found) or 'none'}. POST /datasets/{{id}}/predictions adds some."
+        )
+    return found[name]
+
+
+def _view(stored: tables.UploadedPredictions) -> UploadedPredictions:
+    return UploadedPredictions(
+        name=stored.name,
+        system=UPLOADED + stored.name,
+        dataset_id=stored.dataset_id,
+        created_at=stored.created_at,
+        **stored.description,
+    )

@@ -1,0 +1,128 @@
+"""What all background work shares: submitting, following, cancelling, retrying and deleting it."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from app.services.context import AppContext
+from app.services.schemas import Window, key_reused, new_id
+from app.store import artifacts, datasets, jobs
+from app.store.database import Session
+from app.store.tables import ACTIVE, Job, Status
+from sentikappa.core.results import Document
+from sentikappa.errors import Conflict, QueueFull
+
+
+class JobProgress(Document):
+    fraction: float
+    stage: str
+
+
+class JobState(Document):
+    id: str
+    dataset_id: str
+    status: Status
+    progress: JobProgress
+    error: str | None = Field(description="Why it failed.")
+    created_at: datetime
+    finished_at: datetime | None
+
+    @property
+    def active(self) -> bool:
+        return self.status in ACTIVE
+
+
+def state(job: Job) -> dict[str, Any]:
+    """The fields of `JobState`."""
+    progress = JobProgress(fraction=round(job.fraction, 4), stage=job.stage)
+    fields = (name for name in JobState.model_fields if name != "progress")
+    return {"progress": progress, **{name: getattr(job, name) for name in fields}}
+
+
+def submit(
+    context: AppContext,
+    kind: str,
+    dataset_id: str,
+    plan: BaseModel,
+    key: str | None,
+    *,
+    parent_id: str | None = None,
+    inputs: Mapping[str, bytes] | None = None,
+) -> Job:
+    """`inputs` become the job's first artifacts."""
+    planned = plan.model_dump(mode="json")
+    with context.database.write() as session:
+        datasets.get(session, dataset_id, hold=True)
+        if parent_id is not None:
+            jobs.get(session, parent_id, hold=True)
+        job, created = jobs.add(session, new_id(kind, key), kind, dataset_id, parent_id, planned)
+        if created:
+            _enqueue(context, session, job)
+            artifacts.put(session, job.id, inputs or {})
+    if (job.dataset_id, job.parent_id, job.plan) != (dataset_id, parent_id, planned):
+        raise key_reused()
+    context.wake_worker()
+    return job
+
+
+def get(context: AppContext, kind: str, id: str) -> Job:
+    with context.database.read() as session:
+        return jobs.get(session, id, kind)
+
+
+def succeeded(context: AppContext, kind: str, id: str) -> Job:
+    job = get(context, kind, id)
+    if job.status in ACTIVE:
+        raise Conflict(f"The {kind} is still {job.status}. Follow it with `wait`, then ask again.")
+    if job.status != "succeeded":
+        cause = f"failed: {job.error}" if job.error else "was cancelled."
+        raise Conflict(f"The {kind} {cause} It has no results until it is retried.")
+    return job
+
+
+def artifact(context: AppContext, job_id: str, name: str) -> bytes:
+    with context.database.read() as session:
+        return artifacts.get(session, job_id, name)
+
+
+def newest(
+    context: AppContext, kind: str, window: Window, **equal: str | None
+) -> tuple[list[Job], int]:
+    with context.database.read() as session:
+        return jobs.newest(session, kind, window.limit, window.offset, **equal)
+
+
+def cancel(context: AppContext, kind: str, id: str) -> Job:
+    with context.database.write() as session:
+        job = jobs.cancel(session, jobs.get(session, id, kind).id) or jobs.get(session, id, kind)
+    if job.status != "cancelled":
+        raise Conflict(f"The {kind} has already {job.status}, so there is nothing to cancel.")
+    return job
+
+
+def retry(context: AppContext, kind: str, id: str) -> Job:
+    with context.database.write() as session:
+        status = jobs.get(session, id, kind).status
+        job = jobs.reopen(session, id)
+        if job is None:
+            raise Conflict(f"Only a failed or cancelled {kind} can be retried. Status: {status}.")
+        _enqueue(context, session, job)
+    context.wake_worker()
+    return job
+
+
+def delete(context: AppContext, kind: str, id: str) -> None:
+    with context.database.write() as session:
+        jobs.delete(session, id, kind)
+    context.database.forget_deleted()
+
+
+def _enqueue(context: AppContext, session: Session, job: Job) -> None:
+    most = context.settings.max_queued_jobs
+    if jobs.count_by_status(session, "queued")["queued"] > most:
+        raise QueueFull(
+            f"{most:,} jobs are already waiting (SENTIKAPPA_MAX_QUEUED_JOBS). Try again later."
+        )
+    context.queue.add(session, job)

@@ -1,0 +1,25 @@
+"""The web page: `/` and the paths under `/ui/`. It calls the services that the API calls."""
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from app.web import datasets, experiments, jobs, labelling, listings, models, shares, upload
+
+_ROUTERS = (
+    upload.router,
+    listings.router,
+    datasets.router,
+    experiments.router,
+    models.router,
+    labelling.router,
+    shares.router,
+    jobs.router,
+)
+
+
+def add_pages(app: FastAPI) -> None:
+    for router in _ROUTERS:
+        app.include_router(router, include_in_schema=False)
+    app.mount(
+        "/ui/static", StaticFiles(packages=[(__name__, "static"), ("sentikappa.report", "static")])
+    )

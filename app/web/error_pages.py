@@ -1,0 +1,35 @@
+"""On a page's path, a problem document becomes a page, whichever layer it came from."""
+
+import json
+from dataclasses import dataclass
+
+from starlette.datastructures import MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from app.api.problems import MEDIA_TYPE
+from app.web.rendering import TEMPLATES
+
+
+@dataclass(frozen=True)
+class ErrorPages:
+    app: ASGIApp
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"].split("/")[1:2] not in ([""], ["ui"]):
+            return await self.app(scope, receive, send)
+        held: Message = {}
+
+        async def send_as_page(message: Message) -> None:
+            if (b"content-type", MEDIA_TYPE.encode()) in message.get("headers", ()):
+                return held.update(message)
+            if held:
+                problem = json.loads(message["body"])
+                page = TEMPLATES.get_template("error.html").render(problem=problem)
+                body, headers = page.encode(errors="replace"), MutableHeaders(scope=held)
+                headers["Content-Type"] = "text/html; charset=utf-8"
+                headers["Content-Length"] = str(len(body))
+                await send(held)
+                message = {**message, "body": body}
+            return await send(message)
+
+        return await self.app(scope, receive, send_as_page)

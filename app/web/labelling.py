@@ -1,0 +1,5 @@
+"""The pages for labelling."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

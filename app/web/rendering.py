@@ -1,0 +1,88 @@
+"""How a page is answered: its template, a refusal shown in it, or the way to the next page."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import ChoiceLoader, PackageLoader, PrefixLoader
+from starlette.datastructures import FormData
+
+from app.api.problems import status_of
+from app.services import monitoring
+from app.web import wording
+from sentikappa.core.verdict import figure
+from sentikappa.errors import SentikappaError
+from sentikappa.report import wording as report_wording
+from sentikappa.report.templating import environment
+
+TEMPLATES = environment(
+    ChoiceLoader(
+        [
+            PackageLoader("app.web"),
+            PackageLoader("app.web", "static"),
+            PrefixLoader({"report": PackageLoader("sentikappa.report", ".")}),
+        ]
+    ),
+    auto_reload=True,
+)
+TEMPLATES.filters.update(plain=wording.plain, usd=wording.dollars, figure=figure)
+TEMPLATES.globals.update(words=wording, report_words=report_wording, version=version("sentikappa"))
+
+
+async def _posted(request: Request) -> AsyncIterator[FormData]:
+    async with request.form() as form:
+        yield form
+
+
+Posted = Annotated[FormData, Depends(_posted)]
+
+
+@dataclass
+class FormState:
+    """What one form of a page was sent with, and how that was refused."""
+
+    name: str
+    values: FormData = field(default_factory=FormData)
+    refusal: SentikappaError | None = None
+    _shown: bool = False
+
+    def is_wrong(self, *fields: str) -> bool:
+        return self.refusal is not None and self.refusal.field in fields
+
+    def take_refusal(self) -> SentikappaError | None:
+        """Only once: a form's last line asks too, for a refusal that no field has shown."""
+        shown, self._shown = self._shown, True
+        return None if shown else self.refusal
+
+
+def render(
+    request: Request, template: str, sent: FormState | None = None, **values: object
+) -> Response:
+    """The script is told of a refusal with a 200: browsers log any other status as an error."""
+    refusal = sent.refusal if sent else None
+    status = 200 if refusal is None or _by_script(request) else status_of(refusal)
+
+    def form_state(name: str) -> FormState:
+        return sent if sent and sent.name == name else FormState(name)
+
+    def workers() -> int:
+        return monitoring.load(request.app.state.context).workers
+
+    page = TEMPLATES.get_template(template).render(
+        values, request=request, form_state=form_state, workers=workers
+    )
+    # Going back must not show a deleted dataset, or progress that has moved on.
+    return HTMLResponse(page, status, {"Cache-Control": "no-store"})
+
+
+def go_to(request: Request, path: str) -> Response:
+    if _by_script(request):
+        return Response(status_code=204, headers={"Location": path})
+    return RedirectResponse(path, 303)
+
+
+def _by_script(request: Request) -> bool:
+    return "x-in-place" in request.headers

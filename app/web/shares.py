@@ -1,0 +1,5 @@
+"""The pages for shares."""
+
+from fastapi import APIRouter
+
+router = APIRouter()

@@ -1,0 +1,105 @@
+"""Texts as systems see them, and the labelled corpus."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sentikappa.core.arrays import Labels, Rows
+from sentikappa.core.polarity import collapse
+from sentikappa.core.scale import Scale
+
+_RETWEET_OR_LINK = re.compile(r"^\s*rt\s+@\w+\s*:|https?://\S*|www\.\S+")
+
+
+class Question(NamedTuple):
+    """What a pretrained system is asked about one row."""
+
+    text: str
+    aliases: tuple[str, ...]
+    """Names of the target. Empty asks about the text as a whole."""
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """All that a system may know of some rows: never their labels."""
+
+    texts: Sequence[str]
+    row_targets: Sequence[tuple[str, ...]] | None = None
+    """Each row's own target as aliases, where rows have them. An empty one falls to `target`."""
+    target: tuple[str, ...] = ()
+    """Aliases of the target that the rows share."""
+    language: str = "en"
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def questions(self) -> list[Question]:
+        if self.row_targets is None:
+            return [Question(text, self.target) for text in self.texts]
+        pairs = zip(self.texts, self.row_targets, strict=True)
+        return [Question(text, aliases or self.target) for text, aliases in pairs]
+
+    def distinct_questions(self) -> tuple[list[Question], Rows]:
+        """Each (text, target) once, and for each row the place of its question."""
+        places: dict[Question, int] = {}
+        by_row = [places.setdefault(question, len(places)) for question in self.questions()]
+        return list(places), np.array(by_row, np.intp)
+
+    def take(self, rows: Rows) -> "Texts":
+        picked: list[int] = rows.tolist()
+        targets = self.row_targets
+        return replace(
+            self,
+            texts=[self.texts[row] for row in picked],
+            row_targets=None if targets is None else [targets[row] for row in picked],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    inputs: Texts
+    labels: Labels
+    scale: Scale
+    ids: Sequence[str | None] | None = None
+    fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Those of the dataset's other columns that the work in hand needs, as they were written."""
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def groups(self) -> Rows:
+        """For each row, the number of its group of duplicates, counted in order of appearance."""
+        # The keys themselves would take as much memory as the texts. With 64 bits, two of the
+        # largest corpus's keys share a hash once in ten million corpora.
+        hashes = np.fromiter(map(hash, map(duplicate_key, self.inputs.texts)), np.int64, len(self))
+        _, first_rows, places = np.unique(hashes, return_index=True, return_inverse=True)
+        return np.argsort(np.argsort(first_rows))[places]
+
+    @cached_property
+    def first_rows(self) -> Rows:
+        """For each group of duplicates, the row where it first appears."""
+        return np.unique(self.groups, return_index=True)[1]
+
+    def take(self, rows: Rows) -> "Corpus":
+        picked: list[int] = rows.tolist()
+        ids = None if self.ids is None else [self.ids[row] for row in picked]
+        fields = {name: [values[row] for row in picked] for name, values in self.fields.items()}
+        return Corpus(self.inputs.take(rows), self.labels[rows], self.scale, ids, fields)
+
+    def as_polarities(self) -> "Corpus":
+        scale, landing = collapse(self.scale)
+        return replace(self, labels=landing[self.labels], scale=scale)
+
+
+def duplicate_key(text: str) -> str:
+    """What is left of a text once case, spacing, links and a leading `RT @name:` are set aside."""
+    folded = text.casefold()
+    # The pattern is slow to fail, and most texts hold none of its parts.
+    if "http" in folded or "www." in folded or folded.lstrip().startswith("rt"):
+        folded = _RETWEET_OR_LINK.sub("", folded)
+    return "".join(folded.split())

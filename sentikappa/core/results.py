@@ -1,0 +1,126 @@
+"""The results document: computed once, stored, and rendered by every view."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from sentikappa.core.agreement import MetricName
+from sentikappa.core.config import EvaluationConfig
+from sentikappa.core.systems import Kind
+
+Decision: TypeAlias = Literal["train", "pretrained", "undecided"]
+ScoreMapping: TypeAlias = Literal["polarity", "equal_bands", "sign", "labels"]
+
+
+class Document(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False, json_schema_serialization_defaults_required=True)
+
+
+class Estimate(Document):
+    """A value with its 95% interval. What is undefined is null, and `reason` says why."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+
+
+class KappaEstimate(Estimate):
+    band: str | None = Field(None, description="Landis and Koch's word for the value.")
+
+
+class PenalizedEstimate(Estimate):
+    chance: float | None = Field(None, description="The pκ of guessing with the same margins.")
+
+
+class LabelScores(Document):
+    label: str
+    precision: float | None = Field(description="Null if the label was never predicted.")
+    recall: float | None = Field(description="Null if no row has the label.")
+    f1: float | None
+    fbeta: float | None
+    support: int | float = Field(description="Answered rows that have the label.")
+
+
+class Metrics(Document):
+    kappa: KappaEstimate
+    weighted_kappa: KappaEstimate
+    quadratic_kappa: KappaEstimate
+    penalized_kappa: PenalizedEstimate
+    accuracy: Estimate
+    macro_f1: Estimate
+    macro_precision: Estimate
+    macro_recall: Estimate
+    macro_fbeta: Estimate
+    beta: float
+    per_class: list[LabelScores]
+    confusion_matrix: list[list[float]] = Field(
+        description="Rows are true labels. For a trained system, the mean over the test parts."
+    )
+
+    def estimate(self, metric: MetricName) -> Estimate:
+        estimate: Estimate = getattr(self, metric)
+        return estimate
+
+
+class SystemSummary(Document):
+    name: str
+    system: str = Field(description="The registered system, where `name` is the user's own.")
+    kind: Kind
+    options: dict[str, JsonValue]
+    model: str | None = Field(
+        None, description="The pretrained model behind it, if it has a choice."
+    )
+    coverage: float = Field(description="The share of rows that the system answered.")
+    unanswered: dict[str, int] = Field(description="The other rows, counted by reason.")
+    mapping: ScoreMapping | None = Field(description="How a pretrained answer became a label.")
+    zero_share: float | None = Field(
+        description="On two labels: the share of answers that were exactly neutral, and so went "
+        "to the lower label."
+    )
+    seconds: float
+
+
+class SystemResult(Metrics, SystemSummary):
+    pass
+
+
+class Comparison(Document):
+    a: str
+    b: str
+    metric: MetricName
+    difference: Estimate = Field(description="a − b, on the rows that both answered.")
+    p_value: float | None = Field(description="Two-sided, Holm-adjusted over all pairs.")
+
+
+class Verdict(Document):
+    decision: Decision | None = Field(description="Null when only one kind of system ran.")
+    best: list[str] = Field(description="The leader, then those that cannot be told from it.")
+    summary: str
+    caveats: list[str]
+
+
+class Provenance(Document):
+    data_sha256: str
+    versions: dict[str, str]
+
+
+class Scores(Document):
+    systems: list[SystemResult]
+    comparisons: list[Comparison]
+    verdict: Verdict
+
+
+class Setting(Document):
+    format_version: Literal[1] = 1
+    experiment_id: str | None = Field(description="Null where the run was not stored.")
+    dataset_id: str | None
+    labels: list[str]
+    protocol: EvaluationConfig
+    row_count: int
+    notes: list[str] = Field(description="What was left out of the run, and why.")
+    provenance: Provenance
+
+
+class Results(Scores, Setting):
+    pass

@@ -1,0 +1,63 @@
+"""The systems that take part in a run, and what each of them predicted."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from pydantic import JsonValue
+
+from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
+from sentikappa.core.results import ScoreMapping
+from sentikappa.core.scale import Scale
+from sentikappa.core.systems import Kind, PretrainedSystem, TrainedSystem
+
+
+@dataclass(frozen=True, eq=False)
+class GivenAnswers:
+    """Another tool's predictions, by row. It cannot be asked about any other text."""
+
+    labels: Labels
+    as_polarity: bool
+    """Whether 0, 1 and 2 stand for negative, neutral and positive instead of for labels."""
+
+
+@dataclass(frozen=True, eq=False)
+class Contender:
+    name: str
+    system: str
+    kind: Kind
+    runner: PretrainedSystem | TrainedSystem | GivenAnswers
+    options: dict[str, JsonValue] = field(default_factory=dict)
+    lexicon: bool = False
+    model: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    predicted: Labels
+    """By row for a pretrained system; by split and row for a trained one."""
+    seconds: float = 0
+    scores: Floats | None = None
+    """By row, NaN where there is none."""
+    reasons: dict[str, Rows] = field(default_factory=dict)
+    """The unanswered rows, by reason."""
+    mapping: ScoreMapping | None = None
+    zero_share: float | None = None
+
+    @property
+    def trained(self) -> bool:
+        return self.predicted.ndim == 2
+
+    def with_neutral_gaps(self, scale: Scale, test: Mask) -> "Outcome":
+        gaps = self.predicted == UNANSWERED
+        gaps = gaps & test if self.trained else gaps
+        return replace(self, predicted=np.where(gaps, np.int8(scale.neutral), self.predicted))
+
+    def votes(self, label_count: int) -> Rows:
+        """For each row and label, in how many splits that label was predicted."""
+        by_split = np.atleast_2d(self.predicted)
+        return np.stack([(by_split == label).sum(0) for label in range(label_count)], axis=1)
+
+    def usual(self, label_count: int) -> Labels:
+        """Each row's most frequent prediction, the lowest label on a tie."""
+        votes = self.votes(label_count)
+        return np.where(votes.any(1), votes.argmax(1), UNANSWERED).astype(np.int8)

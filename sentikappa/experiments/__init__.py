@@ -1,0 +1,1 @@
+"""The one pipeline, from a dataset and a request to results."""

@@ -1,0 +1,1 @@
+"""Models that label new texts: fitting, saving, loading and asking them."""

@@ -1,0 +1,35 @@
+"""What all requests share, whether they come from Python, a command or HTTP."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from sentikappa.errors import InvalidFields, InvalidInput
+
+T = TypeVar("T")
+
+Name = Annotated[
+    str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")
+]
+Id = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=200)]
+Checked = Annotated[list[T], Field(fail_fast=True)]
+"""A list in a request. Checking stops at its first wrong item, as millions of errors take long."""
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+def invalid_fields(errors: Sequence[Mapping[str, Any]], *within: str) -> InvalidInput:
+    """Pydantic's errors as one. The input is never echoed: it may be huge, or NaN."""
+    found = []
+    for error in errors[:10]:
+        field = ".".join(map(str, (*within, *error["loc"])))[:200]
+        message = error["msg"]
+        if error["type"] == "extra_forbidden":
+            message = "No such field"
+        elif error["type"] == "value_error":
+            message = str(error["ctx"]["error"])
+        found.append({"field": field, "message": message.rstrip(".")})
+    return InvalidFields(found, [error["type"] for error in errors[:10]])

@@ -1,0 +1,173 @@
+"""The words and hashtags that mean something else in this corpus than they do every day.
+
+A term's surprise is how far the labels of its texts lie from those of other texts that the leading
+pretrained system reads alike. So a word gets no credit for the company of plain sentiment words.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Rows
+from sentikappa.core.findings import ContextTerms, Example, Term
+from sentikappa.core.intervals import SIGNIFICANCE, holm
+from sentikappa.core.phrasing import listed
+from sentikappa.core.progress import Progress
+from sentikappa.evaluation.run import Run
+from sentikappa.studies.definition import Study
+from sentikappa.studies.leaders import Leaders
+from sentikappa.studies.phrases import near_copies
+from sentikappa.studies.wording import shortened
+from sentikappa.systems.lexicons import vader
+from sentikappa.systems.tokens import number_words
+
+_FEWEST_TEXTS = 5
+_MOST_TERMS = 30
+_MOST_EXAMPLES = 3
+_EXAMPLE_CHARACTERS = 200
+_TERMS_NAMED = 5
+_SHRINKAGE = 10
+"""In ranking, each term counts this many further texts without any surprise."""
+_TILTS = np.geomspace(0.01, 40, 80)
+
+
+def study(run: Run, progress: Progress) -> ContextTerms:
+    progress.stage("weighing words")
+    leaders, inputs, scale = Leaders.of(run), run.system_runner.inputs, run.corpus.scale
+    # One row stands for its copies and quotations, or a much-retweeted text would prove its words.
+    rows = run.corpus.first_rows
+    rows = rows[~near_copies(inputs.take(rows).texts)]
+    vocabulary, holders = _terms([inputs.texts[row] for row in rows.tolist()])
+    said = np.full(len(rows), UNANSWERED, np.int8)
+    if leaders.pretrained:
+        said = run.outcomes[leaders.pretrained.name].predicted[rows]
+    labels, polarities = run.corpus.labels[rows], np.linspace(-1, 1, len(scale))
+    counts = np.diff(holders.indptr)
+    pulls = holders @ polarities[labels] / counts - polarities[labels].mean()
+    surprises, bounds = surprise_bounds(holders, labels, said, polarities)
+    p_values = np.array(holm(bounds.tolist()), np.float64)
+    strengths = np.abs(surprises) * counts / (counts + _SHRINKAGE)
+    examples = _Examples(run, leaders, rows)
+    terms: list[Term] = []
+    for place in np.lexsort((-strengths, p_values >= SIGNIFICANCE)).tolist():
+        if bounds[place] >= SIGNIFICANCE:
+            continue
+        everyday = vader.compound(vocabulary[place]) if inputs.language == "en" else None
+        if (everyday or 0) * surprises[place] > 0:
+            continue  # It pulls the way it always does, only harder.
+        holding = holders.indices[holders.indptr[place] : holders.indptr[place + 1]]
+        terms.append(
+            Term(
+                term=vocabulary[place],
+                texts=counts[place],
+                pull=pulls[place],
+                everyday=everyday,
+                surprise=surprises[place],
+                p_value=p_values[place],
+                established=p_values[place] < SIGNIFICANCE,
+                examples=examples.among(holding, surprises[place]),
+            )
+        )
+        if len(terms) == _MOST_TERMS:
+            break
+    established = [term for term in terms if term.established]
+    return ContextTerms(
+        **leaders.fields,
+        terms_tested=len(vocabulary),
+        terms=terms,
+        findings=[_finding(established, len(vocabulary), leaders)],
+        evidence=bool(established),
+    )
+
+
+def _terms(texts: list[str]) -> tuple[list[str], sparse.csr_array]:
+    """The terms that are common enough to test, and terms by texts: 1 where one holds the other."""
+    tokens, (starts, items) = number_words(texts)
+    holders = sparse.csc_array(
+        (np.ones(len(items), np.float32), items.astype(np.int32), starts),
+        shape=(len(tokens), len(texts)),
+    ).tocsr()
+    holders.sum_duplicates()
+    holders.data[:] = 1
+    counts = np.diff(holders.indptr)
+    common = np.flatnonzero((counts >= _FEWEST_TEXTS) & (counts <= len(texts) - _FEWEST_TEXTS))
+    kept = [x for x in common.tolist() if tokens[x] != "http" and any(map(str.isalnum, tokens[x]))]
+    return [tokens[place] for place in kept], holders[np.array(kept, np.intp)]
+
+
+def surprise_bounds(
+    holders: sparse.csr_array, labels: Labels, said: Labels, polarities: Floats
+) -> tuple[Floats, Floats]:
+    """Each term's surprise, and a bound on its two-sided p-value.
+
+    Among thousands of terms only the far tail matters, and for a rare term the normal curve is
+    wrong there by orders of magnitude. Chernoff's bound is not, and it holds for drawing texts
+    without replacement too (Hoeffding 1963).
+    """
+    readings = np.unique(said, return_inverse=True)[1]
+    tallies = np.zeros((readings.max() + 1, len(polarities)))
+    np.add.at(tallies, (readings, labels), 1)
+    shares = tallies / tallies.sum(1, keepdims=True)
+    residuals = polarities - (shares @ polarities)[:, None]
+    totals = holders @ residuals[readings, labels]
+    by_reading = holders @ np.eye(len(shares))[readings]
+    exponents = np.zeros(len(totals))
+    for tilt in (*_TILTS, *-_TILTS):
+        cumulants = np.log((shares * np.exp(tilt * residuals)).sum(1))
+        exponents = np.minimum(exponents, by_reading @ cumulants - tilt * totals)
+    return totals / by_reading.sum(1), np.minimum(1, 2 * np.exp(exponents))
+
+
+class _Examples:
+    """Of `rows`, those that the trained leader got right when held out and the other one wrong."""
+
+    def __init__(self, run: Run, leaders: Leaders, rows: Rows) -> None:
+        self._run, self._rows = run, rows
+        truth, size = run.corpus.labels, len(run.corpus.scale)
+        trained = self._pretrained = np.full(len(truth), UNANSWERED, np.int8)
+        if len(leaders.present) == 2:
+            trained, self._pretrained = (run.outcomes[x.name].usual(size) for x in leaders.present)
+        wrong = (self._pretrained != truth) & (self._pretrained != UNANSWERED)
+        self._won = ((trained == truth) & wrong)[rows]
+
+    def among(self, places: Rows, surprise: float) -> list[Example]:
+        """Only those where the pretrained answer fell short of where the term pulls."""
+        run, names = self._run, self._run.corpus.scale.labels
+        won = self._rows[places[self._won[places]]]
+        won = won[(run.corpus.labels[won] - self._pretrained[won]) * surprise > 0]
+        return [
+            Example(
+                index=run.rows[row],
+                text=shortened(run.system_runner.inputs.texts[row], _EXAMPLE_CHARACTERS),
+                label=names[run.corpus.labels[row]],
+                pretrained_label=names[self._pretrained[row]],
+            )
+            for row in won[:_MOST_EXAMPLES].tolist()
+        ]
+
+
+def _finding(terms: list[Term], tested: int, leaders: Leaders) -> str:
+    missed, than = "their everyday sense does not explain", "other texts"
+    if leaders.pretrained:
+        name = leaders.pretrained.name
+        missed, than = f"{name} misses", f"{name} reads them"
+    if not terms:
+        return (
+            f"No evidence that any of the {tested:,} words tested carry a sentiment here that "
+            f"{missed}."
+        )
+    named = terms[:_TERMS_NAMED]
+    sides = [
+        f"Texts with {listed(side)} are labelled more {end} than {than}."
+        for end, sign in (("negative", -1), ("positive", 1))
+        if (side := [f"“{term.term}”" for term in named if term.surprise * sign > 0])
+    ]
+    return " ".join([f"Some words carry a sentiment here that {missed}.", *sides])
+
+
+CONTEXT = Study(
+    name="context",
+    description="The words and hashtags whose sentiment here differs most from their everyday one.",
+    document=ContextTerms,
+    run=study,
+    cost=0.1,
+)

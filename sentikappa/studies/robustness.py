@@ -1,0 +1,204 @@
+"""Whether the result survives harder splits: later rows, unseen targets, unshared phrases."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from sentikappa.core.arrays import Mask, Rows
+from sentikappa.core.findings import Check, CheckName, Effect, Robustness, Standing
+from sentikappa.core.intervals import SIGNIFICANCE
+from sentikappa.core.progress import Progress
+from sentikappa.core.results import Estimate
+from sentikappa.core.splits import Splits
+from sentikappa.evaluation.contenders import Contender, Outcome
+from sentikappa.evaluation.run import Run
+from sentikappa.evaluation.scoreboard import Scoreboard
+from sentikappa.studies.definition import Study
+from sentikappa.studies.effects import adjust, effect
+from sentikappa.studies.leaders import (
+    FEWEST_TEXTS,
+    Leaders,
+    different_texts,
+    first_splits,
+    unmeasured,
+)
+from sentikappa.studies.phrases import fresh_and_familiar
+from sentikappa.studies.targets import number_targets
+from sentikappa.studies.wording import may_be_chance
+
+_EARLY_SHARE = 0.6
+_FEWEST_TARGETS = 5
+_FOLDS = 3
+_SORTED_BELOW = 0.25
+"""Of the label changes from row to row that a shuffled file would have."""
+_WORTH_A_CAVEAT = 0.03
+_WHERE: dict[CheckName, str] = {
+    "later_rows": "on the last 40% of the file after training on the first 60%",
+    "unseen_targets": "on targets that training never saw",
+    "no_shared_phrases": "on test rows that share no five-word run with training",
+}
+_TOO_FEW = f"It needs {FEWEST_TEXTS} different texts on each side."
+
+
+def study(run: Run, progress: Progress) -> Robustness:
+    leaders = Leaders.of(run)
+    if leaders.trained is None:
+        reason = "Harder splits only matter to a trained system, and none has a score here."
+        return Robustness(**leaders.fields, findings=[reason], reason=reason)
+    usual = leaders.measure(run.scoreboard, leaders.outcomes(run), len(run.corpus)).standing
+    harder = _Harder(first_splits(run), leaders, leaders.trained, usual)
+    later, unseen = progress.parts(1, 1)
+    checks = [harder.later_rows(later), harder.unseen_targets(unseen), harder.no_shared_phrases()]
+    adjust(check.change for check in checks)
+    adjust(check.lead for check in checks)
+    moved = [check for check in checks if check.change.sign]
+    return Robustness(
+        **leaders.fields,
+        usual=usual,
+        checks=checks,
+        evidence=bool(moved),
+        findings=[_moved(check, leaders) for check in moved] + _unmoved(checks, leaders),
+        caveats=[_moved(check, leaders) for check in moved if _weakens(check, usual)],
+    )
+
+
+@dataclass(frozen=True)
+class _Harder:
+    run: Run
+    leaders: Leaders
+    trained: Contender
+    usual: Standing
+
+    def later_rows(self, progress: Progress) -> Check:
+        labels, groups = self.run.corpus.labels, self.run.corpus.groups
+        shuffled = len(labels) * (1 - ((np.bincount(labels) / len(labels)) ** 2).sum())
+        if np.count_nonzero(np.diff(labels)) < _SORTED_BELOW * shuffled:
+            return _skipped("later_rows", "The file is sorted by label, or nearly so.")
+        early = np.arange(len(labels)) < _EARLY_SHARE * len(labels)
+        later = ~np.isin(groups, groups[early])
+        return self._refit("later_rows", early[None], later[None], groups, progress)
+
+    def unseen_targets(self, progress: Progress) -> Check:
+        names, targets = number_targets(self.run.corpus.inputs)
+        if len(names) < _FEWEST_TARGETS:
+            return _skipped("unseen_targets", f"It needs {_FEWEST_TARGETS} or more targets.")
+        sizes, groups = np.bincount(targets), self.run.corpus.groups
+        folds, filled = np.empty(len(sizes), np.intp), [0] * _FOLDS
+        for target in np.argsort(-sizes, kind="stable").tolist():
+            folds[target] = fold = filled.index(min(filled))
+            filled[fold] += sizes[target]
+        test = folds[targets] == np.arange(_FOLDS)[:, None]
+        train = np.stack([~np.isin(groups, groups[tested]) for tested in test])
+        # The claim is about further targets, so whole targets are what is resampled.
+        return self._refit("unseen_targets", train, test, targets, progress)
+
+    def no_shared_phrases(self) -> Check:
+        run = self.run
+        sides = fresh_and_familiar(run.system_runner.inputs.texts, run.splits)
+        # One split tests only a part of the texts that the estimate rests on.
+        counts = [different_texts(run, side[0]) / run.protocol.test_size for side in sides]
+        if counts[1] < FEWEST_TEXTS:
+            return _skipped("no_shared_phrases", "Too few test rows share a phrase with training.")
+        if counts[0] < FEWEST_TEXTS:
+            return _skipped(
+                "no_shared_phrases", "Too few test rows have only phrases of their own."
+            )
+        fresh, familiar = (
+            self.leaders.measure(
+                Scoreboard(run.corpus, run.splits, side),
+                self.leaders.outcomes(run),
+                round(side.sum(1).mean()),
+            )
+            for side in sides
+        )
+        return Check(
+            **dict(fresh.standing),
+            check="no_shared_phrases",
+            change=effect(fresh.spread, fresh.values - familiar.values),
+            against=familiar.standing,
+        )
+
+    def _refit(
+        self, name: CheckName, train: Mask, test: Mask, units: Rows, progress: Progress
+    ) -> Check:
+        """No row is tested twice, so the predictions are scored like a pretrained system's."""
+        run, tested = self.run, np.asarray(test.any(0))
+        if min(different_texts(run, rows) for rows in (*train, tested)) < FEWEST_TEXTS:
+            return _skipped(name, _TOO_FEW)
+        splits = Splits(train, test, run.splits.seed)
+        refitted = run.as_scored(run.system_runner.run(self.trained, splits, progress), splits)
+        outcomes = [Outcome(refitted.predicted.max(0)), *self.leaders.outcomes(run)[1:]]
+        board = Scoreboard(run.corpus, splits, tested, units)
+        standing = self.leaders.measure(board, outcomes, int(tested.sum())).standing
+        change = _change(_headline(self.usual), _headline(standing))
+        return Check(**dict(standing), check=name, change=change, against=self.usual)
+
+
+def _skipped(name: CheckName, reason: str) -> Check:
+    blank = dict(unmeasured(0, reason))
+    return Check(**blank, check=name, change=Effect(reason=reason), against=None, reason=reason)
+
+
+def _headline(standing: Standing) -> Estimate:
+    return standing.trained if standing.pretrained.value is None else standing.lead
+
+
+def _change(before: Estimate, after: Estimate) -> Effect:
+    """As if the two were independent. They share rows, so the interval errs on the wide side."""
+    if before.value is None or after.value is None:
+        return Effect(reason=after.reason or before.reason)
+    value = after.value - before.value
+    if before.low is None or before.high is None or after.low is None or after.high is None:
+        return Effect(value=value, reason=after.reason or before.reason)
+    margin = float(np.hypot(before.high - before.low, after.high - after.low)) / 2
+    p_value = 2 * special.ndtr(abs(value) / margin * special.ndtri(SIGNIFICANCE / 2))
+    return Effect(value=value, low=value - margin, high=value + margin, p_value=p_value)
+
+
+def _weakens(check: Check, usual: Standing) -> bool:
+    """A harder split that only widens the winner's lead needs no caveat."""
+    winner = 1 if usual.pretrained.value is None else usual.lead.sign
+    return check.change.sign != winner and abs(check.change.value or 0) >= _WORTH_A_CAVEAT
+
+
+def _moved(check: Check, leaders: Leaders) -> str:
+    assert check.against is not None
+    ending = ""
+    if check.against.lead.sign not in (0, check.lead.sign):
+        ending = ": the lead changes sides" if check.lead.sign else ": that lead may not carry over"
+    return (
+        f"{_WHERE[check.check].capitalize()}, {leaders.stand(_headline(check))}, whereas "
+        f"{_before(check, leaders)}{ending}."
+    )
+
+
+def _unmoved(checks: list[Check], leaders: Leaders) -> list[str]:
+    tested = [check for check in checks if check.change.p_value is not None]
+    if not tested:
+        return ["No evidence either way: no harder split could be tested here."]
+    return [
+        f"No evidence that {leaders.subject} changes {_WHERE[check.check]}. There "
+        f"{leaders.stand(_headline(check), briefly=True)}, and {_before(check, leaders)}: a "
+        f"difference {may_be_chance(check.change)}."
+        for check in tested
+        if not check.change.sign
+    ]
+
+
+def _before(check: Check, leaders: Leaders) -> str:
+    assert check.against is not None
+    shared = check.check == "no_shared_phrases"
+    where = "on rows that do share one" if shared else "under the usual splits"
+    return f"{where} {leaders.stand(_headline(check.against), briefly=True)}"
+
+
+ROBUSTNESS = Study(
+    name="robustness",
+    description="The leading systems under harder splits: later rows, unseen targets, and rows "
+    "that share no phrase with training.",
+    document=Robustness,
+    run=study,
+    cost=0.1,
+    unasked=True,
+)

@@ -1,0 +1,173 @@
+"""A pretrained system whose scores are cut into labels where the training rows say."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pydantic import Field, JsonValue, ValidationError, field_validator
+
+from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Rows
+from sentikappa.core.corpus import Question, Texts
+from sentikappa.core.cuts import CutMetric, best_cuts
+from sentikappa.core.metering import Charge, MeteredSystem
+from sentikappa.core.systems import Arrays, Prediction, PretrainedSystem, answers_by_row
+from sentikappa.errors import InvalidInput
+from sentikappa.systems.definition import Definition, Options, SystemContext
+
+
+class CalibratedOptions(Options):
+    system: str | dict[str, JsonValue] = Field(
+        "vader",
+        validate_default=True,
+        description="The pretrained system: a name, or an object with a `name` and its options.",
+    )
+    metric: CutMetric = Field("weighted_kappa", description="What the cuts are fitted for.")
+
+    @field_validator("system")
+    @classmethod
+    def _with_every_option(cls, system: str | dict[str, JsonValue]) -> dict[str, JsonValue]:
+        definition, options = inner_system(system)
+        return {"name": definition.name, **options.model_dump(mode="json")}
+
+
+def inner_system(system: JsonValue) -> tuple[Definition[Any], Options]:
+    """What the option `system` names."""
+    from sentikappa.systems.registry import SYSTEMS  # It lists this module too.
+
+    options = dict(system) if isinstance(system, dict) else {"name": system}
+    name = options.pop("name", None)
+    pretrained = {key: found for key, found in SYSTEMS.items() if found.kind == "pretrained"}
+    if not isinstance(name, str) or name not in pretrained:
+        raise ValueError(f"Name one of the pretrained systems: {', '.join(pretrained)}")
+    try:
+        return pretrained[name], pretrained[name].options.model_validate(options)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ValueError(f"{name}'s option `{str(first['loc'][0])[:50]}`: {first['msg']}") from None
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    inner: PretrainedSystem
+    metric: CutMetric
+
+    def prepare(self, inputs: Texts) -> "RankedScores":
+        scores = _scores(self.inner, inputs)
+        return RankedScores(scores, *np.unique(scores, return_inverse=True), self.metric)
+
+    def load(self, arrays: Arrays) -> "CalibratedModel":
+        return CalibratedModel(self.inner, Bands(arrays["cuts"], arrays["shares"]))
+
+
+@dataclass(frozen=True)
+class MeteredCalibrated(Calibrated):
+    meter: MeteredSystem
+
+    def check(self, questions: Sequence[Question], billed: set[str] | None = None) -> Charge:
+        return self.meter.check(questions, billed)
+
+
+@dataclass(frozen=True, eq=False)
+class RankedScores:
+    scores: Floats
+    """By row, NaN where there is no answer."""
+    distinct: Floats
+    ranks: Rows
+    metric: CutMetric
+
+    def fit(self, rows: Rows, labels: Labels, label_count: int, seed: int) -> "CalibratedFit":
+        answered = ~np.isnan(self.scores[rows])
+        cells = self.ranks[rows[answered]] * label_count + labels[answered]
+        counts = np.bincount(cells, minlength=len(self.distinct) * label_count)
+        counts = counts.reshape(-1, label_count)
+        # Scores that only test rows have must not move a cut.
+        trained = counts.any(1)
+        scores, counts = self.distinct[trained], counts[trained]
+        if not answered.any():
+            scores, counts = np.zeros(1), np.bincount(labels, minlength=label_count)[None]
+        cuts = best_cuts(scores, counts, self.metric)
+        # One more row in each band, shared out like all the others, so that none is ever certain.
+        shares = np.tile(counts.sum(0) / counts.sum(), (label_count, 1))
+        np.add.at(shares, cuts.searchsorted(scores), counts)
+        return CalibratedFit(self.scores, Bands(cuts, shares / shares.sum(1, keepdims=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Bands:
+    cuts: Floats
+    shares: Floats
+    """For each band, how its training rows were labelled."""
+
+    def predict(self, scores: Floats) -> Prediction:
+        unanswered = np.isnan(scores)
+        bands = self.cuts.searchsorted(scores)
+        labels = np.where(unanswered, UNANSWERED, bands).astype(np.int8)
+        unknown = 1 / len(self.shares)
+        return Prediction(labels, np.where(unanswered[:, None], unknown, self.shares[bands]))
+
+
+@dataclass(frozen=True, eq=False)
+class CalibratedFit:
+    scores: Floats
+    bands: Bands
+
+    def predict(self, rows: Rows) -> Prediction:
+        return self.bands.predict(self.scores[rows])
+
+    def export(self) -> Arrays:
+        return {"cuts": self.bands.cuts, "shares": self.bands.shares}
+
+
+@dataclass(frozen=True, eq=False)
+class CalibratedModel:
+    inner: PretrainedSystem
+    bands: Bands
+
+    def predict(self, inputs: Texts) -> Prediction:
+        return self.bands.predict(_scores(self.inner, inputs))
+
+    def telling_words(self, count: int) -> list[list[tuple[str, float]]]:
+        """It learns cuts, not words."""
+        return [[] for _ in self.bands.shares]
+
+
+def _scores(system: PretrainedSystem, inputs: Texts) -> Floats:
+    """The polarity stands in for a score that the system does not give."""
+    scores = [
+        polarity if polarity is None or score is None else score
+        for polarity, score, *_ in answers_by_row(system, inputs)
+    ]
+    return np.array(scores, np.float64)
+
+
+def _build(options: CalibratedOptions, context: SystemContext) -> Calibrated:
+    definition, inner_options = inner_system(options.system)
+    asks = f"calibrated asks {definition.name}, which"
+    if definition.languages is not None and context.language not in definition.languages:
+        raise InvalidInput(
+            f"{asks} cannot read the language '{context.language}'. Give it another `system`.",
+            field="systems",
+        )
+    inner = definition.build(inner_options, context)
+    assert isinstance(inner, PretrainedSystem)
+    if isinstance(inner, MeteredSystem):
+        return MeteredCalibrated(inner, options.metric, inner)
+    if lacks := definition.unavailable_reason(context.settings):
+        raise InvalidInput(f"{asks} is not available. {lacks}", field="systems")
+    return Calibrated(inner, options.metric)
+
+
+def _model(options: CalibratedOptions, context: SystemContext) -> str | None:
+    definition, inner_options = inner_system(options.system)
+    return definition.model(inner_options, context)
+
+
+CALIBRATED = Definition(
+    name="calibrated",
+    kind="trained",
+    description="A pretrained system's scores, cut into labels where the training rows agree best.",
+    options=CalibratedOptions,
+    build=_build,
+    model=_model,
+)

@@ -1,0 +1,1 @@
+"""Pretrained neural networks that run on this machine."""

@@ -1,0 +1,98 @@
+"""A Hugging Face model that was fine-tuned to classify sentiment."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from sentikappa.core.arrays import Floats
+from sentikappa.core.corpus import Question
+from sentikappa.core.systems import Advance, Answer
+from sentikappa.errors import InvalidInput
+from sentikappa.systems.definition import Definition, SystemContext
+from sentikappa.systems.language_models.classifier import answer_by_length, load_classifier
+from sentikappa.systems.language_models.fetching import (
+    HubOptions,
+    choose_model,
+    lacks_extra,
+    public_name,
+)
+
+_SETTING = "SENTIKAPPA_TRANSFORMER_MODELS"
+_WORDS = {
+    "very negative": -2,
+    **dict.fromkeys(["negative", "neg", "negativo"], -1),
+    **dict.fromkeys(["neutral", "neu", "neutro"], 0),
+    **dict.fromkeys(["positive", "pos", "positivo"], 1),
+    "very positive": 2,
+}
+_STARS = re.compile(r"(\d+) stars?")
+
+
+class TransformerOptions(HubOptions):
+    labels: tuple[str, ...] | None = Field(
+        None,
+        min_length=2,
+        description="All the model's own labels, from the most negative to the most positive. "
+        "Needed where their names do not say, as with LABEL_0.",
+    )
+
+
+@dataclass(frozen=True)
+class Transformer:
+    model: str
+    order: tuple[str, ...] | None
+
+    def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
+        classifier = load_classifier(self.model, _SETTING)
+
+        def shares(step: list[Question]) -> Floats:
+            return classifier.probabilities([question.text for question in step], None, advance)
+
+        positions = label_positions(classifier.labels, self.order)
+        return answer_by_length(questions, shares, positions, advance)
+
+
+def label_positions(labels: Sequence[str], order: Sequence[str] | None) -> Floats:
+    """Where each of a model's labels lies in [−1, 1], by its name and never by its number."""
+    names = [label.lower().replace("_", " ").strip() for label in labels]
+    stars = [int(match[1]) for name in names if (match := _STARS.fullmatch(name))]
+    listed = ", ".join(labels)
+    if order is not None:
+        if sorted(order) != sorted(labels):
+            raise InvalidInput(
+                f"`labels` must list each of the model's labels once: {listed}.", field="labels"
+            )
+        values = np.array([order.index(label) for label in labels]) - (len(labels) - 1) / 2
+    elif len(stars) == len(names):
+        values = np.array(stars) - (min(stars) + max(stars)) / 2
+    else:
+        values = np.array([_WORDS.get(name, np.nan) for name in names], dtype=float)
+    if not values.min() < 0 < values.max():
+        raise InvalidInput(
+            f"The model's labels ({listed}) do not say which is negative and which positive. "
+            "List them in the option `labels`, from the most negative to the most positive.",
+            field="labels",
+        )
+    positions: Floats = values / np.abs(values).max()
+    return positions
+
+
+def _build(options: TransformerOptions, context: SystemContext) -> Transformer:
+    allowed = context.settings.transformer_models
+    model = choose_model(options.model, allowed, context.language, _SETTING)
+    return Transformer(model, options.labels)
+
+
+TRANSFORMER = Definition(
+    name="transformer",
+    kind="pretrained",
+    description="A Hugging Face sentiment classifier, run on this machine and fetched on first "
+    "use. Ignores the target.",
+    options=TransformerOptions,
+    build=_build,
+    model=lambda options, context: public_name(_build(options, context).model),
+    unavailable_reason=lacks_extra,
+)

@@ -1,0 +1,1 @@
+"""Systems that score a text with a word list."""

@@ -1,0 +1,143 @@
+"""Logistic regression on TF-IDF of n-grams, and on any further numbers that describe a text."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sentikappa.core.arrays import Floats, Labels, Rows
+from sentikappa.core.corpus import Texts
+from sentikappa.core.systems import Arrays, Prediction
+from sentikappa.systems.linear import gram, tfidf
+from sentikappa.systems.linear.logistic import fit_logistic
+from sentikappa.systems.linear.ngrams import Block, Keys, Ngrams, count_ngrams
+from sentikappa.systems.stored import most_probable, pack_strings, strongest, unpack_strings
+from sentikappa.systems.tokens import without_shared_target
+
+STRENGTH = 1.5
+
+
+class Linear:
+    def prepare(self, inputs: Texts) -> "NgramCounts":
+        return NgramCounts(count_ngrams(without_shared_target(inputs)))
+
+    def load(self, arrays: Arrays) -> "LinearModel":
+        terms = [
+            _Terms(*(arrays[f"{field}{index}"] for field in _Terms._fields))
+            for index in range(arrays["block_count"])
+        ]
+        words = unpack_strings(arrays["words"])
+        return LinearModel(terms, arrays["intercepts"], words)
+
+
+@dataclass(frozen=True, eq=False)
+class NgramCounts:
+    ngrams: Ngrams
+
+    def fit(self, rows: Rows, labels: Labels, label_count: int, seed: int) -> "LinearFit":
+        return self.fit_beside(np.empty((len(rows), 0)), rows, labels, label_count, STRENGTH)[0]
+
+    def fit_beside(
+        self, features: Floats, rows: Rows, labels: Labels, label_count: int, strength: float
+    ) -> tuple["LinearFit", Floats]:
+        """Fit together with further features of the rows, and give their weights too."""
+        blocks, unweighted = self.ngrams.blocks, np.empty((0, 0))
+        idfs = [tfidf.learn_idf(block, rows) for block in blocks]
+        grams = [
+            gram.restrict(block, rows, idf, tfidf.score(block, rows, idf, unweighted)[1])
+            for block, idf in zip(blocks, idfs, strict=True)
+        ]
+
+        def times_gram(vector: Floats) -> Floats:
+            total: Floats = vector @ features @ features.T
+            for one in grams:
+                gram.add_product(one, vector, total)
+            return total
+
+        dual, intercepts = np.zeros((label_count, len(rows))), np.full(label_count, -np.inf)
+        seen = np.unique(labels)
+        dual[seen], intercepts[seen] = fit_logistic(times_gram, labels, strength)
+        weights = [gram.term_weights(*part, dual) for part in zip(grams, blocks, idfs, strict=True)]
+        return LinearFit(self.ngrams, idfs, weights, intercepts), dual @ features
+
+
+@dataclass(frozen=True, eq=False)
+class LinearFit:
+    ngrams: Ngrams
+    idfs: Sequence[Floats]
+    weights: Sequence[Floats]
+    """For each block, by its terms."""
+    intercepts: Floats
+    """−∞ for a label that no training row had."""
+
+    def scores(self, rows: Rows) -> Floats:
+        scores = np.tile(self.intercepts, (len(rows), 1))
+        for block, idf, weights in self._parts():
+            scores += tfidf.score(block, rows, idf, weights)[0]
+        return scores
+
+    def predict(self, rows: Rows) -> Prediction:
+        return from_scores(self.scores(rows))
+
+    def export(self) -> Arrays:
+        terms = []
+        for block, idf, weights in self._parts():
+            known = np.flatnonzero(idf)
+            known = known[block.keys[known].argsort()]
+            terms.append(_Terms(block.keys[known], idf[known], weights[known]))
+        kept = np.flatnonzero(np.isin(self.ngrams.word_keys, terms[0].keys))
+        return {
+            "block_count": np.array(len(terms)),
+            "intercepts": self.intercepts,
+            "words": pack_strings(sorted(self.ngrams.words[word] for word in kept)),
+        } | {
+            f"{field}{index}": array
+            for index, stored in enumerate(terms)
+            for field, array in stored._asdict().items()
+        }
+
+    def _parts(self) -> Iterable[tuple[Block, Floats, Floats]]:
+        return zip(self.ngrams.blocks, self.idfs, self.weights, strict=True)
+
+
+class _Terms(NamedTuple):
+    """A block's known terms, by ascending hash."""
+
+    keys: Keys
+    idf: Floats
+    weights: Floats
+
+    def aligned(self, block: Block) -> tuple[Floats, Floats]:
+        """The IDF and the weights of each term of the block."""
+        if not len(self.keys):
+            return np.zeros(len(block.keys)), np.zeros((len(block.keys), self.weights.shape[1]))
+        places = self.keys.searchsorted(block.keys)
+        known = self.keys.take(places, mode="clip") == block.keys
+        return self.idf.take(places, mode="clip") * known, self.weights.take(places, 0, mode="clip")
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    terms: list[_Terms]
+    intercepts: Floats
+    words: list[str]
+
+    def scores(self, inputs: Texts) -> Floats:
+        ngrams = count_ngrams(inputs)
+        idfs, weights = zip(*map(_Terms.aligned, self.terms, ngrams.blocks), strict=True)
+        fit = LinearFit(ngrams, idfs, weights, self.intercepts)
+        return fit.scores(np.arange(len(inputs)))
+
+    def predict(self, inputs: Texts) -> Prediction:
+        return from_scores(self.scores(inputs))
+
+    def telling_words(self, count: int) -> list[list[tuple[str, float]]]:
+        """A word's pull is what it alone adds to a label's score, its character n-grams too."""
+        offsets = np.where(np.isfinite(self.intercepts), self.intercepts, 0)
+        return strongest(self.words, self.scores(Texts(self.words)) - offsets, count)
+
+
+def from_scores(scores: Floats) -> Prediction:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return most_probable(odds / odds.sum(axis=1, keepdims=True))

@@ -1,0 +1,1 @@
+"""Systems behind an API, whose answers cost money and are cached."""

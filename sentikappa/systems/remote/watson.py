@@ -1,0 +1,94 @@
+"""IBM Watson Natural Language Understanding: what is asked of it, and what that costs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from sentikappa.core.corpus import Question
+from sentikappa.core.systems import Answer
+from sentikappa.settings import Settings
+from sentikappa.systems.definition import Definition, SystemContext
+from sentikappa.systems.mentions import find_mentions
+from sentikappa.systems.remote.calls import Body, Endpoint
+from sentikappa.systems.remote.system import RemoteOptions, RemoteSystem
+from sentikappa.systems.remote.watson_client import (
+    API_VERSION,
+    KEY_SETTING,
+    MOST_CALLS_AT_ONCE,
+    URL_SETTING,
+    shared_client,
+)
+
+_PRICE_OF_AN_ITEM = 0.003
+_CHARACTERS_AN_ITEM = 10_000
+_CHARACTERS_READ = 50_000
+_SLOW_CALL_SECONDS = 2
+
+
+class WatsonOptions(RemoteOptions):
+    fallback: Literal["document"] | None = Field(
+        None,
+        description="`document` asks about the whole text where it does not name the target. "
+        "Otherwise such a row is unanswered and costs no call.",
+    )
+
+
+@dataclass(frozen=True)
+class Watson:
+    options: WatsonOptions
+    context: SystemContext
+    name = "watson"
+    identity = API_VERSION
+
+    def body(self, question: Question) -> Body | Answer:
+        text, mentions = find_mentions(question.text[:_CHARACTERS_READ], question.aliases)
+        targets = sorted(mentions)
+        if question.aliases and not targets and self.options.fallback is None:
+            return Answer(None, reason="the text does not name the target")
+        sentiment = {"targets": targets, "document": False} if targets else {"document": True}
+        return {
+            "text": text,
+            "language": self.context.language,
+            "features": {"sentiment": sentiment},
+        }
+
+    def cost(self, bodies: Sequence[Body]) -> float:
+        items = sum(math.ceil(len(body["text"]) / _CHARACTERS_AN_ITEM) for body in bodies)
+        return round(items * _PRICE_OF_AN_ITEM, 3)
+
+    def unavailable_reason(self) -> str | None:
+        return _unavailable_reason(self.context.settings)
+
+    def endpoint(self) -> Endpoint:
+        settings = self.context.settings
+        client = shared_client(
+            settings.watson_apikey,
+            settings.watson_url,
+            settings.watson_auth_url,
+            settings.remote_timeout_seconds,
+        )
+        at_once = min(MOST_CALLS_AT_ONCE, math.ceil(settings.watson_rate * _SLOW_CALL_SECONDS))
+        return Endpoint(client.analyze, settings.watson_rate, at_once)
+
+
+def _unavailable_reason(settings: Settings) -> str | None:
+    needed = {KEY_SETTING: settings.watson_apikey, URL_SETTING: settings.watson_url}
+    missing = [name for name, value in needed.items() if not value]
+    return f"Set {' and '.join(missing)}, from your instance's credentials." if missing else None
+
+
+WATSON = Definition(
+    name="watson",
+    kind="pretrained",
+    description="IBM Watson Natural Language Understanding, asked about the target where there "
+    "is one. Paid; the texts are sent to IBM.",
+    options=WatsonOptions,
+    build=lambda options, context: RemoteSystem(
+        Watson(options, context), options.max_calls, context
+    ),
+    unavailable_reason=_unavailable_reason,
+    price_per_call=_PRICE_OF_AN_ITEM,
+)
