@@ -7,7 +7,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.problems import MEDIA_TYPE
-from app.web.rendering import TEMPLATES
+from app.web.rendering import fill
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class ErrorPages:
     app: ASGIApp
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"].split("/")[1:2] not in ([""], ["ui"]):
+        if scope["type"] != "http" or not _is_page(scope):
             return await self.app(scope, receive, send)
         held: Message = {}
 
@@ -24,7 +24,7 @@ class ErrorPages:
                 return held.update(message)
             if held:
                 problem = json.loads(message["body"])
-                page = TEMPLATES.get_template("error.html").render(problem=problem)
+                page = fill("error.html", scope, problem=problem)
                 body, headers = page.encode(errors="replace"), MutableHeaders(scope=held)
                 headers["Content-Type"] = "text/html; charset=utf-8"
                 headers["Content-Length"] = str(len(body))
@@ -33,3 +33,8 @@ class ErrorPages:
             return await send(message)
 
         return await self.app(scope, receive, send_as_page)
+
+
+def _is_page(scope: Scope) -> bool:
+    path: str = scope["path"].removeprefix(scope.get("root_path", ""))
+    return path in ("", "/", "/ui") or path.startswith("/ui/")

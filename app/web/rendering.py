@@ -1,6 +1,7 @@
 """How a page is answered: its template, a refusal shown in it, or the way to the next page."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Annotated
@@ -9,6 +10,7 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import ChoiceLoader, PackageLoader, PrefixLoader
 from starlette.datastructures import FormData
+from starlette.types import Scope
 
 from app.api.problems import status_of
 from app.services import monitoring
@@ -17,6 +19,14 @@ from sentikappa.core.verdict import figure
 from sentikappa.errors import SentikappaError
 from sentikappa.report import wording as report_wording
 from sentikappa.report.templating import environment
+
+_ROOT_PATH = ContextVar("root_path", default="")
+
+
+def _url(path: str) -> str:
+    """One of the service's paths as a browser must ask for it, under a proxy's sub-path too."""
+    return _ROOT_PATH.get() + path
+
 
 TEMPLATES = environment(
     ChoiceLoader(
@@ -29,7 +39,9 @@ TEMPLATES = environment(
     auto_reload=True,
 )
 TEMPLATES.filters.update(plain=wording.plain, usd=wording.dollars, figure=figure)
-TEMPLATES.globals.update(words=wording, report_words=report_wording, version=version("sentikappa"))
+TEMPLATES.globals.update(
+    url=_url, words=wording, report_words=report_wording, version=version("sentikappa")
+)
 
 
 async def _posted(request: Request) -> AsyncIterator[FormData]:
@@ -47,15 +59,24 @@ class FormState:
     name: str
     values: FormData = field(default_factory=FormData)
     refusal: SentikappaError | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """What this form calls its fields, where that is not in `wording.FIELDS`."""
+    advice: Mapping[str, str] = field(default_factory=dict)
+    """By an error's code, advice that suits this form better than the error's own."""
     _shown: bool = False
+
+    def label(self, name: str) -> str:
+        return self.labels.get(name) or wording.field_label(name)
 
     def is_wrong(self, *fields: str) -> bool:
         return self.refusal is not None and self.refusal.field in fields
 
-    def take_refusal(self) -> SentikappaError | None:
+    def take_refusal(self) -> str | None:
         """Only once: a form's last line asks too, for a refusal that no field has shown."""
         shown, self._shown = self._shown, True
-        return None if shown else self.refusal
+        if shown or self.refusal is None:
+            return None
+        return wording.explain(self.refusal, self.label, self.advice)
 
 
 def render(
@@ -71,14 +92,21 @@ def render(
     def workers() -> int:
         return monitoring.load(request.app.state.context).workers
 
-    page = TEMPLATES.get_template(template).render(
-        values, request=request, form_state=form_state, workers=workers
+    page = fill(
+        template, request.scope, **values, request=request, form_state=form_state, workers=workers
     )
     # Going back must not show a deleted dataset, or progress that has moved on.
     return HTMLResponse(page, status, {"Cache-Control": "no-store"})
 
 
+def fill(template: str, scope: Scope, /, **values: object) -> str:
+    # Imported macros do not see a template's values, so `url` finds the sub-path here.
+    _ROOT_PATH.set(scope.get("root_path", ""))
+    return TEMPLATES.get_template(template).render(values)
+
+
 def go_to(request: Request, path: str) -> Response:
+    path = request.scope.get("root_path", "") + path
     if _by_script(request):
         return Response(status_code=204, headers={"Location": path})
     return RedirectResponse(path, 303)

@@ -1,9 +1,12 @@
 """The service's terms in plain words."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from markupsafe import Markup
+
+from sentikappa.errors import FieldNames, SentikappaError
 
 
 class Blurb(NamedTuple):
@@ -131,3 +134,12 @@ def _term(term: str, places: dict[str, str]) -> str:
 
 def dollars(cost: float) -> str:
     return f"${cost:,.2f}" if cost >= 0.01 else "less than $0.01"
+
+
+def field_label(name: str) -> str:
+    return FIELDS.get(name) or name.replace("_", " ").capitalize()
+
+
+def explain(error: SentikappaError, label: FieldNames, advice: Mapping[str, str]) -> str:
+    """The error with its fields named as the form labels them."""
+    return error.describe(lambda name: f"“{label(name)}”", advice.get(error.code))
