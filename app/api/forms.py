@@ -15,35 +15,39 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 
 FILE = {"type": "string", "format": "binary"}
 
-_LISTS = ("target", "labels", "drop_labels", "file_labels")
-
 
 async def read_form(
     request: Request, model: type[ModelT], *, several: Collection[str] = (), optional: str = ""
 ) -> tuple[ModelT, dict[str, list[Upload]]]:
     """The fields, and the files by field: `file`, which is required, and the `optional` one.
 
+    A field that is sent more than once is a list, which only a field of that type accepts.
     Browsers send empty fields and empty file parts for what was left blank; those are dropped.
     """
-    fields: dict[str, str] = {}
+    fields: dict[str, list[str]] = {}
     files: dict[str, list[Upload]] = {name: [] for name in ("file", optional) if name}
     async with request.form() as form:
         for name, value in [*request.query_params.multi_items(), *form.multi_items()]:
             if isinstance(value, UploadFile) and (value.filename or value.size):
                 if name not in files or (files[name] and name not in several):
-                    raise InvalidInput(f"`{name[:50]}` takes no further file.", field=name[:50])
+                    raise InvalidInput(f"'{name[:50]}' takes no further file.", field=name[:50])
                 files[name].append(Upload(value.filename or name, await value.read()))
             elif isinstance(value, str) and value:
                 if name in files:
-                    raise InvalidInput(_send_a_file(name), field=name)
-                if name in fields and name not in _LISTS:
-                    raise InvalidInput(f"`{name[:50]}` was sent twice.", field=name[:50])
-                fields[name] = f"{fields[name]},{value}" if name in fields else value
+                    raise _no_file(name)
+                fields.setdefault(name, []).append(value)
     if not files["file"]:
-        raise InvalidInput(_send_a_file("file"), field="file")
+        raise _no_file("file")
+    given = {name: values if len(values) > 1 else values[0] for name, values in fields.items()}
     try:
-        return model.model_validate(fields), files
+        return model.model_validate(given), files
     except ValidationError as error:
+        for fault in error.errors():
+            if fault["type"].endswith("_type") and isinstance(fault["input"], list):
+                name = str(fault["loc"][0])
+                raise InvalidInput(
+                    "A field was sent twice.", f"Send ${name} once.", field=name
+                ) from None
         raise invalid_fields(error.errors()) from None
 
 
@@ -66,5 +70,6 @@ def form_content(model: type[BaseModel], **files: dict[str, Any]) -> dict[str, A
     return {"multipart/form-data": {"schema": form}}
 
 
-def _send_a_file(name: str) -> str:
-    return f"Send `{name}` as a file in a multipart form. With curl: -F {name}=@PATH"
+def _no_file(name: str) -> InvalidInput:
+    advice = f"Send ${name} as a file in a multipart form. With curl: -F {name}=@PATH"
+    return InvalidInput("No file was sent.", advice, code="no_file", field=name)

@@ -1,30 +1,60 @@
-"""Files as users have them, read into a corpus, another tool's answers, or texts to score."""
+"""Files and frames as users have them, read as a dataset, as texts to score, or as answers."""
 
+from sentikappa.reading.answers import (
+    LabelLine,
+    MatchedAnswers,
+    Origin,
+    Source,
+    TextRow,
+    TextsToScore,
+    encode_answers,
+    id_columns,
+    open_texts,
+    read_answers,
+    read_label_file,
+)
 from sentikappa.reading.audit import Audit
-from sentikappa.reading.dataset import Reading, read_files, read_rows
+from sentikappa.reading.dataset import Reading, read_files, read_rows, read_source
 from sentikappa.reading.json_records import check_body_rows
-from sentikappa.reading.options import JsonRows, PredictionOptions, ReadOptions, TextOptions
-from sentikappa.reading.predictions import Predicted, read_predictions
+from sentikappa.reading.options import (
+    JsonRows,
+    LabelFileOptions,
+    PredictionOptions,
+    ReadOptions,
+    TextOptions,
+)
+from sentikappa.reading.predictions import read_predictions
 from sentikappa.reading.rows import Skipped
 from sentikappa.reading.table import ReadAs
-from sentikappa.reading.unlabelled import TextRow, read_texts
+from sentikappa.reading.unlabelled import read_texts
 from sentikappa.reading.upload import Upload
 
 __all__ = [
     "Audit",
     "JsonRows",
-    "Predicted",
+    "LabelFileOptions",
+    "LabelLine",
+    "MatchedAnswers",
+    "Origin",
     "PredictionOptions",
     "ReadAs",
     "ReadOptions",
     "Reading",
     "Skipped",
+    "Source",
     "TextOptions",
     "TextRow",
+    "TextsToScore",
     "Upload",
     "check_body_rows",
+    "encode_answers",
+    "id_columns",
+    "open_texts",
+    "read_answers",
     "read_files",
+    "read_label_file",
     "read_predictions",
     "read_rows",
+    "read_source",
     "read_texts",
 ]

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from sentikappa.core.arrays import Floats, Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.labels import is_number, word_rank
+from sentikappa.core.snapshot import Snapshot
 from sentikappa.reading.names import is_known_name
 from sentikappa.reading.rows import Skipped
 from sentikappa.reading.table import ReadAs
@@ -36,8 +37,13 @@ class Example(BaseModel):
 class Finding(BaseModel):
     kind: str
     message: str
+    cause: str = ""
+    advice: str = ""
     count: int = Field(description="How many rows it concerns.")
     examples: list[Example]
+
+    def model_post_init(self, context: object) -> None:
+        self.cause = self.cause or self.message
 
 
 class Audit(BaseModel):
@@ -49,7 +55,10 @@ class Audit(BaseModel):
     findings: list[Finding]
 
 
-def audit(corpus: Corpus, read_as: ReadAs, skipped: Skipped, unmet: Collection[str] = ()) -> Audit:
+def audit(
+    snapshot: Snapshot, read_as: ReadAs, skipped: Skipped, unmet: Collection[str] = ()
+) -> Audit:
+    corpus = snapshot.corpus
     repeats, conflicts = _duplicates(corpus)
     wordless = np.flatnonzero(
         [_WORDLESS.fullmatch(text) is not None for text in corpus.inputs.texts]

@@ -7,7 +7,10 @@ from itertools import islice
 
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.labels import LabelOutsideScale, RawLabel, encode, folded
+from sentikappa.core.scale import Scale
+from sentikappa.core.snapshot import LabelRecords, Snapshot
 from sentikappa.errors import InvalidInput
+from sentikappa.reading.answers import Origin, Source, as_upload
 from sentikappa.reading.audit import Audit, audit
 from sentikappa.reading.columns import Columns
 from sentikappa.reading.formats import open_table
@@ -34,12 +37,35 @@ _TABLE_FIELDS = (
 
 @dataclass(frozen=True)
 class Reading:
-    corpus: Corpus
+    snapshot: Snapshot
     read_as: ReadAs
     skipped: Skipped
     audit: Audit
     columns: list[str]
     sheets: Sequence[str] = ()
+    labelled_at_random: bool = False
+    origin: Origin | None = None
+    name: str | None = None
+
+    @property
+    def corpus(self) -> Corpus:
+        return self.snapshot.corpus
+
+
+def read_source(
+    source: Source,
+    options: ReadOptions,
+    settings: Settings,
+    *,
+    labels_file: Source | None = None,
+    scale: Scale | None = None,
+) -> Reading:
+    labels = None if labels_file is None else as_upload(labels_file)
+    return read_files([as_upload(source)], labels, options, settings)
+
+
+def _snapshot(corpus: Corpus) -> Snapshot:
+    return Snapshot(corpus.inputs, corpus.scale, LabelRecords.of_one(corpus.labels), corpus.ids)
 
 
 def read_files(
@@ -74,21 +100,23 @@ def _read(tables: list[Table], by_line: bool, options: ReadOptions, settings: Se
     selection = {"label_map": dict(kept.renames), "drop_labels": sorted(kept.dropped)}
     read_as = read_as.model_copy(update=selection | options.model_dump(include={"where", "limit"}))
     try:
-        corpus = _corpus(kept, labels or None, options.target, options.language, settings)
+        corpus = _corpus(kept, labels or None, options.target, options.language or "en", settings)
     except InvalidInput as error:
         if error.field == "labels" and "label_counts" in error.facts:
             error.advice += "$drop_labels leaves rows out, and $label_map merges labels."
         error.facts |= {"columns": tables[0].columns, "read_as": read_as.model_dump()}
         raise
-    audited = audit(corpus, read_as, kept.skipped, kept.unmet)
-    return Reading(corpus, read_as, kept.skipped, audited, tables[0].columns)
+    audited = audit(_snapshot(corpus), read_as, kept.skipped, kept.unmet)
+    return Reading(_snapshot(corpus), read_as, kept.skipped, audited, tables[0].columns)
 
 
-def read_rows(body: JsonRows, settings: Settings) -> Reading:
-    kept = KeptRows(settings, listed=map(cell_text, body.labels or ()))
+def read_rows(body: JsonRows, settings: Settings, *, scale: Scale | None = None) -> Reading:
+    kept = KeptRows(settings, listed=split_list(body.labels))
     try:
         kept.extend(_json_record(number, row) for number, row in enumerate(body.rows, 1))
-        corpus = _corpus(kept, body.labels, body.target, body.language, settings)
+        corpus = _corpus(
+            kept, split_list(body.labels) or None, body.target, body.language or "en", settings
+        )
     except InvalidInput as error:
         if error.field not in JsonRows.model_fields:  # Then its advice is for files too.
             error.field, error.advice = "rows", ""
@@ -101,7 +129,13 @@ def read_rows(body: JsonRows, settings: Settings) -> Reading:
         id_column=None if corpus.ids is None else "id",
     )
     columns = list(filter(None, ["text", "label", read_as.target_column, read_as.id_column]))
-    return Reading(corpus, read_as, kept.skipped, audit(corpus, read_as, kept.skipped), columns)
+    return Reading(
+        _snapshot(corpus),
+        read_as,
+        kept.skipped,
+        audit(_snapshot(corpus), read_as, kept.skipped),
+        columns,
+    )
 
 
 def _json_record(number: int, row: JsonRow) -> Record:
@@ -218,7 +252,7 @@ def _no_match(wanted: str, values: dict[str, str]) -> InvalidInput:
 def _corpus(
     kept: KeptRows,
     labels: Sequence[RawLabel] | None,
-    target: str | list[str] | None,
+    target: object,
     language: str,
     settings: Settings,
 ) -> Corpus:

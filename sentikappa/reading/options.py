@@ -1,20 +1,24 @@
-"""What a request may say about its file. Form fields are plain strings and whole numbers."""
+"""What a request may say about its file."""
 
 import json
-from typing import Annotated, NotRequired
+from contextlib import suppress
+from typing import Annotated, NotRequired, TypeAlias
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator, with_config
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator, with_config
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
 
 from sentikappa.core.labels import RawLabel, label_key
 from sentikappa.errors import InvalidInput
+from sentikappa.reading.language import language_code
+from sentikappa.reading.table import MAX_COLUMNS, cell_text
 
-Language = Annotated[
-    str,
-    StringConstraints(pattern="^[A-Za-z]{2}$", to_lower=True, strip_whitespace=True),
-    Field(description="The texts' language, as an ISO 639-1 code."),
-]
+Language = Annotated[str, AfterValidator(language_code)]
+_Items = Annotated[list[RawLabel], Field(fail_fast=True, max_length=MAX_COLUMNS)]
+Listed: TypeAlias = str | _Items | None
+"""A list; or in one string, a JSON array or comma-separated items. `split_list` reads it."""
+
 _COLUMN = "a header, or a position counted from 1"
+_LIST = "Separate them with commas, repeat the field, or send a JSON array."
 _TextColumn = Annotated[
     str | None, Field(description=f"The column of texts: {_COLUMN}. Inferred if left out.")
 ]
@@ -26,7 +30,7 @@ _TargetColumn = Annotated[
 class FileOptions(BaseModel):
     """How to open a file, whatever it is read for."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
     id_column: str | None = Field(
         None, description=f"The column of row ids: {_COLUMN}. Inferred if left out."
@@ -70,50 +74,80 @@ class _LabelOptions(FileOptions):
     label_column: str | None = Field(
         None, description=f"The column of labels: {_COLUMN}. Inferred if left out."
     )
-    label_map: str | None = Field(
+    label_map: str | dict[RawLabel, RawLabel] | None = Field(
         None, description='Renames or merges labels, as a JSON object: `{"1": "bad", "2": "bad"}`.'
     )
 
     def renames(self) -> dict[str, str]:
-        try:
-            pairs = json.loads(self.label_map or "{}")
-            json.dumps(pairs, ensure_ascii=False).encode()  # Refuses half a surrogate pair.
-        except (ValueError, RecursionError):
-            pairs = None
+        pairs = self.label_map or {}
+        if isinstance(pairs, str):
+            with suppress(ValueError, RecursionError):
+                pairs = json.loads(pairs)
         if not isinstance(pairs, dict) or not all(
             isinstance(new, RawLabel) and label_key(new) for new in pairs.values()
         ):
             raise InvalidInput(
-                '`label_map` must be a JSON object from old labels to new ones: {"2": "positive"}.',
+                "The labels to rename cannot be read.",
+                '$label_map must be a JSON object from old labels to new ones: {"2": "positive"}.',
                 field="label_map",
             )
-        return {label_key(old): label_key(new) for old, new in pairs.items()}
+        return {label_key(cell_text(old)): label_key(cell_text(new)) for old, new in pairs.items()}
 
     def named_labels(self) -> set[str]:
         return set(self.renames())
 
 
-class ReadOptions(_LabelOptions):
+class LabelFileOptions(_LabelOptions):
+    """How to read a file of labels."""
+
+    labeller_column: str | None = Field(
+        None, description=f"With one line for each label, the column of who gave it: {_COLUMN}."
+    )
+
+
+class DatasetOptions(BaseModel):
+    """What may be said of a dataset, whether it comes as a file or as JSON rows."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    target: Listed = Field(
+        None, description=f"Names of what the opinions are about, as in `@acme,acme`. {_LIST}"
+    )
+    labels: Listed = Field(
+        None, description=f"The scale's labels, lowest first. Inferred if left out. {_LIST}"
+    )
+    ordered: bool = Field(True, description="False for labels with no order, such as emotions.")
+    language: Language | None = Field(
+        None, description="The texts' language, as an ISO 639-1 code. Detected if left out."
+    )
+    keep_columns: Listed = Field(
+        None, description=f"Which other columns to keep: all by default, none for `[]`. {_LIST}"
+    )
+    labelled_at_random: bool = Field(
+        False, description="The rows that have a label were drawn at random from these rows."
+    )
+
+
+class ReadOptions(DatasetOptions, LabelFileOptions):
+    """How to read a dataset."""
+
     text_column: _TextColumn = None
     target_column: _TargetColumn = None
-    target: str | None = Field(
-        None, description="What the opinions are about, as comma-separated aliases: `@acme,acme`."
+    label_columns: Listed = Field(
+        None, description=f"Columns of labels, one for each labeller. {_LIST}"
     )
-    labels: str | None = Field(
-        None, description="The scale, lowest first and comma-separated. Inferred if left out."
-    )
-    language: Language = "en"
-    drop_labels: str | None = Field(
-        None, description="Comma-separated labels whose rows are left out."
-    )
+    drop_labels: Listed = Field(None, description=f"Labels whose rows are left out. {_LIST}")
     where: str | None = Field(None, description="Keeps the rows that match `column=value`.")
     limit: int | None = Field(None, ge=1, description="Keeps the first so many rows.")
-    file_labels: str | None = Field(
-        None, description="With several files of one text a line: each file's label, in order."
+    file_labels: Listed = Field(
+        None, description=f"With several files of one text a line, each file's label. {_LIST}"
     )
 
     def takes_every_row(self) -> bool:
         return self.where is None and self.limit is None
+
+    def named_columns(self) -> list[str]:
+        return [*super().named_columns(), *split_list(self.label_columns)]
 
     def named_labels(self) -> set[str]:
         listed = split_list(self.labels) + split_list(self.drop_labels)
@@ -125,7 +159,7 @@ class PredictionOptions(_LabelOptions):
 
 
 class TextOptions(FileOptions):
-    """How to read a file of texts that have no labels."""
+    """How to read a file of texts to score."""
 
     text_column: _TextColumn = None
     target_column: _TargetColumn = None
@@ -135,25 +169,23 @@ class TextOptions(FileOptions):
 class JsonRow(TypedDict):
     text: NotRequired[str | None]
     label: NotRequired[RawLabel | None]
-    target: NotRequired[str | list[str] | None]
+    target: NotRequired[str | Annotated[list[str], Field(fail_fast=True)] | None]
     id: NotRequired[str | int | None]
+    fields: NotRequired[Annotated[dict[str, RawLabel | None], Field(max_length=MAX_COLUMNS)] | None]
 
 
-class JsonRows(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class JsonRows(DatasetOptions):
     rows: list[JsonRow] = Field(
-        fail_fast=True, description="Rows without a text or a label are skipped and counted."
+        fail_fast=True,
+        description="A row without a text is skipped and counted; one without a label is kept as "
+        "unlabelled. `fields` holds its other columns.",
     )
-    target: str | list[str] | None = Field(
-        None, description="What the opinions are about: a name, or a list of aliases."
-    )
-    labels: list[RawLabel] | None = Field(
-        None, description="The scale, lowest first. Inferred if left out."
-    )
-    language: Language = "en"
 
 
-def split_list(value: str | list[str] | None) -> tuple[str, ...]:
-    items = value.split(",") if isinstance(value, str) else value or ()
-    return tuple(filter(None, map(str.strip, items)))
+def split_list(value: object) -> tuple[str, ...]:
+    """The items of a `Listed` value, without blank ones."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value) if value.lstrip().startswith("[") else value
+    items = value if isinstance(value, list | tuple) else cell_text(value).split(",")
+    return tuple(filter(None, (cell_text(item).strip() for item in items)))

@@ -31,6 +31,9 @@ class ReadAs(BaseModel):
     label_column: str | None = None
     target_column: str | None = None
     id_column: str | None = None
+    label_columns: list[str] = Field(default_factory=list)
+    labeller_column: str | None = None
+    tool: str | None = None
     where: str | None = None
     limit: int | None = None
     label_map: dict[str, str] = Field(default_factory=dict)
