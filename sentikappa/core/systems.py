@@ -13,6 +13,11 @@ Kind: TypeAlias = Literal["trained", "pretrained"]
 Advance: TypeAlias = Callable[[int], None]
 """Told how many more items are done. It raises to stop the work."""
 
+
+def no_progress(done: int) -> None:
+    """The `Advance` of a caller that shows no progress."""
+
+
 Arrays: TypeAlias = Mapping[str, NDArray[Any]]
 """A fitted model as plain arrays, fit for `numpy.savez` without pickle."""
 
@@ -32,22 +37,41 @@ class Answer(NamedTuple):
 @runtime_checkable
 class PretrainedSystem(Protocol):
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
-        """One answer for each question, in order. A passing fault raises; it is not an answer."""
+        """Answer without having seen any label.
+
+        Args:
+            questions: Any number, none included. A text may be empty or very long.
+            advance: To be told of each question once, as it is done.
+
+        Returns:
+            One answer for each question, in order. An answer depends on its own question alone.
+
+        Raises:
+            UpstreamFailure: For a fault that may pass. Such a fault is never an answer.
+        """
 
 
-def answers_by_row(system: PretrainedSystem, inputs: Texts) -> list[Answer]:
-    """Asks each distinct question once."""
+def answers_by_row(
+    system: PretrainedSystem, inputs: Texts, advance: Advance = no_progress
+) -> list[Answer]:
+    """Asks each distinct question once. `advance` counts rows."""
     questions, places = inputs.distinct_questions()
-    answers = system.answer(questions, lambda done: None)
+    answers = system.answer(questions, advance)
+    advance(len(inputs) - len(questions))
     return [answers[place] for place in places.tolist()]
 
 
 @runtime_checkable
 class WindowedSystem(Protocol):
-    """A system that reads only the start of a long text."""
+    """A system, trained or pretrained, that reads only the start of a long text."""
 
     def count_cut(self, inputs: Texts) -> int:
-        """How many of these rows it does not read to the end."""
+        """How many of these rows it does not read to the end. Makes no paid call."""
+
+
+def count_cut(system: object, inputs: Texts) -> int:
+    """How many of these rows any system does not read to the end."""
+    return system.count_cut(inputs) if isinstance(system, WindowedSystem) else 0
 
 
 class Prediction(NamedTuple):
@@ -57,6 +81,8 @@ class Prediction(NamedTuple):
 
 
 class Fit(Protocol):
+    """What was learnt from some rows of a prepared corpus."""
+
     def predict(self, rows: Rows) -> Prediction:
         """Predict rows of the prepared texts."""
 
@@ -75,7 +101,10 @@ class Prepared(Protocol):
 
 
 class Model(Protocol):
-    def predict(self, inputs: Texts) -> Prediction: ...
+    """A fit that stands on its own, without its corpus."""
+
+    def predict(self, inputs: Texts) -> Prediction:
+        """Predict new texts. A row's answer does not depend on the other rows."""
 
     def telling_words(self, count: int) -> list[list[tuple[str, float]]]:
         """For each label, the words that pull hardest toward it, with their weights."""
@@ -83,14 +112,41 @@ class Model(Protocol):
 
 @runtime_checkable
 class TrainedSystem(Protocol):
-    def prepare(self, inputs: Texts) -> Prepared: ...
+    def prepare(self, inputs: Texts, advance: Advance = no_progress) -> Prepared:
+        """Do once all the work that needs no label, such as counting words.
 
-    def load(self, arrays: Arrays) -> Model: ...
+        Args:
+            inputs: The training and test rows of every split. Whatever looks across rows, such as
+                a vocabulary or a scaling, must wait for `Prepared.fit`.
+            advance: Counts up to `len(inputs)`. A quick system need not call it.
+        """
+
+    def load(self, arrays: Arrays) -> Model:
+        """The model that `Fit.export` gave, in this or any earlier release.
+
+        Raises:
+            Conflict: If it would answer differently under the present settings.
+        """
 
 
 class VectorCache(Protocol):
     """Embeddings of the dataset in hand, under hashes of encoder and text. Deleted with it."""
 
-    def get(self, keys: Sequence[str]) -> dict[str, bytes]: ...
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        """Those that are stored."""
 
-    def put(self, vectors: Mapping[str, bytes]) -> None: ...
+    def put(self, vectors: Mapping[str, bytes]) -> None:
+        """A key always comes with the same value."""
+
+
+class MemoryVectors:
+    """A `VectorCache` that lasts for one run, in which systems then share their work."""
+
+    def __init__(self) -> None:
+        self.stored: dict[str, bytes] = {}
+
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        return {key: self.stored[key] for key in keys if key in self.stored}
+
+    def put(self, vectors: Mapping[str, bytes]) -> None:
+        self.stored.update(vectors)

@@ -1,19 +1,26 @@
 """A pretrained system whose scores are cut into labels where the training rows say."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
-from pydantic import Field, JsonValue, ValidationError, field_validator
+from pydantic import Field, JsonValue, ValidationInfo, field_validator
 
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Rows
-from sentikappa.core.corpus import Question, Texts
+from sentikappa.core.corpus import Texts
 from sentikappa.core.cuts import CutMetric, best_cuts
-from sentikappa.core.metering import Charge, MeteredSystem
-from sentikappa.core.systems import Arrays, Prediction, PretrainedSystem, answers_by_row
-from sentikappa.errors import InvalidInput
-from sentikappa.systems.definition import Definition, Options, SystemContext
+from sentikappa.core.scale import POLARITIES
+from sentikappa.core.systems import (
+    Advance,
+    Arrays,
+    Prediction,
+    PretrainedSystem,
+    TrainedSystem,
+    answers_by_row,
+    count_cut,
+    no_progress,
+)
+from sentikappa.systems import asking
+from sentikappa.systems.definition import STORED, Definition, Options, SystemContext
 
 
 class CalibratedOptions(Options):
@@ -26,25 +33,12 @@ class CalibratedOptions(Options):
 
     @field_validator("system")
     @classmethod
-    def _with_every_option(cls, system: str | dict[str, JsonValue]) -> dict[str, JsonValue]:
-        definition, options = inner_system(system)
-        return {"name": definition.name, **options.model_dump(mode="json")}
+    def _with_every_option(cls, system: JsonValue, info: ValidationInfo) -> dict[str, JsonValue]:
+        return asking.with_every_option(system, info.context)
 
 
-def inner_system(system: JsonValue) -> tuple[Definition[Any], Options]:
-    """What the option `system` names."""
-    from sentikappa.systems.registry import SYSTEMS  # It lists this module too.
-
-    options = dict(system) if isinstance(system, dict) else {"name": system}
-    name = options.pop("name", None)
-    pretrained = {key: found for key, found in SYSTEMS.items() if found.kind == "pretrained"}
-    if not isinstance(name, str) or name not in pretrained:
-        raise ValueError(f"Name one of the pretrained systems: {', '.join(pretrained)}")
-    try:
-        return pretrained[name], pretrained[name].options.model_validate(options)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise ValueError(f"{name}'s option `{str(first['loc'][0])[:50]}`: {first['msg']}") from None
+def inner_system(system: JsonValue) -> asking.Configured:
+    return asking.configure(system, STORED)
 
 
 @dataclass(frozen=True)
@@ -52,20 +46,15 @@ class Calibrated:
     inner: PretrainedSystem
     metric: CutMetric
 
-    def prepare(self, inputs: Texts) -> "RankedScores":
-        scores = _scores(self.inner, inputs)
+    def prepare(self, inputs: Texts, advance: Advance = no_progress) -> "RankedScores":
+        scores = _scores(self.inner, inputs, advance)
         return RankedScores(scores, *np.unique(scores, return_inverse=True), self.metric)
 
     def load(self, arrays: Arrays) -> "CalibratedModel":
         return CalibratedModel(self.inner, Bands(arrays["cuts"], arrays["shares"]))
 
-
-@dataclass(frozen=True)
-class MeteredCalibrated(Calibrated):
-    meter: MeteredSystem
-
-    def check(self, questions: Sequence[Question], billed: set[str] | None = None) -> Charge:
-        return self.meter.check(questions, billed)
+    def count_cut(self, inputs: Texts) -> int:
+        return count_cut(self.inner, inputs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,30 +121,19 @@ class CalibratedModel:
         return [[] for _ in self.bands.shares]
 
 
-def _scores(system: PretrainedSystem, inputs: Texts) -> Floats:
+def _scores(system: PretrainedSystem, inputs: Texts, advance: Advance = no_progress) -> Floats:
     """The polarity stands in for a score that the system does not give."""
     scores = [
         polarity if polarity is None or score is None else score
-        for polarity, score, *_ in answers_by_row(system, inputs)
+        for polarity, score, *_ in answers_by_row(system, inputs, advance)
     ]
     return np.array(scores, np.float64)
 
 
-def _build(options: CalibratedOptions, context: SystemContext) -> Calibrated:
-    definition, inner_options = inner_system(options.system)
-    asks = f"calibrated asks {definition.name}, which"
-    if definition.languages is not None and context.language not in definition.languages:
-        raise InvalidInput(
-            f"{asks} cannot read the language '{context.language}'. Give it another `system`.",
-            field="systems",
-        )
-    inner = definition.build(inner_options, context)
-    assert isinstance(inner, PretrainedSystem)
-    if isinstance(inner, MeteredSystem):
-        return MeteredCalibrated(inner, options.metric, inner)
-    if lacks := definition.unavailable_reason(context.settings):
-        raise InvalidInput(f"{asks} is not available. {lacks}", field="systems")
-    return Calibrated(inner, options.metric)
+def _build(options: CalibratedOptions, context: SystemContext) -> TrainedSystem:
+    # It is the cuts that make labels of the scores, so the system is asked for polarities.
+    inner = asking.build_asked("calibrated", options.system, replace(context, scale=POLARITIES))
+    return asking.metered_like(Calibrated(inner, options.metric), [inner])
 
 
 def _model(options: CalibratedOptions, context: SystemContext) -> str | None:
@@ -170,4 +148,7 @@ CALIBRATED = Definition(
     options=CalibratedOptions,
     build=_build,
     model=_model,
+    summary="A pretrained system's scores, with the borders between labels fitted to your rows.",
+    needs_order=True,
+    asks=lambda options: [options.system],
 )

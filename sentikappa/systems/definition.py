@@ -1,16 +1,30 @@
-"""What the registry knows about a system before it is built."""
+"""What the registry knows about a system before it is built.
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+To add a system, write one module that holds a `Definition`, and list that in `registry.py`.
+The API, the pages and the contract tests find it there.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, JsonValue
 
 from sentikappa.core.metering import AnswerCache, Pacer
 from sentikappa.core.progress import Progress
 from sentikappa.core.scale import POLARITIES, Scale
-from sentikappa.core.systems import Kind, PretrainedSystem, TrainedSystem, VectorCache
+from sentikappa.core.systems import (
+    Answer,
+    Kind,
+    MemoryVectors,
+    PretrainedSystem,
+    TrainedSystem,
+    VectorCache,
+)
 from sentikappa.settings import Settings
+
+STORED = "stored"
+"""Pydantic's validation context for options that come from a plan, not from a request."""
 
 
 class Options(BaseModel):
@@ -27,9 +41,16 @@ class SystemContext:
     language: str
     answers: AnswerCache
     pacer: Pacer
-    vectors: VectorCache | None = None
+    vectors: VectorCache | None = field(default_factory=MemoryVectors)
+    """None keeps nothing, as a served model must: its texts never end."""
     scale: Scale = POLARITIES
     """The labels to answer with, for a system that can be asked on any scale."""
+    given_answers: Callable[[str], Sequence[Answer]] | None = None
+    """For `uploaded:NAME` or `column:NAME`, an answer for each row that will be prepared.
+    None where the texts are new, so that no file can have answers for them."""
+    balanced: bool = True
+    """Whether a trained system gives rare labels more weight. That helps κ, but probabilities
+    then no longer follow the labels' shares."""
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -37,9 +58,13 @@ OptionsT = TypeVar("OptionsT", bound=Options)
 
 @dataclass(frozen=True)
 class Definition(Generic[OptionsT]):
+    """A kind of system. Only the first five fields are required."""
+
     name: str
+    """As requests name it."""
     kind: Kind
     description: str
+    """What it is, in a sentence or two, for `GET /systems` and the report's methods."""
     options: type[OptionsT]
     build: Callable[[OptionsT, SystemContext], PretrainedSystem | TrainedSystem]
     """Quick and free of I/O, since requests are checked by building. Raises `InvalidInput`."""
@@ -50,6 +75,7 @@ class Definition(Generic[OptionsT]):
     languages: Collection[str] | None = None
     """None stands for any language."""
     lexicon: bool = False
+    """Whether it is a word list. Beating only those says little, and the verdict says so."""
     price_per_call: float | None = None
     """The list price in US dollars of asking about one short text."""
     title: str = ""
@@ -60,11 +86,17 @@ class Definition(Generic[OptionsT]):
     """What leaves the machine or costs money. Such a system is never chosen for the user."""
     needs_order: bool = False
     """Whether it can only answer on labels that run from negative to positive."""
+    asks: Callable[[OptionsT], Sequence[JsonValue]] = lambda options: ()
+    """The pretrained systems that it asks in its turn, as requests name them. See `asking.py`."""
     download_bytes: Callable[[OptionsT, SystemContext], Mapping[str, int]] = lambda *_: {}
-    """By model, what is still to be fetched. Asks no server."""
+    """By model, what is still to be fetched; 0 where the size is unknown. Asks no server."""
     fetch: Callable[[OptionsT, SystemContext, Progress], object] = lambda *_: None
     """Gets those models now. Raises `UpstreamFailure` if it cannot."""
     seconds_per_1000_words: float = 0
     """Roughly, on one core, for a quote."""
     warm_up: Callable[[], object] = lambda: None
     """Imports and compiles ahead of need. Never downloads."""
+
+    def stored_options(self, options: Mapping[str, JsonValue]) -> OptionsT:
+        """The options of a plan. Those that an earlier release stored keep their meaning."""
+        return self.options.model_validate(options, context=STORED)

@@ -39,10 +39,10 @@ def _forest(options: ForestOptions) -> TrainedSystem:
     return Forest(options.trees, RandomForestClassifier, options.recipe)
 
 
-def _linear() -> TrainedSystem:
+def _linear(balanced: bool = True) -> TrainedSystem:
     from sentikappa.systems.linear.system import Linear
 
-    return Linear()
+    return Linear(balanced)
 
 
 def _hybrid(context: SystemContext) -> TrainedSystem:
@@ -77,6 +77,8 @@ RANDOM_FOREST = Definition(
     description="A random forest on counts of words, hashtags, mentions and emoji.",
     options=ForestOptions,
     build=lambda options, context: _forest(options),
+    summary="Decision trees that vote on the words of a text.",
+    seconds_per_1000_words=0.02,
     warm_up=lambda: _rehearse(_forest(ForestOptions())),
 )
 
@@ -85,7 +87,9 @@ LINEAR = Definition(
     kind="trained",
     description="Class-balanced logistic regression on TF-IDF of word and character n-grams.",
     options=Options,
-    build=lambda options, context: _linear(),
+    build=lambda options, context: _linear(context.balanced),
+    summary="Weighs words and parts of words. Quick, and needs no download.",
+    seconds_per_1000_words=0.01,
     warm_up=lambda: _rehearse(_linear()),
 )
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from sentikappa.core.arrays import Floats, Labels, Rows
 from sentikappa.core.corpus import Texts
-from sentikappa.core.systems import Arrays, Prediction, VectorCache
+from sentikappa.core.systems import Advance, Arrays, Prediction, VectorCache, no_progress
 from sentikappa.errors import Conflict
 from sentikappa.systems.hybrid.encoder import Encoder, Vectors, open_encoder
 from sentikappa.systems.lexicons import textblob, vader
@@ -36,7 +36,7 @@ class Hybrid:
     english: bool
     cache: VectorCache | None
 
-    def prepare(self, inputs: Texts) -> "Described":
+    def prepare(self, inputs: Texts, advance: Advance = no_progress) -> "Described":
         encoder = open_encoder(self.source, self.setting)
         features = self.describe(inputs.texts, encoder, self.cache)
         return Described(Linear().prepare(inputs), features, encoder.fingerprint)

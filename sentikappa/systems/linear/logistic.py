@@ -23,11 +23,14 @@ _MOST_TRIES = 50
 
 
 def fit_logistic(
-    times_gram: Callable[[Floats], Floats], labels: Labels, strength: float
+    times_gram: Callable[[Floats], Floats], labels: Labels, strength: float, balanced: bool = True
 ) -> tuple[Floats, Floats]:
     """a and the intercepts, for the labels that occur. `strength` is scikit-learn's C."""
     _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    row_weights, penalty = 1 / (len(sizes) * sizes[classes]), 1 / (strength * len(labels))
+    row_weights = 1 / (
+        len(sizes) * sizes[classes] if balanced else np.full(len(labels), len(labels))
+    )
+    penalty = 1 / (strength * len(labels))
     dual, scores, direction, change, last_image = np.zeros((5, len(sizes), len(labels)))
     truth = np.eye(len(sizes))[:, classes]
     probabilities, last_square = np.full_like(dual, 1 / len(sizes)), np.inf

@@ -8,7 +8,7 @@ import numpy as np
 
 from sentikappa.core.arrays import Floats, Labels, Rows
 from sentikappa.core.corpus import Texts
-from sentikappa.core.systems import Arrays, Prediction
+from sentikappa.core.systems import Advance, Arrays, Prediction, no_progress
 from sentikappa.systems.linear import gram, tfidf
 from sentikappa.systems.linear.logistic import fit_logistic
 from sentikappa.systems.linear.ngrams import Block, Keys, Ngrams, count_ngrams
@@ -18,9 +18,12 @@ from sentikappa.systems.tokens import without_shared_target
 STRENGTH = 1.5
 
 
+@dataclass(frozen=True)
 class Linear:
-    def prepare(self, inputs: Texts) -> "NgramCounts":
-        return NgramCounts(count_ngrams(without_shared_target(inputs)))
+    balanced: bool = True
+
+    def prepare(self, inputs: Texts, advance: Advance = no_progress) -> "NgramCounts":
+        return NgramCounts(count_ngrams(without_shared_target(inputs)), self.balanced)
 
     def load(self, arrays: Arrays) -> "LinearModel":
         terms = [
@@ -34,6 +37,7 @@ class Linear:
 @dataclass(frozen=True, eq=False)
 class NgramCounts:
     ngrams: Ngrams
+    balanced: bool
 
     def fit(self, rows: Rows, labels: Labels, label_count: int, seed: int) -> "LinearFit":
         return self.fit_beside(np.empty((len(rows), 0)), rows, labels, label_count, STRENGTH)[0]
@@ -57,7 +61,7 @@ class NgramCounts:
 
         dual, intercepts = np.zeros((label_count, len(rows))), np.full(label_count, -np.inf)
         seen = np.unique(labels)
-        dual[seen], intercepts[seen] = fit_logistic(times_gram, labels, strength)
+        dual[seen], intercepts[seen] = fit_logistic(times_gram, labels, strength, self.balanced)
         weights = [gram.term_weights(*part, dual) for part in zip(grams, blocks, idfs, strict=True)]
         return LinearFit(self.ngrams, idfs, weights, intercepts), dual @ features
 
