@@ -19,6 +19,7 @@ from sentikappa.evaluation import building
 from sentikappa.evaluation.run import PreparedRun, prepare_run
 from sentikappa.experiments import pipeline
 from sentikappa.experiments.plans import UPLOADED, ExperimentOptions, Plan, make_plan
+from sentikappa.interface.progress import progress_bar
 from sentikappa.reading import Reading, ReadOptions, Upload, description, read_files
 from sentikappa.reading.options import split_list
 from sentikappa.schemas import invalid_fields
@@ -63,7 +64,7 @@ def run(
     if "max_calls" in given:
         plan.systems = [chosen.with_cap(given["max_calls"]) for chosen in plan.systems]
     prepared = _checked_setup(AppContext.migrated(settings), reading, plan)
-    with terminal.progress_bar() as progress:
+    with progress_bar() as progress:
         _, results, studies = pipeline.evaluate(prepared, plan, dataset, progress)
 
     report = reports.assemble(results, dataset, studies)

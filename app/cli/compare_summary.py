@@ -9,9 +9,9 @@ from rich.console import Console, Group, JustifyMethod, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from app.cli.terminal import harmless
 from sentikappa.core.agreement import KAPPAS, SYMBOLS
 from sentikappa.core.results import Results
+from sentikappa.interface.progress import harmless
 from sentikappa.report import wording
 from sentikappa.report.page import Report
 from sentikappa.report.result_tables import SYSTEM, in_rank_order

@@ -31,12 +31,13 @@ def replay(
     from app.services.context import AppContext
     from app.services.experiments import replaying
     from app.settings import Settings
+    from sentikappa.interface.progress import progress_bar
 
     planned = replaying.plan(
         AppContext.migrated(Settings.from_environment()), folder, repeats, max_calls
     )
     if calls := sum(corpus.new_calls for corpus in planned):
         terminal.tell(f"Watson will get up to {calls:,} new calls.")
-    with terminal.progress_bar() as progress:
+    with progress_bar() as progress:
         replayed = replaying.replay(planned, progress)
     typer.echo(replayed.model_dump_json() if as_json else markdown(replayed))

@@ -1,23 +1,16 @@
-"""What goes to a terminal: messages, a progress bar, and users' text made harmless."""
+"""What commands share: their messages, their exit codes, and the files that they write."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeElapsedColumn
-from rich.progress import Progress as Bar
 
-from sentikappa.core.progress import Progress
-
-# Control characters, those that reorder or break a line, and a file name's undecodable bytes.
-_OBEYED = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def harmless(text: str) -> str:
-    """With what a terminal would obey spelt out, as in `\\x1b`."""
-    return _OBEYED.sub(lambda found: ascii(found[0])[1:-1], text)
+from app.cli.options import option_name
+from app.garbage import collect_seldom
+from sentikappa.errors import InvalidInput, SentikappaError
+from sentikappa.interface.progress import harmless
+from sentikappa.systems.parallel import allow_forking
 
 
 def tell(message: str) -> None:
@@ -25,13 +18,38 @@ def tell(message: str) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """On stderr, and only if that is a terminal."""
-    console = Console(stderr=True)
-    stage = TextColumn("{task.description}", markup=False)
-    columns = BarColumn(), TaskProgressColumn(), TimeElapsedColumn(), stage
-    with Bar(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("starting", total=1)
-        yield Progress(
-            lambda done, now: bar.update(task, completed=done, description=harmless(now))
-        )
+def command_process() -> Iterator[None]:
+    """Around a command's work. Errors name options, and exit with 2 if the input is at fault."""
+    collect_seldom()
+    allow_forking()
+    try:
+        yield
+    except SentikappaError as error:
+        tell(f"Error: {error.describe(option_name)}")
+        raise typer.Exit(2 if isinstance(error, InvalidInput) else 1) from None
+
+
+def check_writable(path: Path, field: str, inputs: Sequence[Path | None]) -> None:
+    """Before the work. Leaves an earlier file as it is, and no empty one where there was none."""
+    try:
+        existed = path.exists()
+        if existed and any(other and other.exists() and path.samefile(other) for other in inputs):
+            raise InvalidInput(
+                f"Writing {path} would overwrite the input.", f"Change ${field}.", field=field
+            )
+        path.open("a").close()
+        if not existed:
+            path.resolve().unlink()
+    except OSError as error:
+        raise InvalidInput(_unwritable(path, error), f"Change ${field}.", field=field) from None
+
+
+def write(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise SentikappaError(_unwritable(path, error)) from None
+
+
+def _unwritable(path: Path, error: OSError) -> str:
+    return f"{path} cannot be written: {error.strerror}."

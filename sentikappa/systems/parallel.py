@@ -23,6 +23,7 @@ _PARTS_A_PROCESS = 6
 _SECONDS_A_PROCESS = 0.1
 """For less work than this, a process is not worth its start."""
 
+_forking_allowed = False
 _inherited: Callable[[slice], Any]
 
 
@@ -47,6 +48,12 @@ def in_parts(work: Callable[[Sequence[str]], ResultT], texts: Sequence[str]) -> 
         yield from (work(texts[part]) for part in parts)
 
 
+def allow_forking() -> None:
+    """For a process that does one piece of work and ends. A notebook or a server never forks."""
+    global _forking_allowed
+    _forking_allowed = sys.platform == "linux"  # Elsewhere the system's libraries do not bear it.
+
+
 def follow_parent() -> None:
     """For a new process: Ctrl-C is its parent's business, and it never outlives that."""
 
@@ -60,8 +67,7 @@ def follow_parent() -> None:
 
 
 def _free_cores() -> int:
-    """Jobs and commands fork, on Linux, where that is safe. A server's request threads do not."""
-    may_fork = sys.platform == "linux" and threading.current_thread() is threading.main_thread()
+    may_fork = _forking_allowed and threading.current_thread() is threading.main_thread()
     return int(cpu_count()) if may_fork else 1
 
 

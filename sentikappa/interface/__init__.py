@@ -1,0 +1,1 @@
+"""The functions that `import sentikappa` offers, and what they share."""

@@ -1,0 +1,60 @@
+"""From a call's keywords to the requests that the service takes as JSON or as a form."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any, TypeAlias, TypedDict, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from sentikappa.errors import InvalidFields
+from sentikappa.schemas import invalid_fields
+
+RequestT = TypeVar("RequestT", bound=BaseModel)
+
+Label: TypeAlias = str | int | float | bool
+Column: TypeAlias = str | int
+"""A header, or a position counted from 1."""
+System: TypeAlias = str | Mapping[str, Any]
+"""A name, or a dict with a `name` and options."""
+
+
+class ReadArguments(TypedDict, total=False):
+    """How to read a file or a frame. Whatever is left out is inferred."""
+
+    text_column: Column
+    label_column: Column
+    label_columns: Sequence[Column]
+    labeller_column: Column
+    target_column: Column
+    id_column: Column
+    keep_columns: Sequence[Column]
+    target: str | Sequence[str]
+    labels: Sequence[Label]
+    drop_labels: Sequence[Label]
+    label_map: Mapping[Label, Label]
+    ordered: bool
+    labelled_at_random: bool
+    language: str
+    where: str
+    limit: int
+    encoding: str
+    delimiter: str
+    sheet: str | int
+    header_row: int
+    labels_file: str | PathLike[str]
+    name: str
+
+
+def as_request(model: type[RequestT], given: Mapping[str, Any]) -> RequestT:
+    """The request made of those keywords that are its fields. None stands for the default."""
+    fields = {name: given[name] for name in model.model_fields if given.get(name) is not None}
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise invalid_fields(error.errors()) from None
+
+
+def refuse_unknown(given: Mapping[str, Any]) -> None:
+    """For `**reading`, so that a typo never runs with a default."""
+    for name in given.keys() - ReadArguments.__optional_keys__:
+        raise InvalidFields([{"field": name, "message": "No such argument"}], ["extra_forbidden"])
