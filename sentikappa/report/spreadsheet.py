@@ -1,22 +1,99 @@
-"""CSV in which users' text stays text when a spreadsheet opens it."""
+"""Tables as CSV and as Excel workbooks, in which users' text stays text."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from tempfile import TemporaryDirectory
+from typing import IO, Any, Literal, TypeAlias
 
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+from sentikappa.errors import InvalidInput
+
+SpreadsheetFormat: TypeAlias = Literal["csv", "xlsx"]
+
+BYTE_ORDER_MARK = "\ufeff"
+"""Without it at the start of a CSV file, Excel garbles accents."""
+
+_FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
+"""With any apostrophes before it, so that adding one can be undone."""
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_ROWS_A_CHUNK = 2_000
+_EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_576, 32_767
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """A cell that could be read as a formula gets a leading apostrophe."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows(map(_inert, row) for row in rows)
+    csv.writer(buffer).writerows(map(_escape_formula, row) for row in rows)
     return buffer.getvalue()
 
 
-def _inert(cell: object) -> object:
+def _escape_formula(cell: object) -> object:
     if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
         return f"'{cell}"
     return cell
+
+
+def unescape_formula(cell: str) -> str:
+    """A cell of `csv_text` as it was given."""
+    return cell[1:] if cell[:1] == "'" and _escape_formula(cell[1:]) == cell else cell
+
+
+def csv_chunks(rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
+    """The same in UTF-8, a few rows at a time."""
+    remaining = iter(rows)
+    while text := csv_text(islice(remaining, _ROWS_A_CHUNK)):
+        yield text.encode()
+
+
+def write_xlsx(rows: Iterable[Sequence[object]], file: IO[bytes]) -> None:
+    """Writes a workbook whose header is the first row, holding one row in memory at a time.
+
+    Strings stay strings, so none needs an apostrophe; numbers stay numbers, and None is an empty
+    cell. Rows that one sheet cannot hold go on in the next.
+
+    Raises:
+        InvalidInput: If a cell is longer than Excel allows.
+    """
+    from xlsxwriter import Workbook
+
+    remaining = iter(rows)
+    header = next(remaining)
+    with TemporaryDirectory() as folder:
+        options = {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
+        with Workbook(file, options) as workbook:
+
+            def new_sheet() -> Any:
+                sheet = workbook.add_worksheet()
+                sheet.freeze_panes(1, 0)
+                _write_row(sheet, 0, header)
+                return sheet
+
+            sheet, line = new_sheet(), 1
+            for row in remaining:
+                if line == _EXCEL_ROWS:
+                    sheet, line = new_sheet(), 1
+                _write_row(sheet, line, row)
+                line += 1
+
+
+def _write_row(sheet: Any, line: int, cells: Sequence[object]) -> None:
+    for column, cell in enumerate(cells):
+        if cell is None or cell == "":
+            continue
+        if not isinstance(cell, str):
+            sheet.write_number(line, column, cell)
+        elif len(cell) > _EXCEL_CHARACTERS:
+            raise InvalidInput(
+                f"A cell of row {line:,} has {len(cell):,} characters, and Excel holds at most "
+                f"{_EXCEL_CHARACTERS:,}.",
+                "Use CSV instead.",
+                code="too_long_for_excel",
+                field="format",
+            )
+        elif cell.startswith("<r>") and cell.endswith("</r>"):
+            # XlsxWriter would copy such a string into the file as XML.
+            sheet.write_rich_string(line, column, cell[0], cell[1], cell[2:])
+        else:
+            sheet.write_string(line, column, cell)
