@@ -9,6 +9,7 @@ from app.store.caches import StoredAnswers, StoredPacer, StoredVectors
 from app.store.database import Database
 from app.store.migrate import migrate
 from sentikappa.core.scale import POLARITIES, Scale
+from sentikappa.core.systems import MemoryVectors
 from sentikappa.systems.definition import SystemContext
 
 if TYPE_CHECKING:
@@ -37,6 +38,6 @@ class AppContext:
     def for_systems(
         self, language: str, dataset_id: str | None = None, scale: Scale = POLARITIES
     ) -> SystemContext:
-        vectors = None if dataset_id is None else StoredVectors(self.database, dataset_id)
+        vectors = StoredVectors(self.database, dataset_id) if dataset_id else MemoryVectors()
         answers, pacer = StoredAnswers(self.database, dataset_id), StoredPacer(self.database)
         return SystemContext(self.settings, language, answers, pacer, vectors, scale)

@@ -42,6 +42,12 @@ class Database:
         """Commits on leaving the block."""
         return _transaction(self._writer)
 
+    @contextmanager
+    def deleting(self) -> Iterator[Session]:
+        with self.write() as session:
+            yield session
+        self.forget_deleted()
+
     def scalar(self, query: sa.Select[Any], **values: object) -> Any:
         """One value, without a session or a transaction, which would cost more than the query."""
         with _explained(), self._bare.connect() as connection:

@@ -1,16 +1,41 @@
 """What systems whose calls cost money offer, and what they need."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from hashlib import sha256
+from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
+
+from pydantic import BaseModel, Field, JsonValue
 
 from sentikappa.core.corpus import Question
 from sentikappa.core.systems import Answer
 
 
 class Charge(NamedTuple):
+    """What a run would buy."""
+
     new_calls: int
     cost: float | None
-    """In US dollars at the list price, where there is one."""
+    """Of the new calls, in US dollars at the list price, where there is one."""
+    further_tries: int = 0
+    """How many more requests may be sent, to replace those that may be billed for no answer."""
+    digest: str = ""
+    """Of all the calls, cached or not, and their price: what an agreement binds to. It changes
+    with the texts, the prompt, the model and the endpoint, but not as answers are bought."""
+
+
+def total_charge(charges: Sequence[Charge]) -> Charge:
+    """Several charges as one. The cost is that of the calls whose price is known."""
+    if len(charges) == 1:
+        return charges[0]
+    costs = [charge.cost for charge in charges if charge.cost is not None]
+    return Charge(
+        sum(charge.new_calls for charge in charges),
+        round(sum(costs), 3) if costs else None,
+        sum(charge.further_tries for charge in charges),
+        sha256(" ".join(charge.digest for charge in charges).encode()).hexdigest(),
+    )
 
 
 @runtime_checkable
@@ -20,8 +45,26 @@ class MeteredSystem(Protocol):
     def check(self, questions: Sequence[Question], billed: set[str] | None = None) -> Charge:
         """What these would cost, making no call. Refuses past the cap, or without access.
 
-        Systems that run together share `billed`, the keys of the calls charged for so far.
+        Systems that run together share `billed`, the keys of the calls charged for so far. The
+        charge goes into the context's budget, which the system's later calls never pass.
         """
+
+
+class Prompt(BaseModel):
+    """All that a chat model is sent, with a placeholder for the text."""
+
+    system_message: str
+    user_message: str
+    parameters: dict[str, JsonValue] = Field(description="Without any that may hold a secret.")
+    note: str | None = Field(None, description="A sentence on when the parameters differ.")
+
+
+@runtime_checkable
+class PromptedSystem(Protocol):
+    """A system that a methods section must describe by its prompt."""
+
+    @property
+    def prompt(self) -> Prompt: ...
 
 
 class AnswerCache(Protocol):
@@ -41,3 +84,28 @@ class Pacer(Protocol):
 
     def reserve(self, system: str, seconds: float) -> float:
         """Book the next `seconds` of the system's time; gives how long to wait until they start."""
+
+
+class Trouble(NamedTuple):
+    """Why a remote service is not answering just now."""
+
+    message: str
+    timed_out: bool
+
+
+CallWatcher: TypeAlias = Callable[[], AbstractContextManager[Callable[[Trouble | None], None]]]
+"""Entered for as long as a caller waits on a remote service. What it gives is called several times
+a second, on the caller's thread, with the trouble if there is any. Either may raise to stop."""
+
+
+@contextmanager
+def log_trouble() -> Iterator[Callable[[Trouble | None], None]]:
+    """The watcher for a script or a notebook: it logs each kind of trouble once."""
+    told: set[Trouble] = set()
+
+    def tell(trouble: Trouble | None) -> None:
+        if trouble and trouble not in told:
+            told.add(trouble)
+            logging.getLogger("sentikappa").warning("%s Trying again.", trouble.message)
+
+    yield tell

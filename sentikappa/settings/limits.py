@@ -10,3 +10,5 @@ class Limits(BaseModel):
     max_labels: int = Field(11, ge=2, le=100)
     max_repeats: PositiveInt = 10_000
     max_row_repeats: PositiveInt = 200_000_000
+    max_work: PositiveInt = 20_000_000_000
+    """Of one experiment: rows × repeats × trees, or what costs as much, over all its systems."""

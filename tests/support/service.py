@@ -12,15 +12,21 @@ from uuid import uuid4
 import httpx
 import psutil
 
+from tests.support.tiny_encoder import tiny_environment
+
 COMMAND = Path(sys.executable).with_name("sentikappa")
-_SETTINGS = ("SENTIKAPPA_", "NATURAL_LANGUAGE_UNDERSTANDING_")
+_SETTINGS = ("SENTIKAPPA_", "NATURAL_LANGUAGE_UNDERSTANDING_", "HF_HUB_CACHE")
 
 
 def environment(folder, **settings):
-    """None of the developer's own settings or credentials reach the service."""
+    """None of the developer's own settings, credentials or models reach the service.
+
+    It downloads nothing: its language models are a tiny random one, unless `settings` say more.
+    """
     inherited = {name: x for name, x in os.environ.items() if not name.startswith(_SETTINGS)}
     given = {name: str(value) for name, value in settings.items()}
-    return {**inherited, "SENTIKAPPA_DATA_DIR": str(Path(folder) / "data"), **given}
+    own = {"SENTIKAPPA_DATA_DIR": f"{folder}/data", "HF_HOME": f"{folder}/models"}
+    return {**inherited, **own, "HF_HUB_OFFLINE": "1", **tiny_environment(), **given}
 
 
 def free_port():

@@ -1,6 +1,6 @@
 """What all background work shares: submitting, following, cancelling, retrying and deleting it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -11,6 +11,7 @@ from app.services.schemas import Window, key_reused, new_id
 from app.store import artifacts, datasets, jobs
 from app.store.database import Session
 from app.store.tables import ACTIVE, Job, Status
+from sentikappa.core.metering import Charge
 from sentikappa.core.results import Document
 from sentikappa.errors import Conflict, QueueFull
 
@@ -50,8 +51,17 @@ def submit(
     *,
     parent_id: str | None = None,
     inputs: Mapping[str, bytes] | None = None,
+    charges: Iterable[Charge] = (),
+    seconds: float | None = None,
 ) -> Job:
-    """`inputs` become the job's first artifacts."""
+    """Queues a job, which `perform` of the service module whose `KIND` is `kind` carries out.
+
+    Args:
+        key: An idempotency key.
+        inputs: The job's first artifacts.
+        charges: What it would buy. A job with new calls to make waits in a queue of its own.
+        seconds: Roughly how long it computes. A short job passes those that are not known to be.
+    """
     planned = plan.model_dump(mode="json")
     with context.database.write() as session:
         datasets.get(session, dataset_id, hold=True)

@@ -3,24 +3,24 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
+from pkgutil import walk_packages
 
+from app import services
 from app.logs import log
 from app.services.context import AppContext
-from app.services.experiments import analyses, experiments
-from app.services.models import models, scorings
 from app.store import artifacts, jobs
 from app.store.jobs import Lease as Lease
 from app.store.tables import Job
 from sentikappa.core.progress import Progress
 from sentikappa.errors import SentikappaError, Unavailable
 
+_MODULES = [import_module(x.name) for x in walk_packages(services.__path__, "app.services.")]
 PERFORMERS: dict[str, Callable[[AppContext, Job, Progress], dict[str, bytes]]] = {
-    experiments.KIND: experiments.perform,
-    analyses.KIND: analyses.perform,
-    models.KIND: models.perform,
-    scorings.KIND: scorings.perform,
+    module.KIND: module.perform for module in _MODULES if {"KIND", "perform"} <= vars(module).keys()
 }
-"""By kind of job. Each gives the artifacts to store, and may be run more than once."""
+"""A kind of job is a service module with a `KIND` and a `perform`, which gives the artifacts to
+store and may be run more than once."""
 
 _MOST_STARTS = 20
 _SECONDS_BETWEEN_REPORTS = 0.2

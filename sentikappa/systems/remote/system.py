@@ -9,6 +9,7 @@ from typing import Protocol
 
 from pydantic import Field
 
+from sentikappa.core.budget import further_tries
 from sentikappa.core.corpus import Question
 from sentikappa.core.metering import Charge
 from sentikappa.core.systems import Advance, Answer
@@ -56,7 +57,10 @@ class RemoteSystem:
         if billed is not None:
             new = {key: body for key, body in new.items() if key not in billed}
             billed.update(new)
-        return Charge(len(new), self.service.cost(list(new.values())))
+        price = self.service.cost(list(bodies.values()))
+        digest = hashlib.sha256(json.dumps([sorted(bodies), price]).encode()).hexdigest()
+        cost = self.service.cost(list(new.values()))
+        return Charge(len(new), cost, further_tries(len(new)), digest)
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
         steps, bodies = self._plan(questions)
