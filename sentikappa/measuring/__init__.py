@@ -1,0 +1,1 @@
+"""Each label's share of a dataset, overall, by group and over time."""

@@ -1,0 +1,90 @@
+"""Every row's probabilities, from models that never saw its label (Zrnic and Candès 2024).
+
+Labelled and unlabelled rows are treated alike, so the errors on the sample are the model's errors
+on the rest.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from joblib import cpu_count
+
+from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask
+from sentikappa.core.calibration import fit_calibration
+from sentikappa.core.sampling import Sample
+from sentikappa.core.shares import Grouping
+from sentikappa.core.systems import Advance, Prepared, no_progress
+from sentikappa.evaluation.threads import one_blas_thread
+
+FOLDS = 10
+
+_FEWEST_TO_CALIBRATE = 50
+
+
+def cross_predict(
+    prepared: Prepared,
+    labels: Labels,
+    label_count: int,
+    sample: Sample,
+    groupings: Sequence[Grouping],
+    seed: int,
+    advance: Advance = no_progress,
+) -> Floats:
+    """Calibrated probabilities that also follow what the labels say of each group.
+
+    Args:
+        prepared: The features of all rows.
+        labels: `UNANSWERED` where a row has none.
+        label_count: The size of the scale.
+        sample: Which labels were drawn at random.
+        groupings: The groups that the model may learn from.
+        seed: Fixes the folds.
+        advance: Counts up to `FOLDS`.
+    """
+    # A stream of its own: the folds must have nothing to do with the sample's random numbers.
+    random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[FOLDS]))
+    folds, labelled = random.integers(FOLDS, size=len(labels)), labels != UNANSWERED
+    raw = np.full((len(labels), label_count), 1 / label_count)
+
+    def predict(fold: int) -> None:
+        train, test = np.flatnonzero(labelled & (folds != fold)), np.flatnonzero(folds == fold)
+        if len(np.unique(labels[train])) > 1 and len(test):
+            raw[test] = prepared.fit(train, labels[train], label_count, seed).predict(test)[1]
+        advance(1)
+
+    # Labels that somebody picked may be unlike the rest, so they only top up a small sample.
+    drawn = labelled & sample.included & (sample.probabilities < 1)
+    missing, typical = max(_FEWEST_TO_CALIBRATE - int(drawn.sum()), 0), drawn.copy()
+    typical[random.permutation(np.flatnonzero(labelled & ~drawn))[:missing]] = True
+    probabilities = np.empty_like(raw)
+    with one_blas_thread():
+        with ThreadPoolExecutor(cpu_count()) as pool:
+            list(pool.map(predict, range(FOLDS)))
+        for fold in range(FOLDS):
+            rows = np.flatnonzero(typical | (folds == fold))
+            test = folds[rows] == fold
+            calibration = fit_calibration(raw[rows[~test]], labels[rows[~test]])
+            found = calibration.apply(raw[rows])
+            for grouping in groupings:
+                within = Grouping(grouping.groups[rows], grouping.size)
+                found = _follow_groups(found, labels[rows], drawn[rows] & ~test, within)
+            probabilities[rows[test]] = found[test]
+    return probabilities
+
+
+def _follow_groups(probabilities: Floats, labels: Labels, train: Mask, grouping: Grouping) -> Floats:
+    """Scales each group's probabilities by how often a label was seen, over how often expected.
+
+    The factors shrink toward 1 by empirical Bayes, so groups that differ only by chance add little
+    noise.
+    """
+    truths = labels[:, None] == np.arange(probabilities.shape[1])
+    expected = grouping.sums(train, probabilities) + 1e-9
+    surplus = grouping.sums(train, truths - probabilities)
+    noise = grouping.sums(train, probabilities * (1 - probabilities)) + 1e-9
+    # How much the true factors vary, by the method of moments. Rare labels get no extra say.
+    spread = ((surplus**2 - noise).sum(0) / (expected**2).sum(0)).clip(0)
+    factors = 1 + spread * expected * surplus / (spread * expected**2 + noise)
+    scaled: Floats = probabilities * np.where(grouping.groups[:, None] < 0, 1, factors[grouping.groups])
+    return scaled / scaled.sum(1, keepdims=True)

@@ -1,0 +1,88 @@
+"""The shares document: computed once, stored, and rendered by every view."""
+
+from pydantic import Field
+
+from sentikappa.core.dates import Unit
+from sentikappa.core.intervals import SIGNIFICANCE
+from sentikappa.core.results import Document, Estimate, Provenance
+from sentikappa.core.shares import Population
+from sentikappa.systems.choosing import ChosenSystem
+
+
+class Period(Document):
+    column: str
+    unit: Unit
+
+
+class Shares(Document):
+    row_count: int = Field(description="All rows, labelled or not.")
+    sampled_count: int = Field(description="Labelled rows that are in the sample.")
+    worth: int = Field(description="How many plain random labels would give intervals as narrow.")
+    shares: dict[str, Estimate] = Field(description="By label, from 0 to 1.")
+
+
+class GroupedShares(Shares):
+    group: dict[str, str] = Field(
+        description="By column, the value as it was written, or the period: 2024-05-27 (a day, or "
+        "the week from that Monday), 2024-05, 2024-Q2 or 2024."
+    )
+
+
+class ShareDifference(Document):
+    a: dict[str, str] = Field(description="A group. Of two periods, the later.")
+    b: dict[str, str]
+    label: str
+    difference: Estimate = Field(description="The share in `a` minus the share in `b`.")
+    p_value: float | None = Field(
+        description="Holm-adjusted within the label and the grouping. Null without a sample."
+    )
+
+    @property
+    def real(self) -> bool:
+        """Whether it is more than chance explains."""
+        return self.p_value is not None and self.p_value < SIGNIFICANCE
+
+
+class LabelsNeeded(Document):
+    margin: float = Field(description="The wanted half-width: 0.03 is ±3 points.")
+    by: str | None = Field(description="Null for the overall shares; else for each of its groups.")
+    size: int | None = Field(
+        description="The batch to draw, with that `by`. Null if labelling all rows would not do."
+    )
+
+
+class Labelling(Document):
+    """Where the labels came from."""
+
+    labelled_count: int
+    random_count: int = Field(description="Drawn at random, so that they speak for other rows.")
+    skipped_count: int = Field(description="Sampled, but left without a label.")
+    unreached_count: int = Field(description="Unlabelled rows that no sample speaks for.")
+    equal_chances: bool = Field(description="Whether all rows left to chance had the same one.")
+
+
+class ShareEstimates(Document):
+    shares_id: str | None = None
+    dataset_id: str | None = None
+    dataset_version: int | None = None
+    dataset_name: str
+    labels: list[str]
+    ordered: bool
+    by: list[str]
+    period: Period | None
+    population: Population
+    system: ChosenSystem | None = Field(description="Null if every row has a label.")
+    model: str | None = Field(description="The pretrained model that the system builds on.")
+    seed: int
+    labelling: Labelling
+    overall: Shares
+    groups: list[GroupedShares] = Field(
+        description="For each column of `by`, for all of them together, and for each of those and "
+        "the whole by period. The keys of `group` tell these groupings apart."
+    )
+    differences: list[ShareDifference] = Field(
+        description="Between the groups of a grouping, or between neighbouring periods."
+    )
+    labels_needed: list[LabelsNeeded] = Field(description="For margins not yet reached.")
+    notes: list[str]
+    provenance: Provenance
