@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pydantic import JsonValue, ValidationError
 
 from sentikappa.core.corpus import Question, Texts
-from sentikappa.core.metering import Charge, MeteredSystem
+from sentikappa.core.metering import Charge, MeteredSystem, total_charge
 from sentikappa.core.systems import (
     Advance,
     Arrays,
@@ -121,4 +121,4 @@ class _MeteredLearner:
 
     def check(self, questions: Sequence[Question], billed: set[str] | None = None) -> Charge:
         billed = set() if billed is None else billed
-        return [meter.check(questions, billed) for meter in self.meters][0]
+        return total_charge([meter.check(questions, billed) for meter in self.meters])

@@ -10,7 +10,8 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
-from sentikappa.core.metering import AnswerCache, Pacer
+from sentikappa.core.budget import Budget
+from sentikappa.core.metering import AnswerCache, CallWatcher, Pacer, log_trouble
 from sentikappa.core.progress import Progress
 from sentikappa.core.scale import POLARITIES, Scale
 from sentikappa.core.systems import (
@@ -51,6 +52,10 @@ class SystemContext:
     balanced: bool = True
     """Whether a trained system gives rare labels more weight. That helps κ, but probabilities
     then no longer follow the labels' shares."""
+    budget: Budget = field(default_factory=Budget)
+    """What `MeteredSystem.check` has quoted, and so the most that this run may be billed for."""
+    watch_calls: CallWatcher = log_trouble
+    """Hears how calls to a remote service are going, and can stop them."""
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
