@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentikappa.core.arrays import Labels, Rows
+from sentikappa.core.copies import group_copies
 from sentikappa.core.polarity import collapse
 from sentikappa.core.scale import Scale
 
@@ -73,16 +74,12 @@ class Corpus:
 
     @cached_property
     def groups(self) -> Rows:
-        """For each row, the number of its group of duplicates, counted in order of appearance."""
-        # The keys themselves would take as much memory as the texts. With 64 bits, two of the
-        # largest corpus's keys share a hash once in ten million corpora.
-        hashes = np.fromiter(map(hash, map(duplicate_key, self.inputs.texts)), np.int64, len(self))
-        _, first_rows, places = np.unique(hashes, return_index=True, return_inverse=True)
-        return np.argsort(np.argsort(first_rows))[places]
+        """For each row, the number of its group of copies, counted in order of appearance."""
+        return group_copies(self.inputs.texts)
 
     @cached_property
     def first_rows(self) -> Rows:
-        """For each group of duplicates, the row where it first appears."""
+        """For each group of copies, the row where it first appears."""
         return np.unique(self.groups, return_index=True)[1]
 
     def take(self, rows: Rows) -> "Corpus":

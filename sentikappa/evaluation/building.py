@@ -10,7 +10,7 @@ from sentikappa.systems.registry import SYSTEMS
 
 def build(chosen: ChosenSystem, context: SystemContext) -> Contender:
     definition = SYSTEMS[chosen.system]
-    options = definition.options.model_validate(chosen.options)
+    options = definition.stored_options(chosen.options)
     runner = definition.build(options, context)
     # A metered system may need nothing that it lacks: its answers can all be in the cache.
     if not isinstance(runner, MeteredSystem) and (

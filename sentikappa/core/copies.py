@@ -1,0 +1,217 @@
+"""Which texts are copies of each other, and so must stay on one side of a split.
+
+Texts are copies if they have the same words once case, spacing, punctuation, links, mentions and a
+leading `RT` are set aside. They are near copies if they share most of their pairs of words, or if
+one is the other cut short. MinHash (Broder 1997) proposes such texts, and their exact Jaccard index
+decides. All of it is done on arrays of hashes: a Python object for each word would take several
+times as long as an import.
+"""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sentikappa.core.arrays import Rows
+
+Hashes: TypeAlias = NDArray[np.uint64]
+ShortHashes: TypeAlias = NDArray[np.uint32]
+
+JACCARD = 0.6
+
+_BANDS = 16
+"""Of two minimum hashes each. A pair at the least index shares one 999 times in 1,000."""
+_LEAST_EQUAL_MINIMA = 10
+_OPENINGS = (4, 7)
+_FACTORS = (np.random.SeedSequence(0).generate_state(2 * _BANDS) | 1).astype(np.uint32)
+_BASE = 0x9E3779B97F4A7C15
+_CHARACTERS_AT_ONCE = 100_000
+_PAIRS_AT_ONCE = 2_000_000
+_LONGEST_CHAIN, _LONGEST_CHAIN_SHARE = 50, 0.02
+_FEWEST_GROUPS = 20
+
+_END = "\x1e"  # White space to a pattern, so that no link runs on into the next text.
+# One pattern each: a literal start is found many times faster than alternatives.
+_SET_ASIDE = [re.compile(pattern) for pattern in (r"https?://\S*", r"www\.\S+", r"@\w+")]
+_RETWEET = re.compile(rf"{_END}[^\w{_END}]*rt\b")
+_IGNORED, _LETTER, _WORD, _UNSEEN = range(4)
+_KINDS = np.full(0x110000, _UNSEEN, np.uint8)
+
+
+class _Hashed(NamedTuple):
+    keys: Hashes
+    """By text, of all its words."""
+    pairs: sparse.csr_array
+    """By text, its pairs of neighbouring words."""
+    minima: ShortHashes
+    """By hash function and text."""
+    openings: ShortHashes
+    """By number of first words, and text."""
+
+
+def group_copies(texts: Sequence[str]) -> Rows:
+    """For each text, the number of its group, counted in order of appearance."""
+    if not texts:
+        return np.zeros(0, np.intp)
+    hashed = _joined(map(_hashed, _in_parts(texts)))
+    _, firsts, exact = np.unique(hashed.keys, return_index=True, return_inverse=True)
+    near = _chains(exact[_near_copies(hashed, firsts)], len(firsts))
+    count = np.count_nonzero(np.bincount(near))
+    # Such a corpus was filled into a few forms, and what was filled in is all that it says.
+    filled_in = count < _FEWEST_GROUPS and 5 * count < len(firsts)
+    _, firsts, places = np.unique(
+        exact if filled_in else near[exact], return_index=True, return_inverse=True
+    )
+    return np.argsort(np.argsort(firsts))[places]
+
+
+def _joined(parts: Iterator[_Hashed]) -> _Hashed:
+    keys, pairs, minima, openings = zip(*parts, strict=True)
+    sets = sparse.vstack(pairs, format="csr")
+    return _Hashed(np.concatenate(keys), sets, np.hstack(minima), np.hstack(openings))
+
+
+def _in_parts(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+    ends = (np.fromiter(map(len, texts), np.int64, len(texts)) + 1).cumsum()
+    cuts = np.flatnonzero(np.diff(ends // _CHARACTERS_AT_ONCE)) + 1
+    return (texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)]))
+
+
+def _hashed(texts: Sequence[str]) -> _Hashed:
+    joined = _END.join(["", *texts, ""]).casefold()
+    if joined.count(_END) > len(texts) + 1:
+        return _hashed([text.replace(_END, " ") for text in texts])
+    for pattern in _SET_ASIDE:
+        joined = pattern.sub(" ", joined)
+    joined = _RETWEET.sub(_END, joined)
+    codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
+    kinds = _kinds(codes)
+    kept = np.flatnonzero(kinds)
+    # From here on, positions count only the characters of words.
+    text_starts = kept.searchsorted(np.flatnonzero(codes == ord(_END)))
+    continues = (kinds[1:] == _LETTER) & (kinds[:-1] == _LETTER)
+    word_starts = np.append(np.flatnonzero(~continues[kept - 1]), len(kept))
+    sums = np.cumsum(np.append(np.uint64(0), codes[kept] * _powers(_BASE, len(kept))))
+    inverses = _powers(pow(_BASE, -1, 2**64), len(kept) + 1)
+
+    def between(starts: Rows, ends: Rows) -> Hashes:
+        return (sums[ends] - sums[starts]) * inverses[starts]
+
+    keys = between(text_starts[:-1], text_starts[1:])
+    bounds = word_starts.searchsorted(text_starts)
+    word_counts = np.diff(bounds)
+    wordless = np.flatnonzero(word_counts == 0)
+    keys[wordless] = [_wordless_key(texts[row]) for row in wordless.tolist()]
+    ends = (word_starts[np.minimum(bounds[:-1] + words, bounds[1:])] for words in _OPENINGS)
+    openings = np.stack([_shortened(between(text_starts[:-1], end)) for end in ends])
+    owners = np.repeat(np.arange(len(texts)), word_counts)
+    first_words = np.flatnonzero(owners[:-1] == owners[1:])
+    hashes = _shortened(between(word_starts[first_words], word_starts[first_words + 2]))
+    return _Hashed(keys, *_sets(hashes, np.maximum(word_counts - 1, 0)), openings)
+
+
+def _wordless_key(text: str) -> int:
+    """Its signs and mentions are all that such a text has: ":)" is no copy of ":("."""
+    return zlib.crc32("".join(_SET_ASIDE[0].sub("", text).split()).encode(errors="replace"))
+
+
+def _shortened(hashes: Hashes) -> ShortHashes:
+    mixed = (hashes ^ hashes >> np.uint64(32)) * np.uint64(_BASE)
+    return (mixed >> np.uint64(33)).astype(np.uint32)
+
+
+def _sets(hashes: ShortHashes, counts: Rows) -> tuple[sparse.csr_array, ShortHashes]:
+    starts = np.append(0, counts.cumsum()).astype(np.int32)
+    minima = np.zeros((len(_FACTORS), len(counts)), np.uint32)
+    filled = np.flatnonzero(counts)
+    for line, factor in zip(minima, _FACTORS, strict=True):
+        line[filled] = np.minimum.reduceat(hashes * factor, starts[filled])
+    cells = np.ones(len(hashes), np.bool_), hashes.clip(max=2**31 - 2).view(np.int32), starts
+    sets = sparse.csr_array(cells, shape=(len(counts), 2**31 - 1))
+    sets.sum_duplicates()
+    return sets, minima
+
+
+def _powers(base: int, count: int) -> Hashes:
+    return np.cumprod(np.full(count, base, np.uint64))
+
+
+def _kinds(codes: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    kinds = _KINDS.take(codes)
+    if unseen := list(set(codes[kinds == _UNSEEN].tolist())):
+        _KINDS[unseen] = [_kind(chr(code)) for code in unseen]
+        return _KINDS.take(codes)
+    return kinds
+
+
+def _kind(character: str) -> int:
+    """An emoji is a word, and so is a character of a script that has no spaces."""
+    category = unicodedata.category(character)
+    unspaced = unicodedata.name(character, "").startswith(("CJK", "HIRAGANA", "KATAKANA", "THAI"))
+    if category == "So" or (unspaced and category == "Lo"):
+        return _WORD
+    return _LETTER if category[0] in "LMN" and character != "\ufe0f" else _IGNORED
+
+
+def _near_copies(hashed: _Hashed, rows: Rows) -> Rows:
+    """Links between these rows, as two lines."""
+    sizes, minima = np.diff(hashed.pairs.indptr), hashed.minima
+    rows = np.sort(rows[sizes[rows] > 0])
+    bands = ((minima[x], minima[x + 1], minima[x - 1]) for x in range(0, len(minima), 2))
+    alike = _neighbours(rows, bands)
+    equal = sum((line[alike[0]] == line[alike[1]]).view(np.uint8) for line in minima)
+    alike = alike[:, equal >= _LEAST_EQUAL_MINIMA]
+    shared = _shared_pairs(hashed.pairs, alike)
+    near = shared >= JACCARD * (sizes[alike].sum(0) - shared) - 1e-9
+
+    short, long = hashed.openings
+    begun_alike = _neighbours(rows[sizes[rows] >= _OPENINGS[0]], [(short, short, long)])
+    # The last word may have been cut through.
+    cut = _shared_pairs(hashed.pairs, begun_alike) >= sizes[begun_alike].min(0) - 1
+    return np.hstack([alike[:, near], begun_alike[:, cut]])
+
+
+def _neighbours(rows: Rows, bands: Iterable[tuple[ShortHashes, ShortHashes, ShortHashes]]) -> Rows:
+    """Links between rows that agree on a band's first two hashes. Sorted by the third, each meets
+    only the next, so that a thousand copies cost a thousand comparisons, not a million."""
+    links, row_mask = [], 2 ** int(rows.max(initial=0)).bit_length() - 1
+    for a, b, c in bands:
+        # With the row in the key's last bits, a plain sort does the work of a slower argsort.
+        bucket, rest = a[rows] * _FACTORS[0] ^ b[rows], c[rows] & ~np.uint32(row_mask)
+        keys = np.sort(bucket.astype(np.int64) << 32 | rest | rows)
+        same = np.flatnonzero(np.diff(keys >> 32) == 0)
+        links.append((keys[same] & row_mask) << 32 | keys[same + 1] & row_mask)
+    ordered = np.sort(np.concatenate(links))
+    return np.stack(np.divmod(ordered[np.diff(ordered, prepend=-1) > 0], 2**32))
+
+
+def _shared_pairs(pairs: sparse.csr_array, links: Rows) -> Rows:
+    work = np.diff(pairs.indptr)[links].sum(0).cumsum()
+    parts = np.split(links, np.flatnonzero(np.diff(work // _PAIRS_AT_ONCE)) + 1, axis=1)
+    return np.concatenate([np.diff(pairs[a].multiply(pairs[b]).indptr) for a, b in parts])
+
+
+def _chains(links: Rows, count: int) -> Rows:
+    """Linked texts are one group. But a long chain joins texts with nothing in common, so it is
+    broken into texts with their direct links."""
+    if not links.size:
+        return np.arange(count)
+    from scipy.sparse.csgraph import connected_components  # Slow to import.
+
+    graph = sparse.csr_array((np.ones(links.shape[1], np.bool_), tuple(links)), (count, count))
+    graph = graph + graph.T
+    groups: Rows = connected_components(graph, directed=False)[1].astype(np.intp)
+    longest = max(_LONGEST_CHAIN, _LONGEST_CHAIN_SHARE * count)
+    loose = np.bincount(groups)[groups] > longest
+    for text in np.flatnonzero(loose).tolist():
+        if loose[text]:
+            linked = graph.indices[graph.indptr[text] : graph.indptr[text + 1]]
+            groups[text] = groups[linked[loose[linked]]] = count + text
+            loose[text] = loose[linked] = False
+    return groups

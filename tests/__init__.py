@@ -1,0 +1,1 @@
+"""A package, so that another distribution's stray `tests` cannot take its place."""

@@ -1,0 +1,111 @@
+import csv
+import re
+from itertools import combinations, pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sentikappa.core.copies import JACCARD, group_copies
+from tests.support.shared import DATA, needs_corpora
+
+TWEET = "@metro The 42 bus was twenty minutes late again, and nobody told us why. Can't cope"
+
+
+def words(random, count, vocabulary=5_000):
+    return [f"w{number}" for number in random.integers(0, vocabulary, count)]
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        TWEET.upper(),
+        TWEET.replace(" ", "  ").replace(",", "").replace("'", "") + "!!!",
+        f"'{TWEET}",
+        f"@someone {TWEET}",
+        f"RT @someone: {TWEET} https://t.co/abc",
+        f"{TWEET} #fail #bus",
+        f"RT @someone: {TWEET[:68]}…",
+        TWEET[:37],
+        TWEET.replace("twenty", "thirty"),
+    ],
+)
+def test_a_small_change_makes_a_copy(copy):
+    assert group_copies([TWEET, "The 42 bus was early", copy]).tolist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ("good", "not good"),
+        ("the bus was good", "the bus was bad"),
+        ("so 😀", "so 😡"),
+        (":)", ":("),
+        ("@ann https://t.co/a", "@bob https://t.co/b"),
+        ("这家酒店很好", "这家酒店太差"),
+        ("rt is a channel", "art is a channel"),
+        ("a\x1eb", "a"),
+    ],
+)
+def test_different_texts_stay_apart(a, b):
+    assert group_copies([a, b, a]).tolist() == [0, 1, 0]
+
+
+def test_a_script_without_spaces_has_near_copies_too():
+    text = "这家酒店的位置很好，房间干净，早餐也很丰富，下次还会再来"
+    assert group_copies([text, "太差了", text.replace("干净", "整洁")]).tolist() == [0, 1, 0]
+
+
+def test_groups_are_the_chains_of_an_exact_jaccard_index():
+    random = np.random.default_rng(0)
+    texts = []
+    for _ in range(150):
+        original = words(random, 30)
+        for changes in (0, random.integers(1, 7)):
+            changed = np.array(original, object)
+            changed[random.choice(26, changes, replace=False) + 2] = words(random, changes)
+            texts.append(list(changed))
+    sets = [set(pairwise(text)) for text in texts]
+    near = {
+        (a, b)
+        for a, b in combinations(range(len(texts)), 2)
+        if len(sets[a] & sets[b]) >= JACCARD * len(sets[a] | sets[b])
+    }
+    groups = group_copies([" ".join(text) for text in texts])
+    assert 50 < len(near) < 120
+    assert {(a, b) for a, b in combinations(range(300), 2) if groups[a] == groups[b]} == near
+
+
+def test_a_long_chain_does_not_make_one_group():
+    passage = words(np.random.default_rng(0), 1_020)
+    groups = group_copies([" ".join(passage[start : start + 20]) for start in range(1_000)])
+    assert np.bincount(groups).max() <= 50
+    assert groups.max() < 600
+
+
+def test_a_corpus_filled_into_one_form_can_still_be_split():
+    texts = [f"Our guest in room {n} said that the stay at the hotel was fine" for n in range(40)]
+    assert group_copies(texts * 2).tolist() == [*range(40)] * 2
+
+
+@given(st.lists(st.text(st.characters(), max_size=30), max_size=12))
+def test_equal_texts_share_a_group_and_groups_count_up(texts):
+    groups = group_copies(texts * 2).tolist()
+    assert groups[: len(texts)] == groups[len(texts) :]
+    assert list(dict.fromkeys(groups)) == list(range(len(set(groups))))
+
+
+@needs_corpora
+def test_real_tweets_are_found_with_their_changed_copies():
+    with (DATA / "real" / "Tweets.csv").open(encoding="utf-8", newline="") as file:
+        tweets = [row["text"] for row in csv.DictReader(file)][::36]
+    changes = [
+        str,
+        lambda text: re.sub("[.,!?]", "", text) + "!!",
+        lambda text: text[: len(text) * 3 // 4] + "…",
+        lambda text: f"'{text} #travel",
+    ]
+    groups = group_copies([change(text) for change in changes for text in tweets]).reshape(4, -1)
+    assert (groups == groups[0]).mean(1).min() > 0.9
+    assert len(set(groups[0])) > 0.98 * len(tweets)
