@@ -96,6 +96,8 @@ KAPPAS: dict[MetricName, Metric] = {
     "quadratic_kappa": quadratic_kappa,
     "penalized_kappa": penalized_kappa,
 }
+NEED_ORDER: tuple[MetricName, ...] = ("weighted_kappa", "quadratic_kappa", "penalized_kappa")
+"""The metrics that count how far a miss lands from the true label."""
 METRICS: dict[MetricName, Metric] = {
     **KAPPAS,
     "accuracy": accuracy,

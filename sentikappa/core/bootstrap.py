@@ -12,12 +12,17 @@ from scipy import sparse
 from sentikappa.core.arrays import Counts, Floats, Labels, Rows
 from sentikappa.core.intervals import OverResamples, effective_groups
 
-_REPLICATES = 4_000
+REPLICATES = 4_000
 _DRAWS_AT_ONCE = 2_000_000
 
 
 def resample_rows(
-    truth: Labels, predictions: Sequence[Labels], groups: Rows, label_count: int, seed: int
+    truth: Labels,
+    predictions: Sequence[Labels],
+    groups: Rows,
+    label_count: int,
+    seed: int,
+    replicates: int = REPLICATES,
 ) -> tuple[Floats, OverResamples]:
     """For each prediction, its table on all rows and then on each replicate, paired across them."""
     area = label_count**2
@@ -39,7 +44,7 @@ def resample_rows(
         return_index=True,
         return_counts=True,
     )
-    tables = _replicates(by_group[examples], counts, seed)
+    tables = _replicates(by_group[examples], counts, seed, replicates)
     shaped = tables.reshape(-1, len(predictions), label_count, label_count)
     return shaped.swapaxes(0, 1), OverResamples(effective_groups=effective_groups(groups))
 
@@ -50,16 +55,16 @@ def resample_table(table: Floats, seed: int) -> tuple[Floats, OverResamples]:
         return table[None], OverResamples("No interval: the cells are not whole counts.")
     filled = np.flatnonzero(table)
     kinds = sparse.eye_array(table.size, format="csr")[filled]
-    tables = _replicates(kinds, table.ravel()[filled].astype(np.int64), seed)
+    tables = _replicates(kinds, table.ravel()[filled].astype(np.int64), seed, REPLICATES)
     return tables.reshape(-1, *table.shape), OverResamples(effective_groups=float(table.sum()))
 
 
-def _replicates(kinds: sparse.csr_array, counts: Counts, seed: int) -> Floats:
+def _replicates(kinds: sparse.csr_array, counts: Counts, seed: int, replicates: int) -> Floats:
     stacks = [counts[None] @ kinds]
     if counts.size:
         random, total = np.random.default_rng(seed), counts.sum()
         step = max(1, _DRAWS_AT_ONCE // counts.size)
-        for done in range(0, _REPLICATES, step):
-            draws = random.multinomial(total, counts / total, min(step, _REPLICATES - done))
+        for done in range(0, replicates, step):
+            draws = random.multinomial(total, counts / total, min(step, replicates - done))
             stacks.append(draws @ kinds)
     return np.concatenate(stacks)

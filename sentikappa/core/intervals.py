@@ -1,4 +1,4 @@
-"""The two ways to an interval: resampling groups of rows, and the spread over repeated splits."""
+"""The two ways to an interval: resampling groups of rows, and the variance over repeated splits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,6 +34,9 @@ class _Sampled:
     """
 
     effective_groups: float = np.inf
+    """How many different texts the rows are worth."""
+    effective_units: float = np.inf
+    """Likewise for authors or targets, where those are what a split or a resample takes whole."""
     least_error: float = 0
 
     def floored(self, metric: Metric, *stacks: Floats) -> Self:
@@ -52,6 +55,9 @@ class _Sampled:
             return Estimate(value=value, reason=_NO_SPREAD)
         margin = special.ndtri(1 - SIGNIFICANCE / 2) * self.least_error
         return Estimate(value=value, low=min(low, value - margin), high=max(high, value + margin))
+
+    def _freedom(self, observations: float) -> float:
+        return max(min(observations, self.effective_units) - 1, 1)
 
     def _least_p_value(self, value: float) -> float:
         return _two_sided(value / self.least_error, np.inf) if self.least_error else 0
@@ -76,13 +82,18 @@ class OverSplits(_Sampled):
             return Estimate(reason=_UNDEFINED)
         if defined.size == 1:
             return Estimate(value=value, reason="No interval: it rests on a single split.")
-        margin = special.stdtrit(defined.size - 1, 1 - SIGNIFICANCE / 2) * self._error(defined)
+        t = special.stdtrit(self._freedom(defined.size), 1 - SIGNIFICANCE / 2)
+        margin = t * self._error(defined)
         return self._bounded(value, value - margin, value + margin)
 
     def p_value(self, values: Floats) -> float:
         defined = _defined(values)
-        p_value = _two_sided(defined.mean() / self._error(defined), defined.size - 1)
+        p_value = _two_sided(defined.mean() / self._error(defined), self._freedom(defined.size))
         return max(p_value, self._least_p_value(defined.mean()))
+
+    def contrast(self, values: Floats, others: Floats) -> Floats:
+        """The differences from values on other rows, which the same splits tested."""
+        return values - others
 
     def _error(self, defined: Floats) -> float:
         return float(np.sqrt((1 / defined.size + self.test_to_train) * defined.var(ddof=1)))
@@ -108,7 +119,7 @@ class OverResamples(_Sampled):
             return Estimate(reason=_UNDEFINED)
         if not replicates.size:
             return Estimate(value=value, reason=self.unavailable or _NO_SPREAD)
-        tail = special.ndtr(self._stretch * special.stdtrit(self._freedom, SIGNIFICANCE / 2))
+        tail = special.ndtr(self._stretch * special.stdtrit(self._degrees, SIGNIFICANCE / 2))
         low, high = np.quantile(replicates, [tail, 1 - tail])
         return self._bounded(value, min(low, value), max(high, value))
 
@@ -119,24 +130,31 @@ class OverResamples(_Sampled):
         z = -special.ndtri(min(0.5, (beyond + 1) / (replicates.size + 1)))
         if not beyond:  # Past the replicates' resolution, only the normal tail can say how far.
             z = max(z, abs(values[0]) / replicates.std())
-        return max(_two_sided(z / self._stretch, self._freedom), self._least_p_value(values[0]))
+        return max(_two_sided(z / self._stretch, self._degrees), self._least_p_value(values[0]))
+
+    def contrast(self, values: Floats, others: Floats) -> Floats:
+        """The differences from values on other rows, whose replicates must be independent.
+
+        Both were drawn from one seed, so each replicate is set against another than its twin.
+        """
+        return values - np.concatenate([others[:1], others[:0:-1]])
 
     @property
-    def _freedom(self) -> float:
-        return max(self.effective_groups - 1, 1)
+    def _degrees(self) -> float:
+        return self._freedom(self.effective_groups)
 
     @property
     def _stretch(self) -> float:
-        return float(np.sqrt(1 + 1 / self._freedom))
+        return float(np.sqrt(1 + 1 / self._degrees))
 
 
 IntervalMethod: TypeAlias = OverSplits | OverResamples
 
 
-def difference(spread: IntervalMethod, differences: Floats) -> Difference:
-    estimate = spread.estimate(differences)
+def difference(method: IntervalMethod, differences: Floats) -> Difference:
+    estimate = method.estimate(differences)
     if estimate.low is not None:
-        return Difference(estimate, spread.p_value(differences))
+        return Difference(estimate, method.p_value(differences))
     tied = estimate.value is not None and abs(estimate.value) < _ROUNDING
     return Difference(estimate, 1.0 if tied else None)
 

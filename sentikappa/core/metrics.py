@@ -5,16 +5,18 @@ from functools import partial
 import numpy as np
 
 from sentikappa.core import agreement
-from sentikappa.core.agreement import KAPPAS, Metric
+from sentikappa.core.agreement import KAPPAS, NEED_ORDER, Metric
 from sentikappa.core.arrays import Floats
 from sentikappa.core.intervals import IntervalMethod
 from sentikappa.core.results import Estimate, KappaEstimate, LabelScores, Metrics, PenalizedEstimate
 from sentikappa.core.scale import Scale
 
+_NO_ORDER = "Undefined: the labels have no order, so no miss is further than another."
 
-def estimate_metric(metric: Metric, tables: Floats, spread: IntervalMethod) -> Estimate:
+
+def estimate_metric(metric: Metric, tables: Floats, method: IntervalMethod) -> Estimate:
     """The estimate, with its bounds held to the values that the metric can take."""
-    estimate = spread.floored(metric, tables).estimate(metric(tables))
+    estimate = method.floored(metric, tables).estimate(metric(tables))
     if estimate.low is not None and estimate.high is not None:
         estimate.low = max(estimate.low, -1.0 if metric in KAPPAS.values() else 0.0)
         estimate.high = min(estimate.high, 1.0)
@@ -23,7 +25,7 @@ def estimate_metric(metric: Metric, tables: Floats, spread: IntervalMethod) -> E
 
 def summarise(
     tables: Floats,
-    spread: IntervalMethod,
+    method: IntervalMethod,
     *,
     table: Floats,
     support: Floats,
@@ -34,7 +36,9 @@ def summarise(
     f_beta = partial(agreement.f_score, beta=beta)
 
     def plain(metric: Metric) -> Estimate:
-        return estimate_metric(metric, tables, spread)
+        if not scale.ordered and metric in map(KAPPAS.get, NEED_ORDER):
+            return Estimate(reason=_NO_ORDER)
+        return estimate_metric(metric, tables, method)
 
     def banded(metric: Metric) -> KappaEstimate:
         estimate = plain(metric)
@@ -53,7 +57,7 @@ def summarise(
         quadratic_kappa=banded(agreement.quadratic_kappa),
         penalized_kappa=PenalizedEstimate(
             **dict(plain(agreement.penalized_kappa)),
-            chance=spread.value(agreement.penalized_chance(tables)),
+            chance=method.value(agreement.penalized_chance(tables)) if scale.ordered else None,
         ),
         accuracy=plain(agreement.accuracy),
         macro_f1=plain(partial(agreement.macro, agreement.f_score)),

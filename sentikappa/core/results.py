@@ -1,6 +1,6 @@
 """The results document: computed once, stored, and rendered by every view."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
@@ -9,7 +9,7 @@ from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.systems import Kind
 
 Decision: TypeAlias = Literal["train", "pretrained", "undecided"]
-ScoreMapping: TypeAlias = Literal["polarity", "equal_bands", "sign", "labels"]
+ScoreMapping: TypeAlias = Literal["polarity", "equal_bands", "sign", "labels", "asked"]
 
 
 class Document(BaseModel):
@@ -23,6 +23,11 @@ class Estimate(Document):
     low: float | None = None
     high: float | None = None
     reason: str | None = None
+
+    def negated(self) -> Self:
+        """A difference a − b as b − a."""
+        value, low, high = (x and -x for x in (self.value, self.high, self.low))
+        return self.model_copy(update={"value": value, "low": low, "high": high})
 
 
 class KappaEstimate(Estimate):
@@ -71,9 +76,14 @@ class SystemSummary(Document):
     model: str | None = Field(
         None, description="The pretrained model behind it, if it has a choice."
     )
+    method: str | None = Field(None, description="Such as a chat model's prompt and parameters.")
     coverage: float = Field(description="The share of rows that the system answered.")
+    cut_rows: int = Field(0, description="Rows too long for the system to read to the end.")
     unanswered: dict[str, int] = Field(description="The other rows, counted by reason.")
-    mapping: ScoreMapping | None = Field(description="How a pretrained answer became a label.")
+    mapping: ScoreMapping | None = Field(
+        description="How a pretrained answer became a label. With `labels` the answers were "
+        "uploaded as labels, and with `asked` the system was asked on the dataset's own scale."
+    )
     zero_share: float | None = Field(
         description="On two labels: the share of answers that were exactly neutral, and so went "
         "to the lower label."
@@ -82,7 +92,11 @@ class SystemSummary(Document):
 
 
 class SystemResult(Metrics, SystemSummary):
-    pass
+    score_on_all_rows: float | None = Field(
+        None,
+        description="The verdict's metric with unanswered rows counted as neutral, or as the "
+        "commonest label if labels have no order. The leader is chosen by this.",
+    )
 
 
 class Comparison(Document):
@@ -91,6 +105,10 @@ class Comparison(Document):
     metric: MetricName
     difference: Estimate = Field(description="a − b, on the rows that both answered.")
     p_value: float | None = Field(description="Two-sided, Holm-adjusted over all pairs.")
+    difference_on_all_rows: Estimate | None = Field(
+        None, description="With unanswered rows filled in. Null where both answered every row."
+    )
+    p_value_on_all_rows: float | None = None
 
 
 class Verdict(Document):
@@ -105,7 +123,27 @@ class Provenance(Document):
     versions: dict[str, str]
 
 
+class FixedTestCounts(Document):
+    training_rows: int
+    test_rows: int
+    copies: int = Field(description="Test rows that copy a training row. They are scored too.")
+
+
+class LabelInText(Document):
+    """Texts that state their own label, and the run again with those words taken out."""
+
+    rows: int
+    example: str = Field(description="The commonest wording, such as `Five Stars`.")
+    scores_without: dict[str, Estimate] = Field(
+        description="By system, on the verdict's metric. Paid and uploaded ones are not rerun."
+    )
+    decision_without: Decision | None
+
+
 class Scores(Document):
+    ordered: bool = Field(True, description="False for labels that have no order.")
+    test_set: FixedTestCounts | None = Field(None, description="Null under repeated splits.")
+    label_in_text: LabelInText | None = None
     systems: list[SystemResult]
     comparisons: list[Comparison]
     verdict: Verdict
@@ -115,6 +153,7 @@ class Setting(Document):
     format_version: Literal[1] = 1
     experiment_id: str | None = Field(description="Null where the run was not stored.")
     dataset_id: str | None
+    dataset_version: int | None = Field(1, description="Null where the dataset is not stored.")
     labels: list[str]
     protocol: EvaluationConfig
     row_count: int
@@ -123,4 +162,6 @@ class Setting(Document):
 
 
 class Results(Scores, Setting):
-    pass
+    def system(self, name: str) -> SystemResult:
+        """The scores of the system that has this name in the run."""
+        return {system.name: system for system in self.systems}[name]

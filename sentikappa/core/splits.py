@@ -1,6 +1,7 @@
-"""Which rows train and which test, repeat by repeat."""
+"""Ways to split a corpus into training and test rows, and the splits that they give."""
 
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from sentikappa.core.arrays import Mask, Rows
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.corpus import Corpus
 from sentikappa.errors import InvalidInput
+
+_FEWEST_TEST_ROWS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,9 +20,24 @@ class Splits:
     train: Mask
     test: Mask
     seed: int
+    interval: Literal["over_splits", "bootstrap"] = "over_splits"
+    """How a trained system's score gets its interval: from its variance over the splits, or, where
+    all splits test the same rows, by resampling those."""
+    units: Rows | None = None
+    """By row, what a bootstrap draws whole, such as the author. By default the groups of copies."""
 
     def __len__(self) -> int:
         return len(self.test)
+
+    @property
+    def fixed(self) -> bool:
+        """Whether there is one test set, which is all that any system is scored on."""
+        return self.interval == "bootstrap"
+
+    @property
+    def scored(self) -> Mask:
+        """The rows that a pretrained system is scored on."""
+        return np.asarray(self.test[0] if self.fixed else np.ones(self.test.shape[1], np.bool_))
 
     @property
     def test_to_train(self) -> float:
@@ -30,28 +48,106 @@ class Splits:
         return int(np.random.SeedSequence([self.seed, split, 1]).generate_state(1)[0])
 
 
-def make_splits(corpus: Corpus, protocol: EvaluationConfig) -> Splits:
-    """The first splits are the same however many follow."""
-    if protocol.splitting == "random":
-        groups, strata = np.arange(len(corpus)), np.zeros(len(corpus), np.intp)
-    else:
-        groups, strata = corpus.groups, _commonest_labels(corpus)
-    sizes = np.bincount(groups)
-    members = [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]
-    if not any(len(stratum) > 1 for stratum in members):
+@dataclass(frozen=True)
+class RepeatedHoldout:
+    """Random splits, with Nadeau and Bengio's interval over them.
+
+    `grouped` ones are stratified and keep copies of a text on one side. With `split_by`, whole
+    values of that column are drawn instead, and copies of a test row are left out of training.
+    """
+
+    config: EvaluationConfig
+
+    def split(self, corpus: Corpus, repeats: int | None = None) -> Splits:
+        """The first splits are the same however many follow."""
+        config, units = self.config, self._units(corpus)
+        sizes = np.bincount(units)
+        stratified = config.splitting == "grouped" and not config.split_by
+        strata = _commonest_labels(corpus) if stratified else np.zeros(len(sizes), np.intp)
+        members = [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]
+        test = np.empty((repeats or config.repeats, len(corpus)), np.bool_)
+        for split in range(len(test)):
+            random = np.random.default_rng([config.seed, split])
+            tested = np.zeros(len(sizes), np.bool_)
+            for stratum in members:
+                tested[_draw(stratum, sizes, config.test_size, random)] = True
+            test[split] = tested[units]
+        splits = self.with_tests(corpus, test)
+        if any(len(stratum) > 1 for stratum in members) and splits.train.any(1).all():
+            return splits
+        if config.split_by:
+            raise InvalidInput(
+                f"The column '{config.split_by}' cannot split the rows: it needs two or more "
+                "values, with texts of their own.",
+                "Name another column in $split_by.",
+                code="cannot_split",
+                field="split_by",
+            )
         raise InvalidInput(
-            "The dataset is too small to split into training and test rows: "
-            "no label has two different texts. Upload more rows.",
+            "The dataset is too small to split into training and test rows: no label has two "
+            "different texts.",
+            "Add more rows.",
+            code="cannot_split",
             field="dataset_id",
         )
-    test = np.empty((protocol.repeats, len(corpus)), np.bool_)
-    for split in range(protocol.repeats):
-        random = np.random.default_rng([protocol.seed, split])
-        tested = np.zeros(len(sizes), np.bool_)
-        for stratum in members:
-            tested[_draw(stratum, sizes, protocol.test_size, random)] = True
-        test[split] = tested[groups]
-    return Splits(~test, test, protocol.seed)
+
+    def with_tests(self, corpus: Corpus, test: Mask) -> Splits:
+        """The splits that have these test rows, such as those of a stored run."""
+        if not self.config.split_by:
+            return Splits(~test, test, self.config.seed)
+        train = np.stack([apart_from(rows, corpus.groups) for rows in test])
+        return Splits(train, test, self.config.seed, units=self._units(corpus))
+
+    def _units(self, corpus: Corpus) -> Rows:
+        if not self.config.split_by:
+            return np.arange(len(corpus)) if self.config.splitting == "random" else corpus.groups
+        # A blank is an unknown author, not one more author who wrote all such rows.
+        places: dict[str | int, int] = {}
+        cells = zip(corpus.fields[self.config.split_by], corpus.groups.tolist(), strict=True)
+        keys = (cell.strip().casefold() or group for cell, group in cells)
+        return np.array([places.setdefault(key, len(places)) for key in keys], np.intp)
+
+
+@dataclass(frozen=True, eq=False)
+class FixedTestSet:
+    """One fit on all the other rows, with a bootstrap over the test rows."""
+
+    test_rows: Mask
+    seed: int
+
+    def split(self, corpus: Corpus, repeats: int | None = None) -> Splits:
+        """One split, whatever `repeats` is. Copies of training rows stay among the test rows."""
+        return self.with_tests(corpus, self.test_rows[None])
+
+    def with_tests(self, corpus: Corpus, test: Mask) -> Splits:
+        """The splits that have these test rows, such as those of a stored run."""
+        return Splits(~test, test, self.seed, "bootstrap")
+
+
+Splitter: TypeAlias = RepeatedHoldout | FixedTestSet
+
+
+def make_splits(corpus: Corpus, config: EvaluationConfig) -> Splits:
+    return RepeatedHoldout(config).split(corpus)
+
+
+def refuse_tiny_test_size(test_size: float, row_count: int) -> None:
+    """The mean κ of many tiny test parts is not the corpus's κ: it can be far higher."""
+    usual, rows = EvaluationConfig().test_size, round(test_size * row_count)
+    if rows < min(_FEWEST_TEST_ROWS, round(usual * row_count)):
+        least = min(usual, np.ceil(1000 * _FEWEST_TEST_ROWS / row_count) / 1000)
+        raise InvalidInput(
+            f"Each split would test only {rows} of the {row_count:,} rows, and scores on fewer "
+            f"than {_FEWEST_TEST_ROWS} are biased.",
+            f"Set $test_size to {least:g} or more.",
+            code="tiny_test_size",
+            field="test_size",
+        )
+
+
+def apart_from(rows: Mask, *groupings: Rows) -> Mask:
+    """The rows that share no group with these, in any of the groupings."""
+    return ~np.any([np.isin(groups, groups[rows]) for groups in groupings], axis=0)
 
 
 def _commonest_labels(corpus: Corpus) -> Rows:

@@ -1,133 +1,89 @@
-"""Which side wins, and how to say so."""
+"""Which system leads and which side wins. Every view and study takes its leader from here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 
-from sentikappa.core.agreement import SYMBOLS, MetricName
-from sentikappa.core.intervals import SIGNIFICANCE
-from sentikappa.core.results import Comparison, Decision, Estimate, SystemResult
+from sentikappa.core.agreement import MetricName
+from sentikappa.core.findings import Effect
+from sentikappa.core.phrasing import figure as figure
+from sentikappa.core.results import Comparison, Decision, Results
 from sentikappa.core.systems import Kind
 
-_SCOPE = "This holds for texts drawn like this corpus."
+LEAST_COVERAGE = 0.5
+"""A system that answers a smaller share of the rows neither leads nor blocks a verdict."""
 
 
 @dataclass(frozen=True)
 class Standings:
-    """The systems and all their pairs on one metric."""
+    """The systems that compete, and all their pairs on one metric.
 
-    systems: Sequence[SystemResult]
+    Leaving hard rows blank must gain a system nothing. So systems are ranked on all rows, with
+    the unanswered ones filled in, and a win must hold both that way and on the rows answered.
+    """
+
+    kinds: Mapping[str, Kind]
+    """Of the systems that answered enough rows."""
+    scores: Mapping[str, float | None]
+    """On all rows."""
     comparisons: Sequence[Comparison]
     metric: MetricName
 
-    def ranked(self, kind: Kind | None = None) -> list[str]:
-        """Best first, leaving out the systems whose score is undefined.
-
-        Where coverage differs, a higher score may only mean easier rows. So a system that another
-        beats on their shared rows comes after all the unbeaten ones.
-        """
+    @classmethod
+    def of(cls, results: Results) -> Self:
+        metric = results.protocol.metric
+        kinds = {x.name: x.kind for x in results.systems if x.coverage >= LEAST_COVERAGE}
         scores = {
-            system.name: value
-            for system in self.systems
-            if kind in (None, system.kind)
-            and (value := system.estimate(self.metric).value) is not None
+            x.name: x.estimate(metric).value if x.score_on_all_rows is None else x.score_on_all_rows
+            for x in results.systems
         }
-        defeats = {name: sum(self.beats(other, name) for other in scores) for name in scores}
-        return sorted(scores, key=lambda name: (defeats[name] > 0, -scores[name]))
+        return cls(kinds, scores, results.comparisons, metric)
+
+    def ranked(self, kind: Kind | None = None) -> list[str]:
+        """Best first, leaving out the systems whose score is undefined."""
+        scored = [name for name in self._of_kind(kind) if self.scores[name] is not None]
+        return sorted(scored, key=lambda name: -(self.scores[name] or 0))
+
+    def leader(self, kind: Kind | None = None) -> str | None:
+        return next(iter(self.ranked(kind)), None)
 
     def best(self) -> list[str]:
+        """The leader, then those that it beats neither on all rows nor on the rows answered."""
         ranked = self.ranked()
-        return [name for name in ranked if not self.beats(ranked[0], name)]
+        beaten = [x for x in ranked[1:] if any(gap.sign > 0 for gap in self.gaps(ranked[0], x))]
+        return [name for name in ranked if name not in beaten]
+
+    def gaps(self, a: str, b: str) -> tuple[Effect, Effect]:
+        """a − b on the rows that both answered, and on all rows."""
+        pair = next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b})
+        answered = everywhere = Effect(**dict(pair.difference), p_value=pair.p_value)
+        if pair.difference_on_all_rows:
+            filled = pair.difference_on_all_rows
+            everywhere = Effect(**dict(filled), p_value=pair.p_value_on_all_rows)
+        return (answered, everywhere) if pair.a == a else (answered.negated(), everywhere.negated())
+
+    def gap(self, a: str, b: str) -> Effect:
+        """a − b on the rows that both answered, with the one judgement that every view shows."""
+        answered, everywhere = self.gaps(a, b)
+        if answered.p_value is not None and everywhere.p_value is not None:
+            opposed = (answered.value or 0) * (everywhere.value or 0) < 0
+            answered.p_value = 1 if opposed else max(answered.p_value, everywhere.p_value)
+        return answered
 
     def beats(self, a: str, b: str) -> bool:
-        if a == b:
-            return False
-        lead, p_value = self.lead(a, b)
-        return p_value is not None and p_value < SIGNIFICANCE and (lead.value or 0) > 0
-
-    def lead(self, a: str, b: str) -> tuple[Estimate, float | None]:
-        pair = next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b})
-        gap = pair.difference
-        if pair.a != a:
-            value, low, high = (None if x is None else -x for x in (gap.value, gap.high, gap.low))
-            gap = Estimate(value=value, low=low, high=high, reason=gap.reason)
-        return gap, pair.p_value
+        return self.gap(a, b).sign > 0
 
     def winners(self, kind: Kind) -> list[str]:
         """The systems of this kind that beat every system of the other."""
-        rivals = [system.name for system in self.systems if system.kind != kind]
+        rivals = [name for name, other in self.kinds.items() if other != kind]
         return [name for name in self.ranked(kind) if all(self.beats(name, x) for x in rivals)]
 
     def decision(self) -> Decision | None:
-        if len({system.kind for system in self.systems}) == 1:
+        if len(set(self.kinds.values())) < 2:
             return None
         if self.winners("trained"):
             return "train"
         return "pretrained" if self.winners("pretrained") else "undecided"
 
-    def summary(self, decision: Decision | None) -> str:
-        if not self.ranked():
-            return f"No system has a defined {SYMBOLS[self.metric]} on this corpus."
-        if decision is None:
-            return f"{self._one_kind()} {_SCOPE}"
-        if decision == "undecided":
-            return f"{self._undecided()} {_SCOPE}"
-        if decision == "train":
-            advice, winner = "Train your own model", self.winners("trained")[0]
-            rival = self.ranked("pretrained")[0]
-            role = "the best pretrained system"
-        else:
-            advice, winner = "Use a pretrained system", self.winners("pretrained")[0]
-            rival = self.ranked("trained")[0]
-            role = "the best trained system"
-        return f"{advice}: {winner} beats {role}, {rival}, {self._margin(winner, rival)}. {_SCOPE}"
-
-    def _one_kind(self) -> str:
-        leader, *others = self.ranked()
-        opening = f"Only {self.systems[0].kind} systems ran"
-        if not others:
-            system = next(system for system in self.systems if system.name == leader)
-            score = figure(system.estimate(self.metric))
-            return f"{opening}: {leader} reaches {SYMBOLS[self.metric]} {score}."
-        return f"{opening}: {self._contest(leader, others[0])}."
-
-    def _undecided(self) -> str:
-        trained, pretrained = self.ranked("trained"), self.ranked("pretrained")
-        if not trained or not pretrained:
-            return f"Undecided: one side has no defined {SYMBOLS[self.metric]} to compare."
-        a, b = trained[0], pretrained[0]
-        if self.decision() != "undecided":
-            doubt = ", but not once unanswered rows count as neutral"
-        elif self.beats(a, b) or self.beats(b, a):
-            doubt = ", but it does not beat every system of the other kind"
-        else:
-            doubt = "; more labelled rows may settle it"
-        return f"Undecided: {self._contest(a, b)}{doubt}."
-
-    def _contest(self, a: str, b: str) -> str:
-        lead, p_value = self.lead(a, b)
-        if lead.value is None:
-            return f"{a} and {b} cannot be compared on the rows that both answered"
-        if lead.value < 0:
-            return self._contest(b, a)
-        if self.beats(a, b):
-            return f"{a} beats {b} {self._margin(a, b)}"
-        if lead.value == 0:
-            return f"{a} and {b} are level in {SYMBOLS[self.metric]}"
-        doubt = "which may be chance"
-        if p_value is None:
-            doubt = "with no interval to judge that by"
-        elif (lead.low or 0) > 0:
-            doubt += " when so many pairs are compared"
-        return f"{a} leads {b} {self._margin(a, b)}, {doubt}"
-
-    def _margin(self, a: str, b: str) -> str:
-        return f"in {SYMBOLS[self.metric]} by {figure(self.lead(a, b)[0])}"
-
-
-def figure(estimate: Estimate) -> str:
-    """An estimate as it stands in a sentence."""
-    if estimate.value is None:
-        return "undefined"
-    if estimate.low is None:
-        return f"{estimate.value:z.2f}"
-    return f"{estimate.value:z.2f} (95% interval {estimate.low:z.2f} to {estimate.high:z.2f})"
+    def _of_kind(self, kind: Kind | None) -> list[str]:
+        return [name for name, own in self.kinds.items() if kind in (None, own)]

@@ -7,8 +7,8 @@ from pydantic import JsonValue
 
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
 from sentikappa.core.results import ScoreMapping
-from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Kind, PretrainedSystem, TrainedSystem
+from sentikappa.evaluation.titles import title_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +18,14 @@ class GivenAnswers:
     labels: Labels
     as_polarity: bool
     """Whether 0, 1 and 2 stand for negative, neutral and positive instead of for labels."""
+    reason: str = "left blank in the upload"
+    """Why a row has no answer."""
 
 
 @dataclass(frozen=True, eq=False)
 class Contender:
+    """A system as it is entered in one run, under a name that no other there has."""
+
     name: str
     system: str
     kind: Kind
@@ -29,6 +33,12 @@ class Contender:
     options: dict[str, JsonValue] = field(default_factory=dict)
     lexicon: bool = False
     model: str | None = None
+    method: str | None = None
+    """Sentences for the methods paragraph, such as a chat model's prompt."""
+
+    @property
+    def title(self) -> str:
+        return title_of(self.name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +57,10 @@ class Outcome:
     def trained(self) -> bool:
         return self.predicted.ndim == 2
 
-    def with_neutral_gaps(self, scale: Scale, test: Mask) -> "Outcome":
-        gaps = self.predicted == UNANSWERED
-        gaps = gaps & test if self.trained else gaps
-        return replace(self, predicted=np.where(gaps, np.int8(scale.neutral), self.predicted))
+    def filled(self, label: int, asked: Mask) -> "Outcome":
+        """With this label on the rows that the system was asked about and left unanswered."""
+        gaps = (self.predicted == UNANSWERED) & asked
+        return replace(self, predicted=np.where(gaps, np.int8(label), self.predicted))
 
     def votes(self, label_count: int) -> Rows:
         """For each row and label, in how many splits that label was predicted."""

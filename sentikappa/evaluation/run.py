@@ -1,19 +1,31 @@
-"""The one pipeline: a corpus, a protocol and systems give splits and predictions."""
+"""A corpus, a configuration and systems give splits and predictions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from sentikappa.core.arrays import UNANSWERED, Rows
+from sentikappa.core.agreement import KAPPAS, NEED_ORDER, SYMBOLS, MetricName
+from sentikappa.core.arrays import UNANSWERED, Mask, Rows
 from sentikappa.core.config import EvaluationConfig
-from sentikappa.core.corpus import Corpus
+from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.elements import strip_elements
+from sentikappa.core.mapping import as_three_way
 from sentikappa.core.polarity import collapse
 from sentikappa.core.progress import Progress
-from sentikappa.core.splits import Splits, make_splits
+from sentikappa.core.splits import (
+    FixedTestSet,
+    RepeatedHoldout,
+    Splits,
+    Splitter,
+    refuse_tiny_test_size,
+)
+from sentikappa.core.verdict import Standings
+from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.contenders import Contender, GivenAnswers, Outcome
 from sentikappa.evaluation.scoreboard import Scoreboard
+from sentikappa.evaluation.standings import make_standings
 from sentikappa.evaluation.system_runner import SystemRunner
 from sentikappa.systems.thesis import has_tokens
 
@@ -26,15 +38,49 @@ class PreparedRun:
     system_runner: SystemRunner
     contenders: Sequence[Contender]
     rows: Rows
-    """For each row of the trial's corpus, its position in the dataset."""
+    """For each row of the run's corpus, its position in the dataset."""
 
     @property
     def corpus(self) -> Corpus:
         return self.system_runner.corpus
 
+    @property
+    def splitter(self) -> Splitter:
+        test_rows = self.system_runner.test_rows
+        if test_rows is None:
+            return RepeatedHoldout(self.protocol)
+        return FixedTestSet(test_rows, self.protocol.seed)
+
+    def split(self, repeats: int | None = None) -> Splits:
+        """The run's splits, or the first of them. Refuses splits that give no honest score."""
+        test_rows, learning = self.system_runner.test_rows, self._has_trained
+        if test_rows is None and learning:
+            refuse_tiny_test_size(self.protocol.test_size, len(self.corpus))
+        if test_rows is not None and (not test_rows.any() or (test_rows.all() and learning)):
+            field = "test_where" if self.protocol.test_where else "test_dataset_id"
+            raise InvalidInput(
+                f"No labelled row is left to {'train' if test_rows.any() else 'test'} on.",
+                f"Check ${field}.",
+                code="cannot_split",
+                field=field,
+            )
+        return self.splitter.split(self.corpus, repeats)
+
+    def asked(self, contender: Contender, inputs: Texts) -> Texts:
+        """Of these texts, one for each row of the corpus, those that the system gets to read."""
+        if contender.kind == "trained" or self.system_runner.test_rows is None:
+            return inputs
+        return inputs.take(np.flatnonzero(self.system_runner.test_rows))
+
+    @property
+    def _has_trained(self) -> bool:
+        return any(contender.kind == "trained" for contender in self.contenders)
+
 
 @dataclass(frozen=True, eq=False)
 class Run(PreparedRun):
+    """A run with every system's predictions. Scores and studies are computed from this."""
+
     splits: Splits
     outcomes: dict[str, Outcome]
     """By contender's name, with unanswered rows left as they are."""
@@ -43,16 +89,54 @@ class Run(PreparedRun):
     def scoreboard(self) -> Scoreboard:
         return Scoreboard(self.corpus, self.splits)
 
+    @cached_property
+    def standings_by_metric(self) -> dict[MetricName, Standings]:
+        """On the verdict's metric, and on each κ that the labels allow."""
+        kappas = [x for x in KAPPAS if self.corpus.scale.ordered or x not in NEED_ORDER]
+        metrics = list(dict.fromkeys([self.protocol.metric, *kappas]))
+        return make_standings(self.scoreboard, self.outcomes, metrics, self.protocol.unanswered)
+
+    @property
+    def standings(self) -> Standings:
+        return self.standings_by_metric[self.protocol.metric]
+
     def as_scored(self, outcome: Outcome, splits: Splits | None = None) -> Outcome:
         """The outcome with the protocol's rule for unanswered rows applied."""
         if self.protocol.unanswered == "exclude":
             return outcome
-        return outcome.with_neutral_gaps(self.corpus.scale, (splits or self.splits).test)
+        return Scoreboard(self.corpus, splits or self.splits).filled(outcome)
+
+    def rerun(self, contender: Contender, inputs: Texts, progress: Progress) -> Outcome:
+        """The system's outcome on changed texts. A pretrained one reads only those that differ."""
+        if contender.kind == "trained":
+            return SystemRunner(self.corpus, inputs).run(contender, self.splits, progress)
+        changed = self.changed_rows(inputs) & self.splits.scored
+        again = SystemRunner(self.corpus, inputs, changed).run(contender, self.splits, progress)
+        return Outcome(np.where(changed, again.predicted, self.outcomes[contender.name].predicted))
+
+    def changed_rows(self, inputs: Texts) -> Mask:
+        pairs = zip(self.system_runner.inputs.texts, inputs.texts, strict=True)
+        return np.array([before != after for before, after in pairs], np.bool_)
 
 
 def prepare_run(
-    dataset: Corpus, protocol: EvaluationConfig, contenders: Sequence[Contender]
+    dataset: Corpus,
+    protocol: EvaluationConfig,
+    contenders: Sequence[Contender],
+    test_rows: Mask | None = None,
 ) -> PreparedRun:
+    """Applies the protocol's choice of rows, scale and elements to a dataset.
+
+    Args:
+        dataset: With `protocol.columns` among its fields.
+        protocol: How to split and to score.
+        contenders: Any `GivenAnswers` have one answer for each row of `dataset`.
+        test_rows: By row of `dataset`, the fixed test set. None gives repeated splits.
+
+    Raises:
+        InvalidInput: If the protocol asks for what these labels or this test set do not allow.
+    """
+    _refuse_misfits(dataset, protocol, test_rows)
     corpus, rows = dataset, np.arange(len(dataset))
     if protocol.preset == "thesis":
         rows = np.flatnonzero([has_tokens(text) for text in dataset.inputs.texts])
@@ -64,20 +148,21 @@ def prepare_run(
         given = contender.runner
         if not isinstance(given, GivenAnswers):
             return contender
-        labels = given.labels[rows]
-        if protocol.scale == "polarity" and not given.as_polarity:
-            landing = collapse(dataset.scale)[1]
-            labels = np.where(labels == UNANSWERED, labels, landing[labels])
-        return replace(contender, runner=GivenAnswers(labels, given.as_polarity))
+        labels, as_polarity = given.labels[rows], given.as_polarity
+        if not as_polarity and protocol.scale == "polarity":
+            labels = np.where(labels == UNANSWERED, labels, collapse(dataset.scale)[1][labels])
+        elif not as_polarity and (three_way := as_three_way(labels, dataset.scale)) is not None:
+            labels, as_polarity = three_way, True
+        return replace(contender, runner=replace(given, labels=labels, as_polarity=as_polarity))
 
-    system_runner = SystemRunner(corpus, strip_elements(corpus.inputs, protocol.strip))
-    return PreparedRun(
-        protocol, system_runner, [aligned(contender) for contender in contenders], rows
-    )
+    inputs = strip_elements(corpus.inputs, protocol.strip)
+    system_runner = SystemRunner(corpus, inputs, None if test_rows is None else test_rows[rows])
+    return PreparedRun(protocol, system_runner, [aligned(x) for x in contenders], rows)
 
 
 def execute(prepared: PreparedRun, progress: Progress) -> Run:
-    splits = make_splits(prepared.corpus, prepared.protocol)
+    """Asks the pretrained systems, and fits and tests the trained ones on every split."""
+    splits = prepared.split()
     # Pretrained systems go first: they are the ones that can fail on credentials or quota.
     ordered = sorted(prepared.contenders, key=lambda contender: contender.kind == "trained")
     parts = progress.parts(*(1 if contender.lexicon else 4 for contender in ordered))
@@ -85,4 +170,27 @@ def execute(prepared: PreparedRun, progress: Progress) -> Run:
         contender.name: prepared.system_runner.run(contender, splits, part)
         for contender, part in zip(ordered, parts, strict=True)
     }
-    return Run(**vars(prepared), splits=splits, outcomes=outcomes)
+    by_entry = {contender.name: outcomes[contender.name] for contender in prepared.contenders}
+    return Run(**vars(prepared), splits=splits, outcomes=by_entry)
+
+
+def _refuse_misfits(dataset: Corpus, protocol: EvaluationConfig, test_rows: Mask | None) -> None:
+    if protocol.split_by and test_rows is not None:
+        raise InvalidInput(
+            "A fixed test set leaves nothing to split by a column.",
+            "Leave out $split_by.",
+            field="split_by",
+        )
+    needing_order = {
+        "metric": protocol.metric in NEED_ORDER and f"{SYMBOLS[protocol.metric]} is undefined",
+        "scale": protocol.scale == "polarity" and "they cannot be grouped by polarity",
+        "unanswered": protocol.unanswered == "neutral" and "none of them is neutral",
+    }
+    for field, fault in needing_order.items():
+        if fault and not dataset.scale.ordered:
+            raise InvalidInput(
+                f"The labels have no order, so {fault}.",
+                f"Leave ${field} at its default.",
+                code="needs_order",
+                field=field,
+            )

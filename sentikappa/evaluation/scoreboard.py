@@ -1,17 +1,18 @@
 """Scores and paired differences with their intervals, from predictions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sentikappa.core.agreement import METRICS, Metric, MetricName
-from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
-from sentikappa.core.bootstrap import resample_rows
+from sentikappa.core.agreement import METRICS, Metric, MetricName, confusion_table
+from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask
+from sentikappa.core.bootstrap import REPLICATES, resample_rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.intervals import (
     Difference,
     IntervalMethod,
+    OverResamples,
     OverSplits,
     difference,
     effective_groups,
@@ -26,39 +27,66 @@ _CELLS_AT_ONCE = 250_000
 
 @dataclass(frozen=True)
 class Scoreboard:
+    """Scores outcomes against a corpus's labels, with the intervals that its splits call for."""
+
     corpus: Corpus
     splits: Splits
     within: Mask | None = None
     """Score only these rows: by row, or by split and row where a trained system takes part."""
-    units: Rows | None = None
-    """By row, what a bootstrap draws whole. By default the groups of duplicates."""
+
+    def asked(self, outcome: Outcome) -> Mask:
+        """Where the outcome should have an answer, in its own shape."""
+        return self.splits.test if outcome.trained else self.splits.scored
+
+    def coverage(self, outcome: Outcome) -> float:
+        asked = self.asked(outcome)
+        return np.count_nonzero(asked & (outcome.predicted != UNANSWERED)) / np.count_nonzero(asked)
+
+    def filled(self, outcome: Outcome) -> Outcome:
+        """Unanswered rows count as neutral, or as the commonest label if labels have no order."""
+        scale = self.corpus.scale
+        label = scale.neutral if scale.ordered else int(np.bincount(self.corpus.labels).argmax())
+        return outcome.filled(label, self.asked(outcome))
 
     def metrics(self, outcome: Outcome) -> Metrics:
-        (tables,), spread = self.tables(outcome)
-        answered = np.atleast_2d(outcome.predicted != UNANSWERED)
-        # A trained system can be right about a row even if no split happened to test it.
-        untested = ~self.splits.test.any(0) if outcome.trained else False
-        labels = self.corpus.labels[answered.any(0) | untested]
+        (tables,), method = self.tables(outcome)
+        counted = np.atleast_2d(outcome.predicted != UNANSWERED).any(0)
+        if isinstance(method, OverSplits):
+            # A trained system can be right about a row even if no split happened to test it.
+            counted = counted | ~self.splits.test.any(0)
+        support = np.bincount(self.corpus.labels[counted], minlength=len(self.corpus.scale))
         return summarise(
             tables,
-            spread,
-            table=tables.mean(0) if outcome.trained else tables[0],
-            support=np.bincount(labels, minlength=len(self.corpus.scale)).astype(np.float64),
+            method,
+            table=tables.mean(0) if isinstance(method, OverSplits) else tables[0],
+            support=support.astype(np.float64),
             scale=self.corpus.scale,
         )
 
+    def values(
+        self, outcome: Outcome, metrics: Iterable[MetricName]
+    ) -> dict[MetricName, float | None]:
+        """The scores without their intervals, which saves a bootstrap."""
+        shared, size = self._shared([outcome]), len(self.corpus.scale)
+        if outcome.trained:
+            tables = self._by_split(outcome.predicted, shared)
+        else:
+            truth = self.corpus.labels[shared]
+            tables = confusion_table(truth, outcome.predicted[shared], size)[None]
+        return {name: OverSplits(0).value(METRICS[name](tables)) for name in metrics}
+
     def score(self, outcome: Outcome, metric: MetricName) -> Estimate:
-        (tables,), spread = self.tables(outcome)
-        return estimate_metric(METRICS[metric], tables, spread)
+        (tables,), method = self.tables(outcome)
+        return estimate_metric(METRICS[metric], tables, method)
 
     def differences(
         self, a: Outcome, b: Outcome, metrics: Iterable[MetricName]
     ) -> dict[MetricName, Difference]:
         """a − b on each metric."""
-        (first, second), spread = self.tables(a, b)
+        (first, second), method = self.tables(a, b)
 
         def on(metric: Metric) -> Difference:
-            floored = spread.floored(metric, first, second)
+            floored = method.floored(metric, first, second)
             return difference(floored, metric(first) - metric(second))
 
         return {name: on(METRICS[name]) for name in metrics}
@@ -66,22 +94,42 @@ class Scoreboard:
     def tables(self, *outcomes: Outcome) -> tuple[Floats, IntervalMethod]:
         """A stack of tables for each outcome, on the rows that all of them answered.
 
-        With a trained system there is a table for each split, else for each bootstrap replicate.
+        Where a trained system is tested on repeated splits there is a table for each split.
+        Otherwise the table of all rows comes first, and then those of bootstrap replicates.
         """
+        shared, units = self._shared(outcomes), self.splits.units
+        used = np.atleast_2d(shared).any(0)
+        sizes = {
+            "effective_groups": effective_groups(self.corpus.groups[used]),
+            "effective_units": np.inf if units is None else effective_groups(units[used]),
+        }
+        if self.splits.fixed or not any(outcome.trained for outcome in outcomes):
+            return self._resampled(outcomes, np.atleast_2d(shared)), OverResamples(None, **sizes)
+        stacks = [self._by_split(outcome.predicted, shared) for outcome in outcomes]
+        return np.stack(stacks), OverSplits(self.splits.test_to_train, **sizes)
+
+    def _shared(self, outcomes: Sequence[Outcome]) -> Mask:
         shared = np.ones(len(self.corpus), np.bool_) if self.within is None else self.within
         for outcome in outcomes:
             shared = shared & (outcome.predicted != UNANSWERED)
-        if any(outcome.trained for outcome in outcomes):
-            stacks = [self._by_split(outcome.predicted, shared) for outcome in outcomes]
-            groups = effective_groups(self.corpus.groups[shared.any(0)])
-            return np.stack(stacks), OverSplits(self.splits.test_to_train, effective_groups=groups)
-        return resample_rows(
-            self.corpus.labels[shared],
-            [outcome.predicted[shared] for outcome in outcomes],
-            (self.corpus.groups if self.units is None else self.units)[shared],
-            len(self.corpus.scale),
-            self.splits.seed,
-        )
+        return shared
+
+    def _resampled(self, outcomes: Sequence[Outcome], shared: Mask) -> Floats:
+        """Several fits share the replicates out, so that the interval holds their variance too."""
+        units = self.corpus.groups if self.splits.units is None else self.splits.units
+        by_fit = [
+            resample_rows(
+                self.corpus.labels[rows],
+                [np.broadcast_to(x.predicted, shared.shape)[fit, rows] for x in outcomes],
+                units[rows],
+                len(self.corpus.scale),
+                self.splits.seed + fit,
+                REPLICATES // len(shared),
+            )[0]
+            for fit, rows in enumerate(shared)
+        ]
+        on_all_rows = np.mean([tables[:, :1] for tables in by_fit], axis=0)
+        return np.concatenate([on_all_rows, *(tables[:, 1:] for tables in by_fit)], axis=1)
 
     def _by_split(self, predicted: Labels, shared: Mask) -> Floats:
         size = len(self.corpus.scale)

@@ -1,93 +1,98 @@
 """From a run's predictions to each system's metrics, every pair's difference and the verdict."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
-from sentikappa.core.agreement import KAPPAS, SYMBOLS, MetricName
-from sentikappa.core.arrays import UNANSWERED
-from sentikappa.core.intervals import holm
-from sentikappa.core.results import Comparison, Scores, SystemResult, Verdict
-from sentikappa.core.verdict import Standings
-from sentikappa.evaluation.caveats import about_design, about_scores
-from sentikappa.evaluation.contenders import Contender
+from sentikappa.core.label_in_text import find_stated_labels
+from sentikappa.core.metering import MeteredSystem
+from sentikappa.core.progress import Progress
+from sentikappa.core.results import (
+    Estimate,
+    FixedTestCounts,
+    LabelInText,
+    Scores,
+    SystemResult,
+    Verdict,
+)
+from sentikappa.core.splits import apart_from
+from sentikappa.core.systems import WindowedSystem
+from sentikappa.evaluation.caveats import find_caveats
+from sentikappa.evaluation.contenders import Contender, GivenAnswers
 from sentikappa.evaluation.run import Run
+from sentikappa.evaluation.summary import summarise_verdict
 
-_ENOUGH_COVERAGE = 0.9
+_SILENT = Progress()
 
 
-def score(run: Run) -> Scores:
-    metric = run.protocol.metric
-    systems = [_system_result(run, contender) for contender in run.contenders]
-    by_metric = _standings(run, systems, {metric, *KAPPAS})
-    standings = by_metric[metric]
-    decision = standings.decision()
-    caveats = [
-        f"On {SYMBOLS[name]} the decision would be “{other}”."
-        for name in KAPPAS
-        if (other := by_metric[name].decision()) != decision
-    ]
-    patchy = [system for system in systems if system.coverage < _ENOUGH_COVERAGE]
-    caveats += [f"{system.name} answered {system.coverage:.0%} of the rows." for system in patchy]
-    if patchy and run.protocol.unanswered == "exclude" and decision in ("train", "pretrained"):
-        filled = replace(run, protocol=run.protocol.model_copy(update={"unanswered": "neutral"}))
-        rescored = [_system_result(filled, contender) for contender in run.contenders]
-        other = _standings(filled, rescored, {metric})[metric].decision()
-        if other != decision:
-            caveats = [
-                f"The decision is “{decision}” on the answered rows alone, but “{other}” once "
-                "unanswered rows count as neutral.",
-                *caveats[-len(patchy) :],
-            ]
-            decision = "undecided"
-    best = standings.best()
+def score(run: Run, progress: Progress = _SILENT) -> Scores:
+    """Scores a run. If its texts state their labels, it is run again without them."""
+    standings = run.standings
+    systems = {x.name: _system_result(run, x) for x in run.contenders}
+    stated, test_set = _without_stated_labels(run, progress), _test_set(run)
+    decision, best = standings.decision(), standings.best()
+    if stated and decision and decision != stated.decision_without:
+        decision = "undecided"
+    leader_score = systems[best[0]].estimate(standings.metric) if best else Estimate()
     verdict = Verdict(
         decision=decision,
         best=best,
-        summary=standings.summary(decision),
-        caveats=[
-            *about_scores(systems, best),
-            *caveats,
-            *about_design(run, systems, decision),
-        ],
+        summary=summarise_verdict(run, leader_score, stated),
+        caveats=find_caveats(run, list(systems.values()), stated, test_set),
     )
-    return Scores(systems=systems, comparisons=list(standings.comparisons), verdict=verdict)
+    return Scores(
+        ordered=run.corpus.scale.ordered,
+        test_set=test_set,
+        label_in_text=stated,
+        systems=list(systems.values()),
+        comparisons=list(standings.comparisons),
+        verdict=verdict,
+    )
 
 
 def _system_result(run: Run, contender: Contender) -> SystemResult:
-    outcome = run.outcomes[contender.name]
-    asked = np.count_nonzero(run.splits.test) if outcome.trained else len(run.corpus)
+    outcome, runner = run.outcomes[contender.name], contender.runner
+    cut_rows = 0
+    if isinstance(runner, WindowedSystem):
+        cut_rows = runner.count_cut(run.asked(contender, run.system_runner.inputs))
     return SystemResult(
         name=contender.name,
         system=contender.system,
         kind=contender.kind,
         options=contender.options,
         model=contender.model,
-        coverage=np.count_nonzero(outcome.predicted != UNANSWERED) / asked,
+        method=contender.method,
+        coverage=run.scoreboard.coverage(outcome),
+        cut_rows=cut_rows,
         unanswered={reason: len(rows) for reason, rows in outcome.reasons.items()},
         mapping=outcome.mapping,
         zero_share=outcome.zero_share,
         seconds=round(outcome.seconds, 3),
+        score_on_all_rows=run.standings.scores[contender.name],
         **dict(run.scoreboard.metrics(run.as_scored(outcome))),
     )
 
 
-def _standings(
-    run: Run, systems: Sequence[SystemResult], metrics: set[MetricName]
-) -> dict[MetricName, Standings]:
-    outcomes = {system.name: run.as_scored(run.outcomes[system.name]) for system in systems}
-    pairs = {
-        (a, b): run.scoreboard.differences(outcomes[a], outcomes[b], metrics)
-        for a, b in combinations(outcomes, 2)
-    }
+def _test_set(run: Run) -> FixedTestCounts | None:
+    if not run.splits.fixed:
+        return None
+    (train,), (test,) = run.splits.train, run.splits.test
+    copies = np.count_nonzero(test & ~apart_from(train, run.corpus.groups))
+    return FixedTestCounts(training_rows=train.sum(), test_rows=test.sum(), copies=copies)
 
-    def compared(metric: MetricName) -> list[Comparison]:
-        adjusted = holm([found[metric].p_value for found in pairs.values()])
-        return [
-            Comparison(a=a, b=b, metric=metric, difference=found[metric].estimate, p_value=p_value)
-            for ((a, b), found), p_value in zip(pairs.items(), adjusted, strict=True)
-        ]
 
-    return {metric: Standings(systems, compared(metric), metric) for metric in metrics}
+def _without_stated_labels(run: Run, progress: Progress) -> LabelInText | None:
+    stated = find_stated_labels(run.corpus, run.system_runner.inputs)
+    if stated is None:
+        return None
+    # Nobody agreed to pay for a second round of calls, and an upload cannot be asked at all.
+    free = [x for x in run.contenders if not isinstance(x.runner, MeteredSystem | GivenAnswers)]
+    parts = zip(free, progress.parts(*[1] * len(free)), strict=True)
+    again = {x.name: run.rerun(x, stated.inputs, part) for x, part in parts}
+    metric, board = run.protocol.metric, run.scoreboard
+    return LabelInText(
+        rows=stated.rows,
+        example=stated.example,
+        scores_without={name: board.score(run.as_scored(x), metric) for name, x in again.items()},
+        decision_without=replace(run, outcomes=run.outcomes | again).standings.decision(),
+    )

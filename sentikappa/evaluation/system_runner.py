@@ -2,33 +2,37 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 from joblib import cpu_count
 
-from sentikappa.core.arrays import UNANSWERED, Floats, Rows
+from sentikappa.core.arrays import UNANSWERED, Mask, Rows
 from sentikappa.core.corpus import Corpus, Texts
-from sentikappa.core.mapping import to_labels, zero_share
+from sentikappa.core.mapping import NO_ANSWER as NO_ANSWER
+from sentikappa.core.mapping import answers_to_labels
 from sentikappa.core.progress import Progress
 from sentikappa.core.splits import Splits
-from sentikappa.core.systems import Prepared, PretrainedSystem, TrainedSystem
+from sentikappa.core.systems import Answer, Prepared, PretrainedSystem, TrainedSystem
 from sentikappa.evaluation.contenders import Contender, GivenAnswers, Outcome
 from sentikappa.evaluation.threads import one_blas_thread
-
-NO_ANSWER = "no answer"
 
 
 class SystemRunner:
     """A corpus and the texts that systems see of it.
 
     A trained system's features are prepared once, however many sets of splits it then runs on.
+    With `test_rows`, pretrained systems are asked about those rows alone.
     """
 
-    def __init__(self, corpus: Corpus, inputs: Texts | None = None) -> None:
-        self.corpus = corpus
+    def __init__(
+        self, corpus: Corpus, inputs: Texts | None = None, test_rows: Mask | None = None
+    ) -> None:
+        self.corpus, self.test_rows = corpus, test_rows
         self.inputs = corpus.inputs if inputs is None else inputs
+        self._asked = np.arange(len(corpus)) if test_rows is None else np.flatnonzero(test_rows)
         self._prepared: dict[str, Prepared] = {}
 
     def run(self, contender: Contender, splits: Splits, progress: Progress) -> Outcome:
@@ -36,21 +40,18 @@ class SystemRunner:
         if isinstance(runner, GivenAnswers):
             outcome = self._take(runner)
         elif isinstance(runner, TrainedSystem):
-            outcome = self._train(contender.name, runner, splits, progress)
+            outcome = self._train(contender, runner, splits, progress)
         else:
-            outcome = self._ask(contender.name, runner, progress)
+            outcome = self._ask(contender, runner, progress)
         return replace(outcome, seconds=time.perf_counter() - started)
 
-    def prepared(self, name: str, system: TrainedSystem) -> Prepared:
-        if name not in self._prepared:
-            self._prepared[name] = system.prepare(self.inputs)
-        return self._prepared[name]
-
     def _train(
-        self, name: str, system: TrainedSystem, splits: Splits, progress: Progress
+        self, contender: Contender, system: TrainedSystem, splits: Splits, progress: Progress
     ) -> Outcome:
-        advance = progress.stage(f"training {name}", len(splits))
-        prepared = self.prepared(name, system)
+        advance = progress.stage(f"training {contender.title}", len(splits))
+        if contender.name not in self._prepared:
+            self._prepared[contender.name] = system.prepare(self.inputs)
+        prepared = self._prepared[contender.name]
         labels, label_count = self.corpus.labels, len(self.corpus.scale)
         predicted = np.full(splits.test.shape, UNANSWERED, np.int8)
 
@@ -65,26 +66,33 @@ class SystemRunner:
         gaps = np.flatnonzero((splits.test & (predicted == UNANSWERED)).any(0))
         return Outcome(predicted, reasons={NO_ANSWER: gaps} if len(gaps) else {})
 
-    def _ask(self, name: str, system: PretrainedSystem, progress: Progress) -> Outcome:
-        questions, places = self.inputs.distinct_questions()
-        answers = system.answer(questions, progress.stage(f"asking {name}", len(questions)))
-        polarities = np.array([answer.polarity for answer in answers], np.float64)[places]
-        scores = np.array([answer.score for answer in answers], np.float64)[places]
-        reasons = defaultdict(list)
-        for row in np.flatnonzero(np.isnan(polarities)).tolist():
-            reasons[answers[places[row]].reason or NO_ANSWER].append(row)
-        by_reason = {reason: np.array(rows) for reason, rows in reasons.items()}
-        return self._mapped(polarities, scores, by_reason)
+    def _ask(self, contender: Contender, system: PretrainedSystem, progress: Progress) -> Outcome:
+        inputs = self.inputs if self.test_rows is None else self.inputs.take(self._asked)
+        questions, places = inputs.distinct_questions()
+        advance = progress.stage(f"asking {contender.title}", len(questions))
+        return self._by_row(system.answer(questions, advance), places)
 
     def _take(self, given: GivenAnswers) -> Outcome:
-        blank = given.labels == UNANSWERED
-        reasons = {"left blank in the upload": np.flatnonzero(blank)} if blank.any() else {}
-        if not given.as_polarity:
-            return Outcome(given.labels, reasons=reasons, mapping="labels")
-        polarities = np.where(blank, np.nan, given.labels - 1.0)
-        return self._mapped(polarities, np.full(len(blank), np.nan), reasons)
+        codes, blank = given.labels[self._asked], Answer(None, reason=given.reason)
+        if given.as_polarity:
+            return self._by_row([blank, Answer(-1), Answer(0), Answer(1)], codes + 1)
+        labels = [Answer(0, label=label) for label in range(len(self.corpus.scale))]
+        return replace(self._by_row([blank, *labels], codes + 1), mapping="labels", scores=None)
 
-    def _mapped(self, polarities: Floats, scores: Floats, reasons: dict[str, Rows]) -> Outcome:
-        labels, mapping = to_labels(polarities, scores, self.corpus.scale)
-        zeros = zero_share(polarities, scores) if len(self.corpus.scale) == 2 else None
-        return Outcome(labels, scores=scores, reasons=reasons, mapping=mapping, zero_share=zeros)
+    def _by_row(self, answers: Sequence[Answer], places: Rows) -> Outcome:
+        """`places` are, for each row that was asked about, the position of its answer."""
+        mapped = answers_to_labels(answers, self.corpus.scale)
+        labels = np.full(len(self.corpus), UNANSWERED, np.int8)
+        scores = np.full(len(self.corpus), np.nan)
+        labels[self._asked], scores[self._asked] = mapped.labels[places], mapped.scores[places]
+        reasons, answered = defaultdict(list), mapped.labels[places] != UNANSWERED
+        for row, place in zip(self._asked[~answered], places[~answered].tolist(), strict=True):
+            reasons[mapped.reasons[place]].append(row)
+        zeros = mapped.no_opinion[places[answered]]
+        return Outcome(
+            labels,
+            scores=scores,
+            reasons={reason: np.array(rows) for reason, rows in reasons.items()},
+            mapping=mapped.mapping,
+            zero_share=float(zeros.mean()) if mapped.mapping == "sign" and zeros.size else None,
+        )

@@ -39,6 +39,10 @@ class Report:
         found += [sheet for study in self.studies.values() for sheet in study_sheets(study)]
         return {sheet.name: sheet for sheet in found if sheet.rows}
 
+    @property
+    def tables(self) -> dict[str, ReportTable]:
+        return self.sheets
+
     def html(self) -> str:
         return _TEMPLATES.get_template("templates/report.html").render(
             results=self.results,

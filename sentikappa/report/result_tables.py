@@ -11,7 +11,7 @@ SYSTEM = Column("System")
 
 def in_rank_order(results: Results) -> list[SystemResult]:
     """As the verdict ranks them, then those that have no score."""
-    ranked = Standings(results.systems, results.comparisons, results.protocol.metric).ranked()
+    ranked = Standings.of(results).ranked()
     places = {name: place for place, name in enumerate(ranked)}
     return sorted(results.systems, key=lambda system: places.get(system.name, len(places)))
 

@@ -10,16 +10,15 @@ from sentikappa.core.config import Element
 from sentikappa.core.corpus import Texts
 from sentikappa.core.elements import MARKS, strip_elements
 from sentikappa.core.findings import AblatedSystem, Ablation, Effect, Removal
+from sentikappa.core.phrasing import figure, may_be_chance, unsigned
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Estimate
-from sentikappa.core.verdict import figure
 from sentikappa.evaluation.contenders import Contender, GivenAnswers, Outcome
 from sentikappa.evaluation.run import PreparedRun, Run
 from sentikappa.evaluation.system_runner import SystemRunner
 from sentikappa.studies.definition import Study
 from sentikappa.studies.effects import adjust, effect
 from sentikappa.studies.leaders import ONE_KIND, Leaders, first_splits
-from sentikappa.studies.wording import may_be_chance, unsigned
 
 _Removed: TypeAlias = Literal[Element, "all"]
 
@@ -96,9 +95,9 @@ def _remove(
     if len(outcomes) == 2:
         lead, lead_change = _lead(run, leaders, outcomes), Effect(value=0, reason=_UNCHANGED)
         if changed.size:
-            stacks, spread = board.tables(*outcomes, *leaders.outcomes(run))
+            stacks, method = board.tables(*outcomes, *leaders.outcomes(run))
             lead_change = effect(
-                spread.floored(METRICS[metric], *stacks),
+                method.floored(METRICS[metric], *stacks),
                 np.array([1, -1, -1, 1]) @ METRICS[metric](stacks),
             )
     return Removal(

@@ -10,13 +10,12 @@ from scipy import sparse
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Rows
 from sentikappa.core.findings import ContextTerms, Example, Term
 from sentikappa.core.intervals import SIGNIFICANCE, holm
-from sentikappa.core.phrasing import listed
+from sentikappa.core.phrasing import listed, shortened
 from sentikappa.core.progress import Progress
 from sentikappa.evaluation.run import Run
 from sentikappa.studies.definition import Study
 from sentikappa.studies.leaders import Leaders
 from sentikappa.studies.phrases import near_copies
-from sentikappa.studies.wording import shortened
 from sentikappa.systems.lexicons import vader
 from sentikappa.systems.tokens import number_words
 

@@ -7,8 +7,8 @@ from sentikappa.core.findings import Effect
 from sentikappa.core.intervals import IntervalMethod, difference, holm
 
 
-def effect(spread: IntervalMethod, differences: Floats) -> Effect:
-    estimate, p_value = difference(spread, differences)
+def effect(method: IntervalMethod, differences: Floats) -> Effect:
+    estimate, p_value = difference(method, differences)
     return Effect(**dict(estimate), p_value=p_value)
 
 

@@ -10,15 +10,13 @@ from sentikappa.core.arrays import UNANSWERED, Floats, Mask
 from sentikappa.core.findings import Effect, Standing
 from sentikappa.core.intervals import IntervalMethod
 from sentikappa.core.metrics import estimate_metric
+from sentikappa.core.phrasing import figure, unsigned
 from sentikappa.core.results import Estimate
-from sentikappa.core.splits import Splits
 from sentikappa.core.systems import Kind
-from sentikappa.core.verdict import figure
 from sentikappa.evaluation.contenders import Contender, Outcome
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
 from sentikappa.studies.effects import effect
-from sentikappa.studies.wording import unsigned
 
 ONE_KIND = "It takes a trained and a pretrained system, each with a defined score."
 FEWEST_TEXTS = 40
@@ -31,7 +29,7 @@ class Measured(NamedTuple):
     standing: Standing
     values: Floats
     """By split or replicate: the lead or, with only one leader, its score."""
-    spread: IntervalMethod
+    method: IntervalMethod
 
 
 @dataclass(frozen=True)
@@ -80,21 +78,21 @@ class Leaders:
 
     def measure(self, board: Scoreboard, outcomes: list[Outcome], rows: int) -> Measured:
         """`outcomes` are those of the leaders that are present, in their order."""
-        stacks, spread = board.tables(*outcomes)
+        stacks, method = board.tables(*outcomes)
         metric = METRICS[self.metric]
         scores = {
-            leader.kind: estimate_metric(metric, tables, spread)
+            leader.kind: estimate_metric(metric, tables, method)
             for leader, tables in zip(self.present, stacks, strict=True)
         }
-        both, spread = len(outcomes) == 2, spread.floored(metric, *stacks)
+        both, method = len(outcomes) == 2, method.floored(metric, *stacks)
         values = metric(stacks[0]) - metric(stacks[1]) if both else metric(stacks[0])
         standing = Standing(
             rows=rows,
             trained=scores.get("trained", Estimate(reason="No trained system has a score.")),
             pretrained=scores.get("pretrained", Estimate(reason="No pretrained one has a score.")),
-            lead=effect(spread, values) if both else Effect(reason=ONE_KIND),
+            lead=effect(method, values) if both else Effect(reason=ONE_KIND),
         )
-        return Measured(standing, values, spread)
+        return Measured(standing, values, method)
 
 
 def unmeasured(rows: int, reason: str) -> Standing:
@@ -108,8 +106,8 @@ def different_texts(run: Run, rows: Mask) -> int:
 
 def first_splits(run: Run) -> Run:
     """The run cut to 100 splits: further ones narrow a corrected interval by under 1%."""
-    splits = Splits(
-        run.splits.train[:_MOST_SPLITS], run.splits.test[:_MOST_SPLITS], run.splits.seed
+    splits = replace(
+        run.splits, train=run.splits.train[:_MOST_SPLITS], test=run.splits.test[:_MOST_SPLITS]
     )
     outcomes = {
         name: replace(found, predicted=found.predicted[:_MOST_SPLITS]) if found.trained else found
@@ -133,8 +131,8 @@ def _shared_scores(run: Run, contenders: list[Contender]) -> list[float | None]:
     outcomes = [run.as_scored(run.outcomes[contender.name]) for contender in contenders]
     metric = METRICS[run.protocol.metric]
     if outcomes[0].trained:
-        stacks, spread = run.scoreboard.tables(*outcomes)
-        return [spread.value(metric(tables)) for tables in stacks]
+        stacks, method = run.scoreboard.tables(*outcomes)
+        return [method.value(metric(tables)) for tables in stacks]
     shared = np.all([outcome.predicted != UNANSWERED for outcome in outcomes], axis=0)
     truth, size = run.corpus.labels[shared], len(run.corpus.scale)
     values = [metric(confusion_table(truth, x.predicted[shared], size)) for x in outcomes]

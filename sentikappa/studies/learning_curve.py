@@ -10,9 +10,9 @@ from sentikappa.core.agreement import METRICS, SYMBOLS
 from sentikappa.core.arrays import Floats, Mask
 from sentikappa.core.findings import Curve, CurvePoint, Effect, LearningCurve, Level
 from sentikappa.core.intervals import OverSplits
+from sentikappa.core.phrasing import figure, may_be_chance
 from sentikappa.core.progress import Progress
 from sentikappa.core.splits import Splits, make_splits
-from sentikappa.core.verdict import figure
 from sentikappa.evaluation.contenders import Contender, Outcome
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
@@ -20,7 +20,6 @@ from sentikappa.studies.break_even import break_even, sentence
 from sentikappa.studies.definition import Study
 from sentikappa.studies.effects import adjust, effect
 from sentikappa.studies.leaders import Leaders, first_splits
-from sentikappa.studies.wording import may_be_chance
 
 _THESIS_SHARES = np.linspace(0.1, 0.8, 15)
 

@@ -1,5 +1,6 @@
 """Every study, by name."""
 
+from sentikappa.core.findings import AnyFindings as AnyFindings
 from sentikappa.studies.ablation import ABLATION
 from sentikappa.studies.context import CONTEXT
 from sentikappa.studies.definition import Study

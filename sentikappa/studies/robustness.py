@@ -1,6 +1,6 @@
 """Whether the result survives harder splits: later rows, unseen targets, unshared phrases."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -8,6 +8,7 @@ from scipy import special
 from sentikappa.core.arrays import Mask, Rows
 from sentikappa.core.findings import Check, CheckName, Effect, Robustness, Standing
 from sentikappa.core.intervals import SIGNIFICANCE
+from sentikappa.core.phrasing import may_be_chance
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Estimate
 from sentikappa.core.splits import Splits
@@ -25,7 +26,6 @@ from sentikappa.studies.leaders import (
 )
 from sentikappa.studies.phrases import fresh_and_familiar
 from sentikappa.studies.targets import number_targets
-from sentikappa.studies.wording import may_be_chance
 
 _EARLY_SHARE = 0.6
 _FEWEST_TARGETS = 5
@@ -115,7 +115,7 @@ class _Harder:
         return Check(
             **dict(fresh.standing),
             check="no_shared_phrases",
-            change=effect(fresh.spread, fresh.values - familiar.values),
+            change=effect(fresh.method, fresh.values - familiar.values),
             against=familiar.standing,
         )
 
@@ -129,7 +129,7 @@ class _Harder:
         splits = Splits(train, test, run.splits.seed)
         refitted = run.as_scored(run.system_runner.run(self.trained, splits, progress), splits)
         outcomes = [Outcome(refitted.predicted.max(0)), *self.leaders.outcomes(run)[1:]]
-        board = Scoreboard(run.corpus, splits, tested, units)
+        board = Scoreboard(run.corpus, replace(splits, units=units), tested)
         standing = self.leaders.measure(board, outcomes, int(tested.sum())).standing
         change = _change(_headline(self.usual), _headline(standing))
         return Check(**dict(standing), check=name, change=change, against=self.usual)

@@ -11,13 +11,12 @@ from scipy import special
 from sentikappa.core.agreement import SYMBOLS, MetricName
 from sentikappa.core.findings import Effect, Findings
 from sentikappa.core.intervals import SIGNIFICANCE
-from sentikappa.core.phrasing import listed
+from sentikappa.core.phrasing import listed, unsigned
 from sentikappa.core.results import Decision, Document, Estimate, Results
 from sentikappa.core.systems import Kind
 from sentikappa.core.verdict import Standings, figure
 from sentikappa.studies.effects import adjust
 from sentikappa.studies.leaders import ONE_KIND
-from sentikappa.studies.wording import unsigned
 
 
 class SystemKappas(Document):
@@ -69,12 +68,12 @@ class SideBySide(Findings):
 
 
 def column(name: str, group: str | None, results: Results) -> CorpusColumn:
-    standings = Standings(results.systems, results.comparisons, results.protocol.metric)
+    standings = Standings.of(results)
     trained = next(iter(standings.ranked("trained")), None)
     pretrained = next(iter(standings.ranked("pretrained")), None)
     gap = Estimate(reason=ONE_KIND)
     if trained and pretrained:
-        gap = standings.lead(trained, pretrained)[0]
+        gap = standings.gap(trained, pretrained)
     return CorpusColumn(
         experiment_id=results.experiment_id,
         dataset_id=results.dataset_id,

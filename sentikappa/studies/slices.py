@@ -9,9 +9,8 @@ from sentikappa.core.arrays import Floats, Mask
 from sentikappa.core.config import Element
 from sentikappa.core.elements import MARKS, count_elements
 from sentikappa.core.findings import Effect, Slice, Slices
-from sentikappa.core.phrasing import listed
+from sentikappa.core.phrasing import figure, listed, shortened, unsigned
 from sentikappa.core.progress import Progress
-from sentikappa.core.verdict import figure
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
 from sentikappa.studies.definition import Study
@@ -26,7 +25,6 @@ from sentikappa.studies.leaders import (
 )
 from sentikappa.studies.targets import number_targets
 from sentikappa.studies.traits import ENGLISH_ONLY, traits_of
-from sentikappa.studies.wording import shortened, unsigned
 
 _By: TypeAlias = Literal[Element, "readability", "misspelling", "length", "target"]
 
@@ -128,7 +126,7 @@ def _slice(run: Run, leaders: Leaders, by: _By, name: str, rows: Mask) -> Slice:
     else:
         board = Scoreboard(run.corpus, run.splits, ~rows)
         outside = leaders.measure(board, outcomes, len(rows) - count)
-        contrast = effect(inside.spread, inside.values - outside.values)
+        contrast = effect(inside.method, inside.values - outside.values)
     return Slice(**dict(inside.standing), by=by, slice=name, contrast=contrast)
 
 

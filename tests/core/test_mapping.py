@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from sentikappa.core.mapping import to_labels, zero_share
+from sentikappa.core.mapping import answers_to_labels, as_three_way, to_labels
 from sentikappa.core.polarity import grouping
 from sentikappa.core.scale import Scale
+from sentikappa.core.systems import Answer
 
 SCORES = np.array([-1, -0.5, -0.02, 0, 0.02, 0.2, 0.6, 1, np.nan])
 POLARITIES = np.array([-1, -1, 0, 0, 0, 1, 1, 1, np.nan])
@@ -32,8 +33,36 @@ def test_without_scores_neutral_is_the_middle_label_or_the_one_below(size, label
     assert to_labels(np.array([-1.0, 0, 1]), np.full(3, np.nan), scale(size))[0].tolist() == labels
 
 
-def test_the_share_of_zeros_is_of_the_answered_rows():
-    assert zero_share(POLARITIES, SCORES) == 1 / 8
+def test_an_answers_own_label_wins_over_its_score():
+    mapped = answers_to_labels([Answer(1, 0.99, label=3), Answer(None, reason="refused")], scale(5))
+    assert (mapped.labels.tolist(), mapped.mapping) == ([3, -1], "asked")
+    assert mapped.reasons == {1: "refused"}
+
+
+def test_no_opinion_is_marked_only_where_the_scale_has_no_room_for_it():
+    answers = [Answer(0, 0.0), Answer(0, 0.02), Answer(None)]
+    assert answers_to_labels(answers, scale(2)).no_opinion.tolist() == [True, False, False]
+    assert not answers_to_labels(answers, scale(3)).no_opinion.any()
+
+
+def test_a_polarity_is_no_answer_where_labels_have_no_order():
+    emotions = Scale(("anger", "fear", "joy"), ordered=False)
+    assert answers_to_labels([Answer(1), Answer(0, label=1)], emotions).labels.tolist() == [-1, 1]
+
+
+@pytest.mark.parametrize(
+    ("labels", "given", "three_way"),
+    [
+        ("very negative,negative,neutral,positive,very positive", [1, 2, 3, -1], [0, 1, 2, -1]),
+        ("very negative,negative,neutral,positive,very positive", [1, 2, 4], None),
+        ("-2,-1,0,1,2", [1, 2, 3], [0, 1, 2]),
+        ("1,2,3,4,5", [1, 2, 3], None),
+        ("negative,neutral,positive", [0, 1, 2], None),
+    ],
+)
+def test_answers_that_say_only_a_polarity_are_known_as_such(labels, given, three_way):
+    found = as_three_way(np.array(given, np.int8), Scale(tuple(labels.split(","))))
+    assert three_way == (None if found is None else found.tolist())
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 from sklearn.metrics import cohen_kappa_score
 
+from sentikappa.core.phrasing import unsigned
 from sentikappa.core.results import Estimate
 from sentikappa.studies.metric_study import metric_study
 from sentikappa.studies.side_by_side import CorpusColumn, side_by_side
-from sentikappa.studies.wording import unsigned
 
 
 def corpus(group, gap, **fields):
