@@ -140,6 +140,24 @@ class LabelInText(Document):
     decision_without: Decision | None
 
 
+class LabellerPair(Document):
+    a: str
+    b: str
+    row_count: int = Field(description="Rows that both labelled.")
+    kappa: Estimate
+    weighted_kappa: Estimate
+    accuracy: Estimate = Field(description="The share of those rows on which they agree.")
+
+
+class LabellerAgreement(Document):
+    labellers: list[str]
+    row_count: int = Field(description="Rows with two labels or more.")
+    disputed_count: int = Field(description="Those of them whose labels differ.")
+    alpha: Estimate = Field(description="Krippendorff's α, ordinal. Null if labels have no order.")
+    nominal_alpha: Estimate
+    pairs: list[LabellerPair]
+
+
 class Scores(Document):
     ordered: bool = Field(True, description="False for labels that have no order.")
     test_set: FixedTestCounts | None = Field(None, description="Null under repeated splits.")
@@ -159,6 +177,9 @@ class Setting(Document):
     row_count: int
     notes: list[str] = Field(description="What was left out of the run, and why.")
     provenance: Provenance
+    labellers: LabellerAgreement | None = Field(
+        None, description="How well the labellers agree, where some rows have several."
+    )
 
 
 class Results(Scores, Setting):

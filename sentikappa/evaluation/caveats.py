@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from sentikappa.core.agreement import SYMBOLS, MetricName
+from sentikappa.core.agreement import SYMBOLS
 from sentikappa.core.phrasing import counted, figure, listed, percent
 from sentikappa.core.results import FixedTestCounts, LabelInText, SystemResult
 from sentikappa.core.verdict import LEAST_COVERAGE
@@ -38,7 +38,7 @@ def find_caveats(
 def _about_scores(run: Run, systems: Sequence[SystemResult]) -> Iterator[str]:
     """A lead says nothing of whether the leader is any good, or of scores too odd to believe."""
     ordered = run.corpus.scale.ordered
-    metric: MetricName = "weighted_kappa" if ordered else "kappa"
+    symbol = SYMBOLS["weighted_kappa" if ordered else "kappa"]
     for system in systems:
         kappa, title = system.weighted_kappa if ordered else system.kappa, title_of(system.name)
         if kappa.value == 1 and system.mapping == "labels":
@@ -51,11 +51,11 @@ def _about_scores(run: Run, systems: Sequence[SystemResult]) -> Iterator[str]:
             yield f"{title} does worse than guessing. Check {advice}."
         if system.name == run.standings.leader() and kappa.value is not None:
             if kappa.value <= 0 or (kappa.low is not None and kappa.low <= 0):
-                yield f"Even the leader, {title}, cannot be told from guessing on {SYMBOLS[metric]}."
+                yield f"Even the leader, {title}, cannot be told from guessing on {symbol}."
             elif kappa.band == "slight":
                 yield (
                     f"Even the leader, {title}, agrees only slightly with the labels: "
-                    f"{SYMBOLS[metric]} {figure(kappa)}."
+                    f"{symbol} {figure(kappa)}."
                 )
 
 
@@ -86,9 +86,9 @@ def _about_answers(run: Run, system: SystemResult) -> Iterator[str]:
     if system.mapping == "polarity" and len(labels) > 3:
         possible = (f"“{labels[x]}”" for x in (0, run.corpus.scale.neutral, -1))
         yield (
-            f"{title} answers negative, neutral or positive, so it can give only {listed(possible)} "
-            f"of the {len(labels)} labels. That holds its score down; to compare on equal terms, "
-            "group the labels by polarity."
+            f"{title} answers negative, neutral or positive, so it can give only 3 of the "
+            f"{len(labels)} labels: {listed(possible)}. That holds its score down; to compare on "
+            "equal terms, group the labels by polarity."
         )
     elif system.mapping == "labels":
         table = np.array(system.confusion_matrix)

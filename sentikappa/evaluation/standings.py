@@ -1,6 +1,6 @@
 """Every pair of systems compared, on the rows that both answered and on all rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
 from sentikappa.core.agreement import MetricName
@@ -11,6 +11,9 @@ from sentikappa.core.systems import Kind
 from sentikappa.core.verdict import LEAST_COVERAGE, Standings
 from sentikappa.evaluation.contenders import Outcome
 from sentikappa.evaluation.scoreboard import Scoreboard
+
+_Pair = tuple[str, str]
+_Differences = dict[MetricName, Difference]
 
 
 def make_standings(
@@ -36,34 +39,24 @@ def make_standings(
     }
     values = {name: board.values(outcome, metrics) for name, outcome in filled.items()}
 
-    def adjusted(found: list[Difference]) -> list[float | None]:
+    def adjusted(found: Mapping[_Pair, _Differences], metric: MetricName) -> list[float | None]:
         """A system that does not compete must not make the others' tests any stricter."""
-        competing = [kinds.keys() >= set(pair) for pair in pairs]
-        among = holm(
-            [x.p_value if counts else None for x, counts in zip(found, competing, strict=True)]
-        )
-        overall = holm([x.p_value for x in found])
-        return [p if p is not None else other for p, other in zip(among, overall, strict=True)]
+        p_values = {pair: found[pair][metric].p_value for pair in pairs}
+        among = holm([p if kinds.keys() >= set(pair) else None for pair, p in p_values.items()])
+        overall = holm(list(p_values.values()))
+        return [other if p is None else p for p, other in zip(among, overall, strict=True)]
 
-    def compared(metric: MetricName) -> list[Comparison]:
-        p_values = adjusted([answered[pair][metric] for pair in pairs])
-        on_all_rows = adjusted([refilled.get(pair, answered[pair])[metric] for pair in pairs])
-        return [
-            Comparison(
-                a=pair[0],
-                b=pair[1],
-                metric=metric,
-                difference=answered[pair][metric].estimate,
-                p_value=p_value,
-                difference_on_all_rows=refilled[pair][metric].estimate
-                if pair in refilled
-                else None,
-                p_value_on_all_rows=other if pair in refilled else None,
-            )
-            for pair, p_value, other in zip(pairs, p_values, on_all_rows, strict=True)
-        ]
+    def compared(metric: MetricName) -> Iterator[Comparison]:
+        both_ways = adjusted(answered, metric), adjusted(answered | refilled, metric)
+        for (a, b), p_value, on_all_rows in zip(pairs, *both_ways, strict=True):
+            gap = answered[a, b][metric].estimate
+            pair = Comparison(a=a, b=b, metric=metric, difference=gap, p_value=p_value)
+            if (a, b) in refilled:
+                pair.difference_on_all_rows = refilled[a, b][metric].estimate
+                pair.p_value_on_all_rows = on_all_rows
+            yield pair
 
     return {
-        metric: Standings(kinds, {x: values[x][metric] for x in values}, compared(metric), metric)
-        for metric in metrics
+        x: Standings(kinds, {name: values[name][x] for name in values}, list(compared(x)), x)
+        for x in metrics
     }
