@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, StringConstraints
+from pydantic_core import CoreSchema
 
 from sentikappa.errors import InvalidFields, InvalidInput
 
@@ -19,6 +20,21 @@ Checked = Annotated[list[T], Field(fail_fast=True)]
 
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def __get_pydantic_core_schema__(
+        cls, source: type[BaseModel], handler: GetCoreSchemaHandler, /
+    ) -> CoreSchema:
+        """Checking a list stops at its first wrong item, as millions of errors take gigabytes."""
+        parts: list[Any] = [schema := handler(source)]
+        for part in parts:
+            if isinstance(part, dict):
+                if part.get("type") == "list" and "items_schema" in part:
+                    part["fail_fast"] = True
+                parts += part.values()
+            elif isinstance(part, list | tuple):
+                parts += part
+        return schema
 
 
 def invalid_fields(errors: Sequence[Mapping[str, Any]], *within: str) -> InvalidInput:

@@ -172,8 +172,9 @@ def _near_copies(hashed: _Hashed, rows: Rows) -> Rows:
 
     short, long = hashed.openings
     begun_alike = _neighbours(rows[sizes[rows] >= _OPENINGS[0]], [(short, short, long)])
-    # The last word may have been cut through.
-    cut = _shared_pairs(hashed.pairs, begun_alike) >= sizes[begun_alike].min(0) - 1
+    # The last word may have been cut through, but in a short text it may make all the difference.
+    shorter = sizes[begun_alike].min(0)
+    cut = _shared_pairs(hashed.pairs, begun_alike) >= shorter - (shorter > _OPENINGS[0])
     return np.hstack([alike[:, near], begun_alike[:, cut]])
 
 

@@ -44,7 +44,7 @@ def test_a_small_change_makes_a_copy(copy):
         (":)", ":("),
         ("@ann https://t.co/a", "@bob https://t.co/b"),
         ("这家酒店很好", "这家酒店太差"),
-        ("rt is a channel", "art is a channel"),
+        ("rt", "art"),
         ("a\x1eb", "a"),
     ],
 )

@@ -83,10 +83,11 @@ def test_kappa_on_the_thesis_corpora(name, textblob, vader):
         assert round(cohen_kappa_score(corpus.labels, labels), 3) == expected
 
 
-@pytest.mark.parametrize("score", [compound, polarity])
-def test_only_the_start_of_a_text_is_read(score):
-    start = "good " + "x" * 9_994 + " "
-    assert score(start + "horrible " * 100) == score(start) > 0
+@pytest.mark.parametrize("filler", ["the bus stop " * 1_700, "x" * 25_000 + " "])
+def test_a_long_text_is_read_to_its_end(filler):
+    text = f"good {filler}very horrible and not nice {filler}awful!"
+    assert_same_as_libraries(text)
+    assert compound(text) < 0 > polarity(text)
 
 
 def test_the_threshold_itself_is_not_neutral():

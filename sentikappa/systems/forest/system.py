@@ -9,7 +9,7 @@ from scipy import sparse
 
 from sentikappa.core.arrays import Floats, Labels, Rows
 from sentikappa.core.corpus import Texts
-from sentikappa.core.systems import Arrays, Prediction
+from sentikappa.core.systems import Advance, Arrays, Prediction, no_progress
 from sentikappa.systems import thesis
 from sentikappa.systems.forest.estimator import CountForestClassifier
 from sentikappa.systems.forest.trees import Trees
@@ -53,7 +53,7 @@ class Forest:
     estimator: Callable[..., Any]
     recipe: str
 
-    def prepare(self, inputs: Texts) -> "WordCounts":
+    def prepare(self, inputs: Texts, advance: Advance = no_progress) -> "WordCounts":
         tokens, lists = RECIPES[self.recipe].read(without_shared_target(inputs))
         # In sorted order, the columns that a fit keeps stand as they would without the test rows.
         order = sorted(range(len(tokens)), key=tokens.__getitem__)

@@ -1,5 +1,6 @@
 """A pretrained system that scores each text with a word list."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,12 @@ from sentikappa.core.corpus import Question
 from sentikappa.core.systems import Advance, Answer
 from sentikappa.systems.parallel import in_parts
 
-CHARACTERS_READ = 10_000
+_PIECE = re.compile(r".{1,10000}(?!\S)|.{1,10000}", re.DOTALL)
+
+
+def pieces(text: str) -> list[str]:
+    """A text in runs of whole words. Some of the libraries' rules take quadratic time."""
+    return [text] if len(text) <= 10_000 else _PIECE.findall(text)
 
 
 @dataclass(frozen=True)

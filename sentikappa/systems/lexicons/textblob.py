@@ -3,37 +3,44 @@
 The tests hold them equal to `TextBlob(text).polarity`.
 """
 
-import sys
-from functools import cache
-from importlib import import_module
-from importlib.util import find_spec, module_from_spec
+import builtins
+from functools import cache, reduce
+from importlib.metadata import distribution
+from importlib.util import module_from_spec, spec_from_file_location
+from operator import add
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from sentikappa.systems.definition import Definition, Options
-from sentikappa.systems.lexicons.lexicon import CHARACTERS_READ, Lexicon
+from sentikappa.systems.lexicons.lexicon import Lexicon, pieces
 
 
 def polarity(text: str) -> float:
-    """TextBlob's polarity of the text's start, in [−1, 1]."""
+    """TextBlob's polarity of the text, in [−1, 1]: the mean over its rated phrases."""
+    ratings = [rating for piece in pieces(text) for rating in _ratings(piece)]
+    return reduce(add, ratings, 0.0) / (len(ratings) or 1)  # `sum` rounds otherwise from 3.12 on.
+
+
+def _ratings(text: str) -> list[float]:
     analyzer, meaningful = _analyzer()
     # A plain unrated word only ends the reach of a "not" or "very", so one of a run is enough.
     kept: list[str] = []
     in_run = False
-    for word in text[:CHARACTERS_READ].split(" "):
+    for word in text.split(" "):
         plain = len(word) > 2 and word.isalpha() and word.lower() not in meaningful
         if plain and in_run:
             kept[-1] = word
         else:
             kept.append(word)
         in_run = plain
-    return float(analyzer(" ".join(kept))[0])
+    return [assessment[1] for assessment in analyzer(" ".join(kept)).assessments]
 
 
 @cache
 def _analyzer() -> tuple[Any, frozenset[str]]:
     """The analyzer, loaded whole before any thread sees it, and the words that it reacts to."""
-    english = _import_english()
+    english = _load_english()
     sentiment = english.sentiment
 
     class Loaded(english.Sentiment):  # type: ignore[misc, name-defined]
@@ -46,15 +53,21 @@ def _analyzer() -> tuple[Any, frozenset[str]]:
     return analyzer, frozenset([*analyzer, *analyzer.negations])
 
 
-def _import_english() -> ModuleType:
-    """`textblob.en` alone. The package around it imports NLTK and scikit-learn: over a second."""
-    if "textblob" in sys.modules or not (package := find_spec("textblob")):
-        return import_module("textblob.en")
-    sys.modules["textblob"] = module_from_spec(package)
-    try:
-        return import_module("textblob.en")
-    finally:
-        del sys.modules["textblob"]
+def _load_english() -> ModuleType:
+    """A private `textblob.en`: its package takes over a second to import NLTK."""
+    folder = Path(str(distribution("textblob").locate_file("textblob")))
+    loaded: dict[str, ModuleType] = {}
+
+    def importing(name: str, *details: Any) -> ModuleType:
+        return loaded.get(name) or __import__(name, *details)
+
+    for name, file in {"textblob._text": "_text.py", "textblob.en": "en/__init__.py"}.items():
+        spec = spec_from_file_location(name, folder / file)
+        assert spec and spec.loader
+        loaded[name] = module_from_spec(spec)
+        vars(loaded[name])["__builtins__"] = vars(builtins) | {"__import__": importing}
+        spec.loader.exec_module(loaded[name])
+    return loaded["textblob.en"]
 
 
 TEXTBLOB = Definition(
@@ -65,5 +78,8 @@ TEXTBLOB = Definition(
     build=lambda options, context: Lexicon(polarity, threshold=0),
     languages=("en",),
     lexicon=True,
+    title="TextBlob",
+    summary="A list of rated adjectives.",
+    needs_order=True,
     warm_up=_analyzer,
 )

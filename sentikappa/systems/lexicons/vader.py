@@ -20,7 +20,7 @@ from vaderSentiment.vaderSentiment import (
 )
 
 from sentikappa.systems.definition import Definition, Options
-from sentikappa.systems.lexicons.lexicon import CHARACTERS_READ, Lexicon
+from sentikappa.systems.lexicons.lexicon import Lexicon, pieces
 
 _WORDS_BEFORE = 3
 _WORDS_AFTER = 2
@@ -39,9 +39,14 @@ class _Neighbourhood(NamedTuple):
 
 
 def compound(text: str) -> float:
-    """VADER's overall score of the text's start, in [−1, 1]."""
+    """VADER's overall score of the text, in [−1, 1]."""
+    valences = [valence for piece in pieces(text) for valence in _valences(piece)]
+    return float(_analyzer().score_valence(valences, text)["compound"])
+
+
+def _valences(text: str) -> list[float]:
     analyzer = _analyzer()
-    text = _spell_out_emoji(text[:CHARACTERS_READ], analyzer.emojis)
+    text = _spell_out_emoji(text, analyzer.emojis)
     # What has under three characters without its punctuation may be an emoticon, and keeps it.
     words = [bare if len(bare := word.strip(punctuation)) > 2 else word for word in text.split()]
     lowered = [*map(str.lower, words)]
@@ -60,8 +65,7 @@ def compound(text: str) -> float:
         else:
             around = _Neighbourhood(words[span], some_capitals)
             analyzer.sentiment_valence(0, around, word, place - span.start, valences)
-    valences = analyzer._but_check([lowered[place] for place in places], valences)
-    return float(analyzer.score_valence(valences, text)["compound"])
+    return list(analyzer._but_check([lowered[place] for place in places], valences))
 
 
 def _spell_out_emoji(text: str, descriptions: dict[str, str]) -> str:
@@ -89,5 +93,8 @@ VADER = Definition(
     build=lambda options, context: Lexicon(compound, threshold=0.05),
     languages=("en",),
     lexicon=True,
+    title="VADER",
+    summary="A word list with rules for social media.",
+    needs_order=True,
     warm_up=_rated_words,
 )
