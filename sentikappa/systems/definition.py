@@ -75,6 +75,9 @@ class Definition(Generic[OptionsT]):
     """Quick and free of I/O, since requests are checked by building. Raises `InvalidInput`."""
     model: Callable[[OptionsT, SystemContext], str | None] = lambda options, context: None
     """The pretrained model behind it, where the settings decide that."""
+    method: Callable[[OptionsT, SystemContext], str | None] = lambda options, context: None
+    """Sentences for the report's methods: what a reader needs besides `description` to repeat
+    the run, such as a prompt or a model's revision."""
     unavailable_reason: Callable[[Settings], str | None] = lambda settings: None
     """What the operator must install or set before the system can run, as a sentence."""
     languages: Collection[str] | None = None
