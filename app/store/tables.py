@@ -54,6 +54,36 @@ class Dataset(Base):
     id: Mapped[str] = mapped_column(primary_key=True)
     created_at: Mapped[datetime] = mapped_column(default=now, index=True)
     description: Mapped[dict[str, Any]]
+    """As it was at version 1, apart from its name and group."""
+    version: Mapped[int] = mapped_column(server_default="1")
+    origin: Mapped[bytes | None] = mapped_column(deferred=True)
+    """Where some of the first file's rows were left out: its length, then each kept row's place."""
+
+
+class DatasetVersion(Base):
+    """One change to a dataset. Version 1 has no entry."""
+
+    __tablename__ = "dataset_versions"
+
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
+    version: Mapped[int] = mapped_column(primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    description: Mapped[dict[str, Any]]
+    """The members of the description that change."""
+    records: Mapped[bytes] = mapped_column(deferred=True)
+    """The labels, withdrawals and skips that it gave to existing rows."""
+    audit: Mapped[dict[str, Any] | None] = mapped_column(deferred=True)
+    """Made when it is first asked for."""
+
+
+class AddedFile(Base):
+    __tablename__ = "added_files"
+
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
+    version: Mapped[int] = mapped_column(primary_key=True)
+    key: Mapped[str]
+    """By which a retried request finds it."""
+    description: Mapped[dict[str, Any]]
 
 
 class RowBlock(Base):
@@ -64,6 +94,55 @@ class RowBlock(Base):
     dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
     columns: Mapped[bytes]
+
+
+class FieldBlock(Base):
+    """One of the other columns, for the rows of a block, as a JSON list. Absent where all blank."""
+
+    __tablename__ = "field_blocks"
+
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
+    place: Mapped[int] = mapped_column(primary_key=True)
+    """Among the dataset's `columns`."""
+    number: Mapped[int] = mapped_column(primary_key=True)
+    cells: Mapped[bytes]
+
+
+class LabelBlock(Base):
+    """Every label record of a block's rows, oldest first. It is only ever appended to."""
+
+    __tablename__ = "label_blocks"
+
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    records: Mapped[bytes]
+
+
+class Batch(Base):
+    """Rows to label. How far it has got follows from the records made after its `version`."""
+
+    __tablename__ = "batches"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), index=True)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    version: Mapped[int]
+    closed_version: Mapped[int | None]
+    request: Mapped[dict[str, Any]]
+    rows: Mapped[bytes]
+    draw: Mapped[bytes | None] = mapped_column(deferred=True)
+    """For a random batch, the rest of `sampling.Batch`."""
+
+
+class Claim(Base):
+    """The rows on someone's labelling screen, which others are not given for a while."""
+
+    __tablename__ = "claims"
+
+    batch_id: Mapped[str] = mapped_column(_owner("batches"), primary_key=True)
+    labeller: Mapped[str] = mapped_column(primary_key=True)
+    rows: Mapped[bytes]
+    claimed_at: Mapped[datetime]
 
 
 class UploadedPredictions(Base):
@@ -128,6 +207,7 @@ class CachedAnswer(Base):
     score: Mapped[float | None]
     reason: Mapped[str | None]
     answered_at: Mapped[datetime] = mapped_column(default=now)
+    label: Mapped[int | None]
 
 
 class AnswerUse(Base):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Rows
+from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.scale import Scale
 
@@ -33,6 +33,33 @@ class LabelRecords:
         rows = np.flatnonzero(labels != UNANSWERED)
         return cls((labeller,), rows, np.zeros(len(rows), np.intp), labels[rows])
 
+    def take(self, which: Mask) -> "LabelRecords":
+        return LabelRecords(
+            self.labellers, self.rows[which], self.given_by[which], self.labels[which]
+        )
+
+    @property
+    def final(self) -> Mask:
+        """The records that `FINAL` gave."""
+        return np.array([name == FINAL for name in self.labellers], np.bool_)[self.given_by]
+
+    def settled(self, rows: Rows) -> Labels:
+        """These rows' labels: `FINAL`'s, or else the most frequent, or else `UNANSWERED`."""
+        having, labels = self.rows, self.labels
+        if (np.diff(having) <= 0).any():
+            having, places = np.unique(having, return_inverse=True)
+            votes = tie_breakers(having, int(labels.max()) + 1)
+            np.add.at(votes, (places, labels), np.where(self.final, np.inf, 1))
+            labels = votes.argmax(1).astype(np.int8)
+        places = np.searchsorted(having, rows)
+        found = np.append(having, -1)[places] == rows
+        return np.where(found, np.append(labels, 0)[places], UNANSWERED).astype(np.int8)
+
+    def disputed(self) -> Rows:
+        """The rows on which labellers differ, and that `FINAL` has not settled."""
+        rows = np.unique(self.rows * 128 + self.labels) // 128
+        return np.setdiff1d(rows[1:][np.diff(rows) == 0], self.rows[self.final])
+
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
@@ -50,16 +77,8 @@ class Snapshot:
 
     @cached_property
     def labels(self) -> Labels:
-        """Each row's label: `FINAL`'s, or else the most frequent. `UNANSWERED` if it has none."""
-        records, labels = self.records, np.full(len(self), UNANSWERED, np.int8)
-        labels[records.rows] = records.labels
-        if len(records.labellers) > 1:
-            rows, places = np.unique(records.rows, return_inverse=True)
-            votes = np.zeros((len(rows), len(self.scale)))
-            weights = [np.inf if name == FINAL else 1 for name in records.labellers]
-            np.add.at(votes, (places, records.labels), np.take(weights, records.given_by))
-            labels[rows] = (votes + tie_breakers(rows, len(self.scale))).argmax(1)
-        return labels
+        """Each row's label, `UNANSWERED` if it has none."""
+        return self.records.settled(np.arange(len(self)))
 
     @cached_property
     def labelled_rows(self) -> Rows:

@@ -1,4 +1,4 @@
-"""A dataset as it is described to users, and its rows in the form that its hash is taken of."""
+"""A dataset as it is described to users."""
 
 from hashlib import sha256
 
@@ -6,16 +6,17 @@ import numpy as np
 from pydantic import Field
 from pydantic_core import to_json
 
-from sentikappa.core.corpus import Corpus
 from sentikappa.core.results import Document
+from sentikappa.core.scale import Scale
+from sentikappa.core.snapshot import FILE_LABELLER, Snapshot
 from sentikappa.reading.audit import Audit
 from sentikappa.reading.dataset import Reading
 from sentikappa.reading.rows import Skipped
 from sentikappa.reading.table import ReadAs
 from sentikappa.schemas import Name, Request
 
-BLOCK_ROWS = 1_000
-"""Part of the stored format."""
+_HASHED_AT_ONCE = 1_000
+"""Stored hashes depend on it."""
 
 
 class Naming(Request):
@@ -25,52 +26,85 @@ class Naming(Request):
     )
 
 
+class Reviewed(Document):
+    row_count: int = Field(description="Rows that were labelled again in a review.")
+    changed: int = Field(description="Those whose label it changed.")
+
+
 class Description(Document):
     name: str
     group: str | None
-    row_count: int
+    version: int = Field(1, description="Rises with each change to the rows or their labels.")
+    row_count: int = Field(description="Rows that have a label.")
+    unlabelled_count: int = 0
     labels: list[str] = Field(description="The scale, lowest first.")
+    ordered: bool = True
     label_counts: dict[str, int]
+    labellers: list[str] = Field([FILE_LABELLER], description="`file` gave a file's own labels.")
+    labelled_at_random: bool = Field(False, description="Of the first file.")
+    reviewed: Reviewed | None = None
+    columns: list[str] = Field([], description="The other columns, as in a row's `fields`.")
     target: list[str]
     language: str
     skipped: Skipped
     read_as: ReadAs
     audit: Audit
-    sha256: str = Field(description="Of the rows as they were read, whatever the file's format.")
+    sha256: str = Field(
+        description="Of the rows as they were read, whatever the file's format, and of each "
+        "change since."
+    )
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(tuple(self.labels), self.ordered)
+
+    @property
+    def total_count(self) -> int:
+        """All rows, with a label or not."""
+        return self.row_count + self.unlabelled_count
 
 
-def describe(reading: Reading, naming: Naming, blocks: list[bytes] | None = None) -> Description:
-    corpus, digest = reading.corpus, sha256()
-    for block in blocks or pack(corpus):
-        digest.update(block)
-    counts = np.bincount(corpus.labels, minlength=len(corpus.scale)).tolist()
+def describe(reading: Reading, naming: Naming) -> Description:
+    snapshot, scale = reading.snapshot, reading.snapshot.scale
+    counts = np.bincount(snapshot.labels[snapshot.labelled_rows], minlength=len(scale)).tolist()
+    records = snapshot.records
     return Description(
-        name=naming.name or "rows",
+        name=naming.name or default_name(reading),
         group=naming.group,
-        row_count=len(corpus),
-        labels=list(corpus.scale.labels),
-        label_counts=dict(zip(corpus.scale.labels, counts, strict=True)),
-        target=list(corpus.inputs.target),
-        language=corpus.inputs.language,
+        row_count=sum(counts),
+        unlabelled_count=len(snapshot) - sum(counts),
+        labels=list(scale.labels),
+        ordered=scale.ordered,
+        label_counts=dict(zip(scale.labels, counts, strict=True)),
+        labellers=[records.labellers[at] for at in np.flatnonzero(np.bincount(records.given_by))],
+        labelled_at_random=reading.labelled_at_random,
+        columns=list(snapshot.fields),
+        target=list(snapshot.inputs.target),
+        language=snapshot.inputs.language,
         skipped=reading.skipped,
         read_as=reading.read_as,
         audit=reading.audit,
-        sha256=digest.hexdigest(),
+        sha256=rows_hash(snapshot),
     )
 
 
-def pack(corpus: Corpus) -> list[bytes]:
-    """The rows as blocks. Done before the transaction, to keep that short."""
-    texts, targets, ids = corpus.inputs.texts, corpus.inputs.row_targets, corpus.ids
-    spans = (slice(start, start + BLOCK_ROWS) for start in range(0, len(corpus), BLOCK_ROWS))
-    return [
-        to_json(
-            {
-                "texts": texts[span],
-                "labels": corpus.labels[span].tolist(),
-                "ids": None if ids is None else ids[span],
-                "targets": None if targets is None else targets[span],
-            }
-        )
-        for span in spans
-    ]
+def default_name(reading: Reading) -> str:
+    """The file's name, and the sheet's where the workbook has several."""
+    sheet = f" ({reading.read_as.sheet})" if len(reading.sheets) > 1 else ""
+    return (reading.name or "rows")[: 200 - len(sheet)] + sheet
+
+
+def rows_hash(snapshot: Snapshot) -> str:
+    """Of the texts, labels, ids and targets."""
+    texts, targets, ids = snapshot.inputs.texts, snapshot.inputs.row_targets, snapshot.ids
+    digest = sha256()
+    for start in range(0, len(snapshot), _HASHED_AT_ONCE):
+        span = slice(start, start + _HASHED_AT_ONCE)
+        block = {
+            "texts": texts[span],
+            "labels": snapshot.labels[span].tolist(),
+            "ids": None if ids is None else ids[span],
+            "targets": None if targets is None else targets[span],
+        }
+        digest.update(to_json(block))
+    return digest.hexdigest()

@@ -10,7 +10,8 @@ from app.api.dependencies import IdempotencyKey, Paging, PathId, Service
 from app.api.forms import FILE, form_content, read_form
 from app.examples import example_rows
 from app.services.datasets import datasets
-from app.services.datasets.datasets import Dataset, Preview, Row
+from app.services.datasets.datasets import Dataset, Preview
+from app.services.datasets.rows import DatasetRow
 from app.services.schemas import Page
 from app.settings import Settings
 from sentikappa import schemas
@@ -103,7 +104,7 @@ def get_dataset(context: Service, id: PathId) -> Dataset:
 
 
 @router.get("/{id}/rows")
-def list_rows(context: Service, id: PathId, window: Paging) -> Page[Row]:
+def list_rows(context: Service, id: PathId, window: Paging) -> Page[DatasetRow]:
     """In file order, with the texts untouched."""
     return datasets.rows(context, id, window)
 
@@ -119,7 +120,6 @@ def delete_dataset(context: Service, id: PathId, query: Annotated[Deletion, Quer
 
 async def _read_files(request: Request, settings: Settings) -> tuple[Reading, _Fields]:
     form, files = await read_form(request, DatasetForm, several=["file"], optional="labels_file")
-    form.name = form.name or files["file"][0].name[:200]
     labels_file = next(iter(files["labels_file"]), None)
     return await run_in_threadpool(read_files, files["file"], labels_file, form, settings), form
 

@@ -1,83 +1,141 @@
-"""Storing, reading and deleting datasets."""
+"""Storing, reading and deleting datasets. Wherever a version is optional, None is the newest."""
 
-from datetime import datetime
+from collections.abc import Sequence
 
 import numpy as np
 from pydantic import Field
 
 from app.services.context import AppContext
+from app.services.datasets import rows as listing
+from app.services.datasets import versions
+from app.services.datasets.rows import DatasetRow
+from app.services.datasets.rows import Row as Row
+from app.services.datasets.rows import as_rows as as_rows
+from app.services.datasets.versions import Dataset as Dataset
+from app.services.datasets.versions import Version
 from app.services.schemas import Page, Window, key_reused, new_id
-from app.store import caches, datasets, tables
+from app.store import caches, datasets
 from sentikappa.core.arrays import Rows
 from sentikappa.core.corpus import Corpus
-from sentikappa.core.results import Document
-from sentikappa.reading import Reading
-from sentikappa.reading.description import Description, Naming, describe, pack
+from sentikappa.core.snapshot import Snapshot
+from sentikappa.reading import Audit, Origin, Reading
+from sentikappa.reading.audit import audit
+from sentikappa.reading.description import Description, Naming, describe
 
 _PREVIEW_ROWS = 10
-_IDENTITY = ("name", "group", "labels", "target", "language", "sha256")
-
-
-class Dataset(Description):
-    id: str
-    created_at: datetime
-
-
-class Row(Document):
-    index: int = Field(description="The position among the rows that were kept, from 0.")
-    id: str | None
-    text: str
-    label: str
-    target: str | list[str] | None
+_IDENTITY = {"name", "group", "labels", "target", "language", "sha256"}
 
 
 class Preview(Description):
-    columns: list[str]
-    rows: list[Row] = Field(description="The first few.")
+    columns: list[str] = Field(description="All the file's columns.")
+    kept_columns: list[str] = Field(description="Those that would be the dataset's `columns`.")
+    rows: list[DatasetRow] = Field(description="The first few.")
 
 
 def preview(reading: Reading, naming: Naming) -> Preview:
     """What `create` would store, without storing it."""
-    first = np.arange(min(_PREVIEW_ROWS, len(reading.corpus)))
+    about, read = describe(reading, naming), reading.snapshot
+    first = np.arange(min(_PREVIEW_ROWS, len(read)))
+    part = Corpus(read.inputs, read.labels, read.scale, read.ids, read.fields).take(first)
     return Preview(
-        **dict(describe(reading, naming)),
-        columns=reading.columns,
-        rows=as_rows(reading.corpus.take(first), first),
+        **dict(about) | {"columns": reading.columns},
+        kept_columns=about.columns,
+        rows=listing.in_full(part, first, read.records),
     )
 
 
 def create(
     context: AppContext, reading: Reading, naming: Naming, key: str | None = None
 ) -> Dataset:
-    blocks = pack(reading.corpus)
-    description = describe(reading, naming, blocks).model_dump(mode="json")
+    id, about, origin = new_id("dataset", key), describe(reading, naming), reading.origin
+    places = origin and np.append(origin.row_count, origin.rows).astype("<i4").tobytes()
     with context.database.write() as session:
-        stored = datasets.add(session, new_id("dataset", key), description, blocks)
-    if any(stored.description[part] != description[part] for part in _IDENTITY):
+        added = datasets.add(session, id, about.model_dump(mode="json"), places)
+        dataset = Version.open(session, id, 1).dataset
+        if added:
+            versions.append(session, dataset, reading.snapshot)
+    if dataset.model_dump(include=_IDENTITY) != about.model_dump(include=_IDENTITY):
         raise key_reused()
-    return _view(stored)
+    return dataset
 
 
-def get(context: AppContext, id: str) -> Dataset:
+def get(context: AppContext, id: str, version: int | None = None) -> Dataset:
+    """Quick, but with the audit of version 1."""
     with context.database.read() as session:
-        return _view(datasets.get(session, id))
+        return Version.open(session, id, version).dataset
+
+
+def audited(context: AppContext, id: str, version: int | None = None) -> Dataset:
+    """With the audit of that version's rows and labels."""
+    with context.database.read() as session:
+        opened = Version.open(session, id, version)
+        dataset = opened.dataset
+        if dataset.version == 1:
+            return dataset
+        if known := datasets.version(session, id, dataset.version).audit:
+            return dataset.model_copy(update={"audit": Audit(**known)})
+        read = opened.snapshot()
+    dataset.audit = audit(read, dataset.read_as, dataset.skipped)
+    with context.database.write() as session:
+        datasets.get(session, id, hold=True)
+        datasets.version(session, id, dataset.version).audit = dataset.audit.model_dump(mode="json")
+    return dataset
 
 
 def newest(context: AppContext, window: Window) -> Page[Dataset]:
     with context.database.read() as session:
         found, total = datasets.newest(session, window.limit, window.offset)
-    return Page(items=[_view(stored) for stored in found], total=total)
+        return Page(items=[Version.of(session, stored).dataset for stored in found], total=total)
 
 
-def rows(context: AppContext, id: str, window: Window) -> Page[Row]:
-    total = get(context, id).row_count
-    wanted = np.array(range(total)[window.span], np.intp)
-    return Page(items=as_rows(corpus(context, id, wanted), wanted), total=total)
+def rename(context: AppContext, id: str, naming: Naming) -> Dataset:
+    """Changes the members that were given. A null group removes it."""
+    changes = naming.model_dump(exclude_unset=True, exclude=None if naming.name else {"name"})
+    with context.database.write() as session:
+        stored = datasets.get(session, id, change=True)
+        stored.description = stored.description | changes
+        return Version.of(session, stored).dataset
 
 
-def corpus(context: AppContext, id: str, rows: Rows | None = None) -> Corpus:
+def rows(context: AppContext, id: str, window: Window) -> Page[DatasetRow]:
+    return listing.page(context, id, listing.RowSelection(**dict(window)))
+
+
+def snapshot(
+    context: AppContext, id: str, version: int | None = None, fields: Sequence[str] = ()
+) -> Snapshot:
+    """All rows, with these of the other columns."""
     with context.database.read() as session:
-        return datasets.corpus(session, datasets.get(session, id), rows)
+        return Version.open(session, id, version).snapshot(fields)
+
+
+def corpus(
+    context: AppContext,
+    id: str,
+    rows: Rows | None = None,
+    version: int | None = None,
+    fields: Sequence[str] = (),
+) -> Corpus:
+    """The labelled rows; or those at the indices `rows`, `UNANSWERED` where they have no label."""
+    with context.database.read() as session:
+        opened = Version.open(session, id, version)
+        return opened.corpus(opened.labelled_rows() if rows is None else rows, fields)
+
+
+def labelled_rows(context: AppContext, id: str, version: int | None = None) -> Rows:
+    """The lasting index of each row of `corpus`."""
+    with context.database.read() as session:
+        return Version.open(session, id, version).labelled_rows()
+
+
+def origin(context: AppContext, id: str) -> Origin | None:
+    """Where the rows stood in the first file, if some of its rows were left out."""
+    with context.database.read() as session:
+        packed = datasets.get(session, id).origin
+    if packed is None:
+        return None
+    numbers = np.frombuffer(packed, "<i4")
+    return Origin(int(numbers[0]), numbers[1:].astype(np.intp))
 
 
 def delete(context: AppContext, id: str, purge_answers: bool) -> None:
@@ -87,23 +145,3 @@ def delete(context: AppContext, id: str, purge_answers: bool) -> None:
             caches.purge_answers(session, datasets.lock(session, id))
         datasets.delete(session, id)
     context.database.forget_deleted()
-
-
-def as_rows(part: Corpus, indices: Rows) -> list[Row]:
-    """`part` holds the dataset's rows at `indices`."""
-    ids = part.ids or [None] * len(part)
-    columns = zip(indices.tolist(), ids, part.inputs.questions(), part.labels.tolist(), strict=True)
-    return [
-        Row(
-            index=index,
-            id=id,
-            text=text,
-            label=part.scale.labels[label],
-            target=aliases[0] if len(aliases) == 1 else list(aliases) or None,
-        )
-        for index, id, (text, aliases), label in columns
-    ]
-
-
-def _view(stored: tables.Dataset) -> Dataset:
-    return Dataset(id=stored.id, created_at=stored.created_at, **stored.description)

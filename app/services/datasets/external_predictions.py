@@ -7,16 +7,17 @@ import numpy as np
 from pydantic import Field
 
 from app.services.context import AppContext
-from app.services.datasets.datasets import corpus
+from app.services.datasets.datasets import get as get_dataset
+from app.services.datasets.datasets import origin, snapshot
 from app.services.schemas import Page, Window
 from app.store import datasets, tables
 from app.store.database import Session
-from sentikappa.core.arrays import UNANSWERED
+from sentikappa.core.arrays import UNANSWERED, Rows
 from sentikappa.core.results import Document
 from sentikappa.errors import Conflict, InvalidInput, NotFound
 from sentikappa.evaluation.contenders import Contender, GivenAnswers
 from sentikappa.experiments.plans import UPLOADED
-from sentikappa.reading import PredictionOptions, Upload, read_predictions
+from sentikappa.reading import PredictionOptions, Upload, id_columns, read_answers
 from sentikappa.systems.choosing import ChosenSystem
 
 
@@ -27,7 +28,7 @@ class UploadedPredictions(Document):
     created_at: datetime
     answered: int = Field(description="Rows that have a prediction.")
     as_polarity: bool = Field(description="Polarity words, rather than the dataset's own labels.")
-    matched_by: Literal["id", "position"]
+    matched_by: Literal["id", "text", "position"]
     label_column: str | None = Field(None, description="The column that the answers came from.")
 
 
@@ -35,7 +36,9 @@ def create(
     context: AppContext, dataset_id: str, name: str, file: Upload, options: PredictionOptions
 ) -> UploadedPredictions:
     """Sending the same predictions again changes nothing."""
-    read = read_predictions(file, corpus(context, dataset_id), options, context.settings)
+    dataset = get_dataset(context, dataset_id)
+    rows = snapshot(context, dataset_id, dataset.version, id_columns(dataset.columns))
+    read = read_answers(file, rows, options, context.settings, origin(context, dataset_id))
     description = {
         "answered": int(np.count_nonzero(read.labels != UNANSWERED)),
         "as_polarity": read.as_polarity,
@@ -48,8 +51,9 @@ def create(
         stored = datasets.predictions(session, dataset_id)[name]
         if (stored.labels, stored.description) != (read.labels.tobytes(), description):
             raise Conflict(
-                f"The dataset has other predictions named '{name}'. Choose another `name`, or "
-                "delete those first.",
+                f"The dataset has other predictions named '{name}'.",
+                "Choose another $name, or delete those first.",
+                code="name_taken",
                 field="name",
             )
         return _view(stored)
@@ -72,13 +76,21 @@ def delete(context: AppContext, dataset_id: str, name: str) -> None:
         session.delete(_named(session, dataset_id, name))
 
 
-def contender(context: AppContext, dataset_id: str, chosen: ChosenSystem) -> Contender:
+def contender(
+    context: AppContext, dataset_id: str, chosen: ChosenSystem, rows: Rows | None = None
+) -> Contender:
+    """With the answers for the rows at these indices. A row added since the upload has none."""
     with context.database.read() as session:
         try:
             stored = _named(session, dataset_id, chosen.system.removeprefix(UPLOADED))
         except NotFound as error:
-            raise InvalidInput(error.detail, field="systems") from None
-        given = GivenAnswers(np.frombuffer(stored.labels, np.int8), _view(stored).as_polarity)
+            raise InvalidInput(
+                error.cause, error.advice, code=error.code, field="systems"
+            ) from None
+        labels = np.frombuffer(stored.labels, np.int8)
+    if rows is not None:
+        labels = np.append(labels, np.int8(UNANSWERED)).take(rows, mode="clip")
+    given = GivenAnswers(labels, _view(stored).as_polarity)
     return Contender(chosen.name, chosen.system, "pretrained", given)
 
 
@@ -87,7 +99,9 @@ def _named(session: Session, dataset_id: str, name: str) -> tables.UploadedPredi
     if name not in found:
         raise NotFound(
             f"The dataset has no uploaded predictions named '{name[:50]}'. It has: "
-            f"{', '.join(found) or 'none'}. POST /datasets/{{id}}/predictions adds some."
+            f"{', '.join(found) or 'none'}.",
+            "POST /datasets/{id}/predictions adds some.",
+            code="no_uploaded_predictions",
         )
     return found[name]
 
