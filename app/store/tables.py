@@ -184,6 +184,20 @@ class Job(Base):
     starts: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime] = mapped_column(default=now, index=True)
     finished_at: Mapped[datetime | None]
+    queue: Mapped[str] = mapped_column(server_default="jobs")
+    """Which of the queues it waits in."""
+    failure: Mapped[dict[str, Any] | None]
+    """`error` as data: its code, cause, advice and field."""
+
+
+class CallBudget(Base):
+    """How many more requests that may be billed a job may send, over all its restarts."""
+
+    __tablename__ = "call_budgets"
+
+    job_id: Mapped[str] = mapped_column(_owner("jobs"), primary_key=True)
+    account: Mapped[str] = mapped_column(primary_key=True)
+    tries_left: Mapped[int]
 
 
 class Artifact(Base):

@@ -1,4 +1,4 @@
-"""Datasets gain versions, other columns, label records and batches."""
+"""Datasets gain versions, other columns, label records and batches; jobs, queues and budgets."""
 
 import json
 import struct
@@ -11,7 +11,30 @@ down_revision = "0001"
 
 
 def upgrade() -> None:
+    _upgrade_datasets()
+    _upgrade_jobs()
+
+
+def _upgrade_jobs() -> None:
+    op.add_column("jobs", _required("queue", sa.Text(), server_default="jobs"))
+    op.add_column("jobs", sa.Column("failure", sa.JSON()))
+    _create(
+        "call_budgets",
+        ["job_id", "account"],
+        _required("account", sa.Text()),
+        _required("tries_left", sa.Integer()),
+        owner=("job_id", "jobs"),
+    )
     op.add_column("cached_answers", sa.Column("label", sa.Integer()))
+    # These held no answer, and kept their texts from ever being asked again.
+    op.execute(
+        "DELETE FROM cached_answers WHERE system = 'llm' AND reason IN ("
+        "'the reply is not a label', 'the reply reached its token limit without a label', "
+        "'the text is too long for the model')"
+    )
+
+
+def _upgrade_datasets() -> None:
     op.add_column("datasets", _required("version", sa.Integer(), server_default="1"))
     op.add_column("datasets", sa.Column("origin", sa.LargeBinary()))
     _create(
@@ -86,7 +109,9 @@ def _create(name, key, *columns, owner=("dataset_id", "datasets")) -> sa.Table:
 def _copy_labels(label_blocks: sa.Table) -> None:
     """Each row's label becomes a record: the row, the first labeller, the label, version 1."""
     connection = op.get_bind()
-    one = sa.text("SELECT columns FROM row_blocks WHERE dataset_id = :dataset_id AND number = :number")
+    one = sa.text(
+        "SELECT columns FROM row_blocks WHERE dataset_id = :dataset_id AND number = :number"
+    )
     for key in connection.execute(sa.text("SELECT dataset_id, number FROM row_blocks")).all():
         labels = json.loads(connection.scalar(one, key._asdict()))["labels"]
         rows = enumerate(labels, key.number * 1_000)

@@ -1,5 +1,6 @@
 """Datasets and their rows."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -121,7 +122,8 @@ def delete_dataset(context: Service, id: PathId, query: Annotated[Deletion, Quer
 async def _read_files(request: Request, settings: Settings) -> tuple[Reading, _Fields]:
     form, files = await read_form(request, DatasetForm, several=["file"], optional="labels_file")
     labels_file = next(iter(files["labels_file"]), None)
-    return await run_in_threadpool(read_files, files["file"], labels_file, form, settings), form
+    reading = await run_in_threadpool(read_files, files["file"], labels_file, form, settings)
+    return replace(reading, name=files["file"][0].name), form
 
 
 async def _read_json(request: Request, settings: Settings) -> tuple[Reading, _Fields]:

@@ -140,8 +140,7 @@ def origin(context: AppContext, id: str) -> Origin | None:
 
 def delete(context: AppContext, id: str, purge_answers: bool) -> None:
     """Its experiments and models go with it, and those that are running stop."""
-    with context.database.write() as session:
+    with context.database.deleting() as session:
         if purge_answers:
             caches.purge_answers(session, datasets.lock(session, id))
         datasets.delete(session, id)
-    context.database.forget_deleted()

@@ -145,5 +145,7 @@ def _matching(opened: Version, selection: RowSelection) -> Rows:
     for some in in_parts(rows):
         inputs, ids = opened.texts(some)
         pairs = zip(inputs.texts, ids or [None] * len(some), strict=True)
-        found += [wanted in text.casefold() or wanted in (id or "").casefold() for text, id in pairs]
+        found += [
+            wanted in text.casefold() or wanted in (id or "").casefold() for text, id in pairs
+        ]
     return rows[np.array(found, np.bool_)]
