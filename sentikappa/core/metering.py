@@ -6,8 +6,6 @@ from contextlib import AbstractContextManager, contextmanager
 from hashlib import sha256
 from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
 
-from pydantic import BaseModel, Field, JsonValue
-
 from sentikappa.core.corpus import Question
 from sentikappa.core.systems import Answer
 
@@ -48,23 +46,6 @@ class MeteredSystem(Protocol):
         Systems that run together share `billed`, the keys of the calls charged for so far. The
         charge goes into the context's budget, which the system's later calls never pass.
         """
-
-
-class Prompt(BaseModel):
-    """All that a chat model is sent, with a placeholder for the text."""
-
-    system_message: str
-    user_message: str
-    parameters: dict[str, JsonValue] = Field(description="Without any that may hold a secret.")
-    note: str | None = Field(None, description="A sentence on when the parameters differ.")
-
-
-@runtime_checkable
-class PromptedSystem(Protocol):
-    """A system that a methods section must describe by its prompt."""
-
-    @property
-    def prompt(self) -> Prompt: ...
 
 
 class AnswerCache(Protocol):

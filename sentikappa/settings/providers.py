@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, Field, JsonValue, PositiveFloat, PositiveInt, SecretStr
 
+from sentikappa.settings.lists import CommaSeparated
+
 
 class ProviderSettings(BaseModel):
     # Watson, under IBM's own names
@@ -18,10 +20,16 @@ class ProviderSettings(BaseModel):
     llm_url: str | None = None
     llm_api_key: SecretStr | None = None
     llm_model: str | None = None
-    llm_parameters: dict[str, JsonValue] = {"temperature": 0, "max_tokens": 512}
+    llm_models: CommaSeparated = Field((), validate_default=False)
+    llm_parameters: dict[str, JsonValue] | None = None
     llm_rate: PositiveFloat = 10
     llm_calls_at_once: PositiveInt = 8
 
     # Calls to Watson and to the chat endpoint
     remote_attempts: PositiveInt = 7
     remote_timeout_seconds: PositiveFloat = 60
+
+    @property
+    def chat_models(self) -> tuple[str, ...]:
+        """Those that a request may pick. The first is the default."""
+        return tuple(dict.fromkeys(filter(None, (self.llm_model, *self.llm_models))))

@@ -5,10 +5,12 @@ Their answers are made from a few words and a hash, and say nothing about the re
 
 import base64
 import json
+import re
 import secrets
 import threading
 import time
 import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs
@@ -24,6 +26,9 @@ class Reply:
 
 RESET = Reply(status=0)
 """Drops the connection without a reply."""
+
+SPACES = Reply(status=0)
+"""Says 200, and then sends spaces until the caller hangs up, as some gateways do."""
 
 
 @dataclass
@@ -59,7 +64,9 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         content = self.rfile.read(int(self.headers["Content-Length"]))
         reply = self.server.stand_in.handle(self.path, self.headers, content)
-        if reply is RESET:
+        if reply is SPACES:
+            self._send_spaces()
+        if reply is RESET or reply is SPACES:
             self.close_connection = True
             return
         is_page = isinstance(reply.body, str)
@@ -74,6 +81,14 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(payload)
         except ConnectionError:  # The caller timed out.
             self.close_connection = True
+
+    def _send_spaces(self):
+        self.send_response(200)
+        self.end_headers()
+        with suppress(ConnectionError):
+            while True:
+                self.wfile.write(b" ")
+                time.sleep(0.02)
 
     def log_message(self, *arguments):
         pass
@@ -91,6 +106,7 @@ class _StandIn:
         self.script = lambda call: None
         self.calls = []
         self.key = f"key-{secrets.token_hex(12)}"
+        self._released = threading.Event()
         self._lock = threading.Lock()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
@@ -101,12 +117,19 @@ class _StandIn:
         return self
 
     def __exit__(self, *exception):
+        self._released.set()
         self._server.shutdown()
         self._server.server_close()
 
     def reset(self):
         self.calls = []
         self.script = lambda call: None
+        self._released.set()
+        self._released = threading.Event()
+
+    def hang(self, call):
+        """A script: no reply until `reset`, and then the usual one."""
+        self._released.wait()
 
     def handle(self, path, headers, content):
         with self._lock:
@@ -188,7 +211,18 @@ class ChatStandIn(_StandIn):
             return error(404, "Not Found")
         if call.headers["Authorization"] != f"Bearer {self.key}":
             return error(401, f"Incorrect API key provided: {call.headers['Authorization']}")
-        return chat_reply(label_of(data_in(call)["text"]))
+        text = data_in(call)["text"]
+        if labels := labels_in(call):
+            side = ["negative", "neutral", "positive"].index(label_of(text))
+            named = (label for label in labels if label in text.split())
+            return chat_reply(next(named, labels[side * (len(labels) - 1) // 2]))
+        return chat_reply(label_of(text))
+
+
+def labels_in(call):
+    """Those that the question lists, if it is not about polarity. A text that holds one gets it."""
+    listed = re.search(r"\[.*\]", call.body["messages"][-1]["content"].rpartition("\n")[2])
+    return listed and json.loads(listed[0])
 
 
 def data_in(call):

@@ -10,8 +10,10 @@ from functools import partial
 
 import pytest
 
+from sentikappa.core.corpus import Texts
 from sentikappa.errors import InvalidInput, UpstreamFailure
 from sentikappa.systems.remote import calls
+from tests.support.service import wait_until
 from tests.support.stand_ins import RESET, ChatStandIn, Reply, WatsonStandIn, error, label_of
 from tests.support.systems import MemoryAnswers, MemoryPacer, ask, build, numbered, questions
 
@@ -71,7 +73,7 @@ def test_a_run_uses_what_another_has_paid_for_meanwhile(system, server, cache, n
 def test_the_cap_refuses_before_the_first_call(system, server):
     capped = system(max_calls=9)
     for attempt in (capped.check, partial(capped.answer, advance=lambda count: None)):
-        with pytest.raises(InvalidInput, match=r"needs 10 new calls.*`max_calls` is 9"):
+        with pytest.raises(InvalidInput, match=r"needs 10 new calls.*cap is 9.*`max_calls`"):
             attempt(questions(numbered(10)))
     assert not server.calls
 
@@ -214,3 +216,60 @@ def test_a_failed_commit_fails_the_run(system, server, cache, monkeypatch):
     with pytest.raises(OSError, match="disk full"):
         ask(system(), numbered(20))
     assert len(server.calls) == 1
+
+
+def test_a_quote_binds_to_the_calls_whether_or_not_they_are_cached(system):
+    before = system().check(questions(numbered(3)))
+    ask(system(), numbered(3))
+    after = system().check(questions(numbered(3)[::-1]))
+    assert (before.new_calls, before.further_tries) == (3, 20)
+    assert (after.new_calls, after.further_tries, after.digest) == (0, 0, before.digest)
+    other = system().check(questions(numbered(291)))
+    assert (other.further_tries, other.digest == before.digest) == (29, False)
+
+
+@pytest.mark.parametrize("fault", [RESET, Reply(504, "<html>")])
+@pytest.mark.parametrize("parts", [1, 6])
+def test_requests_that_may_be_billed_never_pass_the_quote(system, server, fault, parts):
+    server.script = lambda call: fault if call.number % 3 else None
+    asked, texts = system(), numbered(30)
+    charge = asked.check(questions(texts))
+    with pytest.raises(UpstreamFailure, match="further tries"):
+        for part in range(parts):
+            ask(asked, texts[part::parts])
+    assert 30 < len(server.calls) <= charge.new_calls + charge.further_tries == 50
+
+
+def test_refusals_that_cost_nothing_use_no_tries(system, server):
+    faults = [None, error(429, "slow"), error(503, "down")]
+    server.script = lambda call: faults[call.number % 3]
+    asked = system({"SENTIKAPPA_REMOTE_ATTEMPTS": "30"})
+    asked.check(questions(numbered(20)))
+    assert_right(ask(asked, numbered(20)), numbered(20))
+    assert len(server.calls) > 40
+
+
+def test_a_429_is_tried_by_the_clock_not_by_the_count(system, server, monkeypatch):
+    server.script = lambda call: error(429, "slow") if call.number < 4 else None
+    impatient = system({"SENTIKAPPA_REMOTE_ATTEMPTS": "2"})
+    assert_right(ask(impatient, ["good"]), ["good"])
+    monkeypatch.setattr(calls, "_RATE_LIMIT_SECONDS", 0.02)
+    server.script = lambda call: error(429, "slow")
+    with pytest.raises(UpstreamFailure, match=r"keeps failing.*429"):
+        ask(impatient, ["bad"])
+
+
+def test_the_first_timeout_is_told(system, server, caplog):
+    def script(call):
+        if call.number == 0:
+            return server.hang(call)
+        wait_until(lambda: "gave no reply within 0.5 seconds" in caplog.text, 20)
+        return None
+
+    server.script = script
+    assert_right(ask(system({"SENTIKAPPA_REMOTE_TIMEOUT_SECONDS": "0.5"}), ["good"]), ["good"])
+
+
+def test_texts_that_are_not_sent_whole_are_counted(system, name):
+    read = {"llm": 10_000, "watson": 50_000}[name]
+    assert system().count_cut(Texts(["a" * read, "b" * (read + 1), "b" * (read + 1)])) == 2

@@ -167,3 +167,17 @@ def test_a_stray_credentials_file_changes_nothing(server, tmp_path, monkeypatch)
     (tmp_path / "ibm-credentials.env").write_text(stray)
     monkeypatch.chdir(tmp_path)
     assert ask(build("watson", server.environment), ["good"]) == [Answer(1, 0.8)]
+
+
+def test_a_target_without_a_label_goes_by_its_score(server, watson):
+    server.script = lambda call: watson_reply({"targets": [{"text": "acme", "score": -0.4}]})
+    assert ask(watson, ["acme"], "acme") == [Answer(-1, -0.4)]
+
+
+def test_an_unknown_warning_is_no_answer(server):
+    watson = build("watson", server.environment | {"SENTIKAPPA_REMOTE_ATTEMPTS": "1"})
+    server.script = lambda call: Reply(body={"usage": {}, "warnings": ["sentiment: overloaded"]})
+    with pytest.raises(UpstreamFailure, match="overloaded"):
+        ask(watson, ["good acme"], "acme")
+    server.reset()
+    assert ask(watson, ["good acme"], "acme") == [Answer(1, 0.8)]

@@ -6,13 +6,15 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
-from threading import Event, Lock, Thread
+from threading import Event, Lock, Semaphore, Thread
 from typing import Any, TypeAlias
 
+from sentikappa.core.budget import further_tries
+from sentikappa.core.metering import Trouble
 from sentikappa.core.systems import Answer
 from sentikappa.errors import UpstreamFailure
 from sentikappa.systems.definition import SystemContext
-from sentikappa.systems.remote.faults import TransientError
+from sentikappa.systems.remote.faults import NoLabel, TransientError
 
 Body: TypeAlias = Mapping[str, Any]
 
@@ -23,57 +25,77 @@ _GRACE_SECONDS = 1.0
 _FIRST_BACKOFF_SECONDS = 0.25
 _LONGEST_BACKOFF_SECONDS = 8.0
 _LONGEST_RETRY_AFTER_SECONDS = 120.0
+_RATE_LIMIT_SECONDS = 65.0
+"""Many limits are by the minute, so a 429 is tried for longer than that."""
+_MOST_REPLIES_WITHOUT_A_LABEL = 20
+_RESUMES = "The answers so far are cached, so trying again resumes here."
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    send: Callable[[Body], Answer]
-    """One attempt, from any thread. Raises `TransientError` or `UpstreamFailure`."""
+    system: str
+    account: str
+    """Whose tries in the budget it spends."""
+    send: Callable[[Body], Answer | NoLabel]
+    """One try, from any thread. Raises `TransientError` or `UpstreamFailure`."""
     rate: float
     """Calls a second, over all workers."""
     calls_at_once: int
 
 
 class Calls:
-    """One run through `bodies`, which are under their cache keys."""
+    """One run through `bodies`, which are under their cache keys.
+
+    `proven` says that the service has labelled other texts of this run, asked in the same way.
+    """
 
     def __init__(
-        self, system: str, endpoint: Endpoint, context: SystemContext, bodies: Mapping[str, Body]
+        self, endpoint: Endpoint, context: SystemContext, bodies: Mapping[str, Body], proven: bool
     ) -> None:
-        self._system = system
         self._endpoint = endpoint
         self._context = context
+        self._proven = proven
         self._waiting = deque(bodies.items())
         self._total = self._unsent = len(bodies)
         self._answers: dict[str, Answer] = {}
+        self._without_a_label = 0
         self._outcomes: SimpleQueue[tuple[str, Answer] | Exception] = SimpleQueue()
+        self._troubles: dict[str, Trouble] = {}
         self._stopped = Event()
         self._threads: list[Thread] = []
         self._slots: deque[float] = deque()
         self._pacing = Lock()
+        self._quoted = context.budget.allowed(endpoint.account) is not None
+        self._further_tries = Semaphore(further_tries(len(bodies)))
+        self._wanting_a_try: set[str] = set()
+        self._drawn = 0
+        self._drawing = Lock()
         self._uncommitted: deque[tuple[str, Answer]] = deque()
         self._committing = Lock()
 
     def make(self, report: Callable[[list[str]], None]) -> dict[str, Answer]:
         """`report` hears of finished keys, or of none, several times a second. It may raise."""
-        try:
-            # The first call goes alone, so that a refusal costs one call.
-            self._hire(1)
-            while len(self._answers) < self._total:
-                report(self._collect())
-                if self._answers:
-                    self._hire(min(self._endpoint.calls_at_once, self._total - 1))
-        finally:
-            self._stopped.set()
-            # Calls in flight are paid for. A thread that outlasts this still commits its answer.
-            deadline = time.monotonic() + _GRACE_SECONDS
-            for thread in self._threads:
-                thread.join(max(0, deadline - time.monotonic()))
+        with self._context.watch_calls() as tell:
+            try:
+                # Calls go one at a time until one works, so that a wrong setting costs little.
+                self._hire(1)
+                while len(self._answers) < self._total:
+                    report(self._collect())
+                    troubles = list(self._troubles.values())
+                    tell(max(troubles, key=lambda trouble: trouble.timed_out, default=None))
+                    if self._answers and (self._proven or not self._without_a_label):
+                        self._hire(min(self._endpoint.calls_at_once, self._total - 1))
+            finally:
+                self._stopped.set()
+                # Calls in flight are paid for. A thread that outlasts this still commits its own.
+                deadline = time.monotonic() + _GRACE_SECONDS
+                for thread in self._threads:
+                    thread.join(max(0, deadline - time.monotonic()))
         return self._answers
 
     def _hire(self, count: int) -> None:
         while len(self._threads) < count:
-            thread = Thread(target=self._work, name=f"{self._system}-call", daemon=True)
+            thread = Thread(target=self._work, name=f"{self._endpoint.system}-call", daemon=True)
             thread.start()
             self._threads.append(thread)
 
@@ -96,6 +118,7 @@ class Calls:
                 return
             try:
                 if answer := self._ask(key, body):
+                    self._troubles.pop(key, None)
                     self._outcomes.put((key, answer))
             except Exception as error:
                 self._stopped.set()
@@ -103,36 +126,82 @@ class Calls:
 
     def _ask(self, key: str, body: Body) -> Answer | None:
         """None if the run stops first."""
-        backoff = _FIRST_BACKOFF_SECONDS
-        failures, answered = 0, len(self._answers)
+        backoff, spent, doubts = _FIRST_BACKOFF_SECONDS, True, 0
+        failures, answered, since = 0, len(self._answers), time.monotonic()
         while self._wait_for_slot():
             # Another run over the same texts may have paid for it by now.
             if cached := self._context.answers.get([key]):
                 return cached[key]
+            if spent and self._quoted:
+                self._draw(key)
             try:
-                answer = self._endpoint.send(body)
+                return self._keep(key, self._endpoint.send(body))
             except TransientError as fault:
                 # While other calls get through, the service is up and this one keeps its turn.
-                failures = failures + 1 if answered == len(self._answers) else 1
-                answered = len(self._answers)
-                self._give_up_if_hopeless(fault, failures)
+                if answered != len(self._answers):
+                    failures, answered, since = 0, len(self._answers), time.monotonic()
+                failures, spent = failures + 1, fault.billed
+                if fault.last_resort:
+                    doubts += 1
+                    if doubts >= (fault.attempts or self._context.settings.remote_attempts):
+                        return self._keep(key, fault.last_resort)
+                self._give_up_if_hopeless(fault, failures, time.monotonic() - since)
+                message = f"`{self._endpoint.system}` {fault.what}."
+                self._troubles[key] = Trouble(message, fault.timed_out)
                 self._stopped.wait(max(fault.wait, backoff * random.uniform(0.5, 1)))
                 backoff = min(2 * backoff, _LONGEST_BACKOFF_SECONDS)
-            else:
-                self._commit(key, answer)
-                return answer
         return None
 
-    def _give_up_if_hopeless(self, fault: TransientError, failures: int) -> None:
+    def _keep(self, key: str, reply: Answer | NoLabel) -> Answer:
+        if isinstance(reply, Answer):
+            self._proven = self._proven or reply.polarity is not None
+            self._commit(key, reply)
+            return reply
+        self._without_a_label += 1
+        if not self._proven and self._without_a_label >= _MOST_REPLIES_WITHOUT_A_LABEL:
+            raise UpstreamFailure(
+                f"The first {self._without_a_label} replies of `{self._endpoint.system}` hold no "
+                f"label, so the run stops. In the last, {reply.reason}: {reply.quoted}.",
+                reply.advice,
+                code="no_labels",
+            )
+        answer = Answer(None, reason=reply.reason)
+        if self._quoted:
+            self._context.budget.uncached[key] = answer
+        return answer
+
+    def _give_up_if_hopeless(self, fault: TransientError, failures: int, seconds: float) -> None:
+        patient = fault.last_resort or (fault.rate_limited and seconds < _RATE_LIMIT_SECONDS)
         if fault.wait > _LONGEST_RETRY_AFTER_SECONDS:
-            cause = f"asks for a pause of {fault.wait:,.0f} seconds. It {fault}"
-        elif failures >= self._context.settings.remote_attempts:
-            cause = f"keeps failing. The last time, it {fault}"
+            cause = f"asks for a pause of {fault.wait:,.0f} seconds. It {fault.what}"
+        elif failures >= self._context.settings.remote_attempts and not patient:
+            cause = f"keeps failing. The last time, it {fault.what}"
+        elif fault.billed and not self._further_tries.acquire(blocking=False):
+            raise self._out_of_tries(f" The last time, it {fault.what}.") from None
         else:
             return
-        raise UpstreamFailure(
-            f"`{self._system}` {cause}. The answers so far are cached, so a retry resumes here."
-        ) from None
+        cause = f"`{self._endpoint.system}` {cause}."
+        raise UpstreamFailure(cause, _RESUMES, code="service_failing") from None
+
+    def _draw(self, key: str) -> None:
+        """Takes a try before it is sent, so that a crash cannot hide it. In a job that is a
+        database write, so one thread draws for all that are waiting."""
+        self._wanting_a_try.add(key)
+        with self._drawing:
+            wanted, budget = len(self._wanting_a_try), self._context.budget
+            self._drawn = self._drawn or budget.draw(self._endpoint.account, wanted)
+            if not self._drawn:
+                raise self._out_of_tries()
+            self._drawn -= 1
+            self._wanting_a_try.remove(key)
+
+    def _out_of_tries(self, last_fault: str = "") -> UpstreamFailure:
+        return UpstreamFailure(
+            f"`{self._endpoint.system}` has used up its further tries on requests that may have "
+            f"been billed but brought no answer, so the run stops.{last_fault}",
+            _RESUMES,
+            code="tries_used_up",
+        )
 
     def _wait_for_slot(self) -> bool:
         """Whether to go ahead. Threads queue at the lock, so little time is booked ahead."""
@@ -151,7 +220,7 @@ class Calls:
         """A booking is a database write, so one covers several calls."""
         rate = self._endpoint.rate
         count = max(1, min(self._unsent, int(rate * _BOOKING_SECONDS)))
-        start = self._context.pacer.reserve(self._system, count / rate) + time.monotonic()
+        start = self._context.pacer.reserve(self._endpoint.system, count / rate) + time.monotonic()
         self._slots.extend(start + slot / rate for slot in range(count))
 
     def _commit(self, key: str, answer: Answer) -> None:
@@ -160,4 +229,4 @@ class Calls:
         with self._committing:
             group = dict(self._uncommitted.popleft() for _ in range(len(self._uncommitted)))
             if group:
-                self._context.answers.put(self._system, group)
+                self._context.answers.put(self._endpoint.system, group)

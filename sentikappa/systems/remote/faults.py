@@ -1,27 +1,62 @@
-"""Which failures of a remote service pass, and how to quote the others safely."""
+"""Which failures of a remote service pass, which may have been billed, and how to quote them."""
 
 import time
+from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
+from typing import NamedTuple
 
 from pydantic import SecretStr
 
+from sentikappa.core.systems import Answer
+
 _QUOTED_CHARACTERS = 300
+_NO_WORK_DONE = (408, 500, 503, 529)
+"""The service's own word that it failed. With any other 5xx a gateway speaks for it."""
 
 
+class NoLabel(NamedTuple):
+    """A reply that a mended server or another setting could turn into a label. Never cached."""
+
+    reason: str
+    """Why the row is unanswered. It holds no text."""
+    quoted: str
+    advice: str
+
+
+@dataclass(eq=False)
 class TransientError(Exception):
-    """The same call may work later. The message completes "The last time, it …"."""
+    """The same call may work later."""
 
-    def __init__(self, what: str, wait: float = 0) -> None:
-        super().__init__(what)
-        self.wait = wait
+    what: str
+    """Completes "The service …"."""
+    billed: bool = True
+    """Whether it may have been."""
+    wait: float = 0
+    """The pause that the service asks for, in seconds."""
+    rate_limited: bool = False
+    timed_out: bool = False
+    last_resort: Answer | NoLabel | None = None
+    """What stands if the fault stays with this one text, which would else block every run."""
+    attempts: int | None = None
+    """How many tries come before the last resort, if fewer than usual."""
 
 
-def raise_if_transient(status: int, retry_after: str | None, rate_setting: str) -> None:
-    wait = _seconds_until(retry_after or "")
+def raise_if_transient(status: int, wait: float, rate_setting: str) -> None:
     if status == 429:
-        raise TransientError(f"answered 429, too many requests: lower {rate_setting}", wait)
+        what = f"answered 429, too many requests: lower {rate_setting}"
+        raise TransientError(what, billed=False, wait=wait, rate_limited=True)
     if status == 408 or status >= 500:
-        raise TransientError(f"answered {status}", wait)
+        raise TransientError(f"answered {status}", billed=status not in _NO_WORK_DONE, wait=wait)
+
+
+def timed_out(seconds: float, *, billed: bool = True) -> TransientError:
+    what = f"gave no reply within {seconds:g} seconds (SENTIKAPPA_REMOTE_TIMEOUT_SECONDS)"
+    return TransientError(what, billed, timed_out=True)
+
+
+def unreachable(error: Exception, setting: str, *, billed: bool) -> TransientError:
+    what = f"gave no reply ({type(error).__name__}): check the network and {setting}"
+    return TransientError(what, billed)
 
 
 def quote(message: object, key: SecretStr | None) -> str:
@@ -33,11 +68,11 @@ def quote(message: object, key: SecretStr | None) -> str:
     return f'"{" ".join(printable.split())}"'
 
 
-def _seconds_until(retry_after: str) -> float:
+def seconds_until(retry_after: str | None) -> float:
     """The header holds either seconds or a date."""
-    if date := parsedate_tz(retry_after):
+    if date := parsedate_tz(retry_after or ""):
         return max(0, mktime_tz(date) - time.time())
     try:
-        return max(0, float(retry_after))
+        return max(0, float(retry_after or 0))
     except ValueError:
         return 0

@@ -10,7 +10,7 @@ from typing import Protocol
 from pydantic import Field
 
 from sentikappa.core.budget import further_tries
-from sentikappa.core.corpus import Question
+from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.metering import Charge
 from sentikappa.core.systems import Advance, Answer
 from sentikappa.errors import InvalidInput
@@ -24,15 +24,23 @@ class RemoteOptions(Options):
     )
 
 
-class Service(Protocol):
+class Provider(Protocol):
     """What is particular to one API."""
 
     @property
     def name(self) -> str: ...
 
     @property
+    def account(self) -> str:
+        """What a run's tries are counted by: the service, or one model of it."""
+
+    @property
     def identity(self) -> str:
         """What decides an answer besides the body, such as the API's version."""
+
+    @property
+    def characters_read(self) -> int:
+        """How much of a text is sent."""
 
     def body(self, question: Question) -> Body | Answer:
         """What to send, or the answer itself where no call is worth making."""
@@ -40,14 +48,16 @@ class Service(Protocol):
     def cost(self, bodies: Sequence[Body]) -> float | None:
         """In US dollars at the list price, where there is one."""
 
-    def unavailable_reason(self) -> str | None: ...
+    def unavailable_reason(self) -> str | None:
+        """What must be set before a new call can be made, as a sentence."""
 
-    def endpoint(self) -> Endpoint: ...
+    def endpoint(self) -> Endpoint:
+        """Asked for only when there are calls to make."""
 
 
 @dataclass(frozen=True)
 class RemoteSystem:
-    service: Service
+    provider: Provider
     max_calls: int
     context: SystemContext
 
@@ -57,21 +67,27 @@ class RemoteSystem:
         if billed is not None:
             new = {key: body for key, body in new.items() if key not in billed}
             billed.update(new)
-        price = self.service.cost(list(bodies.values()))
-        digest = hashlib.sha256(json.dumps([sorted(bodies), price]).encode()).hexdigest()
-        cost = self.service.cost(list(new.values()))
-        return Charge(len(new), cost, further_tries(len(new)), digest)
+        digest = _hash(sorted(bodies), self.provider.cost(list(bodies.values())))
+        further = further_tries(len(new))
+        self.context.budget.allow(self.provider.account, digest, len(new) + further)
+        return Charge(len(new), self.provider.cost(list(new.values())), further, digest)
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
         steps, bodies = self._plan(questions)
         answers = self.context.answers.get(list(bodies))
+        proven = any(answer.polarity is not None for answer in answers.values())
+        uncached = self.context.budget.uncached
+        answers = {key: uncached[key] for key in bodies if key in uncached} | answers
         new = self._new_calls(bodies, answers)
         askers = Counter(steps)
         advance(len(steps) - sum(askers[key] for key in new))
         if new:
-            calls = Calls(self.service.name, self.service.endpoint(), self.context, new)
+            calls = Calls(self.provider.endpoint(), self.context, new, proven)
             answers |= calls.make(lambda keys: advance(sum(askers[key] for key in keys)))
         return [step if isinstance(step, Answer) else answers[step] for step in steps]
+
+    def count_cut(self, inputs: Texts) -> int:
+        return sum(len(text) > self.provider.characters_read for text in inputs.texts)
 
     def _plan(self, questions: Sequence[Question]) -> tuple[list[str | Answer], dict[str, Body]]:
         """For each question its answer or the key of its call, and each distinct call's body."""
@@ -80,11 +96,10 @@ class RemoteSystem:
         for question in questions:
             if not question.text.strip():
                 steps.append(Answer(None, reason="the text is empty"))
-            elif isinstance(body := self.service.body(question), Answer):
+            elif isinstance(body := self.provider.body(question), Answer):
                 steps.append(body)
             else:
-                sent = json.dumps([self.service.name, self.service.identity, body], sort_keys=True)
-                key = hashlib.sha256(sent.encode()).hexdigest()
+                key = _hash(self.provider.name, self.provider.identity, body)
                 steps.append(key)
                 bodies[key] = body
         return steps, bodies
@@ -93,15 +108,16 @@ class RemoteSystem:
         """Refuses them if they may not be made."""
         new = {key: body for key, body in bodies.items() if key not in cached}
         calls = "1 new call" if len(new) == 1 else f"{len(new):,} new calls"
-        needs = f"`{self.service.name}` needs {calls}"
-        if new and (lacking := self.service.unavailable_reason()):
-            raise InvalidInput(f"{needs}, but is not set up. {lacking}", field="systems")
+        needs = f"`{self.provider.name}` needs {calls}"
+        if new and (reason := self.provider.unavailable_reason()):
+            cause = f"{needs}, but is not set up."
+            raise InvalidInput(cause, reason, code="system_unavailable", field="systems")
         if len(new) > self.max_calls:
-            cost = self.service.cost(list(new.values()))
+            cost = self.provider.cost(list(new.values()))
             price = "" if cost is None else f" (about ${max(cost, 0.01):,.2f} at the list price)"
             raise InvalidInput(
-                f"{needs}{price}, and its `max_calls` is {self.max_calls:,}.",
-                f'To allow them, set that option: {{"name": "{self.service.name}", '
+                f"{needs}{price}, and its cap is {self.max_calls:,}.",
+                f'To allow them, raise $max_calls: {{"name": "{self.provider.name}", '
                 f'"max_calls": {len(new)}}}.',
                 code="too_many_calls",
                 field="max_calls",
@@ -109,3 +125,7 @@ class RemoteSystem:
                 cost=cost,
             )
         return new
+
+
+def _hash(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

@@ -24,8 +24,8 @@ from sentikappa.systems.remote.watson_client import (
 
 _PRICE_OF_AN_ITEM = 0.003
 _CHARACTERS_AN_ITEM = 10_000
-_CHARACTERS_READ = 50_000
 _SLOW_CALL_SECONDS = 2
+_LANGUAGES = "ar cs da de en es fi fr he hi it ja ko nb nl nn no pl pt ro ru sk sv tr zh"
 
 
 class WatsonOptions(RemoteOptions):
@@ -40,11 +40,12 @@ class WatsonOptions(RemoteOptions):
 class Watson:
     options: WatsonOptions
     context: SystemContext
-    name = "watson"
+    name = account = "watson"
     identity = API_VERSION
+    characters_read = 50_000
 
     def body(self, question: Question) -> Body | Answer:
-        text, mentions = find_mentions(question.text[:_CHARACTERS_READ], question.aliases)
+        text, mentions = find_mentions(question.text[: self.characters_read], question.aliases)
         targets = sorted(mentions)
         if question.aliases and not targets and self.options.fallback is None:
             return Answer(None, reason="the text does not name the target")
@@ -71,7 +72,7 @@ class Watson:
             settings.remote_timeout_seconds,
         )
         at_once = min(MOST_CALLS_AT_ONCE, math.ceil(settings.watson_rate * _SLOW_CALL_SECONDS))
-        return Endpoint(client.analyze, settings.watson_rate, at_once)
+        return Endpoint(self.name, self.account, client.analyze, settings.watson_rate, at_once)
 
 
 def _unavailable_reason(settings: Settings) -> str | None:
@@ -85,6 +86,12 @@ WATSON = Definition(
     kind="pretrained",
     description="IBM Watson Natural Language Understanding, asked about the target where there "
     "is one. Paid; the texts are sent to IBM.",
+    title="Watson",
+    summary="IBM's sentiment service, for those who already have an instance.",
+    caution="Your texts are sent to IBM, which charges for each.",
+    needs_order=True,
+    languages=frozenset(_LANGUAGES.split()),
+    method=lambda options, context: f"The API's version was {API_VERSION}.",
     options=WatsonOptions,
     build=lambda options, context: RemoteSystem(
         Watson(options, context), options.max_calls, context

@@ -1,6 +1,7 @@
 """One call to Watson through IBM's SDK, and the meaning of each reply."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 from threading import Lock
 from typing import Any
@@ -10,8 +11,9 @@ from pydantic import BaseModel, Field, SecretStr, ValidationError
 from sentikappa.core.scale import POLARITY_WORDS
 from sentikappa.core.systems import Answer
 from sentikappa.errors import UpstreamFailure
+from sentikappa.systems.remote import faults
 from sentikappa.systems.remote.calls import Body
-from sentikappa.systems.remote.faults import TransientError, quote, raise_if_transient
+from sentikappa.systems.remote.faults import TransientError, quote
 
 API_VERSION = "2022-08-10"
 MOST_CALLS_AT_ONCE = 128
@@ -31,8 +33,14 @@ _TARGET_NOT_FOUND = Answer(None, reason="Watson did not find the target in the t
 
 class _Verdict(BaseModel):
     text: str = ""
-    label: str = Field(pattern=f"^({'|'.join(POLARITY_WORDS)})$")
+    label: str | None = Field(None, pattern=f"^({'|'.join(POLARITY_WORDS)})$")
     score: float = Field(ge=-1, le=1)
+
+    @property
+    def polarity(self) -> int:
+        """IBM promises a target's score, but not its label."""
+        sign = (self.score > 0) - (self.score < 0)
+        return sign if self.label is None else POLARITY_WORDS.index(self.label) - 1
 
 
 class _Sentiment(BaseModel):
@@ -74,8 +82,8 @@ class WatsonClient:
         except ValueError:
             raise UpstreamFailure(f"{URL_SETTING} is not a usable URL.") from None
         except OSError as error:
-            raise _unreachable(error, URL_SETTING) from None
-        return _read_reply(reply.get_result(), body)
+            raise self._no_reply(error, URL_SETTING) from None
+        return _read_reply(reply.get_result(), body, self._key)
 
     def _token(self) -> str:
         from ibm_cloud_sdk_core import ApiException
@@ -91,17 +99,22 @@ class WatsonClient:
                     tokens.http_config = {"timeout": self._timeout}
                 token: str = tokens.get_token()
             except ApiException as error:
-                _raise_if_transient(error)
+                try:
+                    _raise_if_transient(error)
+                except TransientError as fault:
+                    raise replace(fault, billed=False) from None
                 raise UpstreamFailure(
                     f"IBM's token service answered {error.status_code}, "
-                    f"{quote(error.message, self._key)}. Check {KEY_SETTING}."
+                    f"{quote(error.message, self._key)}.",
+                    f"Check {KEY_SETTING}.",
                 ) from None
             except Exception as error:
                 if isinstance(error, OSError) and not isinstance(error, ValueError):
-                    raise _unreachable(error, _AUTH_URL_SETTING) from None
+                    raise replace(self._no_reply(error, _AUTH_URL_SETTING), billed=False) from None
                 raise UpstreamFailure(
-                    f"IBM's token service gave no token ({type(error).__name__}). Check "
-                    f"{KEY_SETTING}, which takes no quotes or braces, and {_AUTH_URL_SETTING}."
+                    f"IBM's token service gave no token ({type(error).__name__}).",
+                    f"Check {KEY_SETTING}, which takes no quotes or braces, and "
+                    f"{_AUTH_URL_SETTING}.",
                 ) from None
             self._tokens = tokens
             return token
@@ -124,15 +137,27 @@ class WatsonClient:
             404: f"Check {URL_SETTING}.",
         }.get(status, "The run stops, since leaving rows out could bias it.")
         said = quote(message, self._key)
-        raise UpstreamFailure(f"Watson answered {status}, {said}. {advice}") from None
+        raise UpstreamFailure(f"Watson answered {status}, {said}.", advice) from None
+
+    def _no_reply(self, error: OSError, setting: str) -> TransientError:
+        from requests import Timeout
+        from urllib3.exceptions import MaxRetryError
+
+        # Only a connection that was never made is reported as having run out of tries.
+        billed = not any(isinstance(cause, MaxRetryError) for cause in error.args)
+        if isinstance(error, Timeout):
+            return faults.timed_out(self._timeout, billed=billed)
+        return faults.unreachable(error, setting, billed=billed)
 
 
 shared_client = lru_cache(maxsize=4)(WatsonClient)
 """Keeps the token and the connections from one request to the next."""
 
 
-def _read_reply(result: object, body: Body) -> Answer:
-    unreadable = UpstreamFailure(f"The reply is not a Watson sentiment reply. Check {URL_SETTING}.")
+def _read_reply(result: object, body: Body, key: SecretStr) -> Answer:
+    unreadable = UpstreamFailure(
+        "The reply is not a Watson sentiment reply.", f"Check {URL_SETTING}."
+    )
     try:
         reply = _Reply.model_validate(result)
     except ValidationError:
@@ -147,28 +172,26 @@ def _read_reply(result: object, body: Body) -> Answer:
         found = [sentiment.document] if sentiment.document else []
     if found:
         strongest = max(found, key=lambda verdict: (abs(verdict.score), -verdict.score))
-        return Answer(POLARITY_WORDS.index(strongest.label) - 1, strongest.score)
+        return Answer(strongest.polarity, strongest.score)
     if _NO_LANGUAGE.search(str(reply.warnings)):
         raise _unsupported_language(body)
+    if unknown := [warning for warning in reply.warnings if not _NO_TARGET.search(str(warning))]:
+        raise TransientError(f"gave no sentiment, with the warning {quote(unknown[0], key)}")
     if asked:
         return _TARGET_NOT_FOUND
     raise unreadable
 
 
 def _raise_if_transient(error: Any) -> None:
-    retry_after = error.http_response.headers.get("Retry-After")
-    raise_if_transient(error.status_code, retry_after, "SENTIKAPPA_WATSON_RATE")
-
-
-def _unreachable(error: OSError, setting: str) -> TransientError:
-    return TransientError(
-        f"gave no reply ({type(error).__name__}): check the network and {setting}"
-    )
+    wait = faults.seconds_until(error.http_response.headers.get("Retry-After"))
+    faults.raise_if_transient(error.status_code, wait, "SENTIKAPPA_WATSON_RATE")
 
 
 def _unsupported_language(body: Body) -> UpstreamFailure:
     return UpstreamFailure(
-        f"Watson has no sentiment for the language `{body['language']}` (unsupported text "
-        "language). Check the dataset's `language`.",
+        f"Watson has no sentiment for the language '{body['language']}' (unsupported text "
+        "language).",
+        "Check the dataset's $language.",
+        code="unsupported_language",
         field="language",
     )
