@@ -79,7 +79,7 @@ class GroupShares:
     def worth(self, population: Population) -> Floats:
         """For each group, how many plain random labels would give intervals as narrow."""
         sampled, rows = self.sampled_counts, self.row_counts
-        plain = _wilson(self.values, _ratio(sampled - 1, 1 - sampled / rows, np.inf).clip(0))
+        plain = _wilson(self.values, _ratio(sampled, 1 - sampled / rows, np.inf))
         if population == "wider":
             plain = _widened(Interval(self.values, self.values), plain, rows)
         widths = [np.mean(x.high - x.low, 1, keepdims=True) for x in (plain, self.interval(population))]
@@ -200,33 +200,44 @@ def _estimate_part(evidence: Evidence, truths: Mask, rows: Mask, grouping: Group
     inclusion = np.where(rows, evidence.inclusion, 1)[:, None]
     sizes, counts = total(rows).clip(1), total(drawn).clip(2)
     means, doubts = total(rows, probabilities) / sizes, probabilities * (1 - probabilities)
-    # A few labels can all agree with the model by luck, so its own doubt is a floor.
-    floor = total(rows, (1 / inclusion - 1) * doubts) / sizes**2 * total(rows, inclusion) / counts
+    by_chance = total(rows, inclusion) / counts / sizes**2
+    # The variance of the estimate as the model expects it, and for errors of variance 1.
+    expected = total(rows, (1 / inclusion - 1) * doubts) * by_chance
+    unit = total(rows, 1 / inclusion - 1) * by_chance
 
     sample = Grouping(grouping.groups[drawn], grouping.size)
     every, chances = np.ones(len(sample.groups), bool), inclusion[drawn]
     weights = 1 / chances / sample.sums(every, 1 / chances)[sample.groups]
-    skipped = (evidence.labels[drawn] == UNANSWERED)[:, None]
+    skips = evidence.labels == UNANSWERED
+    skipped = skips[drawn, None]
 
     def estimate(if_skipped: Floats | int) -> tuple[Floats, Floats, Floats]:
         errors = np.where(skipped, if_skipped, truths[drawn]) - probabilities[drawn]
         mean_errors = sample.sums(every, weights * errors)
         squares = (errors - mean_errors[sample.groups]) ** 2 * (counts / (counts - 1))[sample.groups]
+        shares = (means + mean_errors).clip(0, 1)
+        # A few labels can all agree with the model by luck. So the variance is at least what the
+        # model expects, up to that of the labels alone, and allows for one surprise.
+        floor = expected.clip(unit * _row_variance(0, counts), unit * _row_variance(shares, counts))
         variances = np.maximum(sample.sums(every, weights**2 * (1 - chances) * squares), floor)
-        return (means + mean_errors).clip(0, 1), variances, sample.sums(every, weights * squares)
+        return shares, variances, sample.sums(every, weights * squares)
 
     def bounds(shares: Floats, variances: Floats) -> Interval:
         return _wilson(shares, _ratio(_row_variance(shares, counts), variances, counts))
 
     values, variances, spreads = estimate(probabilities[drawn])
     (least, low_variances, _), (most, high_variances, _) = estimate(0), estimate(1)
-    interval = Interval(bounds(least, low_variances).low, bounds(most, high_variances).high)
+    # The model's word alone cannot show that any row has a label, or that any lacks it.
+    interval = Interval(
+        np.where(total(drawn, truths) > 0, bounds(least, low_variances).low, 0),
+        np.where(total(drawn & ~skips, ~truths) > 0, bounds(most, high_variances).high, 1),
+    )
     error_variances = np.maximum(spreads, total(rows, doubts) / sizes)
     error_variances[total(rows)[:, 0] == 0] = 1 / 4
     return _Part(values, Interval(least, most), interval, variances, error_variances)
 
 
-def _row_variance(shares: Floats, counts: Floats) -> Floats:
+def _row_variance(shares: Floats | int, counts: Floats) -> Floats:
     """q(1 − q), with q kept as far from 0 and 1 as so few rows leave open."""
     kept = np.clip(shares, 1 / (counts + 2), 1 - 1 / (counts + 2))
     return kept * (1 - kept)

@@ -1,0 +1,324 @@
+"""Whether the intervals of shares hold, and what labels are worth, on corpora with hidden labels.
+
+Each sample hides a corpus's labels, uncovers some through batches, and estimates the shares of
+them all. A corpus's features are prepared once. The hard cases run `linear` on 4,000 tweets.
+"""
+
+import argparse
+import csv
+import json
+import time
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from benchmarks.measuring import heading, row
+from sentikappa.core.arrays import UNANSWERED
+from sentikappa.core.corpus import Texts
+from sentikappa.core.sampling import Sample
+from sentikappa.core.shares import Evidence
+from sentikappa.evaluation.building import build
+from sentikappa.interface.cache import local_context
+from sentikappa.measuring.cross_prediction import FOLDS, cross_predict
+from sentikappa.measuring.document import Period
+from sentikappa.measuring.estimates import Measured
+from sentikappa.measuring.groupings import make_groupings
+from sentikappa.systems.choosing import SystemSpec, choose
+from tests.support.shared import DATA, THESIS_FILES, thesis_corpus
+
+HARD_ROWS, HARD_LABELS = 4_000, 300
+CONTEXT = replace(local_context(), balanced=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Hidden:
+    """A corpus whose labels are known only to the benchmark."""
+
+    texts: np.ndarray
+    labels: np.ndarray
+    fields: dict
+    by: tuple = ()
+    period: Period | None = None
+
+    def take(self, rows):
+        fields = {name: cells[rows] for name, cells in self.fields.items()}
+        return replace(self, texts=self.texts[rows], labels=self.labels[rows], fields=fields)
+
+    @property
+    def label_count(self):
+        return int(self.labels.max()) + 1
+
+    def groupings(self):
+        return make_groupings(self.fields, self.by, self.period, None, self.label_count)
+
+    def prepare(self, system):
+        chosen = choose(SystemSpec(name=system), "en", "system")
+        return build(chosen, CONTEXT).runner.prepare(Texts(self.texts.tolist()))
+
+
+def hide(rows, text, label, by, period):
+    texts, labels, *cells = (
+        np.array([str(row.get(name, "")) for row in rows], object)
+        for name in (text, label, by, period.column)
+    )
+    labels = np.unique(labels, return_inverse=True)[1].astype(np.int8)
+    return Hidden(texts, labels, dict(zip((by, period.column), cells, strict=True)), (by,), period)
+
+
+@cache
+def tweets():
+    with (DATA / "real" / "Tweets.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    days = Period(column="tweet_created", unit="day")
+    return hide(rows, "text", "airline_sentiment", "airline", days)
+
+
+@cache
+def some_tweets():
+    return tweets().take(np.random.default_rng(0).permutation(len(tweets().labels))[:HARD_ROWS])
+
+
+def beauty():
+    lines = (DATA / "real" / "All_Beauty_5.json").read_text().splitlines()
+    years = Period(column="unixReviewTime", unit="year")
+    return hide(list(map(json.loads, lines)), "reviewText", "overall", "verified", years)
+
+
+def with_rare_label():
+    labels = some_tweets().labels
+    return some_tweets().take((labels != 2) | (np.cumsum(labels == 2) <= 0.02 * HARD_ROWS))
+
+
+def shuffled(corpus, column=None):
+    """The texts, or a column, then say nothing about the labels."""
+    random = np.random.default_rng(1)
+    if column is None:
+        return replace(corpus, texts=random.permutation(corpus.texts))
+    return replace(corpus, fields=corpus.fields | {column: random.permutation(corpus.fields[column])})
+
+
+class Labeller:
+    """Uncovers labels as a user would."""
+
+    def __init__(self, corpus, seed):
+        self.corpus, self.random = corpus, np.random.default_rng([seed, 1])
+        self.labelled, self.skipped = np.zeros((2, len(corpus.labels)), bool)
+        self.sample = Sample.of_file(self.labelled, False, [seed, 2])
+
+    def batch(self, size, by=None, answered=None, skip=0.0, among=None):
+        """`among` is how many of the rows the dataset has so far."""
+        done = (self.labelled | self.skipped)[:among]
+        groups = by and np.unique(self.corpus.fields[by], return_inverse=True)[1]
+        so_far = Sample(self.sample.numbers[:among], self.sample.probabilities[:among])
+        batch = so_far.draw(size, done, groups)
+        rows = batch.rows[:answered]
+        # Only neutral texts are skipped, which would bias an estimate that left them out.
+        skips = (self.corpus.labels[rows] == 1) & (self.random.random(len(rows)) < skip)
+        self.labelled[rows[~skips]], self.skipped[rows[skips]] = True, True
+        self.sample = self.sample.after(batch, batch.cuts((self.labelled | self.skipped)[:among]))
+        return self
+
+    def pick(self, count, in_file):
+        """Labels negative texts alone, before the import or after it."""
+        self.labelled[self.random.permutation(np.flatnonzero(self.corpus.labels == 0))[:count]] = True
+        if in_file:
+            self.sample = Sample(self.sample.numbers, self.labelled.astype(float))
+        return self
+
+    def evidence(self, prepared, groupings):
+        labels = np.where(self.labelled, self.corpus.labels, UNANSWERED).astype(np.int8)
+        seen, seed = [named.grouping for named in groupings], int(self.random.integers(2**32))
+        found = cross_predict(prepared, labels, self.corpus.label_count, self.sample, seen, seed)
+        return Evidence(labels, self.sample.probabilities, self.sample.included, found)
+
+
+def samples(corpus, system, label, count):
+    """For each sample, the shares overall and in each grouping."""
+    prepared, groupings = corpus.prepare(system), corpus.groupings()
+    names = list(map(str, range(corpus.label_count)))
+    for seed in range(count):
+        evidence = label(Labeller(corpus, seed)).evidence(prepared, groupings)
+        yield [Measured.of(named, evidence, names, "dataset") for named in [None, *groupings]]
+
+
+def true_shares(corpus, measured):
+    grouping, every = measured.named.grouping, np.ones(len(corpus.labels), bool)
+    return grouping.sums(every, np.eye(corpus.label_count)[corpus.labels]) / grouping.sums(every)
+
+
+def plain_width(measured, truths):
+    """Of Wilson's interval on a group's sampled labels alone, corrected for its finite size."""
+    evidence, grouping = measured.evidence, measured.named.grouping
+    counts, rows = grouping.sums(evidence.sampled), measured.found.row_counts
+    shares = grouping.sums(evidence.sampled, truths) / counts.clip(1)
+    size = counts.clip(1) / (1 - counts / rows).clip(1e-9)
+    width = 2 * 1.96 * np.sqrt(shares * (1 - shares) / size + (1.96 / size / 2) ** 2)
+    return np.where(counts < 2, 1, width / (1 + 1.96**2 / size))
+
+
+def tally(corpus, drawn):
+    """By kind of figure, whether each interval held; and the widths, ours and the labels' alone."""
+    found, truths = defaultdict(list), np.eye(corpus.label_count)[corpus.labels]
+    for measures in drawn:
+        for kind, measured in zip(["overall", "group", "period", "cell"], measures, strict=False):
+            truth, (low, high) = true_shares(corpus, measured), measured.found.of_dataset
+            held = (low - 1e-9 <= truth) & (truth <= high + 1e-9)
+            # An interval from 0 to 1 holds, and would flatter the count.
+            counts = measured.found.sampled_counts[:, 0]
+            found[kind] += list(held[counts >= 2])
+            found["small"] += list(held[(counts >= 2) & (counts < 10)])
+            found[f"{kind} width"] += list((high - low)[counts >= 2])
+            found[f"{kind} plain"] += list(plain_width(measured, truths)[counts >= 2])
+            by_key = dict(zip(measured.named.keys, truth, strict=True))
+            for x in measured.differences():
+                a, b = (by_key[tuple(group.values())][int(x.label)] for group in (x.a, x.b))
+                if x.p_value is not None:
+                    found["difference"].append([x.difference.low <= a - b <= x.difference.high])
+    return found
+
+
+def one_batch(size):
+    return lambda labeller: labeller.batch(size)
+
+
+def hard_cases():
+    few, size = some_tweets(), HARD_LABELS
+    # The added file is about two other airlines, with more complaints.
+    later = np.isin(few.fields["airline"], ["US Airways", "American"])
+    grown, first = few.take(np.argsort(later, kind="stable")), int((~later).sum())
+    return {
+        "600 labels on all of `Tweets.csv`": (tweets(), one_batch(600)),
+        "Heavy duplicates (`All_Beauty_5.json`)": (beauty(), one_batch(size)),
+        "A label of 2%": (with_rare_label(), one_batch(size)),
+        "40 labels in all": (few, one_batch(40)),
+        "A batch by airline": (few, lambda x: x.batch(size, "airline")),
+        "Half-done batches": (
+            few,
+            lambda x: x.batch(size, answered=size // 2).batch(size, "airline", size // 2),
+        ),
+        "A fifth of neutral texts skipped": (few, lambda x: x.batch(size, skip=0.2)),
+        "An added file, with 20 of its labels": (
+            grown,
+            lambda x: x.batch(size, among=first).batch(size, answered=20),
+        ),
+        "400 hand-picked labels in the file": (few, lambda x: x.pick(400, True).batch(150)),
+        "400 hand-picked labels added later": (few, lambda x: x.pick(400, False).batch(150)),
+        "A useless model": (shuffled(few), one_batch(size)),
+    }
+
+
+def coverage(options):
+    kinds = ["overall", "group", "period", "cell", "small", "difference"]
+    titles = ["Overall", "By group", "By period", "Group × period", "Under 10 labels"]
+    heading("Intervals that held", *titles, "Differences", "Overall, worst label")
+    for name, (corpus, label) in hard_cases().items():
+        if options.only in name:
+            found = tally(corpus, samples(corpus, "linear", label, options.samples))
+            held = [f"{np.mean(found[kind]):.1%}" if found[kind] else "" for kind in kinds]
+            row(name, *held, f"{np.mean(found['overall'], 0).min():.1%}")
+
+
+def widths(options):
+    corpora = {"`Tweets.csv`": some_tweets(), "A useless model": shuffled(some_tweets())}
+    corpora["`All_Beauty_5.json`"] = beauty()
+    for path in THESIS_FILES:
+        corpus = thesis_corpus(path.stem)
+        parts = {"fifth": np.array([str(5 * x // len(corpus)) for x in range(len(corpus))])}
+        texts = np.array(corpus.inputs.texts, object)
+        corpora[f"`{path.name}`"] = Hidden(texts, corpus.labels, parts, ("fifth",))
+    heading("Width over the labels' own, 150 labels", "Overall", "By group", "Held")
+    for name, corpus in corpora.items():
+        corpus = replace(corpus, period=None)
+        found = tally(corpus, samples(corpus, "linear", one_batch(150), options.samples))
+        ratios = (np.mean(found[f"{x} width"]) / np.mean(found[f"{x} plain"]) for x in KINDS)
+        row(name, *ratios, f"{np.mean(found['overall'] + found['group']):.1%}")
+
+
+KINDS = ("overall", "group")
+
+
+def false_alarms(options):
+    """The dates are shuffled anew for each sample, so no change between periods is real."""
+    corpus = some_tweets()
+    prepared, names = corpus.prepare("linear"), ["0", "1", "2"]
+    heading("False alarms, for each label", "Between days", "Between an airline's days")
+    for size in (HARD_LABELS, HARD_ROWS):
+        alarms = defaultdict(list)
+        for seed in range(options.samples):
+            labeller = Labeller(corpus, seed).batch(size)
+            dates = labeller.random.permutation(corpus.fields["tweet_created"])
+            groupings = replace(corpus, fields=corpus.fields | {"tweet_created": dates}).groupings()
+            if size < HARD_ROWS:
+                evidence = labeller.evidence(prepared, groupings)
+            else:
+                every = np.ones(HARD_ROWS)
+                evidence = Evidence(corpus.labels, every, every > 0, np.eye(3)[corpus.labels])
+            for named in groupings[1:]:
+                found = Measured.of(named, evidence, names, "dataset").differences()
+                real = {difference.label for difference in found if difference.real}
+                alarms[named.columns].append(len(real) / len(names))
+        row(f"{size:,} of {HARD_ROWS:,} labelled", *(f"{np.mean(x):.1%}" for x in alarms.values()))
+
+
+def peer_intervals(features, labels, rows, random):
+    """ppi-python at its best: a tuned weight, and cross-prediction so that no label is spent."""
+    from ppi_py import ppi_mean_ci
+    from sklearn.linear_model import LogisticRegression
+
+    folds, others = random.permutation(len(rows)) % FOLDS, np.delete(np.arange(len(labels)), rows)
+    held_out, rest = np.zeros((len(rows), 3)), np.zeros((len(others), 3))
+    for fold in range(FOLDS):
+        train = rows[folds != fold]
+        known = np.unique(features[train].indices)
+        model = LogisticRegression(C=10).fit(features[train][:, known], labels[train])
+        probabilities = model.predict_proba(features[:, known])
+        held_out[folds == fold] = probabilities[rows[folds == fold]]
+        rest += probabilities[others] / FOLDS
+    truths = np.eye(3)[labels[rows]]
+    intervals = [ppi_mean_ci(truths[:, x], held_out[:, x], rest[:, x], 0.05) for x in range(3)]
+    return np.reshape(intervals, (3, 2)).T, 2 * 1.96 * truths.std(0) / np.sqrt(len(rows))
+
+
+def worth(options):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    corpus = replace(tweets(), period=None)
+    heading("600 labels on `Tweets.csv`", "Held", "Width in points", "Worth", "Worth by airline")
+
+    def times(ours, plain):
+        return f"{(np.mean(plain) / np.mean(ours)) ** 2:.2f} times"
+
+    for system in options.systems:
+        found = tally(corpus, samples(corpus, system, one_batch(600), options.samples))
+        held, width = f"{np.mean(found['overall']):.1%}", 100 * np.mean(found["overall width"])
+        row(system, held, width, *(times(found[f"{x} width"], found[f"{x} plain"]) for x in KINDS))
+    features = TfidfVectorizer(sublinear_tf=True).fit_transform(corpus.texts)
+    truth, random = np.bincount(corpus.labels) / len(corpus.labels), np.random.default_rng(0)
+    held, ours, plain = [], [], []
+    for _ in range(options.samples):
+        rows = random.permutation(len(corpus.labels))[:600]
+        (low, high), alone = peer_intervals(features, corpus.labels, rows, random)
+        held.append((low <= truth) & (truth <= high))
+        ours.append(high - low)
+        plain.append(alone)
+    row("ppi-python", f"{np.mean(held):.1%}", 100 * np.mean(ours), times(ours, plain), "")
+
+
+PARTS = {"coverage": coverage, "widths": widths, "alarms": false_alarms, "worth": worth}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"Some of {', '.join(PARTS)}; by default all.")
+    parser.add_argument("--samples", type=int, default=200, help="For each case; 10 is quick.")
+    parser.add_argument("--systems", nargs="+", default=["linear", "hybrid"], help="For worth.")
+    parser.add_argument("--only", default="", help="The coverage cases whose names hold this.")
+    options = parser.parse_args()
+    for part in options.parts or PARTS:
+        PARTS[part](options)
+
+
+if __name__ == "__main__":
+    main()
