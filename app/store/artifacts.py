@@ -1,16 +1,14 @@
 """The documents and arrays that belong to a job."""
 
-import io
-import zipfile
 from collections.abc import Mapping
 
-import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from app.store.database import upsert
 from app.store.tables import Artifact
-from sentikappa.core.systems import Arrays
+from sentikappa.core.npz import pack_arrays as pack_arrays
+from sentikappa.core.npz import unpack_arrays as unpack_arrays
 from sentikappa.errors import NotFound
 
 
@@ -35,17 +33,3 @@ def names(session: Session, job_id: str, prefix: str) -> list[str]:
     query = sa.select(Artifact.name).filter_by(job_id=job_id)
     found = session.scalars(query.where(Artifact.name.startswith(prefix, autoescape=True)))
     return sorted(name.removeprefix(prefix) for name in found)
-
-
-def pack_arrays(arrays: Arrays) -> bytes:
-    """An npz file. `savez_compressed` takes five times as long for a slightly smaller one."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                np.save(file, array, allow_pickle=False)
-    return buffer.getvalue()
-
-
-def unpack_arrays(data: bytes) -> Arrays:
-    return dict(np.load(io.BytesIO(data), allow_pickle=False))

@@ -1,4 +1,4 @@
-"""A model's page: trying it on a sentence, and scoring files with it."""
+"""A model's page, where it is tried on a sentence and given files, and a labelled file's page."""
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -10,26 +10,26 @@ from app.services.datasets import datasets
 from app.services.experiments import experiments
 from app.services.jobs import jobs
 from app.services.models import models, scorings, serving
-from app.services.models.scorings import ScoringOptions
-from app.services.models.serving import NewTexts
-from app.web.choices import makes_calls
 from app.web.listings import Paged, PageNumber, page_window
 from app.web.rendering import FormState, Posted, go_to, render
-from sentikappa.errors import (
-    Conflict,
-    InvalidInput,
-    NotFound,
-    QueueFull,
-    UpstreamFailure,
-)
-from sentikappa.systems import choosing
+from sentikappa.errors import Conflict, InvalidInput, NotFound, QueueFull, UpstreamFailure
+from sentikappa.evaluation.titles import title_of
+from sentikappa.models.predictions import NewTexts
+from sentikappa.models.scoring import ScoringOptions
 
 router = APIRouter(prefix="/ui")
+
+_LABELS = {"texts": "Your sentence", "min_confidence": "Texts that it is unsure of"}
+
+
+class _ScoringForm(ScoringOptions):
+    agreed: str | None = None
+    """The digest of the paid calls that the user was shown."""
 
 
 @router.get("/models/{id}")
 def show_model(context: Service, request: Request, id: str, page: PageNumber = 1) -> Response:
-    return _page(context, request, id, page=page)
+    return _model_page(context, request, id, page=page)
 
 
 @router.post("/models/{id}/try")
@@ -41,32 +41,48 @@ def try_sentence(context: Service, request: Request, id: str, form: Posted) -> R
         asked = NewTexts(texts=[text], target=target or None)
         [prediction] = serving.predict(request.app.state.model_cache, id, asked).predictions
     except (InvalidInput, Conflict, UpstreamFailure) as error:
-        return _page(context, request, id, FormState("sentence", form, error))
-    return _page(context, request, id, FormState("sentence", form), prediction=prediction)
+        advice = {"target_missing": "Fill in $target."}
+        return _model_page(
+            context, request, id, FormState("sentence", form, error, _LABELS, advice)
+        )
+    return _model_page(context, request, id, FormState("sentence", form), prediction=prediction)
 
 
 @router.post("/models/{id}/scorings")
 async def start_scoring(context: Service, request: Request, id: str, form: Posted) -> Response:
+    state, charge = FormState("scoring", form, labels=_LABELS), None
     try:
-        fields, files = await read_form(request, ScoringOptions)
-        # With no calls allowed, the refusal is the bill, and its button sends the number agreed.
-        fields.max_calls = fields.max_calls or 0
-        scoring = await run_in_threadpool(scorings.start, context, id, files["file"][0], fields)
-    except (InvalidInput, QueueFull) as error:
-        return await run_in_threadpool(
-            _page, context, request, id, FormState("scoring", form, error)
-        )
-    return go_to(request, f"/ui/scorings/{scoring.id}")
+        fields, files = await read_form(request, _ScoringForm)
+        # Here the user agrees to the calls themselves, which takes the place of a cap.
+        fields.max_calls = context.settings.max_rows
+        checked = await run_in_threadpool(scorings.check, context, id, files["file"][0], fields)
+        charge = checked.charge
+        if not charge or not charge.new_calls or fields.agreed == charge.digest:
+            checked.plan.max_calls = charge.new_calls if charge else None
+            scoring = await run_in_threadpool(scorings.start, context, checked)
+            return go_to(request, f"/ui/scorings/{scoring.id}")
+    except (InvalidInput, Conflict, QueueFull) as error:
+        state.refusal, charge = error, None
+    return await run_in_threadpool(_model_page, context, request, id, state, charge=charge)
 
 
 @router.get("/scorings/{id}")
 def show_scoring(context: Service, request: Request, id: str) -> Response:
+    return _scoring_page(context, request, id)
+
+
+def _scoring_page(
+    context: AppContext, request: Request, id: str, sent: FormState | None = None
+) -> Response:
     job = scorings.view(context, jobs.get(context, scorings.KIND, id))
     model = models.view(context, jobs.get(context, models.KIND, job.model_id))
-    return render(request, "scoring.html", job=job, model=model)
+    dataset = datasets.get(context, job.dataset_id)
+    shares = {label: share.value for label, share in (job.shares or {}).items()}
+    values = {"job": job, "model": model, "dataset": dataset, "shares": shares}
+    return render(request, "scoring.html", sent, **values, title_of=title_of)
 
 
-def _page(
+def _model_page(
     context: AppContext,
     request: Request,
     id: str,
@@ -83,12 +99,12 @@ def _page(
         "model.html",
         sent,
         job=job,
+        title_of=title_of,
         dataset=datasets.get(context, job.dataset_id),
-        asked=choosing.asked_definition(job.chosen),
+        paid=[definition for definition, _ in job.involved if definition.caution],
         experiment_exists=job.expected and _exists(context, job.expected.experiment_id),
-        metered=makes_calls(job.chosen),
         scorings=Paged(scored.items, scored.total, window),
-        **{"prediction": None} | values,
+        **{"prediction": None, "charge": None} | values,
     )
 
 

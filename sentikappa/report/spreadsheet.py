@@ -40,6 +40,15 @@ def unescape_formula(cell: str) -> str:
     return cell[1:] if cell[:1] == "'" and _escape_formula(cell[1:]) == cell else cell
 
 
+def csv_rows(text: str) -> Iterator[list[str]]:
+    """What `csv_text` was given, to be written as a workbook."""
+    try:
+        for row in csv.reader(io.StringIO(text, newline="")):
+            yield [*map(unescape_formula, row)]
+    except csv.Error:  # Its own limit on a cell is above Excel's.
+        raise _too_long("A cell has more characters") from None
+
+
 def csv_chunks(rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
     """The same in UTF-8, a few rows at a time."""
     remaining = iter(rows)
@@ -85,15 +94,14 @@ def _write_row(sheet: Any, line: int, cells: Sequence[object]) -> None:
         if not isinstance(cell, str):
             sheet.write_number(line, column, cell)
         elif len(cell) > _EXCEL_CHARACTERS:
-            raise InvalidInput(
-                f"A cell of row {line:,} has {len(cell):,} characters, and Excel holds at most "
-                f"{_EXCEL_CHARACTERS:,}.",
-                "Use CSV instead.",
-                code="too_long_for_excel",
-                field="format",
-            )
+            raise _too_long(f"A cell of row {line:,} has {len(cell):,} characters, more")
         elif cell.startswith("<r>") and cell.endswith("</r>"):
             # XlsxWriter would copy such a string into the file as XML.
             sheet.write_rich_string(line, column, cell[0], cell[1], cell[2:])
         else:
             sheet.write_string(line, column, cell)
+
+
+def _too_long(which: str) -> InvalidInput:
+    cause = f"{which} than the {_EXCEL_CHARACTERS:,} that Excel can hold."
+    return InvalidInput(cause, "Use CSV instead.", code="too_long_for_excel", field="format")

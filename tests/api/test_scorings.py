@@ -66,9 +66,9 @@ def test_blank_rows_keep_their_place_and_cells_never_become_formulas(client):
     content = as_csv([("id", "text"), ("=1+1", "@bus awful"), ("b", " "), ("c", "=great() great")])
     id = ok(post(client, vader, content))["id"]
     assert [list(row.values()) for row in table(client, id)] == [
-        ["0", "'=1+1", "'@bus awful", "", "-1", ""],
-        ["1", "b", " ", "", "", "the text is empty"],
-        ["2", "c", "'=great() great", "", "1", ""],
+        ["0", "'=1+1", "'@bus awful", "", "-1", "", "'=1+1", "'@bus awful"],
+        ["1", "b", " ", "", "", "the text is empty", "b", " "],
+        ["2", "c", "'=great() great", "", "1", "", "c", "'=great() great"],
     ]
     assert ok(client.get(f"/scorings/{id}"))["unanswered"] == 1
 

@@ -7,15 +7,17 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import ValidationError
 
 from app.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service, refuse_query
+from app.api.downloads import attachment
 from app.api.routes.jobs import add_job_routes
 from app.services.models import models, serving
-from app.services.models.models import Model
-from app.services.models.plans import ModelRequest
-from app.services.models.serving import NewTexts, Predictions
+from app.services.models.models import Model, ModelRequest
+from app.services.models.serving import Predictions, PredictRequest
+from sentikappa.models.files import SUFFIX
 from sentikappa.schemas import invalid_fields
 
 router = APIRouter(prefix="/models", tags=["Models"])
 
+_ZIP = "application/zip"
 _MODELS = {
     "winner": {
         "summary": "An experiment's leader",
@@ -27,7 +29,7 @@ _MODELS = {
     },
 }
 _TEXTS = {
-    "schema": NewTexts.model_json_schema(),
+    "schema": PredictRequest.model_json_schema(),
     "example": {"texts": ["The new buses are wonderful.", "Late again, and filthy."]},
 }
 
@@ -52,6 +54,20 @@ def start_model(
 add_job_routes(router, models.KIND, Model, models.view)
 
 
+@router.get(
+    "/{id}/export",
+    response_class=Response,
+    responses={200: {"content": {_ZIP: {"schema": {"type": "string", "format": "binary"}}}}},
+)
+def export_model(context: Service, id: PathId) -> Response:
+    """The file that `sentikappa.load` and `sentikappa predict` open: arrays and JSON, no code.
+
+    409 until the model has succeeded.
+    """
+    source, file = models.export(context, id)
+    return Response(file, media_type=_ZIP, headers=attachment(source, SUFFIX))
+
+
 @router.post(
     "/{id}/predict",
     response_model=Predictions,
@@ -65,9 +81,10 @@ async def predict(id: PathId, request: Request) -> Response:
         asked = (
             request.app.state.model_cache,
             id,
-            NewTexts.model_validate_json(await request.body()),
+            PredictRequest.model_validate_json(await request.body()),
         )
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
-    found = serving.predict_at_once(*asked) or await run_in_threadpool(serving.predict, *asked)
+    found = await serving.predict_at_once(*asked)
+    found = found or await run_in_threadpool(serving.predict, *asked)
     return Response(found.model_dump_json(), media_type="application/json")

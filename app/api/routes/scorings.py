@@ -1,15 +1,20 @@
 """Whole files, scored by a model."""
 
-from fastapi import APIRouter, Request, Response
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from app.api.dependencies import IdempotencyKey, Paging, PathId, Service
+from app.api.downloads import SPREADSHEETS, SpreadsheetOptions, csv_download, spreadsheet_download
 from app.api.forms import FILE, form_content, read_form
 from app.api.routes.jobs import add_job_routes
+from app.services.jobs import jobs
 from app.services.models import scorings
-from app.services.models.scorings import Scoring, ScoringOptions
+from app.services.models.scorings import Scoring
 from app.services.schemas import Page
+from sentikappa.models.scoring import ScoringOptions
 
 router = APIRouter(tags=["Scoring files"])
 
@@ -33,9 +38,8 @@ async def start_scoring(
     Follow it with `GET /scorings/{id}?wait=60`, then download `GET /scorings/{id}/predictions`.
     """
     form, files = await read_form(request, ScoringOptions)
-    scoring = await run_in_threadpool(
-        scorings.start, context, id, files["file"][0], form, idempotency_key
-    )
+    checked = await run_in_threadpool(scorings.check, context, id, files["file"][0], form)
+    scoring = await run_in_threadpool(scorings.start, context, checked, idempotency_key)
     response.headers["Location"] = f"/scorings/{scoring.id}"
     return scoring
 
@@ -54,9 +58,14 @@ router.include_router(_jobs)
 @router.get(
     "/scorings/{id}/predictions",
     response_class=StreamingResponse,
-    responses={200: {"content": {"text/csv": {"schema": {"type": "string"}}}}},
+    responses={200: {"content": SPREADSHEETS}},
 )
-def download_scoring(context: Service, id: PathId) -> StreamingResponse:
-    """A CSV with every row of the file, in order. 409 until the scoring has succeeded."""
-    headers = {"Content-Disposition": 'attachment; filename="predictions.csv"'}
-    return StreamingResponse(scorings.download(context, id), media_type="text/csv", headers=headers)
+def download_scoring(
+    context: Service, id: PathId, query: Annotated[SpreadsheetOptions, Query()]
+) -> StreamingResponse:
+    """Every row and column of the file, in order, beside its label. 409 until it has succeeded."""
+    job = jobs.succeeded(context, scorings.KIND, id)
+    names = job.plan["name"], "-predictions"
+    if query.format == "csv":
+        return csv_download(scorings.as_csv(context, job), *names, bom=query.bom)
+    return spreadsheet_download(scorings.as_rows(context, job), *names, query.format)

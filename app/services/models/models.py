@@ -1,127 +1,174 @@
-"""Training a model on all of a dataset's rows, and showing it."""
+"""Training a model on a dataset's labelled rows, showing it, and reading it back."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from app.services.context import AppContext
 from app.services.datasets import datasets
+from app.services.experiments import experiments
 from app.services.jobs import jobs
-from app.services.models.expected_scores import newest_expectation
-from app.services.models.plans import ModelPlan, ModelRequest, make_plan
-from app.store.artifacts import pack_arrays
+from app.services.models.expected_scores import newest_expected
+from app.store import artifacts
 from app.store.tables import Job
-from sentikappa.core.metering import MeteredSystem
+from sentikappa.core.metering import Charge, MeteredSystem
+from sentikappa.core.npz import pack_arrays, unpack_arrays
 from sentikappa.core.progress import Progress
-from sentikappa.core.results import Document
-from sentikappa.core.systems import TrainedSystem
 from sentikappa.errors import Conflict, InvalidInput, redirecting
-from sentikappa.evaluation import building
-from sentikappa.evaluation.contenders import Contender
-from sentikappa.evaluation.run import PreparedRun, prepare_run
-from sentikappa.models.predictor import fit_all_rows
-from sentikappa.systems import choosing
-from sentikappa.systems.definition import SystemContext
+from sentikappa.models.files import pack_model
+from sentikappa.models.plans import (
+    ModelOptions,
+    ModelPlan,
+    build,
+    check_available,
+    plan_from_options,
+    plan_from_results,
+)
+from sentikappa.models.training import (
+    FORMAT_VERSION,
+    ModelInfo,
+    SavedModel,
+    Training,
+    describe,
+    prepare_training,
+    train,
+)
+from sentikappa.schemas import Id
 
 KIND = "model"
 
-FORMAT_VERSION = 1
-"""Raise it, and migrate the stored models, when arrays, tokens or hashes change their meaning."""
-
-_WORDS_A_LABEL = 20
+_SAMPLE_ROWS = 1_000
 _NO_EXPERIMENT = (
-    "No experiment on this dataset has run this system with the same options, `scale` and `strip` "
-    "on splits that keep duplicates apart. POST /experiments runs one."
+    "No experiment on this version of the dataset has run this system with the same options, "
+    "`scale` and `strip` on splits that keep duplicates apart. POST /experiments runs one."
 )
 
 
-class TellingWord(Document):
-    word: str
-    weight: float = Field(description="How hard it pulls toward the label, in the model's units.")
-
-
-class Training(Document):
-    format_version: int | None = Field(None, description="Of the stored model.")
-    row_count: int | None = Field(None, description="How many rows it was trained on.")
-    telling_words: dict[str, list[TellingWord]] | None = Field(
-        None, description="By label, strongest first. Null for a system that learns no words."
+class ModelRequest(ModelOptions):
+    dataset_id: Id | None = Field(None, description="Train `system` on all rows of this dataset.")
+    experiment_id: Id | None = Field(
+        None, description="Serve this experiment's leader, just as it was evaluated."
     )
 
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if self.experiment_id is None and (self.dataset_id is None or self.system is None):
+            raise ValueError("Send `dataset_id` and `system`, or `experiment_id`")
+        own = sorted(self.model_fields_set & {"scale", "strip", "seed"})
+        if self.experiment_id is not None and own:
+            raise ValueError(f"Leave `{own[0]}` out: with `experiment_id`, it is the experiment's")
+        return self
 
-class Model(Training, ModelPlan, jobs.JobState):
+
+class Model(ModelInfo, jobs.JobState):
     expected_reason: str | None = Field(description="Why `expected` is null.")
+    dataset_has_changed: bool = Field(description="Whether it has moved on from `dataset_version`.")
+
+
+class _JobPlan(ModelPlan):
+    calls_digest: str | None
 
 
 def view(context: AppContext, job: Job) -> Model:
-    plan = ModelPlan(**job.plan)
-    expected = plan.expected or newest_expectation(
-        context, job.dataset_id, plan.chosen, plan.model, plan.protocol
-    )
+    info = _info(context, job)
     return Model(
-        **jobs.state(job),
-        **dict(plan) | {"expected": expected},
-        **dict(training(context, job.id) if job.status == "succeeded" else Training()),
-        expected_reason=None if expected else _NO_EXPERIMENT,
+        **jobs.state(job) | dict(info),
+        expected_reason=None if info.expected else _NO_EXPERIMENT,
+        dataset_has_changed=datasets.get(context, job.dataset_id).version != info.dataset_version,
     )
-
-
-def training(context: AppContext, id: str) -> Training:
-    return Training.model_validate_json(jobs.artifact(context, id, "training"))
 
 
 @redirecting("systems", to="system")
 def start(context: AppContext, request: ModelRequest, key: str | None = None) -> Model:
-    dataset, plan = make_plan(context, request)
-    contender = build(plan, context.for_systems(plan.language))
-    if plan.kind == "trained" and isinstance(contender.runner, MeteredSystem):
-        prepared = _prepare_run(context, dataset.id, plan, contender)
-        contender.runner.check(prepared.system_runner.inputs.questions())
-    # No cache can hold the answers to texts that are still to come.
-    if lacks := choosing.asked_definition(plan.chosen).unavailable_reason(context.settings):
-        raise InvalidInput(f"{plan.name} cannot answer about new texts. {lacks}", field="system")
-    return view(context, jobs.submit(context, KIND, dataset.id, plan, key))
+    dataset, plan = _make_plan(context, request)
+    charge = _charge(context, dataset.id, plan)
+    check_available(plan, context.for_systems(plan.language))
+    stored = _JobPlan(**dict(plan), calls_digest=charge.digest if charge else None)
+    charges, seconds = [charge] if charge else [], rough_seconds(plan, 5 * dataset.row_count)
+    job = jobs.submit(context, KIND, dataset.id, stored, key, charges=charges, seconds=seconds)
+    return view(context, job)
 
 
 def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, bytes]:
     plan = ModelPlan(**job.plan)
-    contender = build(plan, context.for_systems(plan.language, job.dataset_id))
-    system, made = contender.runner, {}
-    facts = Training(format_version=FORMAT_VERSION)
-    if isinstance(system, TrainedSystem):
-        fitting, describing = progress.parts(9, 1)
-        fitting.stage(f"training {plan.name}")
-        prepared = _prepare_run(context, job.dataset_id, plan, contender)
-        arrays = fit_all_rows(prepared, system)
-        describing.stage("finding the telling words")
-        found = system.load(arrays).telling_words(_WORDS_A_LABEL)
-        facts.row_count, made["arrays"] = len(prepared.corpus), pack_arrays(arrays)
-        if any(found):
-            facts.telling_words = {
-                label: [TellingWord(word=word, weight=weight) for word, weight in words]
-                for label, words in zip(plan.labels, found, strict=True)
-            }
-    return made | {"training": facts.model_dump_json().encode()}
+    check_same_calls(job, _charge(context, job.dataset_id, plan))
+    corpus = datasets.corpus(context, job.dataset_id, version=plan.dataset_version)
+    info, arrays = train(plan, corpus, context.for_systems(plan.language, job.dataset_id), progress)
+    training = info.model_dump_json(include=set(Training.model_fields))
+    return {"training": training.encode(), "arrays": pack_arrays(arrays)}
 
 
-def build(
-    plan: ModelPlan, system_context: SystemContext, max_calls: int | None = None
-) -> Contender:
-    chosen = plan.chosen if max_calls is None else plan.chosen.with_cap(max_calls)
-    contender = building.build(chosen, system_context)
-    # An encoder may move to a folder; `hybrid` knows it again by its contents.
-    if contender.model != plan.model and choosing.asked_definition(chosen).kind == "pretrained":
+def read(context: AppContext, job: Job) -> SavedModel:
+    """Of a job that has succeeded."""
+    info = _info(context, job)
+    if info.format_version != FORMAT_VERSION:
         raise Conflict(
-            f"{plan.name} was set up with the model {plan.model}, but the settings now give "
-            f"{contender.model}, which would answer differently. Set them back, or start anew."
+            "Another version of sentikappa stored this model, in a form that this one cannot read.",
+            "Train it again.",
+            code="model_format",
         )
-    return contender
+    with context.database.read() as session:
+        if info.kind == "pretrained" and not artifacts.names(session, job.id, "arrays"):
+            return SavedModel(info, {})
+        return SavedModel(info, unpack_arrays(artifacts.get(session, job.id, "arrays")))
 
 
-def _prepare_run(
-    context: AppContext, dataset_id: str, plan: ModelPlan, contender: Contender
-) -> PreparedRun:
-    prepared = prepare_run(datasets.corpus(context, dataset_id), plan.protocol, [contender])
-    if len(set(prepared.corpus.labels.tolist())) < 2:
-        raise InvalidInput(
-            "The rows all have one label on this `scale`, so there is nothing to learn.",
-            field="scale",
+def export(context: AppContext, id: str) -> tuple[str, bytes]:
+    """What to name the file after, and the file that `sentikappa.load` opens."""
+    job = jobs.succeeded(context, KIND, id)
+    return datasets.get(context, job.dataset_id).name, pack_model(read(context, job))
+
+
+def check_same_calls(job: Job, charge: Charge | None) -> None:
+    """So that a retry cannot buy what nobody agreed to."""
+    if charge and charge.new_calls and job.plan.get("calls_digest") not in (None, charge.digest):
+        raise Conflict(
+            "The paid system's settings have changed since this was started.",
+            "Set them back, or start anew.",
+            code="calls_changed",
         )
-    return prepared
+
+
+def rough_seconds(plan: ModelPlan, text_count: int) -> float:
+    """Of reading so many texts of ordinary length, by which a job's queue is chosen."""
+    rate = sum(x.definition.seconds_per_1000_words for x in plan.involved)
+    return text_count * 0.03 * max(rate, 0.005)
+
+
+def _info(context: AppContext, job: Job) -> ModelInfo:
+    plan, training = ModelPlan(**job.plan), Training()
+    plan.expected = plan.expected or newest_expected(context, job.dataset_id, plan)
+    if job.status == "succeeded":
+        training = Training.model_validate_json(jobs.artifact(context, job.id, "training"))
+    return describe(plan, training)
+
+
+def _make_plan(context: AppContext, request: ModelRequest) -> tuple[datasets.Dataset, ModelPlan]:
+    dataset_id, results = request.dataset_id, None
+    if request.experiment_id is not None:
+        results = experiments.results(context, request.experiment_id)
+        if dataset_id not in (None, results.dataset_id):
+            raise InvalidInput(
+                "The experiment ran on another dataset.",
+                "Leave $dataset_id out.",
+                field="dataset_id",
+            )
+        dataset_id = results.dataset_id
+    assert dataset_id is not None
+    dataset = datasets.get(context, dataset_id, results.dataset_version if results else None)
+    # Only the first rows: reading a large corpus would make the answer wait.
+    rows = datasets.labelled_rows(context, dataset.id, dataset.version)[:_SAMPLE_ROWS]
+    sample = datasets.corpus(context, dataset.id, rows, dataset.version)
+    if results:
+        return dataset, plan_from_results(results, request.system, sample.inputs)
+    systems = context.for_systems(dataset.language)
+    return dataset, plan_from_options(request, sample, systems, dataset.version)
+
+
+def _charge(context: AppContext, dataset_id: str, plan: ModelPlan) -> Charge | None:
+    """What training would buy. Refuses past the cap."""
+    contender = build(plan, context.for_systems(plan.language))
+    if plan.kind != "trained" or not isinstance(contender.runner, MeteredSystem):
+        return None
+    corpus = datasets.corpus(context, dataset_id, version=plan.dataset_version)
+    return prepare_training(plan, corpus, contender)[1]

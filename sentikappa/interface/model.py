@@ -1,0 +1,214 @@
+"""The model that `fit` and `load` give."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from math import isnan
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any, TypedDict, Unpack
+from uuid import uuid4
+
+from pydantic import ValidationError
+
+from sentikappa.core.budget import Budget
+from sentikappa.errors import InvalidInput
+from sentikappa.interface.arguments import Column, as_request
+from sentikappa.interface.progress import progress_bar
+from sentikappa.models import scoring
+from sentikappa.models.expected_scores import ExpectedScores
+from sentikappa.models.files import pack_model
+from sentikappa.models.predictions import LabelPrediction, NewTexts, predict
+from sentikappa.models.predictor import Predictor
+from sentikappa.models.scoring import Scorer, ScoringOptions, ScoringSummary
+from sentikappa.models.training import ModelInfo, SavedModel
+from sentikappa.reading import Source
+from sentikappa.report.spreadsheet import BYTE_ORDER_MARK, csv_chunks, write_xlsx
+from sentikappa.schemas import invalid_fields
+from sentikappa.systems.definition import SystemContext
+
+
+class ScoringArguments(TypedDict, total=False):
+    """How to read and label a table of texts. Whatever is left out is inferred."""
+
+    text_column: Column
+    target_column: Column
+    id_column: Column
+    target: str | Sequence[str]
+    min_confidence: float
+    max_calls: int
+    encoding: str
+    delimiter: str
+    sheet: str | int
+    header_row: int
+
+
+class Model:
+    """One system, ready to label new texts. `sentikappa.fit` and `sentikappa.load` make one.
+
+    Attributes:
+        info: Its system, labels, scores and most telling words, as the service shows them.
+    """
+
+    def __init__(self, saved: SavedModel, context: SystemContext) -> None:
+        self.info: ModelInfo = saved.info
+        self._saved, self._context = saved, context
+        self._predictor = self._new_predictor()
+
+    def __repr__(self) -> str:
+        return f"<sentikappa.Model {self.info.name!r}, labels={self.labels!r}>"
+
+    @property
+    def labels(self) -> list[str]:
+        """What it answers with, lowest first."""
+        return list(self.info.labels)
+
+    @property
+    def expected(self) -> ExpectedScores | None:
+        """Its scores on held-out rows: its experiment's, or else its own cross-validation's.
+
+        `by_confidence` helps to choose a `min_confidence`. None if nothing has measured it.
+        """
+        return self.info.expected or self.info.cross_validation
+
+    def predict(
+        self,
+        texts: Iterable[str | None],
+        *,
+        targets: Iterable[str | Sequence[str] | None] | None = None,
+        target: str | Sequence[str] | None = None,
+        min_confidence: float | None = None,
+    ) -> list[LabelPrediction]:
+        """Labels texts.
+
+        Args:
+            texts: A list, or a column of a frame. A missing value counts as a blank text.
+            targets: For a model whose rows had targets of their own, what each text is about.
+            target: Or one for all the texts.
+            min_confidence: Give no label where that label's probability is lower.
+
+        Returns:
+            For each text, in order, its `label`, its `probabilities` by label, and the `reason`
+            where the label is None, as it is for a blank text.
+
+        Raises:
+            InvalidInput: If the arguments do not suit this model, or a paid system's cap.
+            UpstreamFailure: If a remote system that it asks fails.
+        """
+        given = {
+            "texts": _as_list(texts, "texts"),
+            "targets": None if targets is None else _as_list(targets, "targets"),
+            "target": target,
+            "min_confidence": min_confidence,
+        }
+        return predict(self._predictor, as_request(NewTexts, given))
+
+    def predict_table(
+        self,
+        data: Source,
+        output: str | PathLike[str] | IO[bytes] | None = None,
+        *,
+        progress: bool | None = None,
+        **options: Unpack[ScoringArguments],
+    ) -> ScoringSummary:
+        """Labels a whole table, estimates each label's share, and tests the texts for drift.
+
+        Args:
+            data: A path, a pandas or Polars frame, or a list of dicts. It needs no labels.
+            output: Where to write every row and column, beside its label. A path that ends in
+                `.xlsx` gets a workbook, and any other a CSV with a byte order mark. An open
+                binary file gets a CSV without one.
+            progress: Whether to show a progress bar. By default, in a terminal or a notebook.
+            **options: The columns to read, `min_confidence`, and a paid system's `max_calls`.
+
+        Returns:
+            The `shares`, `drift` and `label_counts`.
+
+        Raises:
+            InvalidInput: If the table cannot be read, or would pass a paid system's cap. Both are
+                found before anything is written or spent.
+        """
+        try:
+            request = ScoringOptions.model_validate(options)
+        except ValidationError as error:
+            raise invalid_fields(error.errors()) from None
+        table, parts = scoring.pack_table(self.info, data, request, self._context.settings)
+        predictor = self._predictor
+        if predictor.meter:
+            scoring.charge(predictor := self._new_predictor(request.max_calls), parts)
+        scorer = Scorer(predictor, table, request.min_confidence)
+        with progress_bar(progress) as bar:
+            advance = bar.stage("labelling", len(parts))
+
+            def rows() -> Iterator[Sequence[object]]:
+                yield scoring.header(self.info, table.columns)
+                for part in parts:
+                    yield from scorer.score(part)[0]
+                    advance(1)
+
+            _write_table(rows(), output)
+        return scorer.summary()
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the one file that `sentikappa.load` and `sentikappa predict` open.
+
+        It holds arrays and JSON: no code, no credentials and none of the training texts, though
+        it does hold their single words.
+
+        Raises:
+            InvalidInput: If the file cannot be written. An earlier one then stays as it was.
+        """
+        with _replacing(Path(path), "path") as file:
+            file.write(pack_model(self._saved))
+
+    def _new_predictor(self, max_calls: int | None = None) -> Predictor:
+        return Predictor(self._saved, replace(self._context, budget=Budget()), max_calls)
+
+
+def _as_list(values: Any, field: str) -> list[Any]:
+    """A string would be read letter by letter, and a frame by its columns' names."""
+    if isinstance(values, str | bytes | dict) or hasattr(values, "columns"):
+        cause = f"A {type(values).__name__} is not a list."
+        raise InvalidInput(cause, f"Give ${field} as a list, or as one column.", field=field)
+    return ["" if _is_missing(value) else value for value in values]
+
+
+def _is_missing(value: object) -> bool:
+    is_nan = isinstance(value, float) and isnan(value)
+    return value is None or is_nan or type(value).__name__ == "NAType"
+
+
+def _write_table(
+    rows: Iterator[Sequence[object]], output: str | PathLike[str] | IO[bytes] | None
+) -> None:
+    if output is None:
+        for _ in rows:
+            pass
+    elif not isinstance(output, str | PathLike):
+        output.writelines(csv_chunks(rows))
+    else:
+        with _replacing(Path(output), "output") as file:
+            if Path(output).suffix.lower() == ".xlsx":
+                write_xlsx(rows, file)
+            else:
+                file.write(BYTE_ORDER_MARK.encode())
+                file.writelines(csv_chunks(rows))
+
+
+@contextmanager
+def _replacing(path: Path, field: str) -> Iterator[IO[bytes]]:
+    """A file that takes the path's place only once it is whole. A device is written directly."""
+    path = path.expanduser()
+    direct = path.exists() and not path.is_file()
+    partial = path if direct else path.resolve().with_name(f".{uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+        if not direct:
+            partial.replace(path.resolve())
+    except OSError as error:
+        cause = f"{path} cannot be written: {error.strerror}."
+        raise InvalidInput(cause, f"Change ${field}.", field=field) from None
+    finally:
+        if not direct and partial.exists():
+            partial.unlink()
