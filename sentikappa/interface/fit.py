@@ -80,7 +80,7 @@ def load(path: str | PathLike[str], *, allow_remote: bool = False, cache: Cache 
         cache: Where a paid system's answers are kept. By default a file in the data folder.
 
     Returns:
-        The model. One that rests on a language model fetches that on first use.
+        The model. One that rests on a language model fetches that if it is not on disk.
 
     Raises:
         InvalidInput: If the file is damaged or too new, or its system cannot run here.
@@ -89,7 +89,7 @@ def load(path: str | PathLike[str], *, allow_remote: bool = False, cache: Cache 
     path = Path(path).expanduser()
     saved, context = read_model(path), local_context(cache)
     try:
-        if is_remote(saved.info, context) and not allow_remote:
+        if (remote := is_remote(saved.info, context)) and not allow_remote:
             raise InvalidInput(
                 "This model sends each text to a remote service, which may cost money.",
                 "To allow that, set $allow_remote.",
@@ -97,6 +97,9 @@ def load(path: str | PathLike[str], *, allow_remote: bool = False, cache: Cache 
                 field="allow_remote",
             )
         check_available(saved.info, context)
-        return Model(saved, context)
-    except (LookupError, TypeError, ValueError) as error:
+        model = Model(saved, context)
+        if not remote:  # Parts that do not fit each other show now, not at the first real text.
+            model.predict(["a"], target="a" if saved.info.needs_targets else None)
+        return model
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise damaged(path) from error

@@ -167,8 +167,9 @@ class Model:
 
 def _as_list(values: Any, field: str) -> list[Any]:
     """A string would be read letter by letter, and a frame by its columns' names."""
-    if isinstance(values, str | bytes | dict) or hasattr(values, "columns"):
-        cause = f"A {type(values).__name__} is not a list."
+    unfit = isinstance(values, str | bytes | dict) or hasattr(values, "columns")
+    if unfit or not isinstance(values, Iterable):
+        cause = f"Expected a list, but got {type(values).__name__}."
         raise InvalidInput(cause, f"Give ${field} as a list, or as one column.", field=field)
     return ["" if _is_missing(value) else value for value in values]
 
