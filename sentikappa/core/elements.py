@@ -14,6 +14,7 @@ from sentikappa.core.corpus import Texts
 
 MARKS: dict[Element, str] = {"hashtags": "#", "mentions": "@", "urls": "http"}
 """A token is an element if it contains the mark."""
+ELEMENT_NAMES: dict[str, str] = {"hashtags": "hashtags", "mentions": "mentions", "urls": "links"}
 
 _HANDLE = re.compile(r"@(\w+)")
 

@@ -138,8 +138,7 @@ def _about_splits(run: Run, test_set: FixedTestCounts | None) -> Iterator[str]:
 
 
 def _about_size(run: Run) -> Iterator[str]:
-    corpus, scored = run.corpus, np.flatnonzero(run.splits.scored)
-    distinct = scored[np.unique(corpus.groups[scored], return_index=True)[1]]
+    corpus, distinct = run.corpus, run.distinct_scored_rows
     counts = np.bincount(corpus.labels[distinct]).tolist()
     rare = [
         f"“{label}” ({count})"

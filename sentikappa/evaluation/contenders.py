@@ -9,6 +9,8 @@ from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
 from sentikappa.core.results import ScoreMapping
 from sentikappa.core.systems import Kind, PretrainedSystem, TrainedSystem
 from sentikappa.evaluation.titles import title_of
+from sentikappa.systems.asking import given_systems
+from sentikappa.systems.registry import SYSTEMS
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +35,17 @@ class Contender:
     options: dict[str, JsonValue] = field(default_factory=dict)
     lexicon: bool = False
     model: str | None = None
-    method: str | None = None
-    """Sentences for the methods paragraph, such as a chat model's prompt."""
 
     @property
     def title(self) -> str:
         return title_of(self.name)
+
+    @property
+    def reads_new_texts(self) -> bool:
+        """False if its answers came in a file, or it learns from answers that did."""
+        if isinstance(self.runner, GivenAnswers):
+            return False
+        return self.system not in SYSTEMS or not given_systems(SYSTEMS[self.system], self.options)
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,6 +100,12 @@ class Run(PreparedRun):
     def standings(self) -> Standings:
         return self.standings_by_metric[self.protocol.metric]
 
+    @property
+    def distinct_scored_rows(self) -> Rows:
+        """The first row of each group of copies, among those that systems are scored on."""
+        scored = np.flatnonzero(self.splits.scored)
+        return np.sort(scored[np.unique(self.corpus.groups[scored], return_index=True)[1]])
+
     def as_scored(self, outcome: Outcome, splits: Splits | None = None) -> Outcome:
         """The outcome with the protocol's rule for unanswered rows applied."""
         if self.protocol.unanswered == "exclude":
@@ -165,7 +171,7 @@ def execute(prepared: PreparedRun, progress: Progress) -> Run:
     splits = prepared.split()
     # Pretrained systems go first: they are the ones that can fail on credentials or quota.
     ordered = sorted(prepared.contenders, key=lambda contender: contender.kind == "trained")
-    parts = progress.parts(*(1 if contender.lexicon else 4 for contender in ordered))
+    parts = progress.parts(*(1 if x.lexicon else 20 if x.model else 4 for x in ordered))
     outcomes = {
         contender.name: prepared.system_runner.run(contender, splits, part)
         for contender, part in zip(ordered, parts, strict=True)

@@ -9,6 +9,7 @@ from sentikappa.core.agreement import METRICS, Metric, MetricName, confusion_tab
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask
 from sentikappa.core.bootstrap import REPLICATES, resample_rows
 from sentikappa.core.corpus import Corpus
+from sentikappa.core.findings import Effect
 from sentikappa.core.intervals import (
     Difference,
     IntervalMethod,
@@ -90,6 +91,11 @@ class Scoreboard:
             return difference(floored, metric(first) - metric(second))
 
         return {name: on(METRICS[name]) for name in metrics}
+
+    def effect(self, a: Outcome, b: Outcome, metric: MetricName) -> Effect:
+        """a − b, with a p-value that is still to be adjusted."""
+        estimate, p_value = self.differences(a, b, [metric])[metric]
+        return Effect(**dict(estimate), p_value=p_value)
 
     def tables(self, *outcomes: Outcome) -> tuple[Floats, IntervalMethod]:
         """A stack of tables for each outcome, on the rows that all of them answered.

@@ -16,7 +16,8 @@ from sentikappa.core.results import (
     Verdict,
 )
 from sentikappa.core.splits import apart_from
-from sentikappa.core.systems import WindowedSystem
+from sentikappa.core.systems import count_cut
+from sentikappa.systems.asking import prompts_of
 from sentikappa.evaluation.caveats import find_caveats
 from sentikappa.evaluation.contenders import Contender, GivenAnswers
 from sentikappa.evaluation.run import Run
@@ -52,18 +53,15 @@ def score(run: Run, progress: Progress = _SILENT) -> Scores:
 
 def _system_result(run: Run, contender: Contender) -> SystemResult:
     outcome, runner = run.outcomes[contender.name], contender.runner
-    cut_rows = 0
-    if isinstance(runner, WindowedSystem):
-        cut_rows = runner.count_cut(run.asked(contender, run.system_runner.inputs))
     return SystemResult(
         name=contender.name,
         system=contender.system,
         kind=contender.kind,
         options=contender.options,
         model=contender.model,
-        method=contender.method,
+        prompts=prompts_of(runner),
         coverage=run.scoreboard.coverage(outcome),
-        cut_rows=cut_rows,
+        cut_rows=count_cut(runner, run.asked(contender, run.system_runner.inputs)),
         unanswered={reason: len(rows) for reason, rows in outcome.reasons.items()},
         mapping=outcome.mapping,
         zero_share=outcome.zero_share,
@@ -86,7 +84,7 @@ def _without_stated_labels(run: Run, progress: Progress) -> LabelInText | None:
     if stated is None:
         return None
     # Nobody agreed to pay for a second round of calls, and an upload cannot be asked at all.
-    free = [x for x in run.contenders if not isinstance(x.runner, MeteredSystem | GivenAnswers)]
+    free = [x for x in run.contenders if x.reads_new_texts and not isinstance(x.runner, MeteredSystem)]
     parts = zip(free, progress.parts(*[1] * len(free)), strict=True)
     again = {x.name: run.rerun(x, stated.inputs, part) for x, part in parts}
     metric, board = run.protocol.metric, run.scoreboard

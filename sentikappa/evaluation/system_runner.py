@@ -48,10 +48,12 @@ class SystemRunner:
     def _train(
         self, contender: Contender, system: TrainedSystem, splits: Splits, progress: Progress
     ) -> Outcome:
-        advance = progress.stage(f"training {contender.title}", len(splits))
         if contender.name not in self._prepared:
-            self._prepared[contender.name] = system.prepare(self.inputs)
+            reading, progress = progress.parts(*((9, 1) if contender.model else (0, 1)))
+            advance = reading.stage(f"reading the texts for {contender.title}", len(self.inputs))
+            self._prepared[contender.name] = system.prepare(self.inputs, advance)
         prepared = self._prepared[contender.name]
+        advance = progress.stage(f"training {contender.title}", len(splits))
         labels, label_count = self.corpus.labels, len(self.corpus.scale)
         predicted = np.full(splits.test.shape, UNANSWERED, np.int8)
 

@@ -1,22 +1,25 @@
 """Learning curves: one chart for each trained system, all on the same axes.
 
-Positions are per cent of the plot, from its left and from its top. Scores on the training rows are
-left to the table: they lie near 1, and would flatten the part that matters.
+Positions are per cent of the plot, from its left and from its top.
 """
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import ClassVar, NamedTuple
 
-from sentikappa.core.findings import Curve, LearningCurve
+from sentikappa.core.results import Estimate
+from sentikappa.evaluation.titles import title_of
 from sentikappa.report.axes import Axis, linear_axis, size_axis
 
 _LABEL_HEIGHT = 6.5
+_LONGEST_LABEL = 11
 
 Point = tuple[float, float]
 
 
 class Rival(NamedTuple):
-    name: str
+    label: str
     y: float
     label_y: float
     crossing: float | None
@@ -24,57 +27,69 @@ class Rival(NamedTuple):
     """Where the break-even may lie. An open end runs to the edge of the plot."""
 
 
-class CurveChart(NamedTuple):
+class Panel(NamedTuple):
     system: str
-    sizes: Axis
-    scores: Axis
-    test: list[Point]
+    line: list[Point]
     band: list[Point]
     rivals: list[Rival]
 
 
-def curve_charts(study: LearningCurve) -> list[CurveChart]:
-    curves = [x for x in study.curves if any(point.test.value is not None for point in x.points)]
+@dataclass(frozen=True)
+class CurveCharts:
+    macro: ClassVar = "curves"
+    caption: str
+    sizes: Axis
+    scores: Axis
+    panels: list[Panel]
+    key: dict[str, str]
+    """Where a name is too long to stand beside its line, letters do, and this gives the names."""
+
+
+def curve_charts(
+    curves: Mapping[str, Sequence[tuple[int, Estimate]]],
+    levels: Mapping[str, float],
+    break_even: Mapping[tuple[str, str], Estimate],
+    caption: str,
+) -> CurveCharts | None:
+    """`curves` are the trained systems' scores by size, and `levels` the pretrained ones'."""
+    curves = {name: x for name, x in curves.items() if any(y.value is not None for _, y in x)}
     if not curves:
-        return []
-    points = [point for curve in curves for point in curve.points]
-    sizes = size_axis([point.size for point in points])
-    tested = [x for point in points for x in (point.test.value, point.test.low, point.test.high)]
-    scores = linear_axis([*tested, *(level.score.value for level in study.levels)])
+        return None
+    points = [point for curve in curves.values() for point in curve]
+    sizes = size_axis([size for size, _ in points])
+    tested = [y for _, score in points for y in (score.value, score.low, score.high)]
+    scores = linear_axis([*tested, *levels.values()])
+    highest_first = sorted(levels, key=lambda name: -levels[name])
+    labels = {name: title_of(name) for name in highest_first}
+    key = {}
+    if any(len(label) > _LONGEST_LABEL for label in labels.values()):
+        key = dict(zip(ascii_uppercase, labels.values(), strict=False))
+        labels = dict(zip(highest_first, key, strict=True))
 
     def placed(pairs: Iterable[tuple[int, float | None]]) -> list[Point]:
         return [(sizes.at(x), round(100 - scores.at(y), 1)) for x, y in pairs if y is not None]
 
-    return [
-        CurveChart(
-            curve.system,
-            sizes,
-            scores,
-            test=placed((x.size, x.test.value) for x in curve.points),
-            band=placed((x.size, x.test.high) for x in curve.points)
-            + placed((x.size, x.test.low) for x in reversed(curve.points)),
-            rivals=_rivals(study, curve, sizes, scores),
+    def rivals(trained: str) -> Iterable[Rival]:
+        # Labels are pushed apart downwards, but leave room in the plot for those still to come.
+        height = min(_LABEL_HEIGHT, 100 / max(len(levels), 1))
+        label_y = -height
+        for place, name in enumerate(highest_first):
+            y = round(100 - scores.at(levels[name]), 1)
+            label_y = min(max(y, label_y + height), 100 - height * (len(levels) - 1 - place))
+            crossing, span = None, None
+            if found := break_even.get((trained, name)):
+                ends = found.value, found.low, found.high
+                crossing, low, high = (x and sizes.at(x) for x in ends)
+                span = low or 0, high or 100
+            yield Rival(labels[name], y, round(label_y, 1), crossing, span)
+
+    panels = [
+        Panel(
+            title_of(name),
+            line=placed((x, y.value) for x, y in curve),
+            band=placed((x, y.high) for x, y in curve) + placed((x, y.low) for x, y in curve[::-1]),
+            rivals=list(rivals(name)),
         )
-        for curve in curves
+        for name, curve in curves.items()
     ]
-
-
-def _rivals(study: LearningCurve, curve: Curve, sizes: Axis, scores: Axis) -> list[Rival]:
-    needed = {x.pretrained: x for x in study.break_even if x.trained == curve.system}
-    levels = sorted(
-        (round(100 - scores.at(level.score.value), 1), level.system)
-        for level in study.levels
-        if level.score.value is not None
-    )
-    # Labels are pushed apart downwards, but leave room in the plot for those still to come.
-    height = min(_LABEL_HEIGHT, 100 / max(len(levels), 1))
-    rivals, label_y = [], -height
-    for place, (y, name) in enumerate(levels):
-        label_y = min(max(y, label_y + height), 100 - height * (len(levels) - 1 - place))
-        crossing, span = None, None
-        if needed[name].passes:
-            found = needed[name].labels
-            crossing, low, high = (x and sizes.at(x) for x in (found.value, found.low, found.high))
-            span = low or 0, high or 100
-        rivals.append(Rival(name, y, round(label_y, 1), crossing, span))
-    return rivals
+    return CurveCharts(caption, sizes, scores, panels, key)

@@ -1,33 +1,20 @@
 """Charts with one estimate a row: a mark on a bar that spans its interval."""
 
-from collections.abc import Iterator, Sequence
-from functools import singledispatch
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
 
-from sentikappa.core.findings import (
-    Ablation,
-    ContextTerms,
-    Effect,
-    Findings,
-    LeaderComparison,
-    Robustness,
-    Slices,
-    Standing,
-    TextProfile,
-)
-from sentikappa.core.results import Estimate, Results
+from sentikappa.core.agreement import MetricName
+from sentikappa.core.findings import Effect
+from sentikappa.core.phrasing import counted, percent
+from sentikappa.core.results import Estimate, LabellerAgreement, Results, SystemResult
 from sentikappa.core.systems import Kind
+from sentikappa.evaluation.titles import title_of
 from sentikappa.report.axes import Axis, linear_axis
 from sentikappa.report.result_tables import in_rank_order
-from sentikappa.report.tables import beyond_chance, percent
-from sentikappa.report.wording import (
-    CHECKS,
-    COUNTED_ELEMENTS,
-    ELEMENTS,
-    SLICINGS,
-    USUAL_SPLITS,
-    counted,
-)
+from sentikappa.report.tables import beyond_chance
+
+_MOST_PAIRS = 3
 
 
 class Dot(NamedTuple):
@@ -47,87 +34,62 @@ class Dot(NamedTuple):
         return isinstance(self.estimate, Effect) and not self.starred
 
 
-class DotChart(NamedTuple):
+@dataclass(frozen=True)
+class DotChart:
+    macro: ClassVar = "dot_chart"
     dots: Sequence[Dot]
     axis: Axis
+    title: str = ""
+    caption: str = ""
+    ends: tuple[str, str] = ("", "")
+    """The words under the axis, at its left and right."""
+
+
+def dot_chart(
+    dots: Iterable[Dot], title: str, caption: str = "", ends: tuple[str, str] = ("", "")
+) -> DotChart | None:
+    """The dots that have a value, on an axis that holds them. None if none is away from 0."""
+    known = [dot for dot in dots if dot.estimate.value is not None]
+    if not any(dot.estimate.value for dot in known):
+        return None
+    extents = _extents(known)
+    if isinstance(known[0].estimate, Effect):  # A difference shows both sides of 0.
+        room = max(map(abs, extents)) / 3
+        extents += [-room, room]
+    return DotChart(known, linear_axis(extents), title, caption, ends)
 
 
 def ranking(results: Results) -> DotChart:
+    """The systems on the verdict's metric, best first, and the labellers below them."""
+    metric = results.protocol.metric
     dots = [
-        Dot(
-            x.name,
-            x.estimate(results.protocol.metric),
-            x.kind,
-            aside=f"answered {percent(x.coverage)}" if x.coverage < 1 else "",
-        )
+        Dot(title_of(x.name), x.estimate(metric), x.kind, aside=", ".join(_asides(results, x)))
         for x in in_rank_order(results)
     ]
+    if results.labellers and results.protocol.scale == "native":
+        dots += _labellers(results.labellers, metric)
     return DotChart(dots, linear_axis([1, *_extents(dots)]))
 
 
-def study_chart(study: Findings) -> DotChart | None:
-    dots = [dot for dot in _dots(study) if dot.estimate.value is not None]
-    if not any(dot.estimate.value for dot in dots):
-        return None
-    extents = _extents(dots)
-    if isinstance(dots[0].estimate, Effect):  # A difference shows both sides of 0.
-        room = max(map(abs, extents)) / 3
-        extents += [-room, room]
-    return DotChart(dots, linear_axis(extents))
+def _asides(results: Results, system: SystemResult) -> Iterator[str]:
+    if system.coverage < 1:
+        yield f"answered {percent(system.coverage)}"
+    without = results.label_in_text and results.label_in_text.scores_without.get(system.name)
+    if without and without.value is not None:
+        yield f"{without.value:z.2f} without the label"
+
+
+def _labellers(agreement: LabellerAgreement, metric: MetricName) -> list[Dot]:
+    group = "Your labellers, with each other"
+    pairs = sorted(agreement.pairs, key=lambda pair: -pair.row_count)[:_MOST_PAIRS]
+    if not pairs or not hasattr(pairs[0], metric):
+        alpha = agreement.nominal_alpha if agreement.alpha.value is None else agreement.alpha
+        return [Dot("Krippendorff's α", alpha, "other", group, counted(agreement.row_count, "row"))]
+    return [
+        Dot(f"{x.a} and {x.b}", getattr(x, metric), "other", group, counted(x.row_count, "row"))
+        for x in pairs
+    ]
 
 
 def _extents(dots: Sequence[Dot]) -> list[float]:
     return [x for _, at, *_ in dots for x in (at.value, at.low, at.high) if x is not None]
-
-
-@singledispatch
-def _dots(study: Findings) -> Iterator[Dot]:
-    yield from ()
-
-
-@_dots.register
-def _ablation(study: Ablation) -> Iterator[Dot]:
-    for removal in study.removals:
-        if removal.rows_changed:
-            changed = counted(removal.rows_changed, "row")
-            group = f"Without {ELEMENTS[removal.removed]} ({changed} changed)"
-            yield from (Dot(x.system, x.change, x.kind, group) for x in removal.systems)
-
-
-@_dots.register
-def _text_profile(study: TextProfile) -> Iterator[Dot]:
-    for x in study.elements:
-        share = f"in {percent(x.share_of_texts)} of texts"
-        yield Dot(COUNTED_ELEMENTS[x.element], x.per_text, aside=share)
-
-
-@_dots.register
-def _slices(study: Slices) -> Iterator[Dot]:
-    for x in study.slices:
-        group, rows = f"By {SLICINGS[x.by]}", counted(x.rows, "row")
-        if study.trained and study.pretrained:
-            yield Dot(x.slice, x.lead, "other", group, rows)
-        else:
-            yield from (y._replace(label=x.slice, aside=rows) for y in _leaders(study, x, group))
-
-
-@_dots.register
-def _robustness(study: Robustness) -> Iterator[Dot]:
-    if study.usual:
-        yield from _leaders(study, study.usual, USUAL_SPLITS)
-    for check in study.checks:
-        yield from _leaders(study, check, CHECKS[check.check])
-
-
-@_dots.register
-def _context(study: ContextTerms) -> Iterator[Dot]:
-    for x in study.terms:
-        surprise = Effect(value=x.surprise, p_value=x.p_value)
-        yield Dot(x.term, surprise, aside=counted(x.texts, "text"))
-
-
-def _leaders(study: LeaderComparison, standing: Standing, group: str) -> Iterator[Dot]:
-    if study.trained:
-        yield Dot(study.trained, standing.trained, "trained", group)
-    if study.pretrained:
-        yield Dot(study.pretrained, standing.pretrained, "pretrained", group)

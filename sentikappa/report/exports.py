@@ -1,10 +1,10 @@
-"""A sheet as CSV, Markdown or LaTeX, in which no cell can act as a formula or as markup."""
+"""A table as CSV, Markdown or LaTeX, in which no cell can act as a formula or as markup."""
 
 import re
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple, TypeAlias
 
-from sentikappa.report.spreadsheet import csv_text
+from sentikappa.report.spreadsheet import BYTE_ORDER_MARK, csv_text
 from sentikappa.report.tables import ReportTable, Shown
 
 FormatName: TypeAlias = Literal["csv", "markdown", "latex"]
@@ -24,7 +24,10 @@ _LATEX = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "κ": r"$\kappa$",
+        "α": r"$\alpha$",
         "−": "$-$",
+        "“": "``",
+        "”": "''",
         "–": "--",
     }
 )
@@ -37,24 +40,24 @@ class Format(NamedTuple):
     write: Callable[[ReportTable], str]
 
 
-def _csv(sheet: ReportTable) -> str:
-    return "\ufeff" + csv_text(sheet.unrounded())  # Without the mark, Excel garbles κ.
+def _csv(table: ReportTable) -> str:
+    return BYTE_ORDER_MARK + csv_text(table.unrounded())  # Without the mark, Excel garbles κ.
 
 
-def _markdown(sheet: ReportTable) -> str:
+def _markdown(table: ReportTable) -> str:
     def escaped(text: str) -> str:
         return _MARKDOWN_SIGNS.sub(r"\\\g<0>", _BREAKS.sub(" ", text)).translate(_ENTITIES)
 
     def line(cells: Iterable[object]) -> str:
         return f"| {' | '.join(escaped(str(cell)) for cell in cells)} |"
 
-    rule = "|".join("---" if column.kind == "text" else "--:" for column in sheet.columns)
-    lines = [line(x.title for x in sheet.columns), f"|{rule}|", *map(line, sheet.shown())]
-    blocks = [escaped(sheet.title), "\n".join(lines), *map(escaped, sheet.footnotes())]
+    rule = "|".join("--:" if column.numeric else "---" for column in table.columns)
+    lines = [line(x.title for x in table.columns), f"|{rule}|", *map(line, table.shown())]
+    blocks = [escaped(table.title), "\n".join(lines), *map(escaped, table.footnotes())]
     return "\n\n".join(blocks) + "\n"
 
 
-def _latex(sheet: ReportTable) -> str:
+def _latex(table: ReportTable) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"(?<![^ (])-(?=\d)", "−", _BREAKS.sub(" ", text)).translate(_LATEX)
 
@@ -65,8 +68,8 @@ def _latex(sheet: ReportTable) -> str:
     def line(cells: Iterable[Shown]) -> str:
         return " & ".join(map(stacked, cells)) + r" \\"
 
-    alignment = "".join("l" if column.kind == "text" else "r" for column in sheet.columns)
-    caption = " ".join([f"{sheet.title}.", *sheet.footnotes()])
+    alignment = "".join("r" if column.numeric else "l" for column in table.columns)
+    caption = " ".join([f"{table.title}.", *table.footnotes()])
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table}",
@@ -75,9 +78,9 @@ def _latex(sheet: ReportTable) -> str:
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
-        line(Shown(column.title) for column in sheet.columns),
+        line(Shown(column.title) for column in table.columns),
         r"\midrule",
-        *map(line, sheet.shown()),
+        *map(line, table.shown()),
         r"\bottomrule",
         r"\end{tabular}}",
         r"\end{table}",

@@ -5,11 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.findings import Findings
 from sentikappa.core.phrasing import listed
 from sentikappa.core.results import Results, ScoreMapping, SystemResult
-from sentikappa.report.tables import percent
-from sentikappa.report.wording import ELEMENTS, METRIC_NAMES, counted, selection
+from sentikappa.core.elements import ELEMENT_NAMES
+from sentikappa.core.phrasing import counted, figure, percent
+from sentikappa.core.verdict import LEAST_COVERAGE
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.wording import METRIC_NAMES, selection
 from sentikappa.systems.registry import SYSTEMS
 
 _MAPPINGS: dict[ScoreMapping, str] = {
@@ -28,8 +32,10 @@ def methods(results: Results, dataset: Mapping[str, Any], studies: Mapping[str, 
     pretrained = [system for system in results.systems if system.kind == "pretrained"]
     sentences = [
         *_corpus(results, dataset),
+        *_labellers(results, dataset),
         *_training(results, trained),
         *_asking(results, pretrained),
+        *(sentence for system in results.systems for sentence in _reading(system)),
         *_inference(results, bool(trained), bool(pretrained)),
         *_further(studies),
         *_provenance(results),
@@ -39,10 +45,11 @@ def methods(results: Results, dataset: Mapping[str, Any], studies: Mapping[str, 
 
 def _corpus(results: Results, dataset: Mapping[str, Any]) -> Iterator[str]:
     protocol = results.protocol
+    labels = f"an ordered scale of {len(results.labels)}" if results.ordered else "unordered"
     yield (
         f"We evaluated {counted(len(results.systems), 'sentiment system')} on "
-        f"{counted(results.row_count, 'labelled text')} from “{dataset['name']}”, on an ordered "
-        f"scale of {len(results.labels)} labels ({', '.join(results.labels)})."
+        f"{counted(results.row_count, 'labelled text')} from “{dataset['name']}”, on "
+        f"{labels} labels ({', '.join(results.labels)})."
     )
     yield from selection(dataset["read_as"])
     if protocol.scale == "polarity":
@@ -53,27 +60,44 @@ def _corpus(results: Results, dataset: Mapping[str, Any]) -> Iterator[str]:
     if dataset["target"]:
         yield f"The target of the opinions was given as {', '.join(dataset['target'])}."
     if protocol.strip:
-        removed = listed([ELEMENTS[element] for element in protocol.strip])
+        removed = listed([ELEMENT_NAMES[element] for element in protocol.strip])
         yield f"Before any system read the texts, {removed} were removed."
         if any(system.system not in SYSTEMS for system in results.systems):
             yield "This did not apply to predictions made elsewhere."
+    if stated := results.label_in_text:
+        yield (
+            f"{counted(stated.rows, 'text')} stated their own label, so the systems that could be "
+            "were also run with those words removed."
+        )
+
+
+def _labellers(results: Results, dataset: Mapping[str, Any]) -> Iterator[str]:
+    if agreement := results.labellers:
+        ordinal = f"ordinal α {figure(agreement.alpha)} and " if results.ordered else ""
+        yield (
+            f"On the {counted(agreement.row_count, 'text')} with two labels or more, the "
+            f"{len(agreement.labellers)} labellers reached Krippendorff's {ordinal}nominal α "
+            f"{figure(agreement.nominal_alpha)}, and disagreed on {agreement.disputed_count:,}. A "
+            "text's label was the settled one, or else the most frequent, with ties broken at random."
+        )
+    if reviewed := dataset.get("reviewed"):
+        yield (
+            f"A review of {counted(reviewed['row_count'], 'text')}, chosen partly because a model "
+            f"contradicted their labels, changed {counted(reviewed['changed'], 'label')}."
+        )
 
 
 def _training(results: Results, trained: Sequence[SystemResult]) -> Iterator[str]:
     if not trained:
         return
-    protocol = results.protocol
-    shares = f"{100 * (1 - protocol.test_size):g}/{100 * protocol.test_size:g} train–test split"
-    if protocol.splitting == "grouped":
-        splits = counted(protocol.repeats, f"stratified random {shares}")
-        splits += ", with duplicate texts kept on one side"
-    else:
-        splits = counted(protocol.repeats, f"plain random {shares}")
-        splits += ", neither stratified nor keeping duplicate texts together"
+    protocol, subject = results.protocol, "They were" if len(trained) > 1 else "It was"
     yield _introduced("trained", trained)
-    yield f"{'They were' if len(trained) > 1 else 'It was'} fitted and tested on {splits}."
-    if protocol.repeats > 1:
-        yield "A trained system's scores are means over the splits' test parts."
+    if results.test_set:
+        yield f"{subject} fitted once, on the {results.test_set.training_rows:,} training rows."
+    else:
+        yield f"{subject} fitted and tested on {_splits(protocol)}."
+        if protocol.repeats > 1:
+            yield "A trained system's scores are means over the splits' test parts."
     if any(system.options.get("recipe") == "thesis" for system in trained):
         yield (
             "The thesis recipe (Blanco Morago, 2021) splits texts on spaces, ignores a list of "
@@ -81,39 +105,81 @@ def _training(results: Results, trained: Sequence[SystemResult]) -> Iterator[str
         )
 
 
+def _splits(config: EvaluationConfig) -> str:
+    shares = f"{100 * (1 - config.test_size):g}/{100 * config.test_size:g} train–test split"
+    if config.split_by:
+        style, rule = "random", (
+            f"with each value of “{config.split_by}” kept on one side and copies of test texts "
+            "left out of training"
+        )
+    elif config.splitting == "grouped":
+        style, rule = "stratified random", "with duplicate texts kept on one side"
+    else:
+        style, rule = "plain random", "neither stratified nor keeping duplicate texts together"
+    return f"{counted(config.repeats, f'{style} {shares}')}, {rule}"
+
+
 def _asking(results: Results, pretrained: Sequence[SystemResult]) -> Iterator[str]:
     if pretrained:
         yield _introduced("pretrained", pretrained)
-        yield "Pretrained systems were not fitted, and were scored on the whole corpus."
+        where = "" if results.test_set else ", and were scored on the whole corpus"
+        yield f"Pretrained systems were not fitted{where}."
+    if counts := results.test_set:
+        column, _, value = map(str.strip, (results.protocol.test_where or "").partition("="))
+        source = f"those whose “{column}” is “{value}”" if column else "another dataset"
+        yield (
+            f"Every system was scored on a fixed test set of {counted(counts.test_rows, 'row')} "
+            f"({source}), {counts.copies:,} of which copy a training row."
+        )
     by_mapping = defaultdict(list)
     for system in pretrained:
         if system.mapping:
-            by_mapping[system.mapping].append(system.name)
+            by_mapping[system.mapping].append(title_of(system.name))
     for mapping, names in by_mapping.items():
         yield f"For {listed(names)}, {_MAPPINGS[mapping]}."
     if "polarity" in by_mapping and len(results.labels) % 2 == 0:
         yield "The lower of the two middle labels stood for neutral."
     if patchy := [system for system in results.systems if system.coverage < 1]:
-        answered = listed([f"{x.name} answered {percent(x.coverage)}" for x in patchy])
+        answered = listed([f"{title_of(x.name)} answered {percent(x.coverage)}" for x in patchy])
         rule = "left out" if results.protocol.unanswered == "exclude" else "counted as neutral"
         yield f"Of the rows, {answered}; a system's unanswered rows were {rule}."
+        stand_in = "neutral" if results.ordered else "the commonest label"
+        yield (
+            f"Systems were ranked with unanswered rows counted as {stand_in}, a win had to hold "
+            f"that way too, and a system had to answer {percent(LEAST_COVERAGE)} of the rows."
+        )
+
+
+def _reading(system: SystemResult) -> Iterator[str]:
+    title = title_of(system.name)
+    for prompt in system.prompts:
+        yield (
+            f"For {title}, the chat model's system message was “{prompt.system_message}”, its user "
+            f"message was “{prompt.user_message}”, and the parameters were "
+            f"{json.dumps(prompt.parameters, ensure_ascii=False)}."
+        )
+        yield from filter(None, [prompt.note])
+    if system.cut_rows:
+        yield f"Of {counted(system.cut_rows, 'long text')}, {title} read only the start."
 
 
 def _inference(results: Results, trained: bool, pretrained: bool) -> Iterator[str]:
     metric = results.protocol.metric
     source = " of Blanco Morago (2021)" if metric == "penalized_kappa" else ""
     yield f"The primary metric was {METRIC_NAMES[metric]}{source}."
-    if trained and results.protocol.repeats == 1:
+    by, fixed = results.protocol.split_by, results.test_set
+    if trained and not fixed and results.protocol.repeats == 1:
         yield "A single split gives no interval or test where a trained system takes part."
-    elif trained:
+    elif trained and not fixed:
         yield (
             "Where a trained system takes part, 95% intervals are corrected resampled t intervals "
             "over the splits (Nadeau and Bengio, 2003)."
         )
-    if pretrained:
+    if pretrained or fixed:
         yield (
-            "For pretrained systems alone, 95% intervals are expanded percentile bootstrap "
-            "intervals (Hesterberg, 2015), resampling groups of duplicate texts."
+            f"{'The' if fixed else 'For pretrained systems alone,'} 95% intervals are expanded "
+            "percentile bootstrap intervals (Hesterberg, 2015), resampling "
+            f"{f'the values of “{by}”' if by else 'groups of duplicate texts'}."
         )
     if any(pair.p_value is not None for pair in results.comparisons):
         yield (
@@ -143,13 +209,15 @@ def _introduced(kind: str, systems: Sequence[SystemResult]) -> str:
 
 def _described(system: SystemResult) -> str:
     if system.system not in SYSTEMS:
-        return f"{system.name} (predictions made elsewhere)"
+        saved = system.system.startswith("model:")
+        made = "a model made earlier" if saved else "predictions made elsewhere"
+        return f"{title_of(system.name)} ({made})"
     summary = SYSTEMS[system.system].description.partition(". ")[0].rstrip(".").replace("`", "")
     if not any(map(str.isupper, summary.split()[0][1:])):  # Not a name such as VADER or TextBlob.
         summary = summary[0].lower() + summary[1:]
     options = [
         f"{name} = {json.dumps(value, ensure_ascii=False)}"
-        for name, value in (system.options | {"model": system.model}).items()
-        if value is not None and name not in _NOT_METHOD
+        for name, value in (system.options | ({"model": system.model} if system.model else {})).items()
+        if value not in (None, []) and name not in _NOT_METHOD
     ]
-    return f"{system.name} ({'; '.join(filter(None, [summary, ', '.join(options)]))})"
+    return f"{title_of(system.name)} ({'; '.join(filter(None, [summary, ', '.join(options)]))})"

@@ -1,44 +1,45 @@
 """The tables of a results document."""
 
-from sentikappa.core.agreement import KAPPAS, SYMBOLS
+from sentikappa.core.agreement import KAPPAS, NEED_ORDER, SYMBOLS
 from sentikappa.core.findings import Effect
-from sentikappa.core.results import Results, SystemResult
+from sentikappa.core.results import LabellerAgreement, Results, SystemResult
 from sentikappa.core.verdict import Standings
+from sentikappa.report.tables import SYSTEM as SYSTEM
 from sentikappa.report.tables import Column, ReportTable
-
-SYSTEM = Column("System")
 
 
 def in_rank_order(results: Results) -> list[SystemResult]:
-    """As the verdict ranks them, then those that have no score."""
+    """As the verdict ranks them, then those that have no score or answered too few rows."""
     ranked = Standings.of(results).ranked()
     places = {name: place for place, name in enumerate(ranked)}
     return sorted(results.systems, key=lambda system: places.get(system.name, len(places)))
 
 
-def result_sheets(results: Results) -> list[ReportTable]:
+def result_tables(results: Results) -> list[ReportTable]:
     systems = in_rank_order(results)
     return [
-        _kappas(systems),
+        _kappas(systems, results.ordered),
         _scores(systems),
         _comparisons(results),
         _confusion(systems, results.labels),
         _per_class(systems),
+        *([_labellers(results.labellers, results.ordered)] if results.labellers else []),
     ]
 
 
-def _kappas(systems: list[SystemResult]) -> ReportTable:
+def _kappas(systems: list[SystemResult], ordered: bool) -> ReportTable:
+    kappas = [name for name in KAPPAS if ordered or name not in NEED_ORDER]
     return ReportTable(
         "kappas",
         "Agreement with the labels, with 95% intervals",
         [
             SYSTEM,
-            *(Column(SYMBOLS[name], "estimate") for name in KAPPAS),
-            Column("pκ by chance", "number"),
+            *(Column(SYMBOLS[name], "estimate") for name in kappas),
+            *[Column("pκ by chance", "number")] * ordered,
             Column("Band of κ"),
         ],
         [
-            [x.name, *map(x.estimate, KAPPAS), x.penalized_kappa.chance, x.kappa.band]
+            [x.name, *map(x.estimate, kappas), *[x.penalized_kappa.chance] * ordered, x.kappa.band]
             for x in systems
         ],
     )
@@ -58,15 +59,35 @@ def _scores(systems: list[SystemResult]) -> ReportTable:
 
 
 def _comparisons(results: Results) -> ReportTable:
-    symbol = SYMBOLS[results.protocol.metric]
+    """A star is the verdict's judgement: with unanswered rows, it must hold on all rows too."""
+    standings = Standings.of(results)
+    patchy = any(pair.difference_on_all_rows for pair in results.comparisons)
+    systems = Column("System A", "system"), Column("System B", "system")
+    on_all_rows = [Column("A − B on all rows", "estimate")] * patchy
     return ReportTable(
         "comparisons",
-        f"Differences in {symbol}, on the rows that both systems answered",
-        [Column("System A"), Column("System B"), Column("A − B", "estimate"), Column("p", "p")],
+        f"Differences in {SYMBOLS[standings.metric]}, on the rows that both systems answered",
+        [*systems, Column("A − B", "estimate"), Column("p", "p"), *on_all_rows],
         [
-            [x.a, x.b, Effect(**dict(x.difference), p_value=x.p_value), x.p_value]
+            [x.a, x.b, gap, gap.p_value, *[x.difference_on_all_rows or x.difference] * patchy]
             for x in results.comparisons
+            for gap in [standings.gap(x.a, x.b)]
         ],
+    )
+
+
+def _labellers(agreement: LabellerAgreement, ordered: bool) -> ReportTable:
+    metrics = ["kappa", *["weighted_kappa"] * ordered, "accuracy"]
+    titles = ["κ", *["wκ"] * ordered, "Same label"]
+    return ReportTable(
+        "labellers",
+        "Agreement between labellers, with 95% intervals",
+        [
+            *map(Column, ("Labeller A", "Labeller B")),
+            Column("Rows", "number", 0),
+            *(Column(title, "estimate") for title in titles),
+        ],
+        [[x.a, x.b, x.row_count, *(getattr(x, name) for name in metrics)] for x in agreement.pairs],
     )
 
 

@@ -1,15 +1,15 @@
 """A table of figures, and how each kind of figure is written. Every view rounds here."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from sentikappa.core.findings import Effect
 from sentikappa.core.results import Estimate
+from sentikappa.core.phrasing import percent as percent
+from sentikappa.evaluation.titles import title_of
 
 MISSING = "–"
-_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 
 
 class Shown(NamedTuple):
@@ -22,8 +22,12 @@ class Shown(NamedTuple):
 
 class Column(NamedTuple):
     title: str
-    kind: Literal["text", "number", "share", "p", "estimate", "effect"] = "text"
+    kind: Literal["text", "system", "number", "share", "p", "estimate", "effect"] = "text"
     digits: int = 3
+
+    @property
+    def numeric(self) -> bool:
+        return self.kind not in ("text", "system")
 
     def show(self, cell: Any) -> Shown:
         if cell is None:
@@ -31,6 +35,8 @@ class Column(NamedTuple):
         match self.kind:
             case "text":
                 return Shown(cell)
+            case "system":
+                return Shown(title_of(cell))
             case "number":
                 return Shown(number(cell, self.digits))
             case "share":
@@ -41,12 +47,24 @@ class Column(NamedTuple):
                 return ranged(cell, self.digits)
 
 
+SYSTEM = Column("System", "system")
+
+
 @dataclass(frozen=True)
 class ReportTable:
+    """A table of the report, which can also be saved as CSV, Markdown or LaTeX."""
+
+    macro: ClassVar = "table"
     name: str
+    """In its download's address and file name."""
     title: str
     columns: Sequence[Column]
     rows: Sequence[Sequence[Any]]
+    folded: bool = False
+    """Whether it starts closed, because a chart gives its gist."""
+
+    def __bool__(self) -> bool:
+        return bool(self.rows)
 
     def shown(self) -> list[list[Shown]]:
         return [[column.show(cell) for column, cell in self._pairs(row)] for row in self.rows]
@@ -54,8 +72,7 @@ class ReportTable:
     def footnotes(self) -> list[str]:
         """What a star means, and why a figure or its interval is missing."""
         estimates = [cell for row in self.rows for cell in row if isinstance(cell, Estimate)]
-        reasons = [estimate.reason for estimate in estimates if estimate.reason]
-        notes = [sentence for reason in reasons for sentence in _SENTENCE_END.split(reason)]
+        notes = [estimate.reason for estimate in estimates if estimate.reason]
         if any(map(beyond_chance, estimates)):
             notes.insert(0, "* More than chance explains (p < 0.05, Holm-adjusted).")
         return list(dict.fromkeys(notes))
@@ -86,13 +103,6 @@ _PARTS: dict[str, list[str | None]] = {
 
 def number(value: float | None, digits: int = 3) -> str:
     return MISSING if value is None else f"{value:z,.{digits}f}"
-
-
-def percent(share: float) -> str:
-    """Rounding never turns some into none, or most into all."""
-    if 0 < share < 0.001:
-        return "<0.1%"
-    return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}".replace(".0%", "%")
 
 
 def ranged(estimate: Estimate, digits: int = 3) -> Shown:

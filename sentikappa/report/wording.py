@@ -1,12 +1,20 @@
 """Plain words for what the documents hold as codes."""
 
-import re
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from math import sqrt
+from typing import Any, Protocol
+
+from pydantic import JsonValue
 
 from sentikappa.core.agreement import SYMBOLS, MetricName
-from sentikappa.core.phrasing import listed
-from sentikappa.core.results import Decision, Results
+from sentikappa.core.config import EvaluationConfig, default_config
+from sentikappa.core.elements import ELEMENT_NAMES
+from sentikappa.core.phrasing import counted as counted
+from sentikappa.core.phrasing import listed, percent, shortened
+from sentikappa.core.results import Results, SystemResult
+from sentikappa.core.verdict import Standings
+from sentikappa.evaluation.titles import title_of
+from sentikappa.systems.registry import SYSTEMS
 
 METRIC_NAMES: dict[MetricName, str] = {
     "kappa": "Cohen's kappa (κ)",
@@ -33,25 +41,6 @@ METRIC_MEANINGS: dict[MetricName, str] = {
     "found, averaged over the labels.",
 }
 ZERO_AT_CHANCE: tuple[MetricName, ...] = ("kappa", "weighted_kappa", "quadratic_kappa")
-ELEMENTS = {
-    "hashtags": "hashtags",
-    "mentions": "mentions",
-    "urls": "links",
-    "all": "all three",
-}
-COUNTED_ELEMENTS = ELEMENTS | {"all": "any of the three"}
-SLICINGS = ELEMENTS | {
-    "readability": "readability",
-    "misspelling": "misspelling",
-    "length": "length",
-    "target": "target",
-}
-CHECKS = {
-    "later_rows": "Later rows of the file",
-    "unseen_targets": "Targets unseen in training",
-    "no_shared_phrases": "Texts that share no phrase with training",
-}
-USUAL_SPLITS = "The usual splits"
 TWO_SCORES = (
     "A pretrained system's own score is over all the rows that it answered. Set against a trained "
     "system, it is scored on the same test parts as that one. So its score there can differ a "
@@ -66,37 +55,114 @@ STUDY_TITLES = {
     "context": "Which words mean something else here?",
 }
 
-_BRACKETED_FIELD = re.compile(r" \(`[a-z_]+(?:=\d+)?`\)")
-_HEADLINES: dict[Decision, str] = {
-    "train": "Training on your labels beats the ready-made systems",
-    "pretrained": "A ready-made system beats training on your labels",
-    "undecided": "No clear winner between trained and ready-made systems",
-}
+
+class NamedSystem(Protocol):
+    """A system of a plan or of results."""
+
+    name: str
+    system: str
+    options: dict[str, JsonValue]
 
 
 def headline(results: Results) -> str:
-    verdict = results.verdict
+    verdict, kinds = results.verdict, Standings.of(results).kinds
     if not verdict.best:
         return "These texts and labels give no score to compare"
-    if verdict.decision is not None:
-        return _HEADLINES[verdict.decision]
-    if len(results.systems) == 1:
+    if results.label_in_text:
+        return "The texts give their labels away"
+    rivals = [results.system(name).system for name, kind in kinds.items() if kind == "pretrained"]
+    word_lists = all(name in SYSTEMS and SYSTEMS[name].lexicon for name in rivals)
+    tried = "the word list" if word_lists else "the ready-made system"
+    tried += f"{'s' * (len(rivals) > 1)}{'' if word_lists else ' tried'}"
+    match verdict.decision:
+        case "train":
+            return f"Training on your labels beats {tried}"
+        case "pretrained":
+            return "A ready-made system beats training on your labels"
+        case "undecided":
+            return f"No clear winner between training and {tried}"
+    if len(kinds) < 2:
         return "One system, measured against your labels"
-    side = "trained" if results.systems[0].kind == "trained" else "ready-made"
+    side = "ready-made" if rivals else "trained"
     return f"{'One' if len(verdict.best) == 1 else 'No'} clear leader among the {side} systems"
 
 
 def opening(results: Results) -> str:
-    """The leader's score, for a reader who has not met the metric."""
+    """Who leads and how often it is right, for a reader who has not met κ."""
     if not results.verdict.best:
         return ""
-    metric, name = results.protocol.metric, results.verdict.best[0]
-    score = next(system for system in results.systems if system.name == name).estimate(metric)
-    floor = "0 is guessing and " if metric in ZERO_AT_CHANCE else ""
+    if results.label_in_text:
+        return "The scores here are higher than texts without a label in them would get."
+    leader, (title, *level) = results.system(results.verdict.best[0]), _best_titles(results)
+    if level:
+        who = f"First comes {title}, though these data cannot tell it from {' or '.join(level)}. It"
+    else:
+        who = f"The winner is {title}. It" if results.comparisons else f"The system {title}"
+    commonest = max(leader.per_class, key=lambda label: label.support)
+    always = commonest.support / (sum(label.support for label in leader.per_class) or 1)
+    texts = "texts" if leader.coverage == 1 else "texts that it answers"
     return (
-        f"The system “{name}” scores {score.value:z.2f} for agreement with your labels, on a scale "
-        f"called {SYMBOLS[metric]} where {floor}1 is perfect."
+        f"{who} matches your labels on {_of_100(leader.accuracy.value or 0)} of 100 {texts}; always "
+        f"answering “{commonest.label}” would match {_of_100(always)}."
     )
+
+
+def good_enough(results: Results) -> str:
+    """The leader beside the labellers' own agreement, which is the yardstick that there is."""
+    if not results.verdict.best or results.label_in_text:
+        return ""
+    if not results.labellers or not results.labellers.pairs:
+        return (
+            "That depends on how often two people agree on these texts. Have a second person label "
+            "a hundred of them, and the next comparison will show it."
+        )
+    pairs, rows = results.labellers.pairs, results.labellers.row_count
+    agreed = sum((x.accuracy.value or 0) * x.row_count for x in pairs) / sum(
+        x.row_count for x in pairs
+    )
+    people = (
+        f"Two of your labellers give the same label on {_of_100(agreed)} of 100 texts, going by "
+        f"{counted(rows, 'row')}."
+    )
+    if results.protocol.scale == "polarity":
+        return f"{people} That is on the full scale, which is harder than polarity alone."
+    return f"{people} {_beside(results.system(results.verdict.best[0]), agreed, rows)}"
+
+
+def unusual_settings(results: Results) -> list[str]:
+    """How a finished run differs from the default."""
+    return differences(results.protocol, results.row_count, results.ordered, results.systems)
+
+
+def differences(
+    config: EvaluationConfig,
+    row_count: int,
+    ordered: bool = True,
+    systems: Sequence[NamedSystem] = (),
+) -> list[str]:
+    """How a run differs from the default, in phrases such as `without hashtags`."""
+    usual = default_config(row_count, ordered, config.preset)
+    column, _, value = map(str.strip, (config.test_where or "").partition("="))
+    phrases = {
+        "test_where": f"tested on the rows whose “{column}” is “{value}”",
+        "test_dataset_id": "tested on another dataset",
+        "split_by": f"split by “{config.split_by}”",
+        "strip": f"without {listed([ELEMENT_NAMES[x] for x in config.strip] or [''])}",
+        "scale": "labels grouped by polarity",
+        "metric": f"judged by {SYMBOLS[config.metric]}",
+        "unanswered": "unanswered rows count as neutral",
+        "seed": f"seed {config.seed}",
+    }
+    if not config.has_fixed_test_set:
+        phrases |= {
+            "test_size": f"tested on {percent(config.test_size)} of the rows",
+            "repeats": counted(config.repeats, "split"),
+            "splitting": "plain random splits" if config.splitting == "random" else "grouped splits",
+        }
+    found = [x for field, x in phrases.items() if getattr(config, field) != getattr(usual, field)]
+    if config.preset == "thesis":
+        return ["the thesis's method", *found]
+    return [*found, *(phrase for system in systems for phrase in _unusual_options(system))]
 
 
 def selection(read_as: Mapping[str, Any]) -> Iterator[str]:
@@ -113,10 +179,46 @@ def selection(read_as: Mapping[str, Any]) -> Iterator[str]:
         yield f"The corpus was limited to the first {first}, in the order of the file."
 
 
-def without_fields(message: str) -> str:
-    """An audit's message, for a reader who has no upload to correct."""
-    return _BRACKETED_FIELD.sub("", message)
+def _unusual_options(system: NamedSystem) -> Iterator[str]:
+    if system.system not in SYSTEMS:
+        return
+    usual = SYSTEMS[system.system].options().model_dump(mode="json")
+    changed = [
+        f"{name.replace('_', ' ')} {_plainly(value)}"
+        for name, value in system.options.items()
+        if value not in (usual.get(name), None) and name != "max_calls"
+    ]
+    if changed:
+        yield f"{title_of(system.name)} ({', '.join(changed)})"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def _plainly(option: JsonValue) -> str:
+    """An option's value. Systems among the options go by their titles."""
+    if isinstance(option, list):
+        return listed([_plainly(item) for item in option] or ["none"])
+    return shortened(title_of(str(option.get("name") if isinstance(option, dict) else option)), 60)
+
+
+def _best_titles(results: Results) -> list[str]:
+    return [title_of(name) for name in results.verdict.best]
+
+
+def _beside(leader: SystemResult, agreed: float, rows: int) -> str:
+    accuracy, title = leader.accuracy, title_of(leader.name)
+    gap = (accuracy.value or 0) - agreed
+    own_margin = ((accuracy.high or 1) - (accuracy.low or 0)) / 2
+    # The share is kept away from 0 and 1, where a few rows would seem to leave no doubt.
+    share = (agreed * rows + 2) / (rows + 4)
+    if abs(gap) <= sqrt(own_margin**2 + 1.96**2 * share * (1 - share) / (rows + 4)):
+        return f"These data cannot tell {title} from that, so it may be as good as the labels allow."
+    if gap < 0:
+        return f"That is more than {title} manages, so people still do this better."
+    return (
+        f"That is less than {title} manages against the settled labels, so clearer labels are "
+        "likely to help more than a better system."
+    )
+
+
+def _of_100(share: float) -> int:
+    """Rounding never turns some into none, or most into all."""
+    return round(100 * share) if share in (0, 1) else min(max(round(100 * share), 1), 99)

@@ -4,12 +4,26 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, TypeAlias
+from pydantic import Field
+from sentikappa.core.agreement import SYMBOLS, MetricName
+from sentikappa.core.findings import Effect, Findings, adjust, effect
+from sentikappa.core.phrasing import counted, percent, listed
+from sentikappa.core.results import Document, Estimate
+from sentikappa.core.systems import Kind
+from sentikappa.core.elements import ELEMENT_NAMES
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.blocks import Block, Note, Quotation, Quotations
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import Column, ReportTable, SYSTEM
+from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
 from sentikappa.core.agreement import METRICS, SYMBOLS
 from sentikappa.core.arrays import Rows
 from sentikappa.core.config import Element
 from sentikappa.core.corpus import Texts
 from sentikappa.core.elements import MARKS, strip_elements
-from sentikappa.core.findings import AblatedSystem, Ablation, Effect, Removal
 from sentikappa.core.phrasing import figure, may_be_chance, unsigned
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Estimate
@@ -17,19 +31,36 @@ from sentikappa.evaluation.contenders import Contender, GivenAnswers, Outcome
 from sentikappa.evaluation.run import PreparedRun, Run
 from sentikappa.evaluation.system_runner import SystemRunner
 from sentikappa.studies.definition import Study
-from sentikappa.studies.effects import adjust, effect
 from sentikappa.studies.leaders import ONE_KIND, Leaders, first_splits
 
 _Removed: TypeAlias = Literal[Element, "all"]
 
-_WORDS: dict[_Removed, str] = {
-    "hashtags": "hashtags",
-    "mentions": "mentions",
-    "urls": "links",
-    "all": "hashtags, mentions and links",
-}
+_WORDS = ELEMENT_NAMES | {"all": "hashtags, mentions and links"}
+_SHORT_WORDS = ELEMENT_NAMES | {"all": "all three"}
 _UPLOADED = "Uploaded predictions cannot be asked about changed texts."
 _UNCHANGED = "No text has such an element."
+
+
+class AblatedSystem(Document):
+    system: str
+    kind: Kind
+    score: Estimate = Field(description="Without the elements.")
+    change: Effect = Field(description="Without − with.")
+
+
+class Removal(Document):
+    removed: Literal[Element, "all"]
+    rows_changed: int
+    systems: list[AblatedSystem]
+    lead: Estimate = Field(description="Trained − pretrained, without the elements.")
+    lead_change: Effect = Field(description="Without − with.")
+
+
+class Ablation(LeaderComparison):
+    name: Literal["ablation"] = "ablation"
+    repeats: int
+    lead: Estimate = Field(description="Trained − pretrained, with nothing removed.")
+    removals: list[Removal]
 
 
 def variants(prepared: PreparedRun) -> dict[_Removed, Texts]:
@@ -70,8 +101,7 @@ def study(run: Run, progress: Progress) -> Ablation:
 def _remove(
     run: Run, leaders: Leaders, removed: _Removed, inputs: Texts, progress: Progress
 ) -> Removal:
-    pairs = zip(run.system_runner.inputs.texts, inputs.texts, strict=True)
-    changed = np.flatnonzero([before != after for before, after in pairs])
+    changed = np.flatnonzero(run.changed_rows(inputs))
     metric, board = run.protocol.metric, run.scoreboard
     systems, after = [], {}
     parts = progress.parts(*(1 if contender.lexicon else 8 for contender in run.contenders))
@@ -80,12 +110,11 @@ def _remove(
         if not changed.size:
             after[contender.name] = before
             score, change = board.score(before, metric), Effect(value=0, reason=_UNCHANGED)
-        elif isinstance(contender.runner, GivenAnswers):
+        elif not contender.reads_new_texts:
             score, change = Estimate(reason=_UPLOADED), Effect(reason=_UPLOADED)
         else:
-            after[contender.name] = outcome = _rerun(run, contender, inputs, changed, part)
-            estimate, p_value = board.differences(outcome, before, [metric])[metric]
-            score, change = board.score(outcome, metric), Effect(**dict(estimate), p_value=p_value)
+            after[contender.name] = outcome = run.as_scored(run.rerun(contender, inputs, part))
+            score, change = board.score(outcome, metric), board.effect(outcome, before, metric)
         systems.append(
             AblatedSystem(system=contender.name, kind=contender.kind, score=score, change=change)
         )
@@ -109,17 +138,6 @@ def _remove(
     )
 
 
-def _rerun(
-    run: Run, contender: Contender, inputs: Texts, changed: Rows, progress: Progress
-) -> Outcome:
-    if contender.kind == "trained":
-        return run.as_scored(SystemRunner(run.corpus, inputs).run(contender, run.splits, progress))
-    asked = SystemRunner(run.corpus.take(changed), inputs.take(changed))
-    predicted = run.outcomes[contender.name].predicted.copy()
-    predicted[changed] = asked.run(contender, run.splits, progress).predicted
-    return run.as_scored(Outcome(predicted))
-
-
 def _lead(run: Run, leaders: Leaders, outcomes: list[Outcome]) -> Estimate:
     trained, pretrained = outcomes
     differences = run.scoreboard.differences(trained, pretrained, [leaders.metric])
@@ -139,33 +157,68 @@ def _findings(removals: list[Removal], leaders: Leaders, lead: Estimate) -> list
         removal, system = max(moved, key=lambda pair: abs(pair[1].change.value or 0))
         others = f", the largest of {len(moved)} changes beyond chance" if moved[1:] else ""
         findings.append(
-            f"Without {_WORDS[removal.removed]}, the {symbol} of {system.system} changes by "
-            f"{figure(system.change)}{others}."
+            f"Without {_WORDS[removal.removed]}, the {symbol} of {title_of(system.system)} "
+            f"changes by {figure(system.change)}{others}."
         )
     else:
         findings.append(f"No evidence that removing {_WORDS['all']} moves any system's {symbol}.")
     if shifted := [removal for removal in removals if removal.lead_change.sign]:
         removal = max(shifted, key=lambda removal: abs(removal.lead_change.value or 0))
         findings.append(
-            f"Without {_WORDS[removal.removed]}, {leaders.stand(removal.lead)}, whereas with them "
-            f"{leaders.stand(lead, briefly=True)}."
+            f"Without {_WORDS[removal.removed]}, {leaders.clause(removal.lead)}, whereas with them "
+            f"{leaders.clause(lead, briefly=True)}."
         )
     elif tested := [removal for removal in removals if removal.lead_change.p_value is not None]:
         removal = max(tested, key=lambda removal: abs(removal.lead_change.value or 0))
         findings.append(
             f"No evidence that these elements account for {leaders.subject}. With them "
-            f"{leaders.stand(lead, briefly=True)}, and without {_WORDS[removal.removed]} "
-            f"{leaders.stand(removal.lead, briefly=True)}. That is the largest change, "
+            f"{leaders.clause(lead, briefly=True)}, and without {_WORDS[removal.removed]} "
+            f"{leaders.clause(removal.lead, briefly=True)}. That is the largest change, "
             f"{figure(unsigned(removal.lead_change))}, {may_be_chance(removal.lead_change)}."
         )
     return findings
 
 
+def show(found: Ablation) -> Iterator[Block]:
+    if not any(removal.rows_changed for removal in found.removals):
+        return
+    symbol, without, change = SYMBOLS[found.metric], Column("Without"), Column("Change", "effect")
+    scores = [(_SHORT_WORDS[x.removed], x.rows_changed, y) for x in found.removals for y in x.systems]
+    yield dot_chart(
+        (
+            Dot(title_of(x.system), x.change, x.kind, f"Without {what} ({counted(rows, 'row')})")
+            for what, rows, x in scores
+            if rows
+        ),
+        f"Change in {symbol} when an element is removed",
+        "The systems were run again on the stripped texts. A score that falls had been drawing on "
+        "that element.",
+        ("← worse without", "better without →"),
+    )
+    yield ReportTable(
+        "ablation",
+        f"Scores without each element, in {symbol}",
+        [without, SYSTEM, Column("Rows changed", "number", 0), Column("Score", "estimate"), change],
+        [[what, x.system, rows, x.score, x.change] for what, rows, x in scores],
+        folded=True,
+    )
+    if len(found.titles) == 2:
+        yield ReportTable(
+            "ablation_lead",
+            "The score of {} less that of {}, without each element".format(*found.titles),
+            [without, Column(f"{GAP}, in {symbol}", "estimate"), change],
+            [[_SHORT_WORDS[x.removed], x.lead, x.lead_change] for x in found.removals],
+            folded=True,
+        )
+
+
 ABLATION = Study(
     name="ablation",
+    title="Do hashtags, mentions and links matter?",
     description="Every system again without hashtags, mentions, links, and all three.",
     document=Ablation,
     run=study,
+    show=show,
     cost=4,
     other_texts=lambda prepared: list(variants(prepared).values()),
 )

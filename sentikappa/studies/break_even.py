@@ -4,8 +4,39 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sentikappa.core.findings import BreakEven, Effect
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, TypeAlias
+from pydantic import Field
+from sentikappa.core.agreement import SYMBOLS, MetricName
+from sentikappa.core.findings import Effect, Findings, adjust, effect
+from sentikappa.core.phrasing import counted, percent, listed
+from sentikappa.core.results import Document, Estimate
+from sentikappa.core.systems import Kind
+from sentikappa.core.elements import ELEMENT_NAMES
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.blocks import Block, Note, Quotation, Quotations
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import Column, ReportTable, SYSTEM
+from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
 from sentikappa.core.results import Estimate
+
+
+class BreakEven(Document):
+    trained: str
+    pretrained: str
+    status: Literal["passes", "undecided", "behind"] = Field(description="At the largest size.")
+    labels: Estimate = Field(
+        description="Training rows at which the trained system draws level for good. Never "
+        "extrapolated: what lies outside the sizes tried is null, and `reason` says on which side. "
+        "Unless `status` is `passes`, the crossing may be chance."
+    )
+    lead: Effect = Field(description="Trained − pretrained at the largest size.")
+
+    @property
+    def passes(self) -> bool:
+        """Otherwise any crossing of the curves may be chance, and no view shows `labels`."""
+        return self.status == "passes"
 
 
 def break_even(
@@ -31,7 +62,7 @@ def break_even(
 
 
 def sentence(found: BreakEven, largest: int) -> str:
-    trained, pretrained, labels = found.trained, found.pretrained, found.labels
+    trained, pretrained, labels = title_of(found.trained), title_of(found.pretrained), found.labels
     if found.status == "behind":
         return (
             f"{trained} is still behind {pretrained} at {largest:,} labels, the most that were "
@@ -40,6 +71,8 @@ def sentence(found: BreakEven, largest: int) -> str:
     if found.status == "undecided":
         return f"No evidence that {trained} passes {pretrained} within {largest:,} labels."
     opening = f"{trained} passes {pretrained}"
+    if labels.high is None:
+        return f"{opening} by {largest:,} labels."
     if labels.value is None:
         return f"{opening} by {labels.high:,.0f} labels, and may need fewer than any size tried."
     if labels.low is None:

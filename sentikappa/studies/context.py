@@ -7,8 +7,22 @@ pretrained system reads alike. So a word gets no credit for the company of plain
 import numpy as np
 from scipy import sparse
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, TypeAlias
+from pydantic import Field
+from sentikappa.core.agreement import SYMBOLS, MetricName
+from sentikappa.core.findings import Effect, Findings, adjust, effect
+from sentikappa.core.phrasing import counted, percent, listed
+from sentikappa.core.results import Document, Estimate
+from sentikappa.core.systems import Kind
+from sentikappa.core.elements import ELEMENT_NAMES
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.blocks import Block, Note, Quotation, Quotations
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import Column, ReportTable, SYSTEM
+from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Rows
-from sentikappa.core.findings import ContextTerms, Example, Term
 from sentikappa.core.intervals import SIGNIFICANCE, holm
 from sentikappa.core.phrasing import listed, shortened
 from sentikappa.core.progress import Progress
@@ -24,16 +38,51 @@ _MOST_TERMS = 30
 _MOST_EXAMPLES = 3
 _EXAMPLE_CHARACTERS = 200
 _TERMS_NAMED = 5
+_MOST_QUOTED = 6
 _SHRINKAGE = 10
 """In ranking, each term counts this many further texts without any surprise."""
 _TILTS = np.geomspace(0.01, 40, 80)
 
 
+class Example(Document):
+    index: int = Field(description="The row's index in the dataset.")
+    text: str = Field(description="Shortened.")
+    label: str = Field(description="The true label, which the trained system gave too.")
+    pretrained_label: str
+
+
+class Term(Document):
+    term: str
+    texts: int = Field(description="Texts that hold it, copies and near copies aside.")
+    pull: float = Field(description="Their mean label, from −1 to 1, less that of the corpus.")
+    everyday: float | None = Field(description="VADER's score of the term alone. English only.")
+    surprise: float = Field(
+        description="Their mean label less that of texts which the pretrained system reads alike. "
+        "Being picked from many terms, it tends to be overstated."
+    )
+    p_value: float = Field(description="An upper bound, Holm-adjusted over all terms tested.")
+    established: bool = Field(description="Whether p < .05. The other terms are only leads.")
+    examples: list[Example] = Field(
+        description="Held-out rows that the trained system got right and the pretrained one wrong."
+    )
+
+
+class ContextTerms(LeaderComparison):
+    name: Literal["context"] = "context"
+    terms_tested: int
+    terms: list[Term] = Field(description="Strongest first.")
+
+
 def study(run: Run, progress: Progress) -> ContextTerms:
     progress.stage("weighing words")
     leaders, inputs, scale = Leaders.of(run), run.system_runner.inputs, run.corpus.scale
+    if not scale.ordered:
+        reason = "Words cannot pull up or down where labels have no order."
+        return ContextTerms(
+            **leaders.fields, terms_tested=0, terms=[], findings=[reason], reason=reason
+        )
     # One row stands for its copies and quotations, or a much-retweeted text would prove its words.
-    rows = run.corpus.first_rows
+    rows = run.distinct_scored_rows
     rows = rows[~near_copies(inputs.take(rows).texts)]
     vocabulary, holders = _terms([inputs.texts[row] for row in rows.tolist()])
     said = np.full(len(rows), UNANSWERED, np.int8)
@@ -147,7 +196,7 @@ class _Examples:
 def _finding(terms: list[Term], tested: int, leaders: Leaders) -> str:
     missed, than = "their everyday sense does not explain", "other texts"
     if leaders.pretrained:
-        name = leaders.pretrained.name
+        name = leaders.pretrained.title
         missed, than = f"{name} misses", f"{name} reads them"
     if not terms:
         return (
@@ -163,10 +212,43 @@ def _finding(terms: list[Term], tested: int, leaders: Leaders) -> str:
     return " ".join([f"Some words carry a sentiment here that {missed}.", *sides])
 
 
+def show(found: ContextTerms) -> Iterator[Block]:
+    alike = f"texts that {found.titles[-1]} reads alike" if found.pretrained else "comparable texts"
+    yield dot_chart(
+        (
+            Dot(x.term, Effect(value=x.surprise, p_value=x.p_value), aside=counted(x.texts, "text"))
+            for x in found.terms
+        ),
+        "Words whose texts are labelled unlike they read",
+        "How far the labels of texts with the word, on a scale from −1 to 1, lie from those of "
+        f"{alike}. These are the strongest of {counted(found.terms_tested, 'term')}, so the sizes "
+        "tend to be overstated.",
+        ("← more negative", "more positive →"),
+    )
+    quoted: dict[int, Quotation] = {}
+    for term in found.terms:
+        if x := next((x for x in term.examples if x.index not in quoted), None):
+            labels = f"labelled {x.label}; {found.titles[-1]} said {x.pretrained_label}"
+            quoted[x.index] = Quotation(x.text, f"{term.term} · Row {x.index + 1}, {labels}")
+    if quoted:
+        title = "Texts that {} got right and {} got wrong".format(*found.titles)
+        yield Quotations(title, list(quoted.values())[:_MOST_QUOTED])
+    figures = [Column(x, "number", 2) for x in ("Pull here", "Everyday polarity", "Surprise")]
+    yield ReportTable(
+        "context",
+        "Telling words",
+        [Column("Term"), Column("Texts", "number", 0), *figures, Column("p", "p")],
+        [[x.term, x.texts, x.pull, x.everyday, x.surprise, x.p_value] for x in found.terms],
+        folded=True,
+    )
+
+
 CONTEXT = Study(
     name="context",
+    title="Which words mean something else here?",
     description="The words and hashtags whose sentiment here differs most from their everyday one.",
     document=ContextTerms,
     run=study,
+    show=show,
     cost=0.1,
 )

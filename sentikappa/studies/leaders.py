@@ -1,28 +1,73 @@
 """The leading trained and pretrained systems of a run, and how they stand on some of its rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import Field
 
-from sentikappa.core.agreement import METRICS, SYMBOLS, MetricName, confusion_table
-from sentikappa.core.arrays import UNANSWERED, Floats, Mask
-from sentikappa.core.findings import Effect, Standing
+from sentikappa.core.agreement import METRICS, SYMBOLS, MetricName
+from sentikappa.core.arrays import Floats, Mask
+from sentikappa.core.findings import Effect, Findings, effect
 from sentikappa.core.intervals import IntervalMethod
 from sentikappa.core.metrics import estimate_metric
 from sentikappa.core.phrasing import figure, unsigned
-from sentikappa.core.results import Estimate
-from sentikappa.core.systems import Kind
+from sentikappa.core.results import Document, Estimate
 from sentikappa.evaluation.contenders import Contender, Outcome
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
-from sentikappa.studies.effects import effect
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.blocks import Note
+from sentikappa.report.dot_charts import Dot
+from sentikappa.report.tables import Column
+from sentikappa.report.wording import TWO_SCORES
 
 ONE_KIND = "It takes a trained and a pretrained system, each with a defined score."
+GAP = "Trained − pretrained"
 FEWEST_TEXTS = 40
 """On fewer different texts than this, the intervals of a κ do not keep their promise."""
 
 _MOST_SPLITS = 100
+
+
+class Standing(Document):
+    """The two leaders on some rows."""
+
+    rows: int = Field(description="How many rows were scored.")
+    trained: Estimate
+    pretrained: Estimate
+    lead: Effect = Field(description="Trained − pretrained.")
+
+
+class LeaderComparison(Findings):
+    """A study of the leading system of each kind."""
+
+    metric: MetricName
+    trained: str | None = Field(description="The leading trained system, if any has a score.")
+    pretrained: str | None = Field(description="The leading pretrained system, likewise.")
+
+    @property
+    def titles(self) -> list[str]:
+        return [title_of(name) for name in (self.trained, self.pretrained) if name]
+
+    def dots(self, standing: Standing, group: str) -> Iterator[Dot]:
+        if self.trained:
+            yield Dot(title_of(self.trained), standing.trained, "trained", group)
+        if self.pretrained:
+            yield Dot(title_of(self.pretrained), standing.pretrained, "pretrained", group)
+
+    def columns(self) -> list[Column]:
+        """Of a table whose rows are `cells`."""
+        scores = [Column(title, "estimate") for title in self.titles]
+        return [Column("Rows", "number", 0), *scores, *[Column(GAP, "effect")] * (len(scores) - 1)]
+
+    def cells(self, standing: Standing) -> list[object]:
+        scores = [dot.estimate for dot in self.dots(standing, "")]
+        return [standing.rows, *scores, *[standing.lead] * (len(scores) - 1)]
+
+    def note_on_scores(self) -> Note | None:
+        return Note(TWO_SCORES) if self.trained and self.pretrained else None
 
 
 class Measured(NamedTuple):
@@ -30,6 +75,10 @@ class Measured(NamedTuple):
     values: Floats
     """By split or replicate: the lead or, with only one leader, its score."""
     method: IntervalMethod
+
+    def against(self, other: "Measured") -> Effect:
+        """These values less those on other rows."""
+        return effect(self.method, self.method.contrast(self.values, other.values))
 
 
 @dataclass(frozen=True)
@@ -40,7 +89,10 @@ class Leaders:
 
     @classmethod
     def of(cls, run: Run) -> "Leaders":
-        return cls(run.protocol.metric, _leader(run, "trained"), _leader(run, "pretrained"))
+        """As the verdict chooses them."""
+        by_name: dict[str | None, Contender] = {x.name: x for x in run.contenders}
+        names = run.standings.leader("trained"), run.standings.leader("pretrained")
+        return cls(run.protocol.metric, *map(by_name.get, names))
 
     @property
     def present(self) -> list[Contender]:
@@ -55,16 +107,16 @@ class Leaders:
     @property
     def subject(self) -> str:
         """What `Measured.values` are, as it stands in a sentence."""
-        first, *rival = (leader.name for leader in self.present)
+        first, *rival = (leader.title for leader in self.present)
         symbol = SYMBOLS[self.metric]
         if rival:
             return f"the {symbol} gap between {first} and {rival[0]}"
         return f"the {symbol} of {first}"
 
-    def stand(self, measured: Estimate, *, briefly: bool = False) -> str:
-        """A value of the `subject` as a clause. It names who is ahead, so no lead is negative."""
+    def clause(self, measured: Estimate, *, briefly: bool = False) -> str:
+        """A value of the `subject` in words. It names who is ahead, so no lead is negative."""
         shown = Estimate(value=measured.value) if briefly else measured
-        names, symbol = [leader.name for leader in self.present], SYMBOLS[self.metric]
+        names, symbol = [leader.title for leader in self.present], SYMBOLS[self.metric]
         if len(names) == 1 or measured.value is None:
             return f"{'it' if briefly else self.subject} is {figure(shown)}"
         ahead, behind = names if measured.value >= 0 else names[::-1]
@@ -106,34 +158,10 @@ def different_texts(run: Run, rows: Mask) -> int:
 
 def first_splits(run: Run) -> Run:
     """The run cut to 100 splits: further ones narrow a corrected interval by under 1%."""
-    splits = replace(
-        run.splits, train=run.splits.train[:_MOST_SPLITS], test=run.splits.test[:_MOST_SPLITS]
-    )
+    first = slice(_MOST_SPLITS)
+    splits = replace(run.splits, train=run.splits.train[first], test=run.splits.test[first])
     outcomes = {
-        name: replace(found, predicted=found.predicted[:_MOST_SPLITS]) if found.trained else found
+        name: replace(found, predicted=found.predicted[first]) if found.trained else found
         for name, found in run.outcomes.items()
     }
     return replace(run, splits=splits, outcomes=outcomes)
-
-
-def _leader(run: Run, kind: Kind) -> Contender | None:
-    """Systems meet in pairs on the rows that both answered, so none gains by skipping hard ones."""
-    leader = None
-    for contender in run.contenders:
-        if contender.kind == kind:
-            scores = _shared_scores(run, [contender, leader] if leader else [contender])
-            if scores[0] is not None and (not leader or scores[0] > (scores[1] or 0)):
-                leader = contender
-    return leader
-
-
-def _shared_scores(run: Run, contenders: list[Contender]) -> list[float | None]:
-    outcomes = [run.as_scored(run.outcomes[contender.name]) for contender in contenders]
-    metric = METRICS[run.protocol.metric]
-    if outcomes[0].trained:
-        stacks, method = run.scoreboard.tables(*outcomes)
-        return [method.value(metric(tables)) for tables in stacks]
-    shared = np.all([outcome.predicted != UNANSWERED for outcome in outcomes], axis=0)
-    truth, size = run.corpus.labels[shared], len(run.corpus.scale)
-    values = [metric(confusion_table(truth, x.predicted[shared], size)) for x in outcomes]
-    return [None if np.isnan(value) else float(value) for value in values]

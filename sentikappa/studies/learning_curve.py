@@ -1,27 +1,72 @@
 """Scores by the number of labels trained on, and where a trained system passes a pretrained one."""
 
 from collections.abc import Iterator
-from itertools import count, takewhile
+from itertools import count, product, takewhile
 from typing import NamedTuple
 
 import numpy as np
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, TypeAlias
+from pydantic import Field
+from sentikappa.core.agreement import SYMBOLS, MetricName
+from sentikappa.core.findings import Effect, Findings, adjust, effect
+from sentikappa.core.phrasing import counted, percent, listed
+from sentikappa.core.results import Document, Estimate
+from sentikappa.core.systems import Kind
+from sentikappa.core.elements import ELEMENT_NAMES
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.blocks import Block, Note, Quotation, Quotations
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import Column, ReportTable, SYSTEM
+from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
 from sentikappa.core.agreement import METRICS, SYMBOLS
 from sentikappa.core.arrays import Floats, Mask
-from sentikappa.core.findings import Curve, CurvePoint, Effect, LearningCurve, Level
 from sentikappa.core.intervals import OverSplits
 from sentikappa.core.phrasing import figure, may_be_chance
 from sentikappa.core.progress import Progress
-from sentikappa.core.splits import Splits, make_splits
+from sentikappa.core.splits import RepeatedHoldout, Splits
 from sentikappa.evaluation.contenders import Contender, Outcome
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
-from sentikappa.studies.break_even import break_even, sentence
+from sentikappa.studies.break_even import BreakEven, break_even, sentence
+from sentikappa.report.curve_charts import curve_charts
 from sentikappa.studies.definition import Study
-from sentikappa.studies.effects import adjust, effect
 from sentikappa.studies.leaders import Leaders, first_splits
 
 _THESIS_SHARES = np.linspace(0.1, 0.8, 15)
+_DRAWS = 5
+"""How often a smaller training set is drawn, where a fixed test set gives only one split."""
+_NOT_PASSED = Estimate(reason="Labels needed are given only where the trained system clearly passes.")
+
+
+class CurvePoint(Document):
+    size: int = Field(description="Training rows.")
+    share: float = Field(description="Of the corpus.")
+    train: Estimate
+    test: Estimate
+
+
+class Curve(Document):
+    system: str
+    points: list[CurvePoint]
+    gain: Effect = Field(description="Of the last point over the one with about half its rows.")
+    rising: bool | None = Field(description="False is no evidence of a rise; null is no test.")
+
+
+class Level(Document):
+    system: str
+    score: Estimate
+
+
+class LearningCurve(Findings):
+    name: Literal["learning_curve"] = "learning_curve"
+    metric: MetricName
+    repeats: int = 0
+    curves: list[Curve] = Field([])
+    levels: list[Level] = Field([], description="The pretrained systems.")
+    break_even: list[BreakEven] = Field([])
 
 
 class _Traced(NamedTuple):
@@ -32,8 +77,8 @@ class _Traced(NamedTuple):
 
 def study(run: Run, progress: Progress) -> LearningCurve:
     leaders, metric = Leaders.of(run), run.protocol.metric
-    rivals = {x.name: run.outcomes[x.name] for x in run.contenders if x.kind == "pretrained"}
-    rivals = {name: run.as_scored(outcome) for name, outcome in rivals.items()}
+    competing = (name for name, kind in run.standings.kinds.items() if kind == "pretrained")
+    rivals = {name: run.as_scored(run.outcomes[name]) for name in competing}
     levels = [Level(system=x, score=run.scoreboard.score(rivals[x], metric)) for x in rivals]
     if leaders.trained is None:
         reason = "A learning curve needs a trained system, and none has a score here."
@@ -45,9 +90,11 @@ def study(run: Run, progress: Progress) -> LearningCurve:
         for learner, part in zip(learners, progress.parts(*[1] * len(learners)), strict=True)
     }
     curves = [curve for curve, _ in traced.values()]
-    final_leads = [by_size[-1] for _, leads in traced.values() for by_size in leads.values()]
-    # Two questions: whether a system is ahead, and whether more labels would help.
-    adjust(final_leads)
+    if _follows_thesis(run):
+        adjust(by_size[-1] for _, leads in traced.values() for by_size in leads.values())
+    else:  # The last point is the experiment itself, and the verdict has judged its gaps.
+        for name, rival in product(traced, rivals):
+            traced[name].leads[rival][-1] = run.standings.gap(name, rival)
     adjust(curve.gain for curve in curves)
     for curve in curves:
         curve.rising = None if curve.gain.p_value is None else curve.gain.sign > 0
@@ -67,7 +114,7 @@ def study(run: Run, progress: Progress) -> LearningCurve:
         levels=levels,
         break_even=crossings,
         findings=[*findings, _outlook(leading, SYMBOLS[metric])],
-        evidence=any(x.rising for x in curves) or any(x.sign for x in final_leads),
+        evidence=any(x.rising for x in curves) or any(x.lead.sign for x in crossings),
     )
 
 
@@ -82,14 +129,21 @@ def nested_training(splits: Splits, sizes: list[int]) -> Iterator[Mask]:
         places[split, train] = random.permutation(np.count_nonzero(train))
     for size in sizes[:-1]:
         yield places < size
-    yield splits.train
+    yield splits.train[:1] if splits.fixed else splits.train
+
+
+def _follows_thesis(run: Run) -> bool:
+    return run.protocol.preset == "thesis" and not run.splits.fixed
 
 
 def _design(run: Run) -> tuple[Splits, list[int]]:
-    thesis, splits = run.protocol.preset == "thesis", run.splits
+    thesis, splits = _follows_thesis(run), run.splits
     if thesis:
-        changes = {"repeats": len(splits), "test_size": 1 - _THESIS_SHARES[-1]}
-        splits = make_splits(run.corpus, run.protocol.model_copy(update=changes))
+        config = run.protocol.model_copy(update={"test_size": 1 - _THESIS_SHARES[-1]})
+        splits = RepeatedHoldout(config).split(run.corpus, len(splits))
+    elif splits.fixed:
+        train, test = (np.repeat(side, _DRAWS, 0) for side in (splits.train, splits.test))
+        splits = replace(splits, train=train, test=test)
     available = splits.train.sum(1)
     full = round(available.mean())
     if thesis:
@@ -111,12 +165,12 @@ def _trace(
     metric = run.protocol.metric
     # Every size takes the whole split's correction. Its own test-to-train ratio would widen the
     # interval without end just where the training sets overlap least.
-    tested = Scoreboard(run.corpus, splits, splits.test)
-    points, scores = [], []
+    tested = Scoreboard(run.corpus, splits, splits.scored if splits.fixed else splits.test)
+    points, outcomes = [], []
     leads: dict[str, list[Effect]] = {name: [] for name in rivals}
     steps = zip(sizes, nested_training(splits, sizes), progress.parts(*sizes), strict=True)
     for size, train, part in steps:
-        both_sides = Splits(train, train | splits.test, splits.seed)
+        both_sides = replace(splits, train=train, test=train | splits.test[: len(train)])
         outcome = run.as_scored(run.system_runner.run(learner, both_sides, part), both_sides)
         points.append(
             CurvePoint(
@@ -126,18 +180,13 @@ def _trace(
                 test=tested.score(outcome, metric),
             )
         )
-        scores.append(METRICS[metric](tested.tables(outcome)[0][0]))
+        outcomes.append(outcome)
         for name, rival in rivals.items():
-            estimate, p_value = tested.differences(outcome, rival, [metric])[metric]
-            leads[name].append(Effect(**dict(estimate), p_value=p_value))
-    gain = _gain(splits, sizes, scores)
+            leads[name].append(tested.effect(outcome, rival, metric))
+    gain = Effect(reason="The corpus is too small for more than one training size.")
+    if len(sizes) > 1:
+        gain = tested.effect(outcomes[-1], outcomes[_halfway(sizes)], metric)
     return _Traced(Curve(system=learner.name, points=points, gain=gain, rising=None), leads)
-
-
-def _gain(splits: Splits, sizes: list[int], scores: list[Floats]) -> Effect:
-    if len(sizes) < 2:
-        return Effect(reason="The corpus is too small for more than one training size.")
-    return effect(OverSplits(splits.test_to_train), scores[-1] - scores[_halfway(sizes)])
 
 
 def _halfway(sizes: list[int]) -> int:
@@ -147,22 +196,63 @@ def _halfway(sizes: list[int]) -> int:
 def _outlook(curve: Curve, symbol: str) -> str:
     if curve.rising is None:
         return f"No evidence on whether more labels would help. {curve.gain.reason}"
-    sizes = [point.size for point in curve.points]
+    sizes, title = [point.size for point in curve.points], title_of(curve.system)
     step = (
         f"going from {sizes[_halfway(sizes)]:,} to {sizes[-1]:,} labels changed its {symbol} by "
         f"{figure(curve.gain)}"
     )
     if curve.rising:
-        return f"The curve of {curve.system} is still rising, so more labels should help: {step}."
+        return f"The curve of {title} is still rising, so more labels should help: {step}."
     doubt = "" if curve.gain.sign else f", {may_be_chance(curve.gain)}"
-    return f"No evidence that the curve of {curve.system} is still rising: {step}{doubt}."
+    return f"No evidence that the curve of {title} is still rising: {step}{doubt}."
+
+
+def show(found: LearningCurve) -> Iterator[Block]:
+    symbol = SYMBOLS[found.metric]
+    # Scores on the training rows are left to the table: they lie near 1, and would flatten the rest.
+    yield curve_charts(
+        {curve.system: [(x.size, x.test) for x in curve.points] for curve in found.curves},
+        {x.system: x.score.value for x in found.levels if x.score.value is not None},
+        {(x.trained, x.pretrained): x.labels for x in found.break_even if x.passes},
+        f"In {symbol} on unseen texts, over {counted(found.repeats, 'draw')} of the training rows.",
+    )
+    yield ReportTable(
+        "break_even",
+        "Labels needed to draw level with each pretrained system",
+        [
+            Column("Trained", "system"),
+            Column("Pretrained", "system"),
+            Column("Labels needed", "estimate", 0),
+            Column(f"{GAP} at the largest size", "effect"),
+            Column("Outcome"),
+        ],
+        [
+            [x.trained, x.pretrained, x.labels if x.passes else _NOT_PASSED, x.lead, x.status]
+            for x in found.break_even
+        ],
+    )
+    yield ReportTable(
+        "learning_curve",
+        f"Scores by training size, in {symbol}",
+        [
+            SYSTEM,
+            Column("Labels", "number", 0),
+            Column("Share of corpus", "share"),
+            Column("On training rows", "estimate"),
+            Column("On test rows", "estimate"),
+        ],
+        [[curve.system, x.size, x.share, x.train, x.test] for curve in found.curves for x in curve.points],
+        folded=True,
+    )
 
 
 LEARNING_CURVE = Study(
     name="learning_curve",
+    title="How many labels are enough?",
     description="Scores by training size, and how many labels it takes to pass each pretrained "
     "system.",
     document=LearningCurve,
     run=study,
+    show=show,
     cost=3,
 )

@@ -5,18 +5,33 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, TypeAlias
+from pydantic import Field
+from sentikappa.core.agreement import SYMBOLS, MetricName
+from sentikappa.core.findings import Effect, Findings, adjust, effect
+from sentikappa.core.phrasing import counted, percent, listed
+from sentikappa.core.results import Document, Estimate
+from sentikappa.core.systems import Kind
+from sentikappa.core.elements import ELEMENT_NAMES
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.blocks import Block, Note, Quotation, Quotations
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import Column, ReportTable, SYSTEM
+from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
 from sentikappa.core.arrays import Mask, Rows
-from sentikappa.core.findings import Check, CheckName, Effect, Robustness, Standing
 from sentikappa.core.intervals import SIGNIFICANCE
 from sentikappa.core.phrasing import may_be_chance
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Estimate
-from sentikappa.core.splits import Splits
+from sentikappa.core.splits import Splits, apart_from
+from sentikappa.core.dates import read_dates
+from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.contenders import Contender, Outcome
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
 from sentikappa.studies.definition import Study
-from sentikappa.studies.effects import adjust, effect
 from sentikappa.studies.leaders import (
     FEWEST_TEXTS,
     Leaders,
@@ -27,6 +42,8 @@ from sentikappa.studies.leaders import (
 from sentikappa.studies.phrases import fresh_and_familiar
 from sentikappa.studies.targets import number_targets
 
+CheckName: TypeAlias = Literal["later_rows", "unseen_targets", "no_shared_phrases"]
+
 _EARLY_SHARE = 0.6
 _FEWEST_TARGETS = 5
 _FOLDS = 3
@@ -34,11 +51,46 @@ _SORTED_BELOW = 0.25
 """Of the label changes from row to row that a shuffled file would have."""
 _WORTH_A_CAVEAT = 0.03
 _WHERE: dict[CheckName, str] = {
-    "later_rows": "on the last 40% of the file after training on the first 60%",
-    "unseen_targets": "on targets that training never saw",
-    "no_shared_phrases": "on test rows that share no five-word run with training",
+    "later_rows": "the last 40% of the file after training on the first 60%",
+    "unseen_targets": "targets that training never saw",
+    "no_shared_phrases": "test rows that share no five-word run with training",
 }
 _TOO_FEW = f"It needs {FEWEST_TEXTS} different texts on each side."
+_FIXED = "The test set is fixed, so the rows are not split again."
+_TITLES: dict[CheckName, str] = {
+    "later_rows": "Later rows of the file",
+    "unseen_targets": "Targets unseen in training",
+    "no_shared_phrases": "Texts that share no phrase with training",
+}
+
+
+class Check(Standing):
+    check: CheckName
+    change: Effect = Field(
+        description="In the lead, or without a pretrained system in the trained score. Against the "
+        "usual splits; for `no_shared_phrases`, against the test rows that do share one."
+    )
+    against: Standing | None = Field(description="What `change` is measured from.")
+    date_column: str | None = Field(
+        None, description="What `later_rows` went by. Null is the order of the file."
+    )
+    reason: str | None = Field(None, description="Why the check was not made.")
+
+    @property
+    def title(self) -> str:
+        return f"Later rows, by “{self.date_column}”" if self.date_column else _TITLES[self.check]
+
+    @property
+    def where(self) -> str:
+        if self.date_column:
+            return f"the latest 40% by “{self.date_column}” after training on the earliest 60%"
+        return _WHERE[self.check]
+
+
+class Robustness(LeaderComparison):
+    name: Literal["robustness"] = "robustness"
+    usual: Standing | None = Field(None, description="Under the experiment's own splits.")
+    checks: list[Check] = Field([])
 
 
 def study(run: Run, progress: Progress) -> Robustness:
@@ -46,7 +98,10 @@ def study(run: Run, progress: Progress) -> Robustness:
     if leaders.trained is None:
         reason = "Harder splits only matter to a trained system, and none has a score here."
         return Robustness(**leaders.fields, findings=[reason], reason=reason)
-    usual = leaders.measure(run.scoreboard, leaders.outcomes(run), len(run.corpus)).standing
+    rows = int(run.splits.scored.sum())
+    usual = leaders.measure(run.scoreboard, leaders.outcomes(run), rows).standing
+    if leaders.pretrained:
+        usual.lead = run.standings.gap(leaders.trained.name, leaders.pretrained.name)
     harder = _Harder(first_splits(run), leaders, leaders.trained, usual)
     later, unseen = progress.parts(1, 1)
     checks = [harder.later_rows(later), harder.unseen_targets(unseen), harder.no_shared_phrases()]
@@ -71,25 +126,35 @@ class _Harder:
     usual: Standing
 
     def later_rows(self, progress: Progress) -> Check:
-        labels, groups = self.run.corpus.labels, self.run.corpus.groups
-        shuffled = len(labels) * (1 - ((np.bincount(labels) / len(labels)) ** 2).sum())
-        if np.count_nonzero(np.diff(labels)) < _SORTED_BELOW * shuffled:
-            return _skipped("later_rows", "The file is sorted by label, or nearly so.")
-        early = np.arange(len(labels)) < _EARLY_SHARE * len(labels)
-        later = ~np.isin(groups, groups[early])
-        return self._refit("later_rows", early[None], later[None], groups, progress)
+        run, labels = self.run, self.run.corpus.labels
+        if run.splits.fixed:
+            return _skipped("later_rows", _FIXED)
+        if by_date := _early_and_late(run):
+            early, late = by_date
+        else:
+            shuffled = len(labels) * (1 - ((np.bincount(labels) / len(labels)) ** 2).sum())
+            if np.count_nonzero(np.diff(labels)) < _SORTED_BELOW * shuffled:
+                return _skipped("later_rows", "The file is sorted by label, or nearly so.")
+            early = np.arange(len(labels)) < _EARLY_SHARE * len(labels)
+            late = ~early
+        late &= self._apart_from(early)
+        check = self._refit("later_rows", early[None], late[None], run.splits.units, progress)
+        check.date_column = run.protocol.date_column if by_date else None
+        return check
 
     def unseen_targets(self, progress: Progress) -> Check:
+        if self.run.splits.fixed:
+            return _skipped("unseen_targets", _FIXED)
         names, targets = number_targets(self.run.corpus.inputs)
         if len(names) < _FEWEST_TARGETS:
             return _skipped("unseen_targets", f"It needs {_FEWEST_TARGETS} or more targets.")
-        sizes, groups = np.bincount(targets), self.run.corpus.groups
+        sizes = np.bincount(targets)
         folds, filled = np.empty(len(sizes), np.intp), [0] * _FOLDS
         for target in np.argsort(-sizes, kind="stable").tolist():
             folds[target] = fold = filled.index(min(filled))
             filled[fold] += sizes[target]
         test = folds[targets] == np.arange(_FOLDS)[:, None]
-        train = np.stack([~np.isin(groups, groups[tested]) for tested in test])
+        train = np.stack([self._apart_from(tested) for tested in test])
         # The claim is about further targets, so whole targets are what is resampled.
         return self._refit("unseen_targets", train, test, targets, progress)
 
@@ -97,7 +162,8 @@ class _Harder:
         run = self.run
         sides = fresh_and_familiar(run.system_runner.inputs.texts, run.splits)
         # One split tests only a part of the texts that the estimate rests on.
-        counts = [different_texts(run, side[0]) / run.protocol.test_size for side in sides]
+        part = 1 if run.splits.fixed else run.protocol.test_size
+        counts = [different_texts(run, side[0]) / part for side in sides]
         if counts[1] < FEWEST_TEXTS:
             return _skipped("no_shared_phrases", "Too few test rows share a phrase with training.")
         if counts[0] < FEWEST_TEXTS:
@@ -115,24 +181,45 @@ class _Harder:
         return Check(
             **dict(fresh.standing),
             check="no_shared_phrases",
-            change=effect(fresh.method, fresh.values - familiar.values),
+            change=fresh.against(familiar),
             against=familiar.standing,
         )
 
+    def _apart_from(self, rows: Mask) -> Mask:
+        """The rows that the experiment's own splits would allow on the other side."""
+        units = self.run.splits.units
+        return apart_from(rows, self.run.corpus.groups, *([] if units is None else [units]))
+
     def _refit(
-        self, name: CheckName, train: Mask, test: Mask, units: Rows, progress: Progress
+        self, name: CheckName, train: Mask, test: Mask, units: Rows | None, progress: Progress
     ) -> Check:
         """No row is tested twice, so the predictions are scored like a pretrained system's."""
         run, tested = self.run, np.asarray(test.any(0))
         if min(different_texts(run, rows) for rows in (*train, tested)) < FEWEST_TEXTS:
             return _skipped(name, _TOO_FEW)
-        splits = Splits(train, test, run.splits.seed)
+        splits = Splits(train, test, run.splits.seed, units=units)
         refitted = run.as_scored(run.system_runner.run(self.trained, splits, progress), splits)
         outcomes = [Outcome(refitted.predicted.max(0)), *self.leaders.outcomes(run)[1:]]
-        board = Scoreboard(run.corpus, replace(splits, units=units), tested)
+        board = Scoreboard(run.corpus, splits, tested)
         standing = self.leaders.measure(board, outcomes, int(tested.sum())).standing
         change = _change(_headline(self.usual), _headline(standing))
         return Check(**dict(standing), check=name, change=change, against=self.usual)
+
+
+def _early_and_late(run: Run) -> tuple[Mask, Mask] | None:
+    """By the date column, if it can be read. Rows of one moment stay together."""
+    column = run.protocol.date_column
+    if column is None:
+        return None
+    try:
+        moments = read_dates(run.corpus.fields[column], column).moments
+    except InvalidInput:  # Day and month could swap.
+        return None
+    known = np.sort(moments[~np.isnat(moments)])
+    if 2 * len(known) < len(moments) or known[0] == known[-1]:
+        return None
+    cut = max(known[int(_EARLY_SHARE * len(known))], known[known > known[0]][0])
+    return moments < cut, moments >= cut
 
 
 def _skipped(name: CheckName, reason: str) -> Check:
@@ -168,7 +255,7 @@ def _moved(check: Check, leaders: Leaders) -> str:
     if check.against.lead.sign not in (0, check.lead.sign):
         ending = ": the lead changes sides" if check.lead.sign else ": that lead may not carry over"
     return (
-        f"{_WHERE[check.check].capitalize()}, {leaders.stand(_headline(check))}, whereas "
+        f"On {check.where}, {leaders.clause(_headline(check))}, whereas "
         f"{_before(check, leaders)}{ending}."
     )
 
@@ -178,8 +265,8 @@ def _unmoved(checks: list[Check], leaders: Leaders) -> list[str]:
     if not tested:
         return ["No evidence either way: no harder split could be tested here."]
     return [
-        f"No evidence that {leaders.subject} changes {_WHERE[check.check]}. There "
-        f"{leaders.stand(_headline(check), briefly=True)}, and {_before(check, leaders)}: a "
+        f"No evidence that {leaders.subject} changes on {check.where}. There "
+        f"{leaders.clause(_headline(check), briefly=True)}, and {_before(check, leaders)}: a "
         f"difference {may_be_chance(check.change)}."
         for check in tested
         if not check.change.sign
@@ -190,15 +277,39 @@ def _before(check: Check, leaders: Leaders) -> str:
     assert check.against is not None
     shared = check.check == "no_shared_phrases"
     where = "on rows that do share one" if shared else "under the usual splits"
-    return f"{where} {leaders.stand(_headline(check.against), briefly=True)}"
+    return f"{where} {leaders.clause(_headline(check.against), briefly=True)}"
+
+
+def show(found: Robustness) -> Iterator[Block]:
+    assert found.usual is not None
+    symbol, made = SYMBOLS[found.metric], [check for check in found.checks if not check.reason]
+    rows = [("The usual splits", found.usual, Estimate()), *((x.title, x, x.change) for x in made)]
+    if made:
+        yield dot_chart(
+            (dot for title, standing, _ in rows for dot in found.dots(standing, title)),
+            f"The leaders' {symbol} under harder splits",
+            "Random splits test on texts much like the training ones. Texts in real use may be "
+            "later, or about something else.",
+        )
+        yield found.note_on_scores()
+    yield from (Note(f"{x.title}: not tested. {x.reason}") for x in found.checks if x.reason)
+    yield ReportTable(
+        "robustness",
+        f"Scores under harder splits, in {symbol}",
+        [Column("Tested on"), *found.columns(), Column("Change", "estimate")],
+        [[title, *found.cells(standing), change] for title, standing, change in rows],
+        folded=True,
+    )
 
 
 ROBUSTNESS = Study(
     name="robustness",
+    title="Does the result survive harder tests?",
     description="The leading systems under harder splits: later rows, unseen targets, and rows "
     "that share no phrase with training.",
     document=Robustness,
     run=study,
+    show=show,
     cost=0.1,
     unasked=True,
 )

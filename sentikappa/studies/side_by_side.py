@@ -8,14 +8,29 @@ import numpy as np
 from pydantic import Field
 from scipy import special
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, TypeAlias
+from pydantic import Field
 from sentikappa.core.agreement import SYMBOLS, MetricName
-from sentikappa.core.findings import Effect, Findings
+from sentikappa.core.findings import Effect, Findings, adjust, effect
+from sentikappa.core.phrasing import counted, percent, listed
+from sentikappa.core.results import Document, Estimate
+from sentikappa.core.systems import Kind
+from sentikappa.core.elements import ELEMENT_NAMES
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.blocks import Block, Note, Quotation, Quotations
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import Column, ReportTable, SYSTEM
+from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
+from sentikappa.core.agreement import SYMBOLS, MetricName
 from sentikappa.core.intervals import SIGNIFICANCE
 from sentikappa.core.phrasing import listed, unsigned
 from sentikappa.core.results import Decision, Document, Estimate, Results
 from sentikappa.core.systems import Kind
-from sentikappa.core.verdict import Standings, figure
-from sentikappa.studies.effects import adjust
+from sentikappa.core.verdict import Standings
+from sentikappa.core.phrasing import figure
+from sentikappa.report.wording import unusual_settings
 from sentikappa.studies.leaders import ONE_KIND
 
 
@@ -36,6 +51,7 @@ class CorpusColumn(Document):
     row_count: int
     data_sha256: str
     metric: MetricName
+    differences: list[str] = Field([], description="How the run differs from the default, in words.")
     systems: list[SystemKappas]
     trained: str | None = Field(description="The leading trained system.")
     pretrained: str | None = Field(description="The leading pretrained system.")
@@ -69,11 +85,10 @@ class SideBySide(Findings):
 
 def column(name: str, group: str | None, results: Results) -> CorpusColumn:
     standings = Standings.of(results)
-    trained = next(iter(standings.ranked("trained")), None)
-    pretrained = next(iter(standings.ranked("pretrained")), None)
+    trained, pretrained = standings.leader("trained"), standings.leader("pretrained")
     gap = Estimate(reason=ONE_KIND)
     if trained and pretrained:
-        gap = standings.gap(trained, pretrained)
+        gap = Estimate(**dict(standings.gap(trained, pretrained)))
     return CorpusColumn(
         experiment_id=results.experiment_id,
         dataset_id=results.dataset_id,
@@ -82,6 +97,7 @@ def column(name: str, group: str | None, results: Results) -> CorpusColumn:
         row_count=results.row_count,
         data_sha256=results.provenance.data_sha256,
         metric=results.protocol.metric,
+        differences=unusual_settings(results),
         systems=[SystemKappas.model_validate(system.model_dump()) for system in results.systems],
         trained=trained,
         pretrained=pretrained,
@@ -122,7 +138,7 @@ def _unpoolable(corpora: Sequence[CorpusColumn]) -> str | None:
     if not corpora:
         return "No experiment of the group has a gap."
     if len({corpus.metric for corpus in corpora}) > 1:
-        return "The experiments rest on different metrics. Run them with the same `metric`."
+        return "The experiments rest on different metrics. Run them with the same one."
     if len({corpus.data_sha256 for corpus in corpora}) < len(corpora):
         return "Two of the experiments are on the same rows, which would count twice."
     return None

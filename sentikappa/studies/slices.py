@@ -1,20 +1,38 @@
 """Where in the corpus the trained system's lead is larger or smaller."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from sentikappa.core.arrays import Rows
+from sentikappa.core.dates import date_columns, read_dates
+from sentikappa.errors import InvalidInput
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, TypeAlias
+from pydantic import Field
+from sentikappa.core.agreement import SYMBOLS, MetricName
+from sentikappa.core.findings import Effect, Findings, adjust, effect
+from sentikappa.core.phrasing import counted, percent, listed
+from sentikappa.core.results import Document, Estimate
+from sentikappa.core.systems import Kind
+from sentikappa.core.elements import ELEMENT_NAMES
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.blocks import Block, Note, Quotation, Quotations
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import Column, ReportTable, SYSTEM
+from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
 from sentikappa.core.arrays import Floats, Mask
 from sentikappa.core.config import Element
 from sentikappa.core.elements import MARKS, count_elements
-from sentikappa.core.findings import Effect, Slice, Slices
 from sentikappa.core.phrasing import figure, listed, shortened, unsigned
 from sentikappa.core.progress import Progress
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
 from sentikappa.studies.definition import Study
-from sentikappa.studies.effects import adjust, effect
 from sentikappa.studies.leaders import (
     FEWEST_TEXTS,
     ONE_KIND,
@@ -26,11 +44,27 @@ from sentikappa.studies.leaders import (
 from sentikappa.studies.targets import number_targets
 from sentikappa.studies.traits import ENGLISH_ONLY, traits_of
 
-_By: TypeAlias = Literal[Element, "readability", "misspelling", "length", "target"]
+_By: TypeAlias = Literal[Element, "readability", "misspelling", "length", "target", "column"]
 
-_MOST_TARGETS = 20
-_NOUNS: dict[Element, str] = {"hashtags": "hashtags", "mentions": "mentions", "urls": "links"}
-_TOO_FEW = f"It needs {FEWEST_TEXTS} different texts."
+_MOST_VALUES = 20
+_FEWEST_UNITS = 5
+
+
+class Slice(Standing):
+    by: _By
+    column: str | None = Field(None, description="The dataset's column, where `by` is `column`.")
+    slice: str
+    contrast: Effect = Field(description="The lead here − the lead on all other rows.")
+
+    @property
+    def way(self) -> str:
+        return _way(self.by, self.column)
+
+
+class Slices(LeaderComparison):
+    name: Literal["slices"] = "slices"
+    slices: list[Slice] = Field([])
+    left_out: dict[str, str] = Field({}, description="Ways of slicing that do not apply, and why.")
 
 
 class _Slicing(NamedTuple):
@@ -38,6 +72,7 @@ class _Slicing(NamedTuple):
     parts: dict[str, Mask]
     reason: str = "The texts do not differ in this."
     """Why it is left out if it has under two parts."""
+    column: str | None = None
 
 
 def study(run: Run, progress: Progress) -> Slices:
@@ -45,19 +80,20 @@ def study(run: Run, progress: Progress) -> Slices:
     if not leaders.present:
         reason = "No system has a defined score, so there is no evidence."
         return Slices(**leaders.fields, findings=[reason], reason=reason)
-    advance = progress.stage("slicing", 7)
+    advance = progress.stage("slicing", 7 + len(run.protocol.slice_by))
     slices: list[Slice] = []
     contrasted: list[Slice] = []
-    mirrored, left_out = [], {}
-    for by, parts, reason in _slicings(run):
-        parts = {name: rows for name, rows in parts.items() if rows.any()}
+    mirrored, left_out, scored = [], {}, run.splits.scored
+    for slicing in _slicings(run):
+        parts = {name: rows & scored for name, rows in slicing.parts.items() if rows[scored].any()}
         if len(parts) < 2:
-            left_out[by] = reason
+            key = _way(slicing.by, slicing.column) if slicing.column else slicing.by
+            left_out[key] = slicing.reason
             continue
-        found = [_slice(run, leaders, by, name, rows) for name, rows in parts.items()]
+        found = [_slice(run, leaders, slicing, name, rows) for name, rows in parts.items()]
         slices += found
         # Two slices that make up the corpus have one contrast between them, so one test.
-        if len(parts) == 2 and np.logical_or(*parts.values()).all():
+        if len(parts) == 2 and np.logical_or(*parts.values())[scored].all():
             mirrored.append(found)
             found = found[:1]
         contrasted += found
@@ -69,7 +105,7 @@ def study(run: Run, progress: Progress) -> Slices:
     return Slices(
         **leaders.fields,
         slices=slices,
-        left_out={str(by): reason for by, reason in left_out.items()},
+        left_out=left_out,
         findings=_findings(contrasted, leaders),
         evidence=any(part.contrast.sign for part in contrasted),
     )
@@ -78,56 +114,94 @@ def study(run: Run, progress: Progress) -> Slices:
 def _slicings(run: Run) -> Iterator[_Slicing]:
     traits = traits_of(run.system_runner.inputs)
     for element in MARKS:
-        has, noun = count_elements(traits.texts, [element]) > 0, _NOUNS[element]
+        has, noun = count_elements(traits.texts, [element]) > 0, ELEMENT_NAMES[element]
         yield _Slicing(element, {f"with {noun}": has, f"without {noun}": ~has})
     if traits.english:
         ease = traits.bare_ease.flesch_reading_ease
-        yield _Slicing("readability", _thirds(ease, "with reading ease {}"))
-        yield _Slicing(
-            "misspelling", _thirds(100 * traits.misspelled, "with {}% of words misspelled")
-        )
+        yield _Slicing("readability", _thirds(ease.round(1), "with reading ease {}".format))
+        misspelled = (100 * traits.misspelled).round(1)
+        yield _Slicing("misspelling", _thirds(misspelled, "with {}% of words misspelled".format))
     else:
         yield _Slicing("readability", {}, ENGLISH_ONLY)
         yield _Slicing("misspelling", {}, ENGLISH_ONLY)
-    yield _Slicing("length", _thirds(traits.lengths, "of {} words"))
-    names, targets = number_targets(run.corpus.inputs)
-    commonest = np.argsort(-np.bincount(targets), kind="stable")[: min(len(names), _MOST_TARGETS)]
-    parts = {f"about “{shortened(names[x], 60)}”": targets == x for x in commonest.tolist()}
+    yield _Slicing("length", _thirds(traits.lengths, "of {} words".format))
+    parts = _commonest(*number_targets(run.corpus.inputs), "about {}".format)
     yield _Slicing("target", parts, "The rows do not have targets of their own.")
+    for column in run.protocol.slice_by:
+        parts = _by_column(column, [cell.strip() for cell in run.corpus.fields[column]])
+        yield _Slicing("column", parts, "The rows do not differ in it.", column)
 
 
-def _thirds(values: Floats, wording: str) -> dict[str, Mask]:
+def _by_column(column: str, cells: Sequence[str]) -> dict[str, Mask]:
+    """By value, or by thirds if it holds many different dates or numbers."""
+    values: dict[str, int] = {}
+    places = np.array([values.setdefault(cell, len(values)) for cell in cells], np.intp)
+
+    def wording(value: str) -> str:
+        return f"whose “{column}” is {value}"
+
+    if len(values) > _MOST_VALUES:
+        with suppress(InvalidInput, ValueError):
+            if not date_columns({column: cells}):
+                return _thirds(np.array([float(x or "nan") for x in values])[places], wording)
+            days = read_dates(cells, column).moments.astype("datetime64[D]")
+            numbers = np.where(np.isnat(days), np.nan, days.astype(np.int64))
+            return _thirds(numbers, wording, lambda day: str(np.datetime64(int(day), "D")))
+    return _commonest(list(values), places, wording)
+
+
+def _commonest(values: list[str], places: Rows, wording: Callable[[str], str]) -> dict[str, Mask]:
+    commonest = np.argsort(-np.bincount(places), kind="stable")[: min(len(values), _MOST_VALUES)]
+    return {wording(f"“{shortened(values[x], 60)}”"): places == x for x in commonest.tolist()}
+
+
+def _thirds(
+    values: Floats,
+    wording: Callable[[str], str],
+    written: Callable[[float], str] = "{:.10g}".format,
+) -> dict[str, Mask]:
     """Equal values stay together, so a measure with many ties gives uneven or fewer parts."""
     known = values[~np.isnan(values)]
     if not known.size:
         return {}
-    values = values.round(1)
-    cuts = np.unique(np.quantile(known.round(1), [1 / 3, 2 / 3], method="lower"))
-    bounds = zip([-np.inf, *cuts], [*cuts, np.inf], strict=True)
-    parts = ((values > low) & (values <= high) for low, high in bounds)
-    return {wording.format(_span(values[rows])): rows for rows in parts if rows.any()}
+    cuts = np.unique(np.quantile(known, [1 / 3, 2 / 3], method="lower"))
+    parts = {}
+    for low, high in zip([-np.inf, *cuts], [*cuts, np.inf], strict=True):
+        if (rows := (values > low) & (values <= high)).any():
+            ends = dict.fromkeys(map(written, (values[rows].min(), values[rows].max())))
+            parts[wording(" to ".join(ends))] = rows
+    return parts
 
 
-def _span(values: Floats) -> str:
-    low, high = values.min(), values.max()
-    return f"{low:g}" if low == high else f"{low:g} to {high:g}"
-
-
-def _slice(run: Run, leaders: Leaders, by: _By, name: str, rows: Mask) -> Slice:
-    count, outcomes = int(rows.sum()), leaders.outcomes(run)
-    if different_texts(run, rows) < FEWEST_TEXTS:
-        standing, contrast = unmeasured(count, _TOO_FEW), Effect(reason=_TOO_FEW)
-        return Slice(**dict(standing), by=by, slice=name, contrast=contrast)
-    inside = leaders.measure(Scoreboard(run.corpus, run.splits, rows), outcomes, count)
-    if len(outcomes) < 2:
-        contrast = Effect(reason=ONE_KIND)
-    elif different_texts(run, ~rows) < FEWEST_TEXTS:
-        contrast = Effect(reason=f"It needs {FEWEST_TEXTS} different texts outside the slice.")
+def _slice(run: Run, leaders: Leaders, slicing: _Slicing, name: str, rows: Mask) -> Slice:
+    count, outcomes, others = int(rows.sum()), leaders.outcomes(run), run.splits.scored & ~rows
+    if lacking := _lacking(run, rows):
+        reason = f"It needs {lacking}."
+        standing, contrast = unmeasured(count, reason), Effect(reason=reason)
     else:
-        board = Scoreboard(run.corpus, run.splits, ~rows)
-        outside = leaders.measure(board, outcomes, len(rows) - count)
-        contrast = effect(inside.method, inside.values - outside.values)
-    return Slice(**dict(inside.standing), by=by, slice=name, contrast=contrast)
+        inside = leaders.measure(Scoreboard(run.corpus, run.splits, rows), outcomes, count)
+        standing = inside.standing
+        if len(outcomes) < 2:
+            contrast = Effect(reason=ONE_KIND)
+        elif lacking := _lacking(run, others):
+            contrast = Effect(reason=f"It needs {lacking} outside the slice.")
+        else:
+            board = Scoreboard(run.corpus, run.splits, others)
+            contrast = inside.against(leaders.measure(board, outcomes, int(others.sum())))
+    return Slice(**dict(standing), by=slicing.by, column=slicing.column, slice=name, contrast=contrast)
+
+
+def _lacking(run: Run, rows: Mask) -> str | None:
+    if different_texts(run, rows) < FEWEST_TEXTS:
+        return f"{FEWEST_TEXTS} different texts"
+    # One author's rows are tested whole or not at all, so the splits cannot show their variance.
+    if run.splits.units is not None and len(np.unique(run.splits.units[rows])) < _FEWEST_UNITS:
+        return f"{_FEWEST_UNITS} values of “{run.protocol.split_by}”"
+    return None
+
+
+def _way(by: str, column: str | None = None) -> str:
+    return f"“{column}”" if column else ELEMENT_NAMES.get(by, by)
 
 
 def _findings(slices: list[Slice], leaders: Leaders) -> list[str]:
@@ -140,23 +214,54 @@ def _findings(slices: list[Slice], leaders: Leaders) -> list[str]:
     if moved := [part for part in tested if part.contrast.sign]:
         part = min(moved, key=lambda part: part.contrast.p_value or 0)
         others = f"; {len(moved)} slices differ beyond chance" if moved[1:] else ""
-        favoured = leaders.present[part.contrast.sign < 0].name
+        favoured = leaders.present[part.contrast.sign < 0].title
         findings.append(
-            f"On texts {part.slice}, {leaders.stand(part.lead)}. They favour {favoured} more than "
+            f"On texts {part.slice}, {leaders.clause(part.lead)}. They favour {favoured} more than "
             f"the other texts do, by {figure(unsigned(part.contrast))}{others}."
         )
-    telling = {part.by for part in moved}
-    if steady := dict.fromkeys(part.by for part in tested if part.by not in telling):
-        ways = listed(by.replace("urls", "links") for by in steady)
-        findings.append(f"No evidence that {leaders.subject} varies with {ways}.")
+    telling = {part.way for part in moved}
+    if steady := dict.fromkeys(part.way for part in tested if part.way not in telling):
+        findings.append(f"No evidence that {leaders.subject} varies with {listed(steady)}.")
     return findings
+
+
+def show(found: Slices) -> Iterator[Block]:
+    symbol, both = SYMBOLS[found.metric], len(found.titles) == 2
+    shown = [x.lead if both else x.trained if found.trained else x.pretrained for x in found.slices]
+    dots = [
+        Dot(x.slice, estimate, "other", f"By {x.way}", counted(x.rows, "row"))
+        for x, estimate in zip(found.slices, shown, strict=True)
+    ]
+    if both:
+        yield dot_chart(
+            dots,
+            "The gap between {} and {}, by kind of text".format(*found.titles),
+            f"In {symbol}. A solid mark says that one system leads in that slice, not that the "
+            "slice differs from the rest.",
+            ("← pretrained better", "trained better →"),
+        )
+    else:
+        yield dot_chart(dots, f"The {symbol} of {found.titles[0]}, by kind of text")
+    by_reason = defaultdict(list)
+    for by, reason in found.left_out.items():
+        by_reason[reason].append(_way(by))
+    yield from (Note(f"Not sliced by {', '.join(x)}. {reason}") for reason, x in by_reason.items())
+    yield ReportTable(
+        "slices",
+        f"Scores within slices, in {symbol}",
+        [Column("Slice"), *found.columns(), Column("Against other rows", "effect")],
+        [[x.slice, *found.cells(x), x.contrast] for x in found.slices],
+        folded=True,
+    )
 
 
 SLICES = Study(
     name="slices",
-    description="The trained − pretrained difference by element, readability, misspelling, length "
-    "and target.",
+    title="On which texts does each side do better?",
+    description="The trained − pretrained difference by element, readability, misspelling, length, "
+    "target, and any columns that you name.",
     document=Slices,
     run=study,
+    show=show,
     cost=0.2,
 )

@@ -5,10 +5,24 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal, TypeAlias
+from pydantic import Field
+from sentikappa.core.agreement import SYMBOLS, MetricName
+from sentikappa.core.findings import Effect, Findings, adjust, effect
+from sentikappa.core.phrasing import counted, percent, listed
+from sentikappa.core.results import Document, Estimate
+from sentikappa.core.systems import Kind
+from sentikappa.core.elements import ELEMENT_NAMES
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.blocks import Block, Note, Quotation, Quotations
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import Column, ReportTable, SYSTEM
+from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
 from sentikappa.core.arrays import Floats, Rows
 from sentikappa.core.config import Element
 from sentikappa.core.elements import MARKS, count_elements
-from sentikappa.core.findings import ElementUse, Readability, TextProfile
 from sentikappa.core.intervals import SIGNIFICANCE, effective_groups
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Estimate
@@ -16,6 +30,40 @@ from sentikappa.evaluation.run import Run
 from sentikappa.studies import reading_ease
 from sentikappa.studies.definition import Study
 from sentikappa.studies.traits import ENGLISH_ONLY, traits_of
+
+_ELEMENTS = ELEMENT_NAMES | {"all": "any of the three"}
+_MEASURES = {
+    "flesch_reading_ease": "Flesch reading ease (higher is easier)",
+    "dale_chall": "Dale–Chall (higher is harder)",
+    "consensus_grade": "US school grade",
+}
+
+
+class Readability(Document):
+    """Means over the texts that have words."""
+
+    flesch_reading_ease: Estimate = Field(description="Higher is easier; 60 to 70 is plain.")
+    dale_chall: Estimate = Field(description="Higher is harder; 9 and above is college level.")
+    consensus_grade: Estimate = Field(description="The US school grade of most of eight formulas.")
+
+
+class ElementUse(Document):
+    element: Literal[Element, "all"]
+    per_text: Estimate
+    share_of_texts: float
+
+
+class TextProfile(Findings):
+    name: Literal["text_profile"] = "text_profile"
+    language: str
+    words_per_text: Estimate = Field(description="Runs of characters between spaces.")
+    with_elements: Readability
+    without_elements: Readability
+    elements: list[ElementUse]
+    misspelled_share: Estimate = Field(
+        description="A text's share of words that the dictionary lacks, elements aside. Names and "
+        "slang count too."
+    )
 
 
 def study(run: Run, progress: Progress) -> TextProfile:
@@ -90,10 +138,46 @@ def _language(profile: TextProfile) -> str:
     )
 
 
+def show(found: TextProfile) -> Iterator[Block]:
+    yield dot_chart(
+        (
+            Dot(_ELEMENTS[x.element], x.per_text, aside=f"in {percent(x.share_of_texts)} of texts")
+            for x in found.elements
+        ),
+        "Hashtags, mentions and links per text",
+    )
+    yield ReportTable(
+        "readability",
+        "Readability, with and without hashtags, mentions and links",
+        [Column("Measure"), Column("With", "estimate", 1), Column("Without", "estimate", 1)],
+        [
+            [title, getattr(found.with_elements, name), getattr(found.without_elements, name)]
+            for name, title in _MEASURES.items()
+        ],
+    )
+    yield ReportTable(
+        "elements",
+        "Hashtags, mentions and links",
+        [Column("Element"), Column("Per text", "estimate"), Column("Texts with any", "share")],
+        [[_ELEMENTS[x.element], x.per_text, x.share_of_texts] for x in found.elements],
+        folded=True,
+    )
+    yield ReportTable(
+        "words",
+        "Length and spelling",
+        [Column("Words per text", "estimate", 1), Column("Share not in dictionary", "estimate")],
+        [[found.words_per_text, found.misspelled_share]],
+        folded=True,
+    )
+
+
 TEXT_PROFILE = Study(
     name="text_profile",
+    title="What are the texts like?",
+    descriptive=True,
     description="Readability, hashtags, mentions and links per text, and misspellings.",
     document=TextProfile,
     run=study,
+    show=show,
     cost=0.2,
 )
