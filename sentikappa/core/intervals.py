@@ -137,7 +137,7 @@ class OverResamples(_Sampled):
 
         Both were drawn from one seed, so each replicate is set against another than its twin.
         """
-        return values - np.concatenate([others[:1], others[:0:-1]])
+        return values - np.roll(others[::-1], 1)
 
     @property
     def _degrees(self) -> float:

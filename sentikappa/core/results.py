@@ -6,7 +6,6 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from sentikappa.core.agreement import MetricName
 from sentikappa.core.config import EvaluationConfig
-from sentikappa.core.metering import Prompt
 from sentikappa.core.systems import Kind
 
 Decision: TypeAlias = Literal["train", "pretrained", "undecided"]
@@ -77,7 +76,7 @@ class SystemSummary(Document):
     model: str | None = Field(
         None, description="The pretrained model behind it, if it has a choice."
     )
-    prompts: list[Prompt] = Field([], description="Of each chat model that it is or asks.")
+    method: str | None = Field(None, description="Such as a chat model's prompt and parameters.")
     coverage: float = Field(description="The share of rows that the system answered.")
     cut_rows: int = Field(0, description="Rows too long for the system to read to the end.")
     unanswered: dict[str, int] = Field(description="The other rows, counted by reason.")

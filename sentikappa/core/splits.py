@@ -147,7 +147,7 @@ def refuse_tiny_test_size(test_size: float, row_count: int) -> None:
 
 def apart_from(rows: Mask, *groupings: Rows) -> Mask:
     """The rows that share no group with these, in any of the groupings."""
-    return ~np.any([np.isin(groups, groups[rows]) for groups in groupings], axis=0)
+    return np.asarray(~np.any([np.isin(groups, groups[rows]) for groups in groupings], axis=0))
 
 
 def _commonest_labels(corpus: Corpus) -> Rows:

@@ -35,6 +35,8 @@ class Contender:
     options: dict[str, JsonValue] = field(default_factory=dict)
     lexicon: bool = False
     model: str | None = None
+    method: str | None = None
+    """Sentences for the methods paragraph, such as a chat model's prompt."""
 
     @property
     def title(self) -> str:

@@ -17,9 +17,8 @@ from sentikappa.core.results import (
 )
 from sentikappa.core.splits import apart_from
 from sentikappa.core.systems import count_cut
-from sentikappa.systems.asking import prompts_of
 from sentikappa.evaluation.caveats import find_caveats
-from sentikappa.evaluation.contenders import Contender, GivenAnswers
+from sentikappa.evaluation.contenders import Contender
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.summary import summarise_verdict
 
@@ -59,7 +58,7 @@ def _system_result(run: Run, contender: Contender) -> SystemResult:
         kind=contender.kind,
         options=contender.options,
         model=contender.model,
-        prompts=prompts_of(runner),
+        method=contender.method,
         coverage=run.scoreboard.coverage(outcome),
         cut_rows=count_cut(runner, run.asked(contender, run.system_runner.inputs)),
         unanswered={reason: len(rows) for reason, rows in outcome.reasons.items()},
@@ -84,7 +83,9 @@ def _without_stated_labels(run: Run, progress: Progress) -> LabelInText | None:
     if stated is None:
         return None
     # Nobody agreed to pay for a second round of calls, and an upload cannot be asked at all.
-    free = [x for x in run.contenders if x.reads_new_texts and not isinstance(x.runner, MeteredSystem)]
+    free = [
+        x for x in run.contenders if x.reads_new_texts and not isinstance(x.runner, MeteredSystem)
+    ]
     parts = zip(free, progress.parts(*[1] * len(free)), strict=True)
     again = {x.name: run.rerun(x, stated.inputs, part) for x, part in parts}
     metric, board = run.protocol.metric, run.scoreboard

@@ -75,11 +75,12 @@ class SystemRunner:
         return self._by_row(system.answer(questions, advance), places)
 
     def _take(self, given: GivenAnswers) -> Outcome:
-        codes, blank = given.labels[self._asked], Answer(None, reason=given.reason)
+        places = given.labels[self._asked].astype(np.intp) + 1
+        blank = Answer(None, reason=given.reason)
         if given.as_polarity:
-            return self._by_row([blank, Answer(-1), Answer(0), Answer(1)], codes + 1)
+            return self._by_row([blank, Answer(-1), Answer(0), Answer(1)], places)
         labels = [Answer(0, label=label) for label in range(len(self.corpus.scale))]
-        return replace(self._by_row([blank, *labels], codes + 1), mapping="labels", scores=None)
+        return replace(self._by_row([blank, *labels], places), mapping="labels", scores=None)
 
     def _by_row(self, answers: Sequence[Answer], places: Rows) -> Outcome:
         """`places` are, for each row that was asked about, the position of its answer."""

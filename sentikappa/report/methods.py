@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from sentikappa.core.config import EvaluationConfig
-from sentikappa.core.findings import Findings
-from sentikappa.core.phrasing import listed
-from sentikappa.core.results import Results, ScoreMapping, SystemResult
 from sentikappa.core.elements import ELEMENT_NAMES
-from sentikappa.core.phrasing import counted, figure, percent
+from sentikappa.core.findings import Findings
+from sentikappa.core.phrasing import counted, figure, listed, percent
+from sentikappa.core.results import Results, ScoreMapping, SystemResult
 from sentikappa.core.verdict import LEAST_COVERAGE
 from sentikappa.evaluation.titles import title_of
 from sentikappa.report.wording import METRIC_NAMES, selection
@@ -78,7 +77,8 @@ def _labellers(results: Results, dataset: Mapping[str, Any]) -> Iterator[str]:
             f"On the {counted(agreement.row_count, 'text')} with two labels or more, the "
             f"{len(agreement.labellers)} labellers reached Krippendorff's {ordinal}nominal α "
             f"{figure(agreement.nominal_alpha)}, and disagreed on {agreement.disputed_count:,}. A "
-            "text's label was the settled one, or else the most frequent, with ties broken at random."
+            "text's label was the settled one, or else the most frequent, with ties broken at "
+            "random."
         )
     if reviewed := dataset.get("reviewed"):
         yield (
@@ -108,9 +108,12 @@ def _training(results: Results, trained: Sequence[SystemResult]) -> Iterator[str
 def _splits(config: EvaluationConfig) -> str:
     shares = f"{100 * (1 - config.test_size):g}/{100 * config.test_size:g} train–test split"
     if config.split_by:
-        style, rule = "random", (
-            f"with each value of “{config.split_by}” kept on one side and copies of test texts "
-            "left out of training"
+        style, rule = (
+            "random",
+            (
+                f"with each value of “{config.split_by}” kept on one side and copies of test texts "
+                "left out of training"
+            ),
         )
     elif config.splitting == "grouped":
         style, rule = "stratified random", "with duplicate texts kept on one side"
@@ -152,13 +155,8 @@ def _asking(results: Results, pretrained: Sequence[SystemResult]) -> Iterator[st
 
 def _reading(system: SystemResult) -> Iterator[str]:
     title = title_of(system.name)
-    for prompt in system.prompts:
-        yield (
-            f"For {title}, the chat model's system message was “{prompt.system_message}”, its user "
-            f"message was “{prompt.user_message}”, and the parameters were "
-            f"{json.dumps(prompt.parameters, ensure_ascii=False)}."
-        )
-        yield from filter(None, [prompt.note])
+    if system.method:
+        yield f"About {title}: {system.method}"
     if system.cut_rows:
         yield f"Of {counted(system.cut_rows, 'long text')}, {title} read only the start."
 
@@ -217,7 +215,9 @@ def _described(system: SystemResult) -> str:
         summary = summary[0].lower() + summary[1:]
     options = [
         f"{name} = {json.dumps(value, ensure_ascii=False)}"
-        for name, value in (system.options | ({"model": system.model} if system.model else {})).items()
+        for name, value in (
+            system.options | ({"model": system.model} if system.model else {})
+        ).items()
         if value not in (None, []) and name not in _NOT_METHOD
     ]
     return f"{title_of(system.name)} ({'; '.join(filter(None, [summary, ', '.join(options)]))})"

@@ -36,13 +36,17 @@ class Report:
 
     def html(self) -> str:
         """One file that needs no network and runs no script."""
-        return _templates().get_template("report/templates/report.html").render(
-            results=self.results,
-            dataset=self.dataset,
-            studies=[(STUDIES[name], found) for name, found in self.studies.items()],
-            tables=self.tables,
-            systems=in_rank_order(self.results),
-            methods=methods(self.results, self.dataset, self.studies),
+        return (
+            _templates()
+            .get_template("report/templates/report.html")
+            .render(
+                results=self.results,
+                dataset=self.dataset,
+                studies=[(STUDIES[name], found) for name, found in self.studies.items()],
+                tables=self.tables,
+                systems=in_rank_order(self.results),
+                methods=methods(self.results, self.dataset, self.studies),
+            )
         )
 
 

@@ -1,7 +1,6 @@
 """The tables of a results document."""
 
 from sentikappa.core.agreement import KAPPAS, NEED_ORDER, SYMBOLS
-from sentikappa.core.findings import Effect
 from sentikappa.core.results import LabellerAgreement, Results, SystemResult
 from sentikappa.core.verdict import Standings
 from sentikappa.report.tables import SYSTEM as SYSTEM

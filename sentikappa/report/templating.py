@@ -1,12 +1,19 @@
 """What the report's templates need, wherever they are rendered."""
 
+from base64 import b64encode
+
 from jinja2 import BaseLoader, Environment, StrictUndefined
 
 from sentikappa.core.agreement import SYMBOLS
+from sentikappa.core.phrasing import counted, percent
+from sentikappa.evaluation.titles import title_of
 from sentikappa.report import tables, wording
+from sentikappa.report.dot_charts import ranking
+from sentikappa.report.exports import FORMATS, Format
 
 
 def environment(loader: BaseLoader, *, auto_reload: bool) -> Environment:
+    """`loader` must find this package's files under `report/`."""
     templates = Environment(
         loader=loader,
         autoescape=True,
@@ -15,12 +22,22 @@ def environment(loader: BaseLoader, *, auto_reload: bool) -> Environment:
         lstrip_blocks=True,
         auto_reload=auto_reload,
     )
-    templates.globals.update(SYMBOLS=SYMBOLS)
+    templates.globals.update(
+        SYMBOLS=SYMBOLS, FORMATS=FORMATS, report_words=wording, ranking_chart=ranking
+    )
     templates.filters.update(
         number=tables.number,
-        percent=tables.percent,
+        percent=percent,
         ranged=tables.ranged,
-        counted=wording.counted,
-        without_fields=wording.without_fields,
+        counted=counted,
+        system_title=title_of,
+        data_url=_data_url,
+        without_fields=str,
     )
     return templates
+
+
+def _data_url(table: tables.ReportTable, format: Format) -> str:
+    """The export inside its link, so that it works in a saved file."""
+    content = b64encode(format.write(table).encode()).decode()
+    return f"data:{format.media_type};charset=utf-8;base64,{content}"

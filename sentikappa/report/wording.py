@@ -102,8 +102,8 @@ def opening(results: Results) -> str:
     always = commonest.support / (sum(label.support for label in leader.per_class) or 1)
     texts = "texts" if leader.coverage == 1 else "texts that it answers"
     return (
-        f"{who} matches your labels on {_of_100(leader.accuracy.value or 0)} of 100 {texts}; always "
-        f"answering “{commonest.label}” would match {_of_100(always)}."
+        f"{who} matches your labels on {_of_100(leader.accuracy.value or 0)} of 100 {texts}; "
+        f"always answering “{commonest.label}” would match {_of_100(always)}."
     )
 
 
@@ -157,7 +157,9 @@ def differences(
         phrases |= {
             "test_size": f"tested on {percent(config.test_size)} of the rows",
             "repeats": counted(config.repeats, "split"),
-            "splitting": "plain random splits" if config.splitting == "random" else "grouped splits",
+            "splitting": "plain random splits"
+            if config.splitting == "random"
+            else "grouped splits",
         }
     found = [x for field, x in phrases.items() if getattr(config, field) != getattr(usual, field)]
     if config.preset == "thesis":
@@ -210,7 +212,9 @@ def _beside(leader: SystemResult, agreed: float, rows: int) -> str:
     # The share is kept away from 0 and 1, where a few rows would seem to leave no doubt.
     share = (agreed * rows + 2) / (rows + 4)
     if abs(gap) <= sqrt(own_margin**2 + 1.96**2 * share * (1 - share) / (rows + 4)):
-        return f"These data cannot tell {title} from that, so it may be as good as the labels allow."
+        return (
+            f"These data cannot tell {title} from that, so it may be as good as the labels allow."
+        )
     if gap < 0:
         return f"That is more than {title} manages, so people still do this better."
     return (

@@ -1,37 +1,34 @@
 """Every system again without hashtags, mentions and links."""
 
+from collections.abc import Iterator
 from typing import Literal, TypeAlias
 
 import numpy as np
-
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal, TypeAlias
 from pydantic import Field
-from sentikappa.core.agreement import SYMBOLS, MetricName
-from sentikappa.core.findings import Effect, Findings, adjust, effect
-from sentikappa.core.phrasing import counted, percent, listed
-from sentikappa.core.results import Document, Estimate
-from sentikappa.core.systems import Kind
-from sentikappa.core.elements import ELEMENT_NAMES
-from sentikappa.evaluation.titles import title_of
-from sentikappa.report.blocks import Block, Note, Quotation, Quotations
-from sentikappa.report.dot_charts import Dot, dot_chart
-from sentikappa.report.tables import Column, ReportTable, SYSTEM
-from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
+
 from sentikappa.core.agreement import METRICS, SYMBOLS
-from sentikappa.core.arrays import Rows
 from sentikappa.core.config import Element
 from sentikappa.core.corpus import Texts
-from sentikappa.core.elements import MARKS, strip_elements
-from sentikappa.core.phrasing import figure, may_be_chance, unsigned
+from sentikappa.core.elements import ELEMENT_NAMES, MARKS, strip_elements
+from sentikappa.core.findings import Effect, adjust, effect
+from sentikappa.core.phrasing import counted, figure, may_be_chance, unsigned
 from sentikappa.core.progress import Progress
-from sentikappa.core.results import Estimate
-from sentikappa.evaluation.contenders import Contender, GivenAnswers, Outcome
+from sentikappa.core.results import Document, Estimate
+from sentikappa.core.systems import Kind
+from sentikappa.evaluation.contenders import Outcome
 from sentikappa.evaluation.run import PreparedRun, Run
-from sentikappa.evaluation.system_runner import SystemRunner
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.blocks import Block
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import SYSTEM, Column, ReportTable
 from sentikappa.studies.definition import Study
-from sentikappa.studies.leaders import ONE_KIND, Leaders, first_splits
+from sentikappa.studies.leaders import (
+    GAP,
+    ONE_KIND,
+    LeaderComparison,
+    Leaders,
+    first_splits,
+)
 
 _Removed: TypeAlias = Literal[Element, "all"]
 
@@ -183,7 +180,9 @@ def show(found: Ablation) -> Iterator[Block]:
     if not any(removal.rows_changed for removal in found.removals):
         return
     symbol, without, change = SYMBOLS[found.metric], Column("Without"), Column("Change", "effect")
-    scores = [(_SHORT_WORDS[x.removed], x.rows_changed, y) for x in found.removals for y in x.systems]
+    scores = [
+        (_SHORT_WORDS[x.removed], x.rows_changed, y) for x in found.removals for y in x.systems
+    ]
     yield dot_chart(
         (
             Dot(title_of(x.system), x.change, x.kind, f"Without {what} ({counted(rows, 'row')})")

@@ -1,25 +1,14 @@
 """How many labels a trained system needs to pass a pretrained one."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
-
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal, TypeAlias
 from pydantic import Field
-from sentikappa.core.agreement import SYMBOLS, MetricName
-from sentikappa.core.findings import Effect, Findings, adjust, effect
-from sentikappa.core.phrasing import counted, percent, listed
+
+from sentikappa.core.findings import Effect
 from sentikappa.core.results import Document, Estimate
-from sentikappa.core.systems import Kind
-from sentikappa.core.elements import ELEMENT_NAMES
 from sentikappa.evaluation.titles import title_of
-from sentikappa.report.blocks import Block, Note, Quotation, Quotations
-from sentikappa.report.dot_charts import Dot, dot_chart
-from sentikappa.report.tables import Column, ReportTable, SYSTEM
-from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
-from sentikappa.core.results import Estimate
 
 
 class BreakEven(Document):

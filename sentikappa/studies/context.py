@@ -4,31 +4,25 @@ A term's surprise is how far the labels of its texts lie from those of other tex
 pretrained system reads alike. So a word gets no credit for the company of plain sentiment words.
 """
 
+from collections.abc import Iterator
+from typing import Literal
+
 import numpy as np
+from pydantic import Field
 from scipy import sparse
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal, TypeAlias
-from pydantic import Field
-from sentikappa.core.agreement import SYMBOLS, MetricName
-from sentikappa.core.findings import Effect, Findings, adjust, effect
-from sentikappa.core.phrasing import counted, percent, listed
-from sentikappa.core.results import Document, Estimate
-from sentikappa.core.systems import Kind
-from sentikappa.core.elements import ELEMENT_NAMES
-from sentikappa.evaluation.titles import title_of
-from sentikappa.report.blocks import Block, Note, Quotation, Quotations
-from sentikappa.report.dot_charts import Dot, dot_chart
-from sentikappa.report.tables import Column, ReportTable, SYSTEM
-from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Rows
+from sentikappa.core.findings import Effect
 from sentikappa.core.intervals import SIGNIFICANCE, holm
-from sentikappa.core.phrasing import listed, shortened
+from sentikappa.core.phrasing import counted, listed, shortened
 from sentikappa.core.progress import Progress
+from sentikappa.core.results import Document
 from sentikappa.evaluation.run import Run
+from sentikappa.report.blocks import Block, Quotation, Quotations
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import Column, ReportTable
 from sentikappa.studies.definition import Study
-from sentikappa.studies.leaders import Leaders
+from sentikappa.studies.leaders import LeaderComparison, Leaders
 from sentikappa.studies.phrases import near_copies
 from sentikappa.systems.lexicons import vader
 from sentikappa.systems.tokens import number_words

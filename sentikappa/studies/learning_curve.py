@@ -1,44 +1,37 @@
 """Scores by the number of labels trained on, and where a trained system passes a pretrained one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count, product, takewhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
-
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal, TypeAlias
 from pydantic import Field
+
 from sentikappa.core.agreement import SYMBOLS, MetricName
-from sentikappa.core.findings import Effect, Findings, adjust, effect
-from sentikappa.core.phrasing import counted, percent, listed
-from sentikappa.core.results import Document, Estimate
-from sentikappa.core.systems import Kind
-from sentikappa.core.elements import ELEMENT_NAMES
-from sentikappa.evaluation.titles import title_of
-from sentikappa.report.blocks import Block, Note, Quotation, Quotations
-from sentikappa.report.dot_charts import Dot, dot_chart
-from sentikappa.report.tables import Column, ReportTable, SYSTEM
-from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
-from sentikappa.core.agreement import METRICS, SYMBOLS
-from sentikappa.core.arrays import Floats, Mask
-from sentikappa.core.intervals import OverSplits
-from sentikappa.core.phrasing import figure, may_be_chance
+from sentikappa.core.arrays import Mask
+from sentikappa.core.findings import Effect, Findings, adjust
+from sentikappa.core.phrasing import counted, figure, may_be_chance
 from sentikappa.core.progress import Progress
+from sentikappa.core.results import Document, Estimate
 from sentikappa.core.splits import RepeatedHoldout, Splits
 from sentikappa.evaluation.contenders import Contender, Outcome
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
-from sentikappa.studies.break_even import BreakEven, break_even, sentence
+from sentikappa.evaluation.titles import title_of
+from sentikappa.report.blocks import Block
 from sentikappa.report.curve_charts import curve_charts
+from sentikappa.report.tables import SYSTEM, Column, ReportTable
+from sentikappa.studies.break_even import BreakEven, break_even, sentence
 from sentikappa.studies.definition import Study
-from sentikappa.studies.leaders import Leaders, first_splits
+from sentikappa.studies.leaders import GAP, Leaders, first_splits
 
 _THESIS_SHARES = np.linspace(0.1, 0.8, 15)
 _DRAWS = 5
 """How often a smaller training set is drawn, where a fixed test set gives only one split."""
-_NOT_PASSED = Estimate(reason="Labels needed are given only where the trained system clearly passes.")
+_NOT_PASSED = Estimate(
+    reason="Labels needed are given only where the trained system clearly passes."
+)
 
 
 class CurvePoint(Document):
@@ -209,7 +202,7 @@ def _outlook(curve: Curve, symbol: str) -> str:
 
 def show(found: LearningCurve) -> Iterator[Block]:
     symbol = SYMBOLS[found.metric]
-    # Scores on the training rows are left to the table: they lie near 1, and would flatten the rest.
+    # Scores on the training rows are left to the table: near 1, they would flatten the rest.
     yield curve_charts(
         {curve.system: [(x.size, x.test) for x in curve.points] for curve in found.curves},
         {x.system: x.score.value for x in found.levels if x.score.value is not None},
@@ -241,7 +234,11 @@ def show(found: LearningCurve) -> Iterator[Block]:
             Column("On training rows", "estimate"),
             Column("On test rows", "estimate"),
         ],
-        [[curve.system, x.size, x.share, x.train, x.test] for curve in found.curves for x in curve.points],
+        [
+            [curve.system, x.size, x.share, x.train, x.test]
+            for curve in found.curves
+            for x in curve.points
+        ],
         folded=True,
     )
 

@@ -1,40 +1,35 @@
 """Whether the result survives harder splits: later rows, unseen targets, unshared phrases."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
+from pydantic import Field
 from scipy import special
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal, TypeAlias
-from pydantic import Field
-from sentikappa.core.agreement import SYMBOLS, MetricName
-from sentikappa.core.findings import Effect, Findings, adjust, effect
-from sentikappa.core.phrasing import counted, percent, listed
-from sentikappa.core.results import Document, Estimate
-from sentikappa.core.systems import Kind
-from sentikappa.core.elements import ELEMENT_NAMES
-from sentikappa.evaluation.titles import title_of
-from sentikappa.report.blocks import Block, Note, Quotation, Quotations
-from sentikappa.report.dot_charts import Dot, dot_chart
-from sentikappa.report.tables import Column, ReportTable, SYSTEM
-from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
+from sentikappa.core.agreement import SYMBOLS
 from sentikappa.core.arrays import Mask, Rows
+from sentikappa.core.dates import read_dates
+from sentikappa.core.findings import Effect, adjust
 from sentikappa.core.intervals import SIGNIFICANCE
 from sentikappa.core.phrasing import may_be_chance
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Estimate
 from sentikappa.core.splits import Splits, apart_from
-from sentikappa.core.dates import read_dates
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.contenders import Contender, Outcome
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
+from sentikappa.report.blocks import Block, Note
+from sentikappa.report.dot_charts import dot_chart
+from sentikappa.report.tables import Column, ReportTable
 from sentikappa.studies.definition import Study
 from sentikappa.studies.leaders import (
     FEWEST_TEXTS,
+    LeaderComparison,
     Leaders,
+    Standing,
     different_texts,
     first_splits,
     unmeasured,

@@ -8,28 +8,13 @@ import numpy as np
 from pydantic import Field
 from scipy import special
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal, TypeAlias
-from pydantic import Field
 from sentikappa.core.agreement import SYMBOLS, MetricName
-from sentikappa.core.findings import Effect, Findings, adjust, effect
-from sentikappa.core.phrasing import counted, percent, listed
-from sentikappa.core.results import Document, Estimate
-from sentikappa.core.systems import Kind
-from sentikappa.core.elements import ELEMENT_NAMES
-from sentikappa.evaluation.titles import title_of
-from sentikappa.report.blocks import Block, Note, Quotation, Quotations
-from sentikappa.report.dot_charts import Dot, dot_chart
-from sentikappa.report.tables import Column, ReportTable, SYSTEM
-from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
-from sentikappa.core.agreement import SYMBOLS, MetricName
+from sentikappa.core.findings import Effect, Findings, adjust
 from sentikappa.core.intervals import SIGNIFICANCE
-from sentikappa.core.phrasing import listed, unsigned
+from sentikappa.core.phrasing import figure, listed, unsigned
 from sentikappa.core.results import Decision, Document, Estimate, Results
 from sentikappa.core.systems import Kind
 from sentikappa.core.verdict import Standings
-from sentikappa.core.phrasing import figure
 from sentikappa.report.wording import unusual_settings
 from sentikappa.studies.leaders import ONE_KIND
 
@@ -51,7 +36,9 @@ class CorpusColumn(Document):
     row_count: int
     data_sha256: str
     metric: MetricName
-    differences: list[str] = Field([], description="How the run differs from the default, in words.")
+    differences: list[str] = Field(
+        [], description="How the run differs from the default, in words."
+    )
     systems: list[SystemKappas]
     trained: str | None = Field(description="The leading trained system.")
     pretrained: str | None = Field(description="The leading pretrained system.")
@@ -139,7 +126,9 @@ def _unpoolable(corpora: Sequence[CorpusColumn]) -> str | None:
         return "No experiment of the group has a gap."
     if len({corpus.metric for corpus in corpora}) > 1:
         return "The experiments rest on different metrics. Run them with the same one."
-    if len({corpus.data_sha256 for corpus in corpora}) < len(corpora):
+    hashes = {corpus.data_sha256 for corpus in corpora}
+    datasets = {corpus.dataset_id or corpus.data_sha256 for corpus in corpora}
+    if min(len(hashes), len(datasets)) < len(corpora):
         return "Two of the experiments are on the same rows, which would count twice."
     return None
 

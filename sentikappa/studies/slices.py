@@ -3,40 +3,32 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from sentikappa.core.arrays import Rows
-from sentikappa.core.dates import date_columns, read_dates
-from sentikappa.errors import InvalidInput
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
-
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal, TypeAlias
 from pydantic import Field
-from sentikappa.core.agreement import SYMBOLS, MetricName
-from sentikappa.core.findings import Effect, Findings, adjust, effect
-from sentikappa.core.phrasing import counted, percent, listed
-from sentikappa.core.results import Document, Estimate
-from sentikappa.core.systems import Kind
-from sentikappa.core.elements import ELEMENT_NAMES
-from sentikappa.evaluation.titles import title_of
-from sentikappa.report.blocks import Block, Note, Quotation, Quotations
-from sentikappa.report.dot_charts import Dot, dot_chart
-from sentikappa.report.tables import Column, ReportTable, SYSTEM
-from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
-from sentikappa.core.arrays import Floats, Mask
+
+from sentikappa.core.agreement import SYMBOLS
+from sentikappa.core.arrays import Floats, Mask, Rows
 from sentikappa.core.config import Element
-from sentikappa.core.elements import MARKS, count_elements
-from sentikappa.core.phrasing import figure, listed, shortened, unsigned
+from sentikappa.core.dates import date_columns, read_dates
+from sentikappa.core.elements import ELEMENT_NAMES, MARKS, count_elements
+from sentikappa.core.findings import Effect, adjust
+from sentikappa.core.phrasing import counted, figure, listed, shortened, unsigned
 from sentikappa.core.progress import Progress
+from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
+from sentikappa.report.blocks import Block, Note
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import Column, ReportTable
 from sentikappa.studies.definition import Study
 from sentikappa.studies.leaders import (
     FEWEST_TEXTS,
     ONE_KIND,
+    LeaderComparison,
     Leaders,
+    Standing,
     different_texts,
     first_splits,
     unmeasured,
@@ -188,7 +180,9 @@ def _slice(run: Run, leaders: Leaders, slicing: _Slicing, name: str, rows: Mask)
         else:
             board = Scoreboard(run.corpus, run.splits, others)
             contrast = inside.against(leaders.measure(board, outcomes, int(others.sum())))
-    return Slice(**dict(standing), by=slicing.by, column=slicing.column, slice=name, contrast=contrast)
+    return Slice(
+        **dict(standing), by=slicing.by, column=slicing.column, slice=name, contrast=contrast
+    )
 
 
 def _lacking(run: Run, rows: Mask) -> str | None:

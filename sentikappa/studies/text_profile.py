@@ -1,32 +1,24 @@
 """What the texts are like: readability, hashtags, mentions and links, and misspellings."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 from scipy import special
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal, TypeAlias
-from pydantic import Field
-from sentikappa.core.agreement import SYMBOLS, MetricName
-from sentikappa.core.findings import Effect, Findings, adjust, effect
-from sentikappa.core.phrasing import counted, percent, listed
-from sentikappa.core.results import Document, Estimate
-from sentikappa.core.systems import Kind
-from sentikappa.core.elements import ELEMENT_NAMES
-from sentikappa.evaluation.titles import title_of
-from sentikappa.report.blocks import Block, Note, Quotation, Quotations
-from sentikappa.report.dot_charts import Dot, dot_chart
-from sentikappa.report.tables import Column, ReportTable, SYSTEM
-from sentikappa.studies.leaders import GAP, LeaderComparison, Standing
 from sentikappa.core.arrays import Floats, Rows
 from sentikappa.core.config import Element
-from sentikappa.core.elements import MARKS, count_elements
+from sentikappa.core.elements import ELEMENT_NAMES, MARKS, count_elements
+from sentikappa.core.findings import Findings
 from sentikappa.core.intervals import SIGNIFICANCE, effective_groups
+from sentikappa.core.phrasing import percent
 from sentikappa.core.progress import Progress
-from sentikappa.core.results import Estimate
+from sentikappa.core.results import Document, Estimate
 from sentikappa.evaluation.run import Run
+from sentikappa.report.blocks import Block
+from sentikappa.report.dot_charts import Dot, dot_chart
+from sentikappa.report.tables import Column, ReportTable
 from sentikappa.studies import reading_ease
 from sentikappa.studies.definition import Study
 from sentikappa.studies.traits import ENGLISH_ONLY, traits_of

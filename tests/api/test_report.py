@@ -5,6 +5,7 @@ import io
 
 import pytest
 
+from sentikappa.evaluation.titles import title_of
 from sentikappa.studies.registry import STUDIES
 from tests.support.calls import by_name, finish, metrics, ok, refused, start, upload
 from tests.support.corpora import jargon
@@ -48,8 +49,9 @@ def test_the_report_shows_the_numbers_of_the_metrics_document(client, id, page):
     chart = page.one("ranking")
     charted = {a.text: b.text for a, b in zip(chart.all("name"), chart.all("value"), strict=True)}
     matrices = {x.one("figcaption").text: cells(x.one("tbody")) for x in page.all("matrix")}
-    assert next(iter(charted)) == results["verdict"]["best"][0]
-    for name, system in by_name(results).items():
+    assert next(iter(charted)) == title_of(results["verdict"]["best"][0])
+    for system in results["systems"]:
+        name = title_of(system["name"])
         assert kappas[name] == [written(system[metric]) for metric in KAPPAS]
         assert charted[name] == written(system["weighted_kappa"], 2)
         for shown, stored in zip(matrices[name], system["confusion_matrix"], strict=True):
@@ -68,7 +70,7 @@ def test_markup_stays_text(page):
     assert not page.all("blink") and not page.all("script")
     assert not any("onclick" in node.attributes for node in page)
     assert f"name{MARKUP}" in page.one("kicker").text
-    assert PRETRAINED in [title.text for title in page.one("curve").all("title")]
+    assert PRETRAINED in page.one("learning_curve").one("legend").text
     assert all(label in page.one("bars").text for label in LABELS)
     assert TRAINED in page.one("ranking").text
     assert f"0{MARKUP}" in page.one("slices").one("chart").text

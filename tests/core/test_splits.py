@@ -4,9 +4,13 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from sentikappa.core.config import EvaluationConfig
-from sentikappa.core.splits import make_splits
+from sentikappa.core.splits import RepeatedHoldout
 from sentikappa.errors import InvalidInput
 from tests.support.corpora import corpus_of
+
+
+def make_splits(corpus, config):
+    return RepeatedHoldout(config).split(corpus)
 
 
 def test_duplicates_ignore_case_spacing_links_and_a_retweet_mark():

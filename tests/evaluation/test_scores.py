@@ -29,7 +29,7 @@ class Scripted:
     def __init__(self, labels):
         self.labels, self.fitted_on = labels, []
 
-    def prepare(self, inputs):
+    def prepare(self, inputs, advance):
         return self
 
     def load(self, arrays):

@@ -162,6 +162,10 @@ def test_an_axis_holds_zero_and_every_value(values):
 
 
 def test_footnotes_say_nothing_twice():
-    rows = [[Estimate(reason="Too few. No range.")], [Estimate(reason="No range.")]]
-    sheet = ReportTable("name", "Title", [Column("Score", "estimate")], rows)
-    assert sheet.footnotes() == ["Too few.", "No range."]
+    rows = [
+        [Estimate(reason="Too few.")],
+        [Estimate(reason="Too few.")],
+        [Estimate(reason="No range.")],
+    ]
+    table = ReportTable("name", "Title", [Column("Score", "estimate")], rows)
+    assert table.footnotes() == ["Too few.", "No range."]

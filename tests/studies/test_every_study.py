@@ -8,9 +8,8 @@ import pytest
 
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.scale import Scale
-from sentikappa.evaluation.contenders import Contender, GivenAnswers
 from sentikappa.studies.registry import STUDIES
-from tests.support.planted import THREE, contender, make, noise, run_on, study, unplanted
+from tests.support.planted import THREE, contender, make, noise, run_on, study, unplanted, uploaded
 
 ELEVEN = Scale(tuple(map(str, range(11))))
 TWO = Scale(("no", "yes"))
@@ -20,22 +19,20 @@ def tiny(texts, labels):
     return Corpus(Texts(texts), np.array(labels, np.int8), THREE)
 
 
-def given(labels):
-    return Contender("theirs", "uploaded:x", "pretrained", GivenAnswers(labels, False))
-
-
 def odd_runs():
     usual = make(noise, 130, targets=5)
     patchy = np.where(np.arange(130) % 3, usual.labels, -1).astype(np.int8)
     silent = np.full(130, -1, np.int8)
     forest = contender("random_forest", trees=3)
+    cells = {"a": ["x", "y"] * 65, "blank": [""] * 130, "n": [*map(str, range(129)), "inf"]}
+    columns = replace(usual, fields=cells)
     return {
         "only trained": (usual, [forest], {}),
         "only pretrained": (usual, ["vader", "textblob"], {}),
         "one split": (usual, [forest, "vader"], {"repeats": 1}),
-        "a patchy upload": (usual, [forest, given(patchy)], {"unanswered": "neutral"}),
-        "no answers": (usual, [forest, given(silent)], {}),
-        "no score at all": (usual, [given(silent)], {}),
+        "a patchy upload": (usual, [forest, uploaded(patchy)], {"unanswered": "neutral"}),
+        "no answers": (usual, [forest, uploaded(silent)], {}),
+        "no score at all": (usual, [uploaded(silent)], {}),
         "two labels": (make(noise, 90, scale=TWO), [forest, "vader"], {"metric": "accuracy"}),
         "eleven labels": (make(noise, 90, scale=ELEVEN), [forest, "vader"], {}),
         "one label": (replace(usual, labels=silent + 1), [forest, "vader"], {}),
@@ -44,7 +41,16 @@ def odd_runs():
         "no words": (tiny(["#a", "@b", "!!", "😀", "http://c", "?"], [0, 2] * 3), ["linear"], {}),
         "copies": (tiny(["a"] * 90 + ["b", "c"], [0, 1] * 46), [forest, "vader"], {}),
         "nearly all tested": (usual, [forest, "vader"], {"test_size": 0.99}),
-        "nearly none tested": (usual, [forest, "vader"], {"test_size": 0.01}),
+        "a fixed test set": (usual, [forest, "vader"], {"test_rows": np.arange(130) >= 60}),
+        "one test row": (usual, [forest, "vader"], {"test_rows": np.arange(130) == 0}),
+        "a fixed test set, pretrained": (usual, ["vader"], {"test_rows": np.arange(130) >= 60}),
+        "split by a column": (columns, [forest, "vader"], {"split_by": "a", "slice_by": ["a"]}),
+        "odd columns": (columns, [forest], {"slice_by": ["blank", "n"], "date_column": "blank"}),
+        "no order": (
+            replace(usual, scale=Scale(("anger", "fear", "joy"), ordered=False)),
+            [forest, uploaded(patchy)],
+            {"metric": "kappa"},
+        ),
         "a tiny thesis": (
             tiny(["good x", "bad y", "fine z", "poor"], [2, 0, 2, 0]),
             [forest, "vader"],
@@ -75,6 +81,7 @@ def test_an_odd_run_gives_nulls_with_reasons_and_never_fails(case):
         found = study(name, run)
         assert found.name == name
         assert found.findings
+        STUDIES[name].blocks(found)
         assert not any("None" in sentence or "nan" in sentence for sentence in found.findings)
         assert all(blank["reason"] for blank in blanks(found.model_dump()))
 

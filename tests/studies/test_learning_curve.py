@@ -5,7 +5,7 @@ import pytest
 
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.findings import Effect
-from sentikappa.core.splits import make_splits
+from sentikappa.core.splits import RepeatedHoldout
 from sentikappa.evaluation.contenders import Contender, GivenAnswers
 from sentikappa.studies.break_even import break_even, sentence
 from sentikappa.studies.learning_curve import nested_training
@@ -37,7 +37,7 @@ def test_the_curve_starts_small_and_ends_at_the_experiments_own_score(learnable)
 
 
 def test_training_sets_are_nested_and_never_touch_the_test_rows():
-    splits = make_splits(make(noise, 200, copies=4), EvaluationConfig(repeats=3))
+    splits = RepeatedHoldout(EvaluationConfig(repeats=3)).split(make(noise, 200, copies=4))
     sets = list(nested_training(splits, [10, 50, 190]))
     assert [train.sum(1).tolist() for train in sets[:2]] == [[10] * 3, [50] * 3]
     assert not any((smaller & ~larger).any() for smaller, larger in pairwise(sets))

@@ -5,9 +5,11 @@ import numpy as np
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.progress import Progress
+from sentikappa.core.results import Provenance, Results
 from sentikappa.core.scale import Scale
-from sentikappa.evaluation.contenders import Contender
+from sentikappa.evaluation.contenders import Contender, GivenAnswers
 from sentikappa.evaluation.run import execute, prepare_run
+from sentikappa.evaluation.scores import score
 from sentikappa.studies.registry import STUDIES
 from sentikappa.systems.registry import SYSTEMS
 from tests.support.systems import build
@@ -79,10 +81,27 @@ def contender(name, **options):
     return Contender(name, name, definition.kind, runner, lexicon=definition.lexicon)
 
 
-def run_on(corpus, systems=("linear", "vader"), **protocol):
+def uploaded(labels, name="uploaded:theirs", as_polarity=False):
+    answers = GivenAnswers(np.asarray(labels, np.int8), as_polarity)
+    return Contender(name, name, "pretrained", answers)
+
+
+def run_on(corpus, systems=("linear", "vader"), test_rows=None, **protocol):
     entered = [contender(x) if isinstance(x, str) else x for x in systems]
-    return execute(
-        prepare_run(corpus, EvaluationConfig(**{"repeats": 10, **protocol}), entered), Progress()
+    config = EvaluationConfig(**{"repeats": 10, **protocol})
+    return execute(prepare_run(corpus, config, entered, test_rows), Progress())
+
+
+def results_of(run, **more):
+    return Results(
+        experiment_id=None,
+        dataset_id=None,
+        labels=run.corpus.scale.labels,
+        protocol=run.protocol,
+        row_count=len(run.corpus),
+        notes=[],
+        provenance=Provenance(data_sha256="", versions={}),
+        **dict(score(run)) | more,
     )
 
 
