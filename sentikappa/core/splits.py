@@ -45,6 +45,8 @@ class Splits:
 
     def seed_for(self, split: int) -> int:
         """Each split has its own seed, so that no result depends on the order of the work."""
+        if self.fixed and split == 0:
+            return self.seed  # As a served model's fit, so that the two score the same.
         return int(np.random.SeedSequence([self.seed, split, 1]).generate_state(1)[0])
 
 

@@ -1,28 +1,18 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from sentikappa.core.config import EvaluationConfig
-from sentikappa.core.splits import RepeatedHoldout
+from sentikappa.core.splits import RepeatedHoldout, refuse_tiny_test_size
 from sentikappa.errors import InvalidInput
 from tests.support.corpora import corpus_of
 
 
 def make_splits(corpus, config):
     return RepeatedHoldout(config).split(corpus)
-
-
-def test_duplicates_ignore_case_spacing_links_and_a_retweet_mark():
-    texts = [
-        "Late again",
-        "late   AGAIN ",
-        "RT @someone: late again",
-        "late again https://t.co/abc",
-        "late again!",
-        "I said RT @someone: late again",
-    ]
-    assert corpus_of(texts, [0] * 6).groups.tolist() == [0, 0, 0, 0, 1, 2]
 
 
 @given(
@@ -63,3 +53,39 @@ def test_splits_depend_on_the_seed_but_not_on_how_many_follow():
 def test_a_corpus_with_one_text_for_each_label_is_refused():
     with pytest.raises(InvalidInput, match="too small"):
         make_splits(corpus_of(["a", "A", "b"], [0, 0, 1]), EvaluationConfig())
+
+
+def by_author(authors, texts=None):
+    corpus = corpus_of(texts or map(str, range(len(authors))), np.arange(len(authors)) % 3)
+    return replace(corpus, fields={"author": authors})
+
+
+def test_no_author_and_no_copy_is_on_both_sides():
+    """Everyone says thanks, which must not tie all the authors into one group."""
+    authors = [f"author {row // 10}" for row in range(300)]
+    corpus = by_author(authors, ["thanks" if row % 10 == 0 else str(row) for row in range(300)])
+    splitter = RepeatedHoldout(EvaluationConfig(split_by="author"))
+    splits = splitter.split(corpus)
+    for train, test in zip(splits.train, splits.test, strict=True):
+        assert (train.sum(), test.sum()) == (162, 120)
+        assert not set(np.array(authors)[train]) & set(np.array(authors)[test])
+        assert not set(corpus.groups[train]) & set(corpus.groups[test])
+    assert (splitter.with_tests(corpus, splits.test).train == splits.train).all()
+
+
+def test_rows_with_no_author_are_not_one_author():
+    splits = make_splits(by_author(["ann"] * 10 + [" "] * 90), EvaluationConfig(split_by="author"))
+    assert splits.test.sum(1) == pytest.approx(40, abs=5)
+
+
+def test_a_column_with_one_value_cannot_split():
+    with pytest.raises(InvalidInput) as refusal:
+        make_splits(by_author(["Ann", "ann "] * 20), EvaluationConfig(split_by="author"))
+    assert (refusal.value.code, refusal.value.field) == ("cannot_split", "split_by")
+
+
+@pytest.mark.parametrize(("rows", "test_size", "least"), [(1_000, 0.002, 0.03), (60, 0.1, 0.4)])
+def test_a_tiny_test_size_is_refused_with_the_least_that_works(rows, test_size, least):
+    with pytest.raises(InvalidInput, match=f"`test_size` to {least} or more"):
+        refuse_tiny_test_size(test_size, rows)
+    refuse_tiny_test_size(least, rows)

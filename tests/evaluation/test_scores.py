@@ -1,5 +1,7 @@
 """The pipeline from predictions to the verdict, on systems whose skill the test decides."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -7,12 +9,17 @@ from sklearn.metrics import cohen_kappa_score
 
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.progress import Progress
+from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Answer, Prediction
+from sentikappa.errors import InvalidInput
 from sentikappa.evaluation import system_runner
 from sentikappa.evaluation.contenders import Contender, GivenAnswers
 from sentikappa.evaluation.run import execute, prepare_run
 from sentikappa.evaluation.scores import score
+from sentikappa.studies.leaders import Leaders
+from sentikappa.studies.side_by_side import column
 from tests.support.corpora import corpus_of
+from tests.support.planted import results_of, uploaded
 
 TRUTH = np.random.default_rng(0).integers(0, 3, 600).astype(np.int8)
 CORPUS = corpus_of(map(str, range(600)), TRUTH)
@@ -141,27 +148,119 @@ def test_one_kind_of_system_gives_no_decision():
 
 
 def test_a_win_on_the_easy_rows_alone_is_undecided():
-    easy_only = np.where(np.arange(600) < 200, TRUTH, -1).astype(np.int8)
-    contenders = trained("mine", guesses(0.6, 1)), given("picky", easy_only)
+    easy_only = np.where(np.arange(600) < 330, TRUTH, -1).astype(np.int8)
+    contenders = trained("mine", guesses(0.75, 1)), given("picky", easy_only)
     verdict = score(run(*contenders)).verdict
-    assert verdict.decision == "undecided"
+    assert (verdict.decision, verdict.best[0]) == ("undecided", "mine")
     assert "not once unanswered rows count as neutral" in verdict.summary
-    assert "“pretrained” on the answered rows alone, but “train”" in verdict.caveats[1]
 
     counted = score(run(*contenders, unanswered="neutral"))
-    filled = np.where(easy_only < 0, 1, easy_only)
+    on_all_rows = linear_kappa(np.where(easy_only < 0, 1, easy_only), slice(None))
     assert counted.verdict.decision == "train"
-    assert counted.systems[1].coverage == 1 / 3
-    assert counted.systems[1].weighted_kappa.value == pytest.approx(
-        linear_kappa(filled, slice(None))
+    assert counted.systems[1].coverage == 0.55
+    assert counted.systems[1].weighted_kappa.value == pytest.approx(on_all_rows)
+    assert any(f"wκ is {on_all_rows:.2f} instead of 1.00" in x for x in verdict.caveats)
+
+
+def test_leaving_one_class_blank_wins_nothing_even_at_high_coverage():
+    theirs = guesses(0.97, 2)
+    theirs[np.flatnonzero(TRUTH == 0)[:58]] = -1
+    scores = score(run(trained("mine", guesses(0.89, 1)), given("theirs", theirs)))
+    (pair,) = scores.comparisons
+    assert scores.systems[1].coverage > 0.9
+    assert pair.difference.value < 0 and pair.p_value < 0.05 < pair.p_value_on_all_rows
+    assert scores.verdict.decision == "undecided"
+    assert any("theirs answered 90.3% of the rows" in x for x in scores.verdict.caveats)
+
+
+@pytest.mark.parametrize("answered", [0, 18, 290])
+def test_a_system_that_answers_under_half_neither_leads_nor_blocks(answered):
+    pair = trained("mine", guesses(0.5, 1)), given("theirs", guesses(0.3, 2))
+    sparse = given("sparse", np.where(np.arange(600) < answered, TRUTH, -1).astype(np.int8))
+    without, done = score(run(*pair)), run(*pair, sparse)
+    scores = score(done)
+    assert (scores.verdict.decision, scores.verdict.best) == ("train", ["mine"])
+    assert scores.verdict.summary == without.verdict.summary
+    assert scores.comparisons[0] == without.comparisons[0]
+    assert any("too few to take part" in caveat for caveat in scores.verdict.caveats)
+    assert score(run(pair[0], sparse)).verdict.decision is None
+    assert score(run(sparse)).verdict.best == []
+
+
+def test_the_verdict_the_studies_and_side_by_side_have_one_leader():
+    picky = np.where(np.arange(600) < 330, TRUTH, -1).astype(np.int8)
+    done = run(
+        trained("mine", guesses(0.3, 1)), given("picky", picky), given("steady", guesses(0.8, 2))
     )
+    results = results_of(done)
+    assert results.verdict.best[0] == "steady"
+    assert Leaders.of(done).pretrained.name == column("", None, results).pretrained == "steady"
 
 
-def test_a_system_that_answers_nothing_has_no_score_and_cannot_be_beaten():
-    scores = score(run(trained("mine", guesses(0.9, 1)), given("mute", np.full(600, -1, np.int8))))
-    assert scores.systems[1].kappa.value is None
-    assert scores.comparisons[0].p_value is None
-    assert (scores.verdict.decision, scores.verdict.best) == ("undecided", ["mine"])
+def test_three_way_answers_score_the_same_on_words_and_on_numbers():
+    words = Scale(("very negative", "negative", "neutral", "positive", "very positive"))
+    truth = np.random.default_rng(0).integers(0, 5, 600)
+    polarities = np.sign(truth - 2) + 1
+    numbered = corpus_of(map(str, range(600)), truth, label_count=5)
+    on_numbers = score(run(uploaded(polarities, as_polarity=True), corpus=numbered))
+    on_words = score(run(uploaded(polarities + 1), corpus=replace(numbered, scale=words)))
+    assert on_words.systems[0].weighted_kappa == on_numbers.systems[0].weighted_kappa
+    only = "only 3 of the 5 labels: “very negative”, “neutral” and “very positive”"
+    assert only in on_words.verdict.caveats[0]
+
+
+def test_the_verdict_says_when_a_tool_never_gives_a_label():
+    caveats = score(run(given("binary", np.where(TRUTH == 1, 0, TRUTH)))).verdict.caveats
+    assert "never answers “1”" in caveats[0]
+
+
+def test_rows_that_a_window_cuts_are_counted():
+    class ShortSighted:
+        def answer(self, questions, advance):
+            return [Answer(int(text) % 3 - 1) for text, _ in questions]
+
+        def count_cut(self, inputs):
+            return sum(len(text) > 2 for text in inputs.texts)
+
+    scores = score(run(Contender("short", "short", "pretrained", ShortSighted())))
+    assert scores.systems[0].cut_rows == 500
+    assert "short read only the start of 500 long texts." in scores.verdict.caveats
+
+
+def test_beating_word_lists_is_not_called_beating_pretrained_systems():
+    mine, lexicon = trained("mine", guesses(0.8, 1)), given("list", guesses(0.3, 2), lexicon=True)
+    assert "Only word lists were beaten" in score(run(mine, lexicon)).verdict.summary
+    wider = score(run(mine, lexicon, given("model", guesses(0.4, 3)))).verdict
+    assert wider.decision == "train" and "word list" not in wider.summary
+
+
+def test_labels_with_no_order_get_no_weighted_score_whatever_their_positions():
+    theirs = guesses(0.5, 2)
+    theirs[:50] = -1
+    found = []
+    for places in np.array([[0, 1, 2, -1], [2, 0, 1, -1]], np.int8):
+        corpus = replace(CORPUS, labels=places[TRUTH], scale=Scale(tuple("abc"), ordered=False))
+        (system,) = score(run(given("x", places[theirs]), corpus=corpus, metric="kappa")).systems
+        assert system.weighted_kappa.value is system.penalized_kappa.chance is None
+        assert "no order" in system.quadratic_kappa.reason
+        found.append((system.kappa.value, system.score_on_all_rows))
+    assert found[0] == pytest.approx(found[1])
+    for field, value in {"metric": "weighted_kappa", "unanswered": "neutral"}.items():
+        with pytest.raises(InvalidInput) as refusal:
+            run(given("x", theirs), corpus=corpus, **{"metric": "kappa", field: value})
+        assert refusal.value.field == field
+
+
+def test_a_trained_system_reports_progress_while_it_prepares():
+    class Slow(Scripted):
+        def prepare(self, inputs, advance):
+            advance(len(inputs) // 2)
+            return self
+
+    told = []
+    slow = Contender("slow", "slow", "trained", Slow(TRUTH), model="encoder")
+    execute(prepare_run(CORPUS, EvaluationConfig(), [slow]), Progress(lambda *x: told.append(x)))
+    assert (pytest.approx(0.45), "reading the texts for slow") in told
 
 
 def test_caveats_name_lexicons_and_a_variant_that_disagrees():

@@ -9,7 +9,16 @@ from sentikappa.core.splits import RepeatedHoldout
 from sentikappa.evaluation.contenders import Contender, GivenAnswers
 from sentikappa.studies.break_even import break_even, sentence
 from sentikappa.studies.learning_curve import nested_training
-from tests.support.planted import contender, everyday, jargon, make, noise, run_on, study
+from tests.support.planted import (
+    contender,
+    everyday,
+    jargon,
+    make,
+    noise,
+    results_of,
+    run_on,
+    study,
+)
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +33,7 @@ def test_it_finds_where_learnt_jargon_overtakes_a_lexicon(learnable):
     # The lexicon's κ is .5. Half of the 120 telling words have been met after 120·ln 2 = 83 rows.
     assert crossing.status == "passes"
     assert 40 <= crossing.labels.low < crossing.labels.value < crossing.labels.high <= 300
-    assert f"passes vader at about {crossing.labels.value:.0f} labels" in found.findings[0]
+    assert f"passes VADER at about {crossing.labels.value:.0f} labels" in found.findings[0]
     assert found.curves[0].rising
 
 
@@ -83,3 +92,13 @@ def test_a_lead_within_chance_has_no_upper_end():
     found = break_even("a", "b", [10, 100], leads(-0.3, 0.05, p_value=0.3))
     assert (found.status, found.labels.high) == ("undecided", None)
     assert sentence(found, 100).startswith("No evidence")
+
+
+def test_the_curve_and_robustness_judge_a_gap_as_the_verdict_did():
+    """More pairs are adjusted for in the verdict than in the curve, which once split the two."""
+    run = run_on(make(jargon, 200), ["linear", "vader", "textblob"], repeats=5)
+    verdicts = {(x.a, x.b): x.p_value for x in results_of(run).comparisons}
+    for found in study("learning_curve", run).break_even:
+        assert found.lead.p_value == verdicts[found.trained, found.pretrained]
+    robustness = study("robustness", run)
+    assert robustness.usual.lead.p_value == verdicts["linear", robustness.pretrained]

@@ -84,3 +84,22 @@ def test_slices_find_the_one_target_with_its_own_words_and_leave_a_small_one_uns
     found = {part.slice: part for part in study("slices", run_on(corpus)).slices}
     assert [name for name, part in found.items() if part.contrast.sign > 0] == ["about “topic0”"]
     assert (found["about “rare”"].rows, found["about “rare”"].lead.value) == (20, None)
+
+
+def test_slices_group_by_the_columns_named_and_show_no_other():
+    def in_the_north(random, label, row, target):
+        return everyday(random, label, row, target) if row % 3 else ("cat", "dog", "hen")[label]
+
+    fields = {
+        "region": ["north", "south", "east"] * 200,
+        "age": [str(row // 10) for row in range(600)],
+        "day": (np.datetime64("2024-01-01") + np.arange(600) // 10).astype(str).tolist(),
+        "email": ["ann@example.org", "bob@example.org"] * 300,
+    }
+    corpus = replace(make(in_the_north, 600), fields=fields)
+    found = study("slices", run_on(corpus, slice_by=["region", "age", "day"]))
+    assert [x.slice for x in found.slices if x.contrast.sign > 0] == ["whose “region” is “north”"]
+    firsts = {x.column: (x.slice, x.rows) for x in reversed(found.slices)}
+    assert firsts["age"] == ("whose “age” is 0 to 19", 200)
+    assert firsts["day"] == ("whose “day” is 2024-01-01 to 2024-01-20", 200)
+    assert "example.org" not in found.model_dump_json()

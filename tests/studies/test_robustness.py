@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,19 +14,31 @@ def checks(corpus, **protocol):
     return found, {check.check: check for check in found.checks}
 
 
-def test_a_lead_that_rests_on_passing_words_turns_into_a_loss_on_later_rows():
-    def passing(random, label, row, target):
-        meaning = label if row < 360 else 2 - label
-        return f"{code(row // 120 if row < 360 else 2, meaning)} {code(row // 40, label, 1)}" + (
-            f" {everyday(random, label, row, target)}"
-        )
+def passing(random, label, row, target):
+    """Words whose meaning turns round after 360 rows."""
+    meaning = label if row < 360 else 2 - label
+    words = code(row // 120 if row < 360 else 2, meaning), code(row // 40, label, 1)
+    return f"{' '.join(words)} {everyday(random, label, row, target)}"
 
+
+def test_later_rows_go_by_the_date_column_and_not_by_the_file():
+    days = (np.datetime64("2024-01-01") + np.arange(600) // 4).astype(str).tolist()
+    dated = replace(make(passing, 600), fields={"sent": days, "unclear": ["01/02/2024"] * 600})
+    shuffled = dated.take(np.random.default_rng(0).permutation(600))
+    found, by_name = checks(shuffled, date_column="sent")
+    assert (by_name["later_rows"].rows, by_name["later_rows"].lead.sign) == (240, -1)
+    assert "latest 40% by “sent”" in found.caveats[0] and "2024" not in found.model_dump_json()
+    by_file = checks(shuffled, date_column="unclear")[1]["later_rows"]
+    assert (by_file.date_column, by_file.lead.sign) == (None, 1)
+
+
+def test_a_lead_that_rests_on_passing_words_turns_into_a_loss_on_later_rows():
     found, by_name = checks(make(passing, 600))
     assert found.usual.lead.sign == 1
     assert by_name["later_rows"].lead.sign == by_name["later_rows"].change.sign == -1
     assert "last 40%" in found.caveats[0]
     assert (
-        f"vader leads linear in wκ by {-by_name['later_rows'].lead.value:.2f}" in found.caveats[0]
+        f"VADER leads linear in wκ by {-by_name['later_rows'].lead.value:.2f}" in found.caveats[0]
     )
     assert found.caveats[0].endswith(
         f"usual splits linear leads by {found.usual.lead.value:.2f}: the lead changes sides."
@@ -38,9 +52,9 @@ def test_sentences_name_the_pretrained_system_where_it_is_ahead():
     run = run_on(make(plain_words, 120), test_size=0.9, repeats=5)
     found = study("robustness", run)
     assert found.usual.lead.value < -0.01
-    assert f"usual splits vader leads by {-found.usual.lead.value:.2f}" in found.findings[0]
+    assert f"usual splits VADER leads by {-found.usual.lead.value:.2f}" in found.findings[0]
     ablation = study("ablation", run)
-    assert f"ith them vader leads by {-ablation.lead.value:.2f}" in ablation.findings[1]
+    assert f"ith them VADER leads by {-ablation.lead.value:.2f}" in ablation.findings[1]
     said = " ".join(found.findings + ablation.findings[1:] + study("slices", run).findings)
     assert "lead of" not in said and "by -" not in said
 
