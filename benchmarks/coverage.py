@@ -1,9 +1,12 @@
-"""How often the 95% intervals hold the truth, on samples of two real corpora.
+"""How often the 95% intervals hold the truth, on samples of real corpora.
 
 Each file stands for a population of groups of duplicates. A lexicon's true score is its score on
 the whole file, and its samples are drawn with replacement. A trained system's true score is its
 mean score on unseen groups after training on as many groups as a split does. Its samples are drawn
 without replacement: a text drawn twice would be a duplicate that the population does not have.
+On a fixed test set one fit stands still, like a lexicon. With `split_by`, the groups are topics.
+
+A quick run: --lexicon-samples 100 --fixed-samples 100 --trained-samples 20 --topic-samples 20
 """
 
 import argparse
@@ -43,69 +46,100 @@ def estimates(board, outcomes, needing=None):
     return found
 
 
-def lexicon_samples(whole, members, size, count, random):
-    yield estimates(whole.scoreboard, whole.outcomes)
+def resampled(run, names, groups, size, count, random):
+    """The estimates on all the run's scored rows, then on samples of their groups."""
+    yield estimates(run.scoreboard, run.outcomes, names)
+    members = [rows for rows in members_of(groups) if run.splits.scored[rows].all()]
     for _ in range(count):
         drawn = [members[group] for group in random.integers(len(members), size=size)]
         rows = np.concatenate(drawn)
         stand_ins = [str(place) for place, group in enumerate(drawn) for _ in group]
-        sample = Corpus(Texts(stand_ins), whole.corpus.labels[rows], whole.corpus.scale)
+        sample = Corpus(Texts(stand_ins), run.corpus.labels[rows], run.corpus.scale)
+        splits = replace(run.splits, train=run.splits.train[:, rows], test=run.splits.test[:, rows])
         outcomes = {
-            name: replace(outcome, predicted=outcome.predicted[rows])
-            for name, outcome in whole.outcomes.items()
+            name: replace(outcome, predicted=outcome.predicted[..., rows])
+            for name, outcome in run.outcomes.items()
         }
-        yield estimates(Scoreboard(sample, whole.splits), outcomes)
+        yield estimates(Scoreboard(sample, splits), outcomes, names)
 
 
-def trained_samples(whole, members, size, count, random):
-    corpus, entered = whole.corpus, contenders(*TRAINED, *LEXICONS)
+def members_of(groups):
+    return np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+
+
+def run_on(corpus, names, test_rows=None, **config):
+    prepared = prepare_run(corpus, EvaluationConfig(**config), contenders(*names), test_rows)
+    return execute(prepared, Progress())
+
+
+def lexicons(corpus, size, count, random):
+    size = min(len(corpus.first_rows), 1_000)
+    return resampled(run_on(corpus, LEXICONS, repeats=1), None, corpus.groups, size, count, random)
+
+
+def fixed_test_set(corpus, size, count, random):
+    trained_on = random.choice(len(corpus.first_rows), size, replace=False)
+    run = run_on(corpus, ["linear", "vader"], ~np.isin(corpus.groups, trained_on))
+    return resampled(run, ["linear"], corpus.groups, 300, count, random)
+
+
+def repeated_splits(corpus, size, count, random, split_by=None):
+    units = (
+        np.unique(corpus.fields[split_by], return_inverse=True)[1] if split_by else corpus.groups
+    )
+    members, entered = members_of(units), contenders(*TRAINED, *LEXICONS)
     train = np.array(
         [
-            np.isin(corpus.groups, random.choice(len(members), round(0.6 * size), replace=False))
-            for _ in range(TRAININGS_FOR_THE_TRUTH)
+            np.isin(units, random.choice(len(members), round(0.6 * size), replace=False))
+            for _ in range(min(TRAININGS_FOR_THE_TRUTH, 2 * count))
         ]
     )
     splits, system_runner = Splits(train, ~train, 0), SystemRunner(corpus)
-    outcomes = {
-        contender.name: system_runner.run(contender, splits, Progress()) for contender in entered
-    }
+    outcomes = {x.name: system_runner.run(x, splits, Progress()) for x in entered}
     yield estimates(Scoreboard(corpus, splits), outcomes, TRAINED)
     for seed in range(count):
         drawn = random.choice(len(members), size, replace=False)
-        sample = corpus.take(np.concatenate([members[group] for group in drawn]))
-        run = execute(prepare_run(sample, EvaluationConfig(seed=seed), entered), Progress())
+        sample = corpus.take(np.concatenate([members[unit] for unit in drawn]))
+        run = run_on(sample, [*TRAINED, *LEXICONS], seed=seed, split_by=split_by)
         yield estimates(run.scoreboard, run.outcomes, TRAINED)
+
+
+def split_by_topic(corpus, size, count, random):
+    topics = [aliases[0] for aliases in corpus.inputs.row_targets]
+    return repeated_splits(replace(corpus, fields={"topic": topics}), size, count, random, "topic")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lexicon-samples", type=int, default=1_000)
+    parser.add_argument("--fixed-samples", type=int, default=1_000)
     parser.add_argument("--trained-samples", type=int, default=200)
+    parser.add_argument("--topic-samples", type=int, default=100)
     options = parser.parse_args()
-    print(f"| Corpus | Estimate | Samples | {' | '.join(KAPPAS)} |\n{'|---' * 7}|")
-    for file, size in GROUPS_IN_A_SAMPLE.items():
-        corpus = read_corpus(DATA / "real" / file)
-        whole = execute(
-            prepare_run(corpus, EvaluationConfig(repeats=1), contenders(*LEXICONS)), Progress()
-        )
-        order = np.argsort(corpus.groups, kind="stable")
-        members = np.split(order, np.cumsum(np.bincount(corpus.groups))[:-1])
-        for draw, groups, count in [
-            (lexicon_samples, min(len(members), 1_000), options.lexicon_samples),
-            (trained_samples, size, options.trained_samples),
-        ]:
-            if not count:
-                continue
-            samples = draw(whole, members, groups, count, np.random.default_rng(0))
-            truth, held = next(samples), defaultdict(int)
-            for sample in samples:
-                for key, found in sample.items():
-                    held[key] += (
-                        found.low is not None and found.low <= truth[key].value <= found.high
-                    )
-            for name in dict.fromkeys(name for name, _ in held):
-                shares = " | ".join(f"{held[name, metric] / count:.1%}" for metric in KAPPAS)
-                print(f"| `{file}` | {name} | {count:,} | {shares} |", flush=True)
+    trials = [
+        (file, {}, draw, size, count)
+        for file, size in GROUPS_IN_A_SAMPLE.items()
+        for draw, count in [
+            (lexicons, options.lexicon_samples),
+            (fixed_test_set, options.fixed_samples),
+            (repeated_splits, options.trained_samples),
+        ]
+    ]
+    topics = "twitter-2016train-CE.tsv", {"target_column": "2"}
+    trials.append((*topics, split_by_topic, 10, options.topic_samples))
+    print(f"| Corpus | Design | Estimate | Samples | {' | '.join(KAPPAS)} |\n{'|---' * 8}|")
+    for file, reading, draw, size, count in trials:
+        if not count:
+            continue
+        corpus = read_corpus(DATA / "real" / file, **reading)
+        samples = draw(corpus, size, count, np.random.default_rng(0))
+        truth, held = next(samples), defaultdict(int)
+        for sample in samples:
+            for key, found in sample.items():
+                held[key] += found.low is not None and found.low <= truth[key].value <= found.high
+        for name in dict.fromkeys(name for name, _ in held):
+            shares = " | ".join(f"{held[name, metric] / count:.1%}" for metric in KAPPAS)
+            print(f"| `{file}` | {draw.__name__} | {name} | {count:,} | {shares} |", flush=True)
 
 
 if __name__ == "__main__":
