@@ -11,7 +11,7 @@ import numpy as np
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.labels import is_number, label_key
 
-_SAMPLE = 2_000
+_SAMPLE = 600
 _FEWEST_TEXTS = 20
 _LEAST_SHARE = 0.03
 _LEAST_RIGHT = 0.9
