@@ -1,98 +1,110 @@
 """Databases that earlier versions stored, each with what its version answered about it.
 
-`python -m tests.store.test_stored_data NAME` stores one more, from the code as it is now.
+`record_stored_data` makes one more.
 """
 
+import base64
+import csv
 import gzip
+import io
 import json
 import sqlite3
-import sys
-import tempfile
-from contextlib import closing
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+import psycopg
 import pytest
 
-from app.examples import example_rows
-from tests.support.calls import experiment, finish, model, ok, start, upload
-from tests.support.service import Service
+from tests.conftest import POSTGRES
+from tests.support.calls import by_name, metrics, ok
+from tests.support.service import Service, wait_until
+from tests.support.stand_ins import ChatStandIn, WatsonStandIn
 
 FOLDER = Path(__file__).with_name("stored")
+FILES = sorted(FOLDER.glob(f"*-{'postgres' if POSTGRES else 'sqlite'}.json.gz"))
+WITHDRAWAL = {"id": "r0", "label": None}
+CHAT_PORT = 21450
+"""Fixed, because the keys of a chat model's cached answers hold its URL."""
 
 
-def assert_whole(now, then):
-    """A later version may add fields, but not lose or change one."""
-    if isinstance(then, dict):
-        for name, value in then.items():
-            assert_whole(now[name], value)
-    elif isinstance(then, list):
-        for pair in zip(now, then, strict=True):
-            assert_whole(*pair)
-    else:
-        assert now == (pytest.approx(then) if isinstance(then, float) else then)
+@contextmanager
+def providers():
+    """The service's settings, and the stand-ins that they name."""
+
+    def chat_stand_in():
+        with suppress(OSError):  # Another run of this test has the port.
+            return ChatStandIn(port=CHAT_PORT)
+
+    with WatsonStandIn() as watson, wait_until(chat_stand_in, 600) as chat:
+        models = {
+            "SENTIKAPPA_EMBEDDING_MODEL": "./encoder",
+            "SENTIKAPPA_TRANSFORMER_MODELS": "./classifier",
+            "SENTIKAPPA_ZERO_SHOT_MODELS": "./entailment",
+            "HF_HUB_OFFLINE": "1",
+        }
+        yield watson.environment | chat.environment | models, (watson, chat)
 
 
 def ask(client, path, body):
+    """A CSV comes as its columns."""
     response = client.request("POST" if body else "GET", path, json=body)
-    assert response.is_success, response.text
-    return response.text if "csv" in response.headers["content-type"] else response.json()
+    if not response.is_success:
+        return {"refused": response.text}
+    if "csv" not in response.headers["content-type"]:
+        return response.json()
+    return {name: cells for name, *cells in zip(*csv.reader(io.StringIO(response.text)), strict=True)}
 
 
-@pytest.mark.parametrize("file", sorted(FOLDER.iterdir()), ids=lambda file: file.name)
-def test_a_stored_database_opens_whole_and_its_waiting_job_runs(tmp_path, file):
+def differences(now, then, place):
+    """A later version may add fields and columns, but not lose or change one."""
+    if isinstance(then, dict) and isinstance(now, dict) and then.keys() <= now.keys():
+        for name, value in then.items():
+            yield from differences(now[name], value, f"{place}.{name}")
+    elif isinstance(then, list) and isinstance(now, list) and len(now) == len(then):
+        for at, pair in enumerate(zip(now, then, strict=True)):
+            yield from differences(*pair, f"{place}[{at}]")
+    elif now != (pytest.approx(then, abs=1e-5) if isinstance(then, float) else then):
+        yield f"{place} was {then!r:.300}, and is {now!r:.300}"
+
+
+def restore(stored, database_url, folder):
+    for name, content in stored["files"].items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(base64.b64decode(content))
+    if POSTGRES:
+        with psycopg.connect(database_url) as database:
+            database.execute(stored["sql"])
+    else:
+        with closing(sqlite3.connect(database_url.removeprefix("sqlite:///"))) as database:
+            database.executescript(stored["sql"])
+
+
+@pytest.mark.parametrize("file", FILES, ids=lambda file: file.name)
+def test_a_stored_database_opens_whole_and_answers_as_before(file, database_url, tmp_path):
     stored = json.loads(gzip.decompress(file.read_bytes()))
-    (tmp_path / "data").mkdir()
-    with closing(sqlite3.connect(tmp_path / "data" / "sentikappa.db")) as database:
-        database.executescript(stored["sql"])
-    service = Service(tmp_path).start()
-    try:
-        for path, body, answer in stored["answers"]:
-            assert_whole(ask(service.client, path, body), answer)
-        assert finish(service.client, stored["waiting"])["status"] == "succeeded"
-    finally:
-        service.kill()
+    restore(stored, database_url, tmp_path)
+    with providers() as (settings, stand_ins), ExitStack() as stack:
+        service = Service(tmp_path, SENTIKAPPA_DATABASE_URL=database_url, **settings)
+        stack.callback(service.launch().kill)
+        client = service.ready().client
+        changed = [
+            difference
+            for path, body, answer in stored["answers"]
+            for difference in differences(ask(client, path, body), answer, path)
+        ]
+        assert not changed, "\n".join(changed[:30])
 
+        waited = metrics(client, stored["waiting"])
+        assert set(by_name(waited)) >= {"linear", "watson", "llm"}
+        assert [stand_in.calls for stand_in in stand_ins] == [[], []]
 
-def fill(client):
-    """Stores one of everything, and gives the requests that read it back."""
-    rows = [{**row, "id": f"r{place}"} for place, row in enumerate(example_rows()[:60])]
-    dataset = upload(client, rows, target="bus", group="transit")
-    data, texts = f"/datasets/{dataset['id']}", {"texts": ["Late again.", "Thanks!", "When?"]}
-    other = {"file": ("other.txt", "\n".join(row["label"] for row in reversed(rows)))}
-    ok(client.post(f"{data}/predictions", files=other, data={"name": "other"}))
-    systems = ["random_forest", "linear", "calibrated", "vader"]
-    results = experiment(
-        client, dataset, systems=[*systems, "uploaded:other"], repeats=3, analyses=["all"]
-    )
-    run = f"/experiments/{results['experiment_id']}"
-    parts = ["", "/metrics", "/analyses", "/predictions", "/predictions?split=1"]
-    requests = [(data + part, None) for part in ["", "/rows", "/predictions"]]
-    requests += [(run + part, None) for part in parts]
-    for system in systems:
-        served = (
-            f"/models/{model(client, experiment_id=results['experiment_id'], system=system)['id']}"
-        )
-        requests += [(served, None), (f"{served}/predict", texts)]
-    scoring = ok(
-        client.post(f"{served}/scorings", files={"file": ("new.csv", "text\nLate again.")})
-    )
-    finish(client, scoring["id"], "scorings")
-    return dataset, [*requests, (f"/scorings/{scoring['id']}/predictions", None)]
+        for path, _, _ in stored["answers"]:
+            if path.endswith("/metrics"):
+                assert client.get(path.replace("/metrics", "/report")).is_success
+            elif path.count("/") == 2:
+                assert client.get(f"/ui{path}").is_success, path
 
-
-def store(name):
-    with tempfile.TemporaryDirectory() as folder:
-        service = Service(folder).start()
-        dataset, requests = fill(service.client)
-        answers = [(path, body, ask(service.client, path, body)) for path, body in requests]
-        service.stop()
-        service = Service(folder, "--no-worker").start()
-        waiting = start(service.client, dataset, repeats=2, seed=1)
-        service.stop()
-        with closing(sqlite3.connect(Path(folder, "data", "sentikappa.db"))) as database:
-            stored = {"sql": "\n".join(database.iterdump()), "answers": answers, "waiting": waiting}
-    (FOLDER / f"{name}.json.gz").write_bytes(gzip.compress(json.dumps(stored).encode()))
-
-
-if __name__ == "__main__":
-    store(sys.argv[1])
+        data = f"/datasets/{waited['dataset_id']}"
+        before = ok(client.get(f"{data}/rows"))["items"]
+        ok(client.post(f"{data}/labels", json={"labeller": "file", "labels": [WITHDRAWAL]}))
+        assert ok(client.get(f"{data}/rows"))["items"] == before[1:]
