@@ -1,0 +1,102 @@
+"""Adding another file's rows to a dataset."""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+from app.services.context import AppContext
+from app.services.datasets import versions
+from app.services.datasets.rows import in_parts
+from app.services.datasets.versions import Dataset, Version
+from app.services.schemas import key_reused, new_id
+from app.store import datasets, tables
+from sentikappa.core.arrays import Mask
+from sentikappa.core.results import Document
+from sentikappa.core.snapshot import Snapshot
+from sentikappa.errors import Conflict, TooLarge
+from sentikappa.reading import ReadAs, Reading, Skipped
+from sentikappa.reading.description import default_name, rows_hash
+
+
+class AddedFile(Document):
+    name: str
+    first_index: int
+    row_count: int = Field(description="The rows that were added, with a label or not.")
+    known_count: int = Field(
+        description="Rows left out, since the dataset has one with that id, text and target."
+    )
+    labelled_at_random: bool
+    skipped: Skipped
+    read_as: ReadAs
+    sha256: str
+
+
+class GrownDataset(Dataset):
+    added: AddedFile
+
+
+def add(context: AppContext, id: str, reading: Reading, key: str | None = None) -> GrownDataset:
+    """`reading` must be on the dataset's scale. With a key that was used, nothing is added again."""
+    key, digest = new_id("rows", key), rows_hash(reading.snapshot)
+    with context.database.write() as session:
+        opened = Version.to_change(session, id)
+        old = opened.dataset
+        for file in datasets.added_files(session, id, old.version):
+            if file.key == key:
+                if file.description["sha256"] != digest:
+                    raise key_reused()
+                return GrownDataset(**dict(old), added=AddedFile(**file.description))
+        rows = _with_own_target(reading.snapshot, old)
+        known = _already_there(opened, rows)
+        if known.all():
+            raise Conflict("The dataset has all these rows already.", code="no_new_rows")
+        rows = rows.take(np.flatnonzero(~known)) if known.any() else rows
+        if old.total_count + len(rows) > context.settings.max_rows:
+            raise TooLarge(
+                f"The dataset would have {old.total_count + len(rows):,} rows. The limit is "
+                f"{context.settings.max_rows:,}.",
+                field="file",
+            )
+        labellers, places = versions.with_labellers(old.labellers, rows.records.active)
+        new = opened.advance(
+            digest.encode(),
+            rows.labels[:0],
+            rows.labels,
+            labellers=labellers,
+            columns=list(dict.fromkeys([*old.columns, *rows.fields])),
+        )
+        versions.append(session, new, rows)
+        added = AddedFile(
+            name=default_name(reading),
+            first_index=old.total_count,
+            row_count=len(rows),
+            known_count=int(known.sum()),
+            labelled_at_random=reading.labelled_at_random,
+            skipped=reading.skipped,
+            read_as=reading.read_as,
+            sha256=digest,
+        )
+        about = added.model_dump(mode="json")
+        session.add(tables.AddedFile(dataset_id=id, version=new.version, key=key, description=about))
+    return GrownDataset(**dict(new), added=added)
+
+
+def _with_own_target(rows: Snapshot, dataset: Dataset) -> Snapshot:
+    """A target that the file's rows share, and the dataset's do not, goes into each row."""
+    inputs, shared = rows.inputs, tuple(dataset.target)
+    if inputs.target not in ((), shared):
+        inputs = replace(inputs, row_targets=[aliases for _, aliases in inputs.questions()])
+    return replace(rows, inputs=replace(inputs, target=shared))
+
+
+def _already_there(opened: Version, rows: Snapshot) -> Mask:
+    """A newer export often begins with the rows of the last. Only ids can tell them from repeats."""
+    if rows.ids is None:
+        return np.zeros(len(rows), np.bool_)
+    wanted, found = set(filter(None, rows.ids)), set()
+    for some in in_parts(opened.all_rows):
+        inputs, ids = opened.texts(some)
+        if ids and not wanted.isdisjoint(ids):
+            found |= {x for x in zip(ids, inputs.questions(), strict=True) if x[0] in wanted}
+    return np.array([x in found for x in zip(rows.ids, rows.inputs.questions(), strict=True)])
