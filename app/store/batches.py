@@ -2,10 +2,12 @@
 
 from datetime import timedelta
 
+import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from app.store.tables import Batch, Claim, now
+from sentikappa.core.arrays import Rows
 from sentikappa.errors import NotFound
 
 _CLAIM_LASTS = timedelta(minutes=2)
@@ -26,10 +28,20 @@ def of_dataset(session: Session, dataset_id: str, kind: str | None = None) -> li
     return [batch for batch in session.scalars(query) if kind in (None, batch.request["kind"])]
 
 
-def claimed_by_others(session: Session, batch_id: str, labeller: str) -> bytes:
+def claimed_by_others(session: Session, batch_id: str, labeller: str) -> Rows:
     query = sa.select(Claim.rows).filter_by(batch_id=batch_id).where(Claim.labeller != labeller)
-    return b"".join(session.scalars(query.where(Claim.claimed_at > now() - _CLAIM_LASTS)))
+    recent = session.scalars(query.where(Claim.claimed_at > now() - _CLAIM_LASTS))
+    return unpack_rows(b"".join(recent))
 
 
-def claim(session: Session, batch_id: str, labeller: str, rows: bytes) -> None:
-    session.merge(Claim(batch_id=batch_id, labeller=labeller, rows=rows, claimed_at=now()))
+def claim(session: Session, batch_id: str, labeller: str, rows: Rows) -> None:
+    packed = pack_rows(rows)
+    session.merge(Claim(batch_id=batch_id, labeller=labeller, rows=packed, claimed_at=now()))
+
+
+def pack_rows(rows: Rows) -> bytes:
+    return rows.astype("<i4").tobytes()
+
+
+def unpack_rows(packed: bytes) -> Rows:
+    return np.frombuffer(packed, "<i4").astype(np.intp)

@@ -40,7 +40,7 @@ def labeller_agreement(records: LabelRecords, scale: Scale) -> LabellerAgreement
     tables = _replicates(by_kind, counts, 0, REPLICATES).reshape(-1, len(scale), len(scale))
     method = OverResamples(effective_groups=len(rows))
     return LabellerAgreement(
-        labellers=[records.labellers[at] for at in np.unique(shared.given_by)],
+        labellers=shared.active_labellers,
         row_count=len(rows),
         disputed_count=len(records.disputed()),
         alpha=_estimate_alpha(ordinal_alpha, tables, method) if scale.ordered else _UNORDERED,

@@ -1,7 +1,7 @@
 """A dataset at one version: all its rows, labelled or not, and who gave which label."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -37,6 +37,11 @@ class LabelRecords:
         return LabelRecords(
             self.labellers, self.rows[which], self.given_by[which], self.labels[which]
         )
+
+    @property
+    def active_labellers(self) -> list[str]:
+        """Those that have a record."""
+        return [self.labellers[at] for at in np.flatnonzero(np.bincount(self.given_by))]
 
     @property
     def final(self) -> Mask:
@@ -87,8 +92,19 @@ class Snapshot:
     @cached_property
     def corpus(self) -> Corpus:
         """The labelled rows. `labelled_rows` gives their indices."""
-        whole = Corpus(self.inputs, self.labels, self.scale, self.ids, self.fields)
-        return whole if len(self.labelled_rows) == len(self) else whole.take(self.labelled_rows)
+        whole, rows = self.all_rows, self.labelled_rows
+        return whole if len(rows) == len(self) else whole.take(rows)
+
+    @property
+    def all_rows(self) -> Corpus:
+        """With `UNANSWERED` among the labels, so not for training or scoring."""
+        return Corpus(self.inputs, self.labels, self.scale, self.ids, self.fields)
+
+    def take(self, rows: Rows) -> "Snapshot":
+        """The rows at these rising indices, counted from 0 again."""
+        part, given = self.all_rows.take(rows), self.records.take(np.isin(self.records.rows, rows))
+        given = replace(given, rows=np.searchsorted(rows, given.rows))
+        return Snapshot(part.inputs, self.scale, given, part.ids, part.fields)
 
 
 def tie_breakers(rows: Rows, label_count: int) -> Floats:

@@ -67,7 +67,6 @@ class Description(Document):
 def describe(reading: Reading, naming: Naming) -> Description:
     snapshot, scale = reading.snapshot, reading.snapshot.scale
     counts = np.bincount(snapshot.labels[snapshot.labelled_rows], minlength=len(scale)).tolist()
-    records = snapshot.records
     return Description(
         name=naming.name or default_name(reading),
         group=naming.group,
@@ -76,7 +75,7 @@ def describe(reading: Reading, naming: Naming) -> Description:
         labels=list(scale.labels),
         ordered=scale.ordered,
         label_counts=dict(zip(scale.labels, counts, strict=True)),
-        labellers=[records.labellers[at] for at in np.flatnonzero(np.bincount(records.given_by))],
+        labellers=snapshot.records.active_labellers,
         labelled_at_random=reading.labelled_at_random,
         columns=list(snapshot.fields),
         target=list(snapshot.inputs.target),

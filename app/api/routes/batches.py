@@ -1,5 +1,61 @@
-"""Batches."""
+"""Batches of rows to label."""
 
-from fastapi import APIRouter
+from typing import Annotated
 
-router = APIRouter(tags=["Batches"])
+from fastapi import APIRouter, Query, Response
+
+from app.api.bodies import JsonOrSpreadsheet
+from app.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service
+from app.api.downloads import SPREADSHEETS, spreadsheet_download
+from app.services.labels import batches
+from app.services.labels.batches import Batch, BatchRequest, BatchRow, BatchSelection
+from app.services.schemas import Page
+
+router = APIRouter(tags=["Labelling"])
+
+
+class BatchRowsQuery(BatchSelection, JsonOrSpreadsheet):
+    pass
+
+
+@router.post("/datasets/{id}/batches", status_code=201, dependencies=NO_QUERY)
+def draw_batch(
+    context: Service,
+    id: PathId,
+    request: BatchRequest,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Batch:
+    """Chooses the rows to label next. All of a dataset's batches add up to one random sample.
+
+    Label them in the order given: a half-done batch is then a smaller random one.
+    """
+    batch = batches.draw(context, id, request, idempotency_key)
+    response.headers["Location"] = f"/batches/{batch.id}"
+    return batch
+
+
+@router.get("/datasets/{id}/batches")
+def list_batches(context: Service, id: PathId, window: Paging) -> Page[Batch]:
+    """Newest first."""
+    return batches.newest(context, id, window)
+
+
+@router.get("/batches/{id}")
+def get_batch(context: Service, id: PathId) -> Batch:
+    """How far it has got, in all and for each labeller."""
+    return batches.get(context, id)
+
+
+@router.get(
+    "/batches/{id}/rows", response_model=Page[BatchRow], responses={200: {"content": SPREADSHEETS}}
+)
+def list_batch_rows(
+    context: Service, id: PathId, query: Annotated[BatchRowsQuery, Query()]
+) -> Page[BatchRow] | Response:
+    """In the order to label. Send the labels, or the filled sheet, to POST /datasets/{id}/labels."""
+    if query.format == "json":
+        return batches.page(context, id, query)
+    dataset, lines = batches.table(context, id, query)
+    source = dataset.name if query.labeller is None else f"{query.labeller} {dataset.name}"
+    return spreadsheet_download(lines, source, "-batch", query.format, bom=query.bom)

@@ -1,31 +1,25 @@
 """Datasets and their rows."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from app.api.dependencies import IdempotencyKey, Paging, PathId, Service
-from app.api.forms import FILE, form_content, read_form
+from app.api.bodies import JsonOrSpreadsheet, checking_fields, is_json, read_json
+from app.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service
+from app.api.downloads import SPREADSHEETS, spreadsheet_download
+from app.api.forms import FILE, ModelT, form_content, read_form
 from app.examples import example_rows
-from app.services.datasets import datasets
+from app.services.datasets import datasets, files, rows
 from app.services.datasets.datasets import Dataset, Preview
-from app.services.datasets.rows import DatasetRow
+from app.services.datasets.files import GrownDataset
+from app.services.datasets.rows import DatasetRow, RowSelection
 from app.services.schemas import Page
 from app.settings import Settings
 from sentikappa import schemas
-from sentikappa.reading import (
-    JsonRows,
-    Reading,
-    ReadOptions,
-    check_body_rows,
-    read_files,
-    read_rows,
-)
+from sentikappa.reading import JsonRows, ReadOptions, Upload, check_body_rows, read_files, read_rows
 from sentikappa.reading.description import Naming
-from sentikappa.schemas import invalid_fields
 
 router = APIRouter(prefix="/datasets", tags=["Datasets"])
 
@@ -42,7 +36,8 @@ class DatasetRows(DryRun, Naming, JsonRows):
     pass
 
 
-_Fields = DatasetForm | DatasetRows
+class RowsQuery(RowSelection, JsonOrSpreadsheet):
+    pass
 
 
 class Deletion(schemas.Request):
@@ -53,17 +48,24 @@ class Deletion(schemas.Request):
     )
 
 
+_FILES = {
+    "file": {**FILE, "description": "The file of texts; or several, with `file_labels`."},
+    "labels_file": {**FILE, "description": "One label a line, for a file of one text a line."},
+}
 # JSON first: the docs page can switch from it to the form, but garbles the example the other way.
 _BODY = {
     "application/json": {
         "schema": {"$ref": "#/components/schemas/DatasetRows"},
         "example": {"name": "Bus comments (model-labelled)", "rows": example_rows()},
     },
-    **form_content(
-        DatasetForm,
-        file={**FILE, "description": "The labelled file; or several, with `file_labels`."},
-        labels_file={**FILE, "description": "One label a line, for a file of one text a line."},
-    ),
+    **form_content(DatasetForm, **_FILES),
+}
+_ADDED_BODY = {
+    "application/json": {
+        "schema": {"$ref": "#/components/schemas/JsonRows"},
+        "example": {"rows": [{"text": "The 14 was on time for once."}]},
+    },
+    **form_content(ReadOptions, **_FILES),
 }
 
 
@@ -82,8 +84,17 @@ async def upload_dataset(
     The columns and the order of the labels are inferred where the file allows one reading;
     `read_as` says what was decided. Otherwise a 422 names the field to send.
     """
-    is_json = "json" in request.headers.get("content-type", "").partition(";")[0].lower()
-    reading, fields = await (_read_json if is_json else _read_files)(request, context.settings)
+    fields: DatasetRows | DatasetForm
+    settings = context.settings
+    if is_json(request):
+        with checking_fields():
+            query = DryRun.model_validate(dict(request.query_params))
+        fields = await _read_body(request, DatasetRows, settings)
+        fields.dry_run |= query.dry_run
+        reading = await run_in_threadpool(read_rows, fields, settings)
+    else:
+        fields, sent, labels_file = await _read_form(request, DatasetForm)
+        reading = await run_in_threadpool(read_files, sent, labels_file, fields, settings)
     if fields.dry_run:
         response.status_code = 200
         return await run_in_threadpool(datasets.preview, reading, fields)
@@ -101,13 +112,50 @@ def list_datasets(context: Service, window: Paging) -> Page[Dataset]:
 @router.get("/{id}")
 def get_dataset(context: Service, id: PathId) -> Dataset:
     """Its labels, how it was read, and the audit."""
-    return datasets.get(context, id)
+    return datasets.audited(context, id)
 
 
-@router.get("/{id}/rows")
-def list_rows(context: Service, id: PathId, window: Paging) -> Page[DatasetRow]:
+@router.patch("/{id}", dependencies=NO_QUERY)
+def rename_dataset(context: Service, id: PathId, naming: Naming) -> Dataset:
+    """Changes its `name` or its `group`. The version stays."""
+    datasets.rename(context, id, naming)
+    return datasets.audited(context, id)
+
+
+@router.get(
+    "/{id}/rows", response_model=Page[DatasetRow], responses={200: {"content": SPREADSHEETS}}
+)
+def list_rows(
+    context: Service, id: PathId, query: Annotated[RowsQuery, Query()]
+) -> Page[DatasetRow] | Response:
     """In file order, with the texts untouched."""
-    return datasets.rows(context, id, window)
+    if query.format == "json":
+        return rows.page(context, id, query)
+    dataset, lines = rows.table(context, id, query)
+    return spreadsheet_download(lines, dataset.name, "-rows", query.format, bom=query.bom)
+
+
+@router.post(
+    "/{id}/rows",
+    status_code=201,
+    openapi_extra={"requestBody": {"required": True, "content": _ADDED_BODY}},
+)
+async def add_rows(
+    context: Service, id: PathId, request: Request, idempotency_key: IdempotencyKey = None
+) -> GrownDataset:
+    """Adds another file's rows, with labels on the dataset's scale or with none.
+
+    It is read like the first file, wherever it has the same columns. A row that the dataset
+    already has, with the same id, text and target, is left out.
+    """
+    dataset, settings = await run_in_threadpool(datasets.get, context, id), context.settings
+    if is_json(request):
+        body = await _read_body(request, JsonRows, settings)
+        reading = await run_in_threadpool(read_rows, body, settings, scale=dataset.scale)
+    else:
+        form, sent, labels_file = await _read_form(request, ReadOptions)
+        reading = await run_in_threadpool(files.read, dataset, sent, form, settings, labels_file)
+    return await run_in_threadpool(files.add, context, id, reading, idempotency_key)
 
 
 @router.delete("/{id}", status_code=204)
@@ -119,20 +167,13 @@ def delete_dataset(context: Service, id: PathId, query: Annotated[Deletion, Quer
     datasets.delete(context, id, query.purge_answers)
 
 
-async def _read_files(request: Request, settings: Settings) -> tuple[Reading, _Fields]:
-    form, files = await read_form(request, DatasetForm, several=["file"], optional="labels_file")
-    labels_file = next(iter(files["labels_file"]), None)
-    reading = await run_in_threadpool(read_files, files["file"], labels_file, form, settings)
-    return replace(reading, name=files["file"][0].name), form
+async def _read_form(
+    request: Request, model: type[ModelT]
+) -> tuple[ModelT, list[Upload], Upload | None]:
+    form, sent = await read_form(request, model, several=["file"], optional="labels_file")
+    return form, sent["file"], next(iter(sent["labels_file"]), None)
 
 
-async def _read_json(request: Request, settings: Settings) -> tuple[Reading, _Fields]:
-    sent = await request.body()
-    await run_in_threadpool(check_body_rows, sent, settings)
-    try:
-        query = DryRun.model_validate(dict(request.query_params))
-        body = await run_in_threadpool(DatasetRows.model_validate_json, sent)
-    except ValidationError as error:
-        raise invalid_fields(error.errors()) from None
-    body.dry_run |= query.dry_run
-    return await run_in_threadpool(read_rows, body, settings), body
+async def _read_body(request: Request, model: type[ModelT], settings: Settings) -> ModelT:
+    await run_in_threadpool(check_body_rows, await request.body(), settings)
+    return await read_json(request, model)

@@ -36,7 +36,7 @@ def preview(reading: Reading, naming: Naming) -> Preview:
     """What `create` would store, without storing it."""
     about, read = describe(reading, naming), reading.snapshot
     first = np.arange(min(_PREVIEW_ROWS, len(read)))
-    part = Corpus(read.inputs, read.labels, read.scale, read.ids, read.fields).take(first)
+    part = read.all_rows.take(first)
     return Preview(
         **dict(about) | {"columns": reading.columns},
         kept_columns=about.columns,
@@ -66,12 +66,13 @@ def get(context: AppContext, id: str, version: int | None = None) -> Dataset:
 
 
 def audited(context: AppContext, id: str, version: int | None = None) -> Dataset:
-    """With the audit of that version's rows and labels."""
+    """With the audit of that version's rows and labels, and what reviews have changed."""
     with context.database.read() as session:
         opened = Version.open(session, id, version)
         dataset = opened.dataset
         if dataset.version == 1:
             return dataset
+        dataset.reviewed = opened.reviewed()
         if known := datasets.version(session, id, dataset.version).audit:
             return dataset.model_copy(update={"audit": Audit(**known)})
         read = opened.snapshot()

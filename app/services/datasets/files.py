@@ -58,12 +58,14 @@ def add(context: AppContext, id: str, reading: Reading, key: str | None = None) 
                 f"{context.settings.max_rows:,}.",
                 field="file",
             )
-        labellers, places = versions.with_labellers(old.labellers, rows.records.active)
+        # A tie is broken by the row's index in the dataset, not by its place in the file.
+        given = replace(rows.records, rows=rows.records.rows + old.total_count)
+        labels = given.settled(np.arange(len(rows)) + old.total_count)
         new = opened.advance(
             digest.encode(),
-            rows.labels[:0],
-            rows.labels,
-            labellers=labellers,
+            labels[:0],
+            labels,
+            labellers=list(dict.fromkeys([*old.labellers, *given.active_labellers])),
             columns=list(dict.fromkeys([*old.columns, *rows.fields])),
         )
         versions.append(session, new, rows)

@@ -14,7 +14,8 @@ from sentikappa.core.corpus import Corpus
 from sentikappa.core.results import Document
 from sentikappa.core.snapshot import LabelRecords
 
-ROWS_AT_ONCE = 5_000
+_ROWS_AT_ONCE = 5_000
+_MOST_LABELLER_COLUMNS = 100
 
 
 class Row(Document):
@@ -58,7 +59,7 @@ def table(
     with context.database.read() as session:
         opened = Version.open(session, id, selection.version)
         matches, dataset = _matching(opened, selection)[file_span(selection)], opened.dataset
-    labellers = dataset.labellers if len(dataset.labellers) > 1 else []
+    labellers = dataset.labellers if 1 < len(dataset.labellers) <= _MOST_LABELLER_COLUMNS else []
     header = ["index", "id", "text", "label", "target", *(f"label: {name}" for name in labellers)]
     for name in dataset.columns:
         while name in header:
@@ -80,7 +81,7 @@ def table(
                 part.ids or [None] * len(rows),
                 part.inputs.texts,
                 words[part.labels],
-                [",".join(aliases) for _, aliases in part.inputs.questions()],
+                written_targets(part),
                 *by_labeller,
                 *part.fields.values(),
                 strict=True,
@@ -89,13 +90,17 @@ def table(
     return dataset, lines()
 
 
+def written_targets(part: Corpus) -> list[str]:
+    return [",".join(aliases) for _, aliases in part.inputs.questions()]
+
+
 def file_span(window: Window) -> slice:
     """A file holds every row, unless `limit` was given."""
     return window.span if "limit" in window.model_fields_set else slice(window.offset, None)
 
 
 def in_parts(rows: Rows) -> Iterator[Rows]:
-    return (rows[start : start + ROWS_AT_ONCE] for start in range(0, len(rows), ROWS_AT_ONCE))
+    return (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
 
 
 def as_rows(part: Corpus, indices: Rows) -> list[Row]:

@@ -7,14 +7,14 @@ from hashlib import sha256
 
 import numpy as np
 
-from app.store import blocks, datasets, tables
+from app.store import batches, blocks, datasets, tables
 from app.store.blocks import RECORD, Records, RowColumns
 from app.store.database import Session
 from sentikappa.core.arrays import UNANSWERED, Labels, Rows
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.snapshot import LabelRecords, Snapshot
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.description import Description
+from sentikappa.reading.description import Description, Reviewed
 
 _CHANGING = {
     "version",
@@ -102,6 +102,18 @@ class Version:
         columns = {name: self.field(name, self.all_rows) for name in fields}
         inputs, ids = self.texts(self.all_rows)
         return Snapshot(inputs, self.dataset.scale, self.labels_given(), ids, columns)
+
+    def reviewed(self) -> Reviewed | None:
+        """What `FINAL` has made of the rows of reviews, against their labels before the first."""
+        given, before = self.labels_given(), np.full(self.dataset.total_count, UNANSWERED)
+        for batch in batches.of_dataset(self.session, self.dataset.id, "review"):
+            if batch.version < self.dataset.version:
+                rows = batches.unpack_rows(batch.rows)
+                then = Version.open(self.session, self.dataset.id, batch.version)
+                before[rows] = then.labels_given(rows).settled(rows)
+        given = given.take(given.final & (before[given.rows] != UNANSWERED))
+        changed = int((given.labels != before[given.rows]).sum())
+        return Reviewed(row_count=len(given.rows), changed=changed) if len(given.rows) else None
 
     def advance(
         self,

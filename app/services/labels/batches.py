@@ -1,6 +1,6 @@
 """Batches: which rows to label next, and the random sample that their labels add up to."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Annotated, Literal, Self
 
@@ -12,7 +12,7 @@ from app.services.datasets.rows import as_rows, file_span, in_parts, written_tar
 from app.services.datasets.versions import Dataset, Version
 from app.services.labels import reviews
 from app.services.labels.labels import Labeller
-from app.services.labels.progress import Counts, Kind, Progress, pack_rows, unpack_rows
+from app.services.labels.progress import Counts, Kind, Progress
 from app.services.schemas import Page, Window, key_reused, new_id
 from app.store import batches, datasets, tables
 from app.store.artifacts import pack_arrays, unpack_arrays
@@ -117,7 +117,8 @@ def draw(
     """Closes the open batch of the same kind."""
     id = new_id(f"batch:{dataset_id}", key)
     asked = request.model_dump() | {"overlap": request.shared}
-    doubts = reviews.doubts(context, dataset_id, request.experiment_id)
+    experiment_id = request.experiment_id
+    doubts = None if experiment_id is None else reviews.doubts(context, dataset_id, experiment_id)
     with context.database.write() as session:
         opened = Version.to_change(session, dataset_id)
         if known := session.get(tables.Batch, id):
@@ -128,7 +129,7 @@ def draw(
         batch = tables.Batch(id=id, dataset_id=dataset_id, version=version, request=asked)
         if request.kind == "sample":
             rows, batch.draw = _draw_sample(opened, request)
-        elif request.kind == "disputes":
+        elif doubts is None:
             rows = opened.labels_given().disputed()[: request.size]
         else:
             rows = reviews.choose(opened, doubts, request.size, seed=int(id, 16))
@@ -136,7 +137,7 @@ def draw(
             raise Conflict(_NOTHING_LEFT[request.kind], code="nothing_to_label")
         for older in batches.of_dataset(session, dataset_id, request.kind):
             older.closed_version = older.closed_version or version
-        batch.rows = pack_rows(rows)
+        batch.rows = batches.pack_rows(rows)
         session.add(batch)
         session.flush()
         return view(Progress(opened, batch))
@@ -235,20 +236,21 @@ def _sample(opened: Version) -> Sample:
     added = datasets.added_files(session, dataset.id, dataset.version)
     files = [(1, dataset.labelled_at_random)]
     files += [(file.version, file.description["labelled_at_random"]) for file in added]
-    parts, start = [], 0
+    labelled, parts, start = _among(opened, opened.labelled_rows()), [], 0
     for version, at_random in files:
         then = Version.open(session, dataset.id, version)
         came_labelled = _among(then, then.labels_given(then.all_rows[start:]).rows)[start:]
-        parts.append(Sample.of_file(came_labelled, at_random, [int(dataset.id, 16), version]))
+        part = Sample.of_file(came_labelled, at_random, [int(dataset.id, 16), version])
+        if labelled[start : then.dataset.total_count].all():  # A census, however its labels came.
+            part = Sample(part.numbers, np.ones(len(came_labelled)))
+        parts.append(part)
         start = then.dataset.total_count
     whole = Sample.joined(parts)
-    if not dataset.unlabelled_count:  # However their labels came, the rows are a census.
-        return Sample(whole.numbers, np.ones(start))
     for batch in batches.of_dataset(session, dataset.id, "sample"):
         if batch.version < dataset.version:
             until = min(batch.closed_version or dataset.version, dataset.version)
             share = Progress(Version.open(session, dataset.id, until), batch).share()
-            drawn = sampling.Batch(unpack_rows(batch.rows), **unpack_arrays(batch.draw or b""))
+            drawn = sampling.Batch(share.rows, **unpack_arrays(batch.draw or b""))
             done = _among(opened, share.rows[share.labelled | share.skipped])
             whole = whole.after(drawn, drawn.cuts(done))
     return whole

@@ -63,7 +63,7 @@ class Progress:
 
     @property
     def rows(self) -> Rows:
-        return unpack_rows(self.batch.rows)
+        return batches.unpack_rows(self.batch.rows)
 
     @property
     def labellers(self) -> list[str]:
@@ -115,11 +115,3 @@ def find_name(name: str, names: list[str]) -> int | None:
     if name in names:
         return names.index(name)
     return next((at for at, x in enumerate(names) if x.casefold() == name.casefold()), None)
-
-
-def pack_rows(rows: Rows) -> bytes:
-    return rows.astype("<i4").tobytes()
-
-
-def unpack_rows(packed: bytes) -> Rows:
-    return np.frombuffer(packed, "<i4").astype(np.intp)

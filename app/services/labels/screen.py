@@ -8,7 +8,7 @@ from app.services.datasets.versions import Version
 from app.services.labels import labels
 from app.services.labels.batches import MOST_ROWS, BatchRow, blind_rows
 from app.services.labels.labels import NewLabels
-from app.services.labels.progress import Counts, Progress, pack_rows, unpack_rows
+from app.services.labels.progress import Counts, Progress
 from app.store import batches
 from sentikappa.schemas import Checked, Name
 
@@ -35,9 +35,9 @@ def step(context: AppContext, batch_id: str, sent: Step) -> Next:
         share = progress.share(sent.labeller)
         left = share.left[~np.isin(share.left, sent.passed)]
         if not progress.labellers:
-            taken = unpack_rows(batches.claimed_by_others(session, batch_id, sent.screen))
+            taken = batches.claimed_by_others(session, batch_id, sent.screen)
             left = left[np.argsort(np.isin(left, taken), kind="stable")]
-            batches.claim(session, batch_id, sent.screen, pack_rows(left[:_ROWS_AHEAD]))
+            batches.claim(session, batch_id, sent.screen, left[:_ROWS_AHEAD])
         rows = left[:_ROWS_AHEAD]
         skipped = np.intersect1d(rows, share.rows[share.skipped]).tolist()
         return Next(**dict(share.counts), rows=blind_rows(opened, rows), skipped=skipped)
