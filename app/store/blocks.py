@@ -172,7 +172,7 @@ def _read(
     for start in range(0, len(numbers), _BLOCKS_AT_ONCE):
         wanted = numbers[start : start + _BLOCKS_AT_ONCE]
         found = session.connection().execute(query.where(number.in_(wanted)))
-        yield from map({at: block for at, block in found}.get, wanted)
+        yield from map(dict(found.tuples().all()).get, wanted)
 
 
 def _write(
@@ -181,7 +181,7 @@ def _write(
     blocks: Iterator[tuple[int, bytes]],
     **key: object,
 ) -> None:
-    insert = upsert(session, data.class_)
+    insert = upsert(session, data.parent.class_)
     replace = insert.on_conflict_do_update(
         index_elements=[*key, "number"], set_={data.key: insert.excluded[data.key]}
     )

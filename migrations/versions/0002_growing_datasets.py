@@ -2,6 +2,7 @@
 
 import json
 import struct
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -89,11 +90,16 @@ def _upgrade_datasets() -> None:
     _copy_labels(label_blocks)
 
 
-def _required(name, kind, **options) -> sa.Column:
+def _required(name: str, kind: sa.types.TypeEngine[Any], **options: Any) -> sa.Column[Any]:
     return sa.Column(name, kind, nullable=False, **options)
 
 
-def _create(name, key, *columns, owner=("dataset_id", "datasets")) -> sa.Table:
+def _create(
+    name: str,
+    key: list[str],
+    *columns: sa.Column[Any],
+    owner: tuple[str, str] = ("dataset_id", "datasets"),
+) -> sa.Table:
     column, table = owner
     return op.create_table(
         name,

@@ -46,7 +46,7 @@ def test_deleting_a_dataset_takes_its_running_experiments_along(client):
         ({"files": FILE, "data": {"lable_column": "2"}}, "`lable_column`: No such field"),
         ({"files": FILE, "data": {"text_column": ["1", "2"]}}, "sent twice"),
         ({"files": FILE, "data": {"labels": "negative,positive"}}, "neutral"),
-        ({"files": {**FILE, "other": ("b.csv", b"a")}}, "`other`"),
+        ({"files": {**FILE, "other": ("b.csv", b"a")}}, "takes no further file"),
         ({"json": {"rows": "none"}}, "`rows`"),
         ({"json": {"rows": []}, "params": {"labels": "1,2"}}, "`labels`: No such field"),
     ],

@@ -1,7 +1,7 @@
 """Has one version of the service store one of everything, for `test_stored_data` to open later.
 
-    python -m tests.store.record_stored_data NAME CHECKOUT
-    python -m tests.support.postgres python -m tests.store.record_stored_data NAME CHECKOUT
+python -m tests.store.record_stored_data NAME CHECKOUT
+python -m tests.support.postgres python -m tests.store.record_stored_data NAME CHECKOUT
 """
 
 import base64

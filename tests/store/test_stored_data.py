@@ -52,7 +52,9 @@ def ask(client, path, body):
         return {"refused": response.text}
     if "csv" not in response.headers["content-type"]:
         return response.json()
-    return {name: cells for name, *cells in zip(*csv.reader(io.StringIO(response.text)), strict=True)}
+    return {
+        name: cells for name, *cells in zip(*csv.reader(io.StringIO(response.text)), strict=True)
+    }
 
 
 def differences(now, then, place):

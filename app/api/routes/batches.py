@@ -53,7 +53,7 @@ def get_batch(context: Service, id: PathId) -> Batch:
 def list_batch_rows(
     context: Service, id: PathId, query: Annotated[BatchRowsQuery, Query()]
 ) -> Page[BatchRow] | Response:
-    """In the order to label. Send the labels, or the filled sheet, to POST /datasets/{id}/labels."""
+    """In the order to label. Labels, or the filled sheet, go to POST /datasets/{id}/labels."""
     if query.format == "json":
         return batches.page(context, id, query)
     dataset, lines = batches.table(context, id, query)

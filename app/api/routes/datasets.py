@@ -1,13 +1,14 @@
 """Datasets and their rows."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
-from app.api.bodies import JsonOrSpreadsheet, checking_fields, is_json, read_json
-from app.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service
+from app.api.bodies import JsonOrSpreadsheet, checked, is_json, read_json
+from app.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service, refuse_query
 from app.api.downloads import SPREADSHEETS, spreadsheet_download
 from app.api.forms import FILE, ModelT, form_content, read_form
 from app.examples import example_rows
@@ -87,14 +88,14 @@ async def upload_dataset(
     fields: DatasetRows | DatasetForm
     settings = context.settings
     if is_json(request):
-        with checking_fields():
-            query = DryRun.model_validate(dict(request.query_params))
+        query = checked(DryRun, dict(request.query_params))
         fields = await _read_body(request, DatasetRows, settings)
         fields.dry_run |= query.dry_run
         reading = await run_in_threadpool(read_rows, fields, settings)
     else:
         fields, sent, labels_file = await _read_form(request, DatasetForm)
         reading = await run_in_threadpool(read_files, sent, labels_file, fields, settings)
+        reading = replace(reading, name=sent[0].name)
     if fields.dry_run:
         response.status_code = 200
         return await run_in_threadpool(datasets.preview, reading, fields)
@@ -150,6 +151,7 @@ async def add_rows(
     """
     dataset, settings = await run_in_threadpool(datasets.get, context, id), context.settings
     if is_json(request):
+        await refuse_query(request)
         body = await _read_body(request, JsonRows, settings)
         reading = await run_in_threadpool(read_rows, body, settings, scale=dataset.scale)
     else:

@@ -1,5 +1,6 @@
 """Adding another file's rows to a dataset."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,9 +15,12 @@ from app.store import datasets, tables
 from sentikappa.core.arrays import Mask
 from sentikappa.core.results import Document
 from sentikappa.core.snapshot import Snapshot
-from sentikappa.errors import Conflict, TooLarge
-from sentikappa.reading import ReadAs, Reading, Skipped
+from sentikappa.errors import Conflict, InvalidInput, TooLarge
+from sentikappa.reading import ReadAs, Reading, ReadOptions, Skipped, Upload, read_source
 from sentikappa.reading.description import default_name, rows_hash
+from sentikappa.settings import Settings
+
+_LABEL_COLUMNS = ("label_column", "label_columns", "labeller_column")
 
 
 class AddedFile(Document):
@@ -36,8 +40,39 @@ class GrownDataset(Dataset):
     added: AddedFile
 
 
+def read(
+    dataset: Dataset,
+    files: Sequence[Upload],
+    options: ReadOptions,
+    settings: Settings,
+    labels_file: Upload | None = None,
+) -> Reading:
+    """On the dataset's scale, and with the first file's choices where `options` makes none.
+
+    Those are its renamed and dropped labels, and its columns as far as this file has them.
+    """
+    first = dataset.read_as.model_dump()
+    inherited = ["label_map", "drop_labels"]
+    if not (labels_file or options.file_labels) and first["header_row"] != 0:
+        labelled = any(getattr(options, name) for name in _LABEL_COLUMNS)
+        inherited += ["text_column", "target_column", "id_column"]
+        inherited += [] if labelled else _LABEL_COLUMNS
+    same = {
+        name: first[name] for name in inherited if first.get(name) and not getattr(options, name)
+    }
+    while True:
+        chosen = options.model_copy(update=same)
+        try:
+            return read_source(
+                list(files), chosen, settings, labels_file=labels_file, scale=dataset.scale
+            )
+        except InvalidInput as error:
+            if error.code != "no_such_column" or same.pop(error.field or "", None) is None:
+                raise
+
+
 def add(context: AppContext, id: str, reading: Reading, key: str | None = None) -> GrownDataset:
-    """`reading` must be on the dataset's scale. With a key that was used, nothing is added again."""
+    """`reading` must be on the dataset's scale. A key that was used adds nothing again."""
     key, digest = new_id("rows", key), rows_hash(reading.snapshot)
     with context.database.write() as session:
         opened = Version.to_change(session, id)
@@ -80,7 +115,9 @@ def add(context: AppContext, id: str, reading: Reading, key: str | None = None) 
             sha256=digest,
         )
         about = added.model_dump(mode="json")
-        session.add(tables.AddedFile(dataset_id=id, version=new.version, key=key, description=about))
+        session.add(
+            tables.AddedFile(dataset_id=id, version=new.version, key=key, description=about)
+        )
     return GrownDataset(**dict(new), added=added)
 
 
@@ -93,7 +130,7 @@ def _with_own_target(rows: Snapshot, dataset: Dataset) -> Snapshot:
 
 
 def _already_there(opened: Version, rows: Snapshot) -> Mask:
-    """A newer export often begins with the rows of the last. Only ids can tell them from repeats."""
+    """A newer export often begins with the rows of the last. Only ids tell them from repeats."""
     if rows.ids is None:
         return np.zeros(len(rows), np.bool_)
     wanted, found = set(filter(None, rows.ids)), set()

@@ -22,7 +22,7 @@ from sentikappa.core.arrays import Mask, Rows
 from sentikappa.core.results import Document
 from sentikappa.core.sampling import Sample
 from sentikappa.errors import Conflict, redirecting
-from sentikappa.schemas import Checked, Id, Request
+from sentikappa.schemas import Id, Request
 
 MOST_ROWS = 100_000
 _DEFAULT_OVERLAP = 0.2
@@ -35,10 +35,10 @@ _NOTHING_LEFT = {
 
 class BatchRequest(Request):
     size: int = Field(ge=1, le=MOST_ROWS, description="How many rows; fewer if fewer are left.")
-    by: Annotated[
-        Checked[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x or [])
-    ] = Field([], max_length=10, description="Columns whose groups are to be sampled equally.")
-    labellers: Annotated[Checked[Labeller], BeforeValidator(lambda x: x or [])] = Field(
+    by: Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x or [])] = (
+        Field([], max_length=10, description="Columns whose groups are to be sampled equally.")
+    )
+    labellers: Annotated[list[Labeller], BeforeValidator(lambda x: x or [])] = Field(
         [], max_length=100, description="Who shares the rows out. By default, anyone may label."
     )
     overlap: float | None = Field(

@@ -21,7 +21,7 @@ from sentikappa.core.snapshot import FINAL
 from sentikappa.errors import InvalidInput, TooLarge
 from sentikappa.reading import LabelFileOptions, LabelLine, Upload, read_label_file
 from sentikappa.reading.names import plain_id
-from sentikappa.schemas import Checked, Name, Request
+from sentikappa.schemas import Name, Request
 
 _MOST_LABELLERS = 10_000
 _TEXTS_CHECKED = 200
@@ -47,7 +47,7 @@ class NewLabel(Request):
 
 class NewLabels(Request):
     labeller: Labeller = Field(description=_LABELLER)
-    labels: Checked[NewLabel]
+    labels: list[NewLabel]
 
 
 class LabelsForm(LabelFileOptions):
@@ -111,7 +111,9 @@ def add_file(context: AppContext, dataset_id: str, file: Upload, form: LabelsFor
         return save(Version.to_change(session, dataset_id), entries)
 
 
-def agreement(context: AppContext, dataset_id: str, version: int | None = None) -> LabellerAgreement:
+def agreement(
+    context: AppContext, dataset_id: str, version: int | None = None
+) -> LabellerAgreement:
     """With null values where no row has labels from two labellers."""
     with context.database.read() as session:
         opened = Version.open(session, dataset_id, version)
@@ -136,7 +138,9 @@ def resolve(opened: Version, request: NewLabels) -> _Entries:
     keys = [(x.index, None if x.id is None else str(x.id).strip()) for x in sent]
     labels = _positions(opened, [x.label for x in sent], where, "labels")
     labels[[x.skip for x in sent]] = SKIPPED
-    return _Entries(_find_rows(opened, keys, where, "labels"), [request.labeller] * len(sent), labels)
+    return _Entries(
+        _find_rows(opened, keys, where, "labels"), [request.labeller] * len(sent), labels
+    )
 
 
 def save(opened: Version, entries: _Entries) -> SavedLabels:
@@ -244,7 +248,7 @@ def _check_texts(opened: Version, rows: Rows, lines: Sequence[LabelLine]) -> Non
     """Where the file has the texts too, they show whether it is about these rows at all."""
     places = np.flatnonzero([bool(line.text) for line in lines])
     places = places[:: len(places) // _TEXTS_CHECKED + 1]
-    pairs = zip(places, opened.corpus(rows[places]).inputs.texts, strict=True)
+    pairs = zip(places.tolist(), opened.corpus(rows[places]).inputs.texts, strict=True)
     other = [at for at, text in pairs if _letters(text) != _letters(lines[at].text or "")]
     # A spreadsheet program garbles a few, such as those that it takes for dates or formulas.
     if len(other) > max(1, len(places) / 4) or len(other) == len(places) > 0:
@@ -271,5 +275,7 @@ def _skips(opened: Version, entries: _Entries) -> list[int]:
         return []
     whole = progress.share()
     blank = (entries.labels == WITHDRAWN) & np.isin(entries.rows, whole.rows[~whole.skipped])
-    last = {entries.labellers[at]: at for at in np.flatnonzero(entries.labels != WITHDRAWN)}
-    return [at for at in np.flatnonzero(blank) if at < last.get(entries.labellers[at], 0)]
+    last = {
+        entries.labellers[at]: at for at in np.flatnonzero(entries.labels != WITHDRAWN).tolist()
+    }
+    return [at for at in np.flatnonzero(blank).tolist() if at < last.get(entries.labellers[at], 0)]

@@ -9,6 +9,7 @@ from app.services.datasets import datasets
 from app.services.datasets.versions import Version
 from app.services.experiments import experiments, stored_runs
 from sentikappa.core.arrays import UNANSWERED, Labels, Rows
+from sentikappa.core.verdict import Standings
 from sentikappa.errors import InvalidInput
 
 
@@ -22,8 +23,8 @@ class Doubts(NamedTuple):
 def doubts(context: AppContext, dataset_id: str, experiment_id: str) -> Doubts:
     """By the best trained system: in how many of its splits, and with how many other systems."""
     results = experiments.results(context, experiment_id)
-    trained = [system for system in results.systems if system.kind == "trained"]
-    if results.dataset_id != dataset_id or not trained:
+    trained = Standings.of(results).ranked("trained")
+    if results.dataset_id != dataset_id or results.protocol.test_dataset_id or not trained:
         raise InvalidInput(
             "A review needs an experiment that trained a system, and tested it on this dataset.",
             code="no_held_out_model",
@@ -32,11 +33,13 @@ def doubts(context: AppContext, dataset_id: str, experiment_id: str) -> Doubts:
     rows, truth = stored_runs.rows(context, experiment_id)
     against = {}
     for system in results.systems:
-        predicted = np.atleast_2d(stored_runs.outcome(context, experiment_id, system.name).predicted)
+        predicted = np.atleast_2d(
+            stored_runs.outcome(context, experiment_id, system.name).predicted
+        )
         answered = predicted != UNANSWERED
         # Of two rows that were missed every time, the one tested more often is the firmer case.
         against[system.name] = (answered & (predicted != truth)).sum(0) / (answered.sum(0) + 0.5)
-    best = against[leader(trained, results.protocol.metric).name]
+    best = against[trained[0]]
     firmest = np.argsort(-best - np.mean(list(against.values()), 0), kind="stable")
     rows = rows[firmest[best[firmest] > 0.5]]
     return Doubts(rows, datasets.corpus(context, dataset_id, rows, results.dataset_version).labels)

@@ -10,14 +10,14 @@ from app.services.labels.batches import MOST_ROWS, BatchRow, blind_rows
 from app.services.labels.labels import NewLabels
 from app.services.labels.progress import Counts, Progress
 from app.store import batches
-from sentikappa.schemas import Checked, Name
+from sentikappa.schemas import Name
 
 _ROWS_AHEAD = 5
 
 
 class Step(NewLabels):
     screen: Name = Field(description="Tells this screen from others that are open.")
-    passed: Checked[int] = Field([], max_length=MOST_ROWS, description="Rows not to offer again.")
+    passed: list[int] = Field([], max_length=MOST_ROWS, description="Rows not to offer again.")
 
 
 class Next(Counts):
