@@ -22,25 +22,43 @@ _NUMBER = re.compile(
     r"(?:(?: out of \d+)? ?(?:stars?|estrellas?))?",
     re.ASCII,
 )
-_FAMILIES: tuple[Mapping[int, str], ...] = (
+_DECORATED = re.compile(
+    r"(?:(?:label|sentiment): )?([*_`\"']*)[“‘]?(\w(?:.*\w)?)\.?[”’]?\1\.?", re.DOTALL
+)
+_NUMBERED = re.compile(
+    r"(?:label_)?(?P<first>[+-]?\d\d?)(?: ?[-–:=.)] ?(?P<name>\D+)| \((?P<bracketed>\D+)\)|/\d\d?)?"
+    r"|(?P<before>\D+) \((?P<last>[+-]?\d\d?)\)"
+)
+_FAMILIES: tuple[Mapping[float, str], ...] = (
     {
-        -2: "very negative,very neg,extremely negative,strongly negative,muy negativo,muy negativa,"
-        "n+,--,very bad,terrible,awful,muy malo",
-        -1: "negative,neg,n,negativo,negativa,-,bad,poor,malo,mala",
-        0: "neutral,neu,neut,neutro,neutra,ok,okay,average,regular",
-        1: "positive,pos,p,positivo,positiva,+,good,bueno,buena",
-        2: "very positive,very pos,extremely positive,strongly positive,muy positivo,muy positiva,"
-        "p+,++,very good,excellent,great,muy bueno",
+        -2.5: "terrible,awful,pesimo,pesima",
+        -2: "n+,--",
+        -1: "negative,neg,n,negativo,negativa,-,bad,poor,malo,mala,mal,dissatisfied,unsatisfied,"
+        "insatisfecho,insatisfecha,unhappy,unfavorable,unfavourable,disagree,unlikely,detractor",
+        0: "neutral,neu,neut,neutro,neutra,ok,okay,average,regular,fair,passive",
+        1: "positive,pos,p,positivo,positiva,+,good,bueno,buena,bien,satisfied,satisfecho,"
+        "satisfecha,happy,favorable,favourable,agree,likely,promoter",
+        2: "p+,++",
+        2.25: "great",
+        2.5: "excellent,excelente",
     },
     {-1: "against,en contra", 0: "none,neutral,neither", 1: "favor,favour,in favor,a favor"},
     {-1: "false", 1: "true"},
     {-1: "no", 1: "yes"},
 )
+_DEGREES = {
+    **dict.fromkeys(["somewhat", "slightly", "algo"], 0.5),
+    **dict.fromkeys(["very", "strongly", "highly", "muy"], 2),
+    **dict.fromkeys(["extremely", "completely", "totalmente"], 3),
+}
+_NEITHER = re.compile(r"neither \w+ n?or \w+|ni \w+ ni \w+")
 _MEANINGS = tuple(
     {word: rank for rank, words in family.items() for word in words.split(",")}
     for family in _FAMILIES
 )
-_SHOWN_LABELS = 20
+_NO_ANSWER_CODES = {8, 9, 77, 88, 97, 98, 99, 999}
+_LONGEST_DECORATED = 100
+_SHOWN_LABELS, _QUOTED_LABELS = 50, 12
 _SHOWN_CHARACTERS = 40
 
 
@@ -49,11 +67,13 @@ class LabelOutsideScale(InvalidInput):
 
     def __init__(self, label: str, position: int, scale: Scale, counts: Mapping[str, int]) -> None:
         super().__init__(
-            f"The label '{label[:_SHOWN_CHARACTERS]}' is not among `labels` "
-            f"({', '.join(scale.labels)}). Add it there.",
+            f"The label '{label[:_SHOWN_CHARACTERS]}' is not on the scale "
+            f"({', '.join(scale.labels)}).",
+            "Add it to $labels.",
+            code="label_outside_scale",
             field="labels",
             label=label[:_SHOWN_CHARACTERS],
-            label_counts=_commonest(counts),
+            label_counts=commonest(counts),
         )
         self.position = position
 
@@ -64,8 +84,10 @@ def folded(text: str) -> str:
 
 
 def label_key(value: RawLabel) -> str:
-    """A label's identity: `1`, `1.0` and `" +1"` are one label, as are `Good` and `good`."""
+    """A label's identity: `1`, `1.0` and `" +1"` are one label, as are `good` and `**Good.**`."""
     word = folded(str(value))
+    if len(word) < _LONGEST_DECORATED and (decorated := _DECORATED.fullmatch(word)):
+        word = decorated[2]
     number = _NUMBER.fullmatch(word.replace("−", "-").replace("–", "-"))
     if number is None:
         return word
@@ -77,9 +99,27 @@ def is_number(key: str) -> bool:
     return _NUMBER.fullmatch(key) is not None
 
 
-def word_rank(key: str) -> int | None:
-    """Where a well-known word stands, from −2 (very negative) to 2."""
-    return next((ranks[_word(key)] for ranks in _MEANINGS if _word(key) in ranks), None)
+def label_number(key: str) -> str | None:
+    """The number that a label is or carries, as `1 - very poor` and `good (4)` do."""
+    if is_number(key):
+        return key
+    parts = _NUMBERED.fullmatch(key)
+    return parts and str(int(parts["first"] or parts["last"]))
+
+
+def word_rank(key: str) -> float | None:
+    """Where a well-known word stands: negative is −1, neutral 0, and very positive 2."""
+    return next((rank for ranks in _MEANINGS if (rank := _rank(key, ranks)) is not None), None)
+
+
+def _rank(key: str, ranks: Mapping[str, float]) -> float | None:
+    if parts := _NUMBERED.fullmatch(key):
+        key = parts["name"] or parts["bracketed"] or parts["before"] or ""
+    word = re.sub(r"(?<=\w)[_-](?=\w)", " ", key).replace("é", "e")
+    degree, _, rest = word.partition(" ")
+    if degree in _DEGREES and rest in ranks:
+        return _DEGREES[degree] * ranks[rest]
+    return ranks.get("neutral" if _NEITHER.fullmatch(word) else word)
 
 
 def encode(
@@ -88,10 +128,12 @@ def encode(
     *,
     max_labels: int,
     dropped: Collection[RawLabel] = (),
+    ordered: bool = True,
 ) -> tuple[Scale, Labels]:
     """The scale, as given in `labels` or else inferred, and each value's position on it.
 
-    `dropped` are labels whose rows were left out: they do not come back as gaps.
+    `dropped` are labels whose rows were left out: they do not come back as gaps. Labels that
+    are not `ordered` are listed alphabetically.
     """
     if bool in set(map(type, values)):
         values = [str(value) for value in values]  # In a dict, True and 1 are one key.
@@ -101,9 +143,10 @@ def encode(
         keys[value] = label_key(value)
         counts[keys[value]] += count
     if labels is None:
-        scale = _infer(counts, max_labels, {label_key(label) for label in dropped})
+        listed = _infer(counts, max_labels, set(map(label_key, dropped)), ordered)
     else:
-        scale = _given(labels, max_labels)
+        listed = _given(labels, max_labels)
+    scale = Scale(tuple(listed), ordered)
     places = {label: place for place, label in enumerate(scale.labels)}
     for value, key in keys.items():
         if key not in places:
@@ -112,72 +155,94 @@ def encode(
     return scale, np.fromiter(map(place_of.__getitem__, values), np.int8, len(values))
 
 
-def _given(labels: Sequence[RawLabel], max_labels: int) -> Scale:
+def refuse_doubtful_numbers(keys: Sequence[str]) -> None:
+    """Refuses numbers that are likely not the whole scale, or to hold a code for no answer."""
+    counts = Counter(keys)
+    numbers = {Fraction(n): key for key in counts if (n := label_number(key)) is not None}
+    if len(numbers) < len(counts) or all(word_rank(key) is not None for key in counts):
+        return
+    codes = numbers.keys() & _NO_ANSWER_CODES
+    rest = numbers.keys() - codes
+    if codes and len(rest) > 1 and min(codes) > max(rest) + 1:
+        cause = f"'{numbers[min(codes)]}' stands apart, and may be a code for no answer"
+        raise _refusal(cause, counts, "doubtful_scale")
+    if min(numbers) > 1:
+        cause = f"The lowest label is '{numbers[min(numbers)]}', so the scale may start below it"
+        raise _refusal(cause, counts, "doubtful_scale")
+
+
+def _given(labels: Sequence[RawLabel], max_labels: int) -> list[str]:
     if not 0 < len(labels) <= max_labels:
-        raise InvalidInput(
-            f"`labels` lists {len(labels):,} labels; a scale has up to {max_labels}.",
-            field="labels",
-        )
-    keys = tuple(map(label_key, labels))
+        cause = f"The scale has {len(labels):,} labels; the limit is {max_labels}."
+        raise InvalidInput(cause, "Check $labels.", field="labels")
+    keys = list(map(label_key, labels))
     if "" in keys or len(set(keys)) < len(keys):
-        raise InvalidInput("`labels` must name each label once, and none blank.", field="labels")
-    return Scale(keys)
+        cause = "The scale has a blank label, or one label twice."
+        raise InvalidInput(cause, "Check $labels.", field="labels")
+    return keys
 
 
-def _infer(counts: Mapping[str, int], max_labels: int, dropped: Collection[str]) -> Scale:
+def _infer(
+    counts: Mapping[str, int], max_labels: int, dropped: Collection[str], ordered: bool
+) -> list[str]:
     if len(counts) > max_labels:
-        raise _refusal(f"There are {len(counts):,} labels; the limit is {max_labels}", counts)
+        cause = f"There are {len(counts):,} labels; the limit is {max_labels}"
+        raise _refusal(cause, counts, "too_many_labels")
     if "" in counts:
-        raise _refusal("Some labels are blank", counts)
-    if len(counts) < 2:
-        return Scale(tuple(counts))
-    if all(map(is_number, counts)):
-        return _numeric_scale(counts, max_labels, dropped)
+        raise _refusal("Some labels are blank", counts, "doubtful_scale")
+    if len(counts) < 2 or not ordered:
+        return sorted(counts, key=lambda key: (float(key) if is_number(key) else math.inf, key))
     for ranks in _MEANINGS:
-        if all(_word(key) in ranks for key in counts):
-            by_rank = {ranks[_word(key)]: key for key in counts}
-            if len(by_rank) < len(counts):
-                raise _refusal("Some labels seem to mean the same", counts)
-            return Scale(tuple(by_rank[rank] for rank in sorted(by_rank)))
-    raise _refusal("The labels have no evident order", counts)
+        by_rank = {rank: key for key in counts if (rank := _rank(key, ranks)) is not None}
+        if len(by_rank) == len(counts):
+            return [by_rank[rank] for rank in sorted(by_rank)]
+    by_number = {Fraction(n): key for key in counts if (n := label_number(key)) is not None}
+    if len(by_number) == len(counts):
+        scale = _numeric_scale(by_number, counts, max_labels, dropped)
+        known = [rank for rank in map(word_rank, scale) if rank is not None]
+        return scale[::-1] if known and known[0] > known[-1] else scale  # As in `1 - very good`.
+    if all(word_rank(key) is not None for key in counts):
+        raise _refusal("Some labels seem to mean the same", counts, "doubtful_scale")
+    raise _refusal("The labels have no evident order", counts, "no_order")
 
 
-def _numeric_scale(counts: Mapping[str, int], max_labels: int, dropped: Collection[str]) -> Scale:
-    points = sorted(map(Fraction, counts))
-    low, high = points[0], points[-1]
+def _numeric_scale(
+    keys: Mapping[Fraction, str],
+    counts: Mapping[str, int],
+    max_labels: int,
+    dropped: Collection[str],
+) -> list[str]:
+    low, high = min(keys), max(keys)
     if low < 0 and high != -low:
-        raise _refusal(
-            "The labels go below zero but not equally far above, so one may be a code such as "
-            "'mixed'",
-            counts,
-        )
-    unit = math.lcm(*(point.denominator for point in points))
-    step = Fraction(math.gcd(*(int((point - low) * unit) for point in points)), unit)
+        cause = "The labels do not go equally far below and above zero, so one may be a code"
+        raise _refusal(cause, counts, "doubtful_scale")
+    unit = math.lcm(*(point.denominator for point in keys))
+    step = Fraction(math.gcd(*(int((point - low) * unit) for point in keys)), unit)
     steps = int((high - low) / step)
     if steps < max_labels + len(dropped):
-        filled = (low + step * place for place in range(steps + 1))
-        keys = (label_key(str(Decimal(point.numerator) / point.denominator)) for point in filled)
-        scale = Scale(tuple(key for key in keys if key in counts or key not in dropped))
+        points = (low + step * place for place in range(steps + 1))
+        filled = (
+            keys.get(x) or label_key(str(Decimal(x.numerator) / x.denominator)) for x in points
+        )
+        scale = [key for key in filled if key in counts or key not in dropped]
         if len(scale) <= max_labels:
             return scale
-    raise _refusal(f"With its gaps filled the scale has over {max_labels} points", counts)
+    cause = f"With its gaps filled the scale has over {max_labels} points"
+    raise _refusal(cause, counts, "doubtful_scale")
 
 
-def _word(key: str) -> str:
-    return re.sub(r"(?<=\w)[_-](?=\w)", " ", key)
-
-
-def _commonest(counts: Mapping[str, int]) -> dict[str, int]:
+def commonest(counts: Mapping[str, int]) -> dict[str, int]:
     """Whole, so that a page can send them back in order."""
     return dict(Counter(counts).most_common(_SHOWN_LABELS))
 
 
-def _refusal(cause: str, counts: Mapping[str, int]) -> InvalidInput:
-    shown = _commonest(counts)
-    found = ", ".join(f"'{label[:_SHOWN_CHARACTERS]}' ({n:,})" for label, n in shown.items())
+def _refusal(cause: str, counts: Mapping[str, int], code: str) -> InvalidInput:
+    shown = Counter(counts).most_common(_QUOTED_LABELS)
+    found = ", ".join(f"'{label[:_SHOWN_CHARACTERS]}' ({n:,})" for label, n in shown)
     return InvalidInput(
-        f"{cause}. Found: {found}{', …' if len(counts) > len(shown) else ''}. Give the scale, "
-        "lowest first, in `labels`.",
+        f"{cause}. Found: {found}{', …' if len(counts) > len(shown) else ''}.",
+        "Give the scale, lowest first, in $labels.",
+        code=code,
         field="labels",
-        label_counts=shown,
+        label_counts=commonest(counts),
     )

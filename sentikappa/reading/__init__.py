@@ -1,21 +1,11 @@
 """Files and frames as users have them, read as a dataset, as texts to score, or as answers."""
 
-from sentikappa.reading.answers import (
-    LabelLine,
-    MatchedAnswers,
-    Origin,
-    Source,
-    TextRow,
-    TextsToScore,
-    encode_answers,
-    id_columns,
-    open_texts,
-    read_answers,
-    read_label_file,
-)
+from sentikappa.reading.answers import MatchedAnswers, encode_answers, id_columns, read_answers
 from sentikappa.reading.audit import Audit
-from sentikappa.reading.dataset import Reading, read_files, read_rows, read_source
+from sentikappa.reading.dataset import Origin, Reading, read_files, read_rows, read_source
+from sentikappa.reading.formats import Source
 from sentikappa.reading.json_records import check_body_rows
+from sentikappa.reading.label_files import LabelLine, read_label_file
 from sentikappa.reading.options import (
     JsonRows,
     LabelFileOptions,
@@ -23,10 +13,9 @@ from sentikappa.reading.options import (
     ReadOptions,
     TextOptions,
 )
-from sentikappa.reading.predictions import read_predictions
 from sentikappa.reading.rows import Skipped
 from sentikappa.reading.table import ReadAs
-from sentikappa.reading.unlabelled import read_texts
+from sentikappa.reading.texts import TextRow, TextsToScore, open_texts
 from sentikappa.reading.upload import Upload
 
 __all__ = [
@@ -53,8 +42,6 @@ __all__ = [
     "read_answers",
     "read_files",
     "read_label_file",
-    "read_predictions",
     "read_rows",
     "read_source",
-    "read_texts",
 ]

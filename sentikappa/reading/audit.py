@@ -1,11 +1,9 @@
-"""What a user should know about a corpus before trusting numbers drawn from it.
-
-A message names a request field only in brackets, which a view without that field can drop.
-"""
+"""What a user should know about a dataset before trusting numbers drawn from it."""
 
 import re
 from collections.abc import Collection, Iterator
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -14,10 +12,12 @@ from sentikappa.core.arrays import Floats, Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.labels import is_number, word_rank
 from sentikappa.core.snapshot import Snapshot
+from sentikappa.errors import fill_in
 from sentikappa.reading.names import is_known_name
-from sentikappa.reading.rows import Skipped
+from sentikappa.reading.rows import NO_TEXT, Skipped
 from sentikappa.reading.table import ReadAs
 
+_NO_ROWS: Rows = np.empty(0, np.intp)
 _EXAMPLES = 5
 _EXAMPLE_CHARACTERS = 200
 _RARE_BELOW = 10
@@ -36,14 +36,14 @@ class Example(BaseModel):
 
 class Finding(BaseModel):
     kind: str
-    message: str
-    cause: str = ""
-    advice: str = ""
+    message: str = Field(description="The cause, then the advice.")
+    cause: str = Field("", description="What was found. It names no field.")
+    advice: str = Field("", description="What to do about it, with fields written as `$labels`.")
     count: int = Field(description="How many rows it concerns.")
     examples: list[Example]
 
     def model_post_init(self, context: object) -> None:
-        self.cause = self.cause or self.message
+        self.cause = self.cause or self.message  # Older audits were stored with only a message.
 
 
 class Audit(BaseModel):
@@ -55,39 +55,52 @@ class Audit(BaseModel):
     findings: list[Finding]
 
 
+class _Found(NamedTuple):
+    kind: str
+    cause: str
+    advice: str = ""
+    rows: Rows = _NO_ROWS
+    """Among the labelled ones."""
+    row_count: int | None = None
+
+
 def audit(
     snapshot: Snapshot, read_as: ReadAs, skipped: Skipped, unmet: Collection[str] = ()
 ) -> Audit:
+    """Audits the labelled rows. `unmet` are labels to leave out or rename that no row has."""
     corpus = snapshot.corpus
     repeats, conflicts = _duplicates(corpus)
-    wordless = np.flatnonzero(
-        [_WORDLESS.fullmatch(text) is not None for text in corpus.inputs.texts]
-    )
+    wordless = np.flatnonzero([_WORDLESS.fullmatch(x) is not None for x in corpus.inputs.texts])
     with_target, silent = _not_mentioning_target(corpus)
-    counted = {
-        "duplicates": (
+    counted = [
+        _Found(
+            "duplicates",
+            "Rows that repeat an earlier text, exactly or nearly",
+            "By default, copies stay on one side of a split.",
             repeats,
-            "Rows that repeat an earlier text: {}. By default, copies stay on one side of a split.",
         ),
-        "conflicting_labels": (conflicts, "Rows whose text also occurs with another label: {}."),
-        "no_words": (wordless, "Rows with no words beyond mentions and links: {}."),
-        "target_not_mentioned": (
+        _Found(
+            "conflicting_labels", "Rows whose text also occurs with another label", "", conflicts
+        ),
+        _Found("no_words", "Rows with no words beyond mentions and links", "", wordless),
+        _Found(
+            "target_not_mentioned",
+            "Rows that do not mention their target",
+            "More names for it in $target may help.",
             silent,
-            "Rows that do not mention their target: {}. More names for it may help (`target`).",
-        ),
-    }
-    findings = [
-        *_reading_doubts(corpus, read_as, skipped),
-        *_lopsided_scale(corpus),
-        *_unmet_labels(unmet),
-        *_label_order(corpus),
-        *_rare_labels(corpus),
-        *(
-            _finding(corpus, kind, message.format(f"{len(rows):,} of {len(corpus):,}"), rows)
-            for kind, (rows, message) in counted.items()
-            if len(rows)
         ),
     ]
+    found = [
+        *_reading_doubts(snapshot, read_as, skipped, unmet),
+        *([*_lopsided_scale(corpus), *_label_order(corpus)] if corpus.scale.ordered else []),
+        *_rare_labels(corpus),
+        *(
+            entry._replace(cause=f"{entry.cause}: {len(entry.rows):,} of {len(corpus):,}.")
+            for entry in counted
+            if len(entry.rows)
+        ),
+    ]
+    findings = [_finding(snapshot, entry) for entry in found]
     return Audit(
         duplicate_rows=len(repeats),
         conflicting_rows=len(conflicts),
@@ -98,20 +111,29 @@ def audit(
     )
 
 
-def _finding(corpus: Corpus, kind: str, message: str, rows: Rows) -> Finding:
+def _finding(snapshot: Snapshot, found: _Found) -> Finding:
     examples = [
         Example(
-            index=row,
-            text=corpus.inputs.texts[row][:_EXAMPLE_CHARACTERS],
-            label=corpus.scale.labels[corpus.labels[row]],
+            index=index,
+            text=snapshot.inputs.texts[index][:_EXAMPLE_CHARACTERS],
+            label=snapshot.scale.labels[snapshot.labels[index]],
         )
-        for row in rows[:_EXAMPLES].tolist()
+        for index in snapshot.labelled_rows[found.rows[:_EXAMPLES]].tolist()
     ]
-    return Finding(kind=kind, message=message, count=len(rows), examples=examples)
+    return Finding(
+        kind=found.kind,
+        message=f"{found.cause} {fill_in(found.advice)}".strip(),
+        cause=found.cause,
+        advice=found.advice,
+        count=found.row_count or len(found.rows),
+        examples=examples,
+    )
 
 
 def _duplicates(corpus: Corpus) -> tuple[Rows, Rows]:
     """The rows that repeat an earlier one, and those in groups with several labels, by group."""
+    if not len(corpus):
+        return _NO_ROWS, _NO_ROWS
     groups = corpus.groups
     first = corpus.first_rows[groups]
     repeats = np.flatnonzero(first != np.arange(len(corpus)))
@@ -123,7 +145,7 @@ def _not_mentioning_target(corpus: Corpus) -> tuple[int, Rows]:
     """How many rows have a target, and those of them that hold none of its aliases."""
     inputs = corpus.inputs
     if not inputs.target and inputs.row_targets is None:
-        return 0, np.empty(0, np.intp)
+        return 0, _NO_ROWS
     with_target, silent = 0, []
     for row, (text, aliases) in enumerate(inputs.questions()):
         if aliases:
@@ -134,44 +156,45 @@ def _not_mentioning_target(corpus: Corpus) -> tuple[int, Rows]:
     return with_target, np.array(silent, np.intp)
 
 
-def _rare_labels(corpus: Corpus) -> Iterator[Finding]:
+def _rare_labels(corpus: Corpus) -> Iterator[_Found]:
     counts = np.bincount(corpus.labels, minlength=len(corpus.scale))
     rare = np.flatnonzero(counts < _RARE_BELOW)
-    if len(rare):
+    if len(rare) and len(corpus):
         listed = ", ".join(f"'{corpus.scale.labels[at]}' ({counts[at]})" for at in rare)
-        message = (
-            f"Rare labels, with under {_RARE_BELOW} rows: {listed}. Scores on them are rough; "
-            "an upload can merge them (`label_map`) or leave them out (`drop_labels`)."
+        yield _Found(
+            "rare_labels",
+            f"Rare labels, with under {_RARE_BELOW} rows: {listed}. Scores on them are rough.",
+            "You can merge them with $label_map, or leave them out with $drop_labels.",
+            np.flatnonzero(np.isin(corpus.labels, rare)),
         )
-        yield _finding(corpus, "rare_labels", message, np.flatnonzero(np.isin(corpus.labels, rare)))
 
 
-def _lopsided_scale(corpus: Corpus) -> Iterator[Finding]:
+def _lopsided_scale(corpus: Corpus) -> Iterator[_Found]:
     """Such labels are refused until their order is given, and giving it does not end the doubt."""
     labels = corpus.scale.labels
     numbers = sorted(filter(is_number, labels), key=float)
     if numbers and float(numbers[0]) < 0 < float(numbers[-1]) != -float(numbers[0]):
         odd = max(numbers, key=lambda label: abs(float(label)))
-        message = (
+        yield _Found(
+            "lopsided_scale",
             f"The labels do not go equally far below and above zero, so '{odd}' may be a code such "
-            "as 'mixed'. If it is, leave it out when you upload (`drop_labels`)."
+            "as 'mixed'.",
+            "If it is, leave it out with $drop_labels.",
+            np.flatnonzero(corpus.labels == labels.index(odd)),
         )
-        rows = np.flatnonzero(corpus.labels == labels.index(odd))
-        yield _finding(corpus, "lopsided_scale", message, rows)
 
 
-def _label_order(corpus: Corpus) -> Iterator[Finding]:
+def _label_order(corpus: Corpus) -> Iterator[_Found]:
     """Codes such as 0 = neutral, 1 = positive, 2 = negative show as scores that fall."""
     labels = corpus.scale.labels
-    ranks = [None if is_number(label) else word_rank(label) for label in labels]
+    ranks = list(map(word_rank, labels))
     if 0 in ranks and 2 * ranks.index(0) != len(labels) - 1:
-        message = (
+        yield _Found(
+            "neutral_off_centre",
             f"'{labels[ranks.index(0)]}' is not the middle of the scale ({', '.join(labels)}), "
-            "where pretrained systems put neutral texts. Give the whole scale when you upload "
-            "(`labels`)."
-        )
-        yield _finding(
-            corpus, "neutral_off_centre", message, np.flatnonzero(corpus.labels == ranks.index(0))
+            "where pretrained systems put neutral texts.",
+            "If a label is missing, give the whole scale in $labels.",
+            np.flatnonzero(corpus.labels == ranks.index(0)),
         )
     if corpus.inputs.language != "en":
         return
@@ -187,44 +210,46 @@ def _label_order(corpus: Corpus) -> Iterator[Finding]:
     for (lower, _, low), (higher, rows, high) in combinations(scored, 2):
         error = np.sqrt(low.var(ddof=1) / len(low) + high.var(ddof=1) / len(high))
         if low.mean() - high.mean() > max(_FALL, _FALL_ERRORS * error):
-            by_score = sorted(scored, key=lambda entry: entry[2].mean())
-            suggested = ",".join(label for label, _, _ in by_score)
-            message = (
+            cause = (
                 f"Lexicon scores do not rise along the scale: texts labelled '{higher}' read as "
-                f"more negative than those labelled '{lower}'. If the labels are codes, give their "
-                f"order when you upload (`labels`); the scores suggest {suggested}."
+                f"more negative than those labelled '{lower}'."
             )
-            yield _finding(corpus, "label_order", message, rows)
+            # An order taken from a lexicon's scores would flatter that lexicon. So one is offered
+            # only for labels that stand for polarities, which have an order whatever it is.
+            if None not in ranks or (len(labels) <= 3 and all(map(is_number, labels))):
+                by_score = sorted(scored, key=lambda entry: entry[2].mean())
+                cause += f" The scores suggest {','.join(label for label, _, _ in by_score)}."
+            advice = (
+                "If the labels are codes, give their order in $labels. If they have no order, as "
+                "emotions have none, set $ordered to false."
+            )
+            yield _Found("label_order", cause, advice, rows)
             return
 
 
-def _unmet_labels(labels: Collection[str]) -> Iterator[Finding]:
-    if labels:
-        listed = ", ".join(f"'{label[:40]}'" for label in sorted(labels)[:20])
-        message = f"Labels to leave out or rename that no row has: {listed}. Check their spelling."
-        yield Finding(kind="unmet_labels", message=message, count=len(labels), examples=[])
-
-
-def _reading_doubts(corpus: Corpus, read_as: ReadAs, skipped: Skipped) -> Iterator[Finding]:
-    no_rows = np.empty(0, np.intp)
+def _reading_doubts(
+    snapshot: Snapshot, read_as: ReadAs, skipped: Skipped, unmet: Collection[str]
+) -> Iterator[_Found]:
     if read_as.encoding == "cp1252":
-        rows = np.flatnonzero([not text.isascii() for text in corpus.inputs.texts])
-        message = (
-            "The file was read as Windows-1252 (cp1252). If accented letters look wrong, upload "
-            "it with its own encoding (`encoding`)."
+        yield _Found(
+            "encoding",
+            "The file was read as Windows-1252 (cp1252).",
+            "If accented letters look wrong, give its $encoding.",
+            np.flatnonzero([not text.isascii() for text in snapshot.corpus.inputs.texts]),
         )
-        yield _finding(corpus, "encoding", message, rows)
     headers = read_as.text_column or "", read_as.label_column or ""
-    if read_as.header_row and not any(map(is_known_name, headers)):
-        message = (
+    if read_as.header_row and not read_as.tool and not any(map(is_known_name, headers)):
+        yield _Found(
+            "header",
             f"Line {read_as.header_row} was read as the header, with the texts under "
-            f"'{headers[0][:40]}'. If it is a row, upload the file with no header "
-            "(`header_row=0`)."
+            f"'{headers[0][:40]}'.",
+            "If it is a row, set $header_row to 0.",
         )
-        yield _finding(corpus, "header", message, no_rows)
-    lacking = sum(entry.count for entry in skipped.reasons if entry.reason.startswith("no "))
-    if lacking > len(corpus) / 10:
-        message = (
-            f"Rows skipped for lack of text or label: {lacking:,}, against {len(corpus):,} kept."
-        )
-        yield Finding(kind="many_skipped", message=message, count=lacking, examples=[])
+    lacking = sum(entry.count for entry in skipped.reasons if entry.reason == NO_TEXT)
+    if lacking > len(snapshot) / 10:
+        cause = f"Rows skipped for lack of a text: {lacking:,}, against {len(snapshot):,} kept."
+        yield _Found("many_skipped", cause, row_count=lacking)
+    if unmet:
+        listed = ", ".join(f"'{label[:40]}'" for label in sorted(unmet)[:20])
+        cause = f"Labels to leave out or rename that no row has: {listed}."
+        yield _Found("unmet_labels", cause, "Check their spelling.", row_count=len(unmet))

@@ -1,38 +1,36 @@
-"""From uploaded files or JSON rows to a corpus, with an account of how they were read."""
+"""From files, a frame or JSON rows to a dataset, with an account of how they were read."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
-from itertools import islice
+from typing import NamedTuple
 
+import numpy as np
+
+from sentikappa.core.arrays import Labels, Rows
 from sentikappa.core.corpus import Corpus, Texts
-from sentikappa.core.labels import LabelOutsideScale, RawLabel, encode, folded
+from sentikappa.core.labels import LabelOutsideScale, commonest, encode, refuse_doubtful_numbers
 from sentikappa.core.scale import Scale
-from sentikappa.core.snapshot import LabelRecords, Snapshot
+from sentikappa.core.snapshot import FILE_LABELLER, LabelRecords, Snapshot
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.answers import Origin, Source, as_upload
 from sentikappa.reading.audit import Audit, audit
-from sentikappa.reading.columns import Columns
-from sentikappa.reading.formats import open_table
-from sentikappa.reading.lines import one_label_table, paired_table
-from sentikappa.reading.names import plain_id
-from sentikappa.reading.options import JsonRow, JsonRows, ReadOptions, split_list
-from sentikappa.reading.rows import KeptRows, Record, Skipped, aliases, row_id
-from sentikappa.reading.table import ReadAs, Table, cell_text
-from sentikappa.reading.upload import TextFile, Upload, as_text, unpack
+from sentikappa.reading.formats import Source, is_file, open_table
+from sentikappa.reading.gathering import Gathered
+from sentikappa.reading.language import detect_language
+from sentikappa.reading.lines import line_tables
+from sentikappa.reading.names import unique_names
+from sentikappa.reading.options import DatasetOptions, JsonRows, ReadOptions, split_list
+from sentikappa.reading.rows import Skipped
+from sentikappa.reading.table import ReadAs, Row, Table, cell_text, check_shape
+from sentikappa.reading.tools import plain_labels
+from sentikappa.reading.upload import Upload, as_upload
 from sentikappa.settings import Settings
 
-_MOST_VALUES = 10_000
-_TABLE_FIELDS = (
-    "text_column",
-    "label_column",
-    "target_column",
-    "id_column",
-    "delimiter",
-    "sheet",
-    "header_row",
-    "where",
-)
+
+class Origin(NamedTuple):
+    """Where a dataset's first rows stood in its file, among the rows that have content."""
+
+    row_count: int
+    rows: Rows
 
 
 @dataclass(frozen=True)
@@ -42,13 +40,19 @@ class Reading:
     skipped: Skipped
     audit: Audit
     columns: list[str]
+    """All of the file's."""
+    found_labels: dict[str, int]
+    """The commonest labels as the file has them, before any is renamed or left out."""
     sheets: Sequence[str] = ()
     labelled_at_random: bool = False
     origin: Origin | None = None
+    """None if no row was left out."""
     name: str | None = None
+    """The file's, with the sheet's if the workbook has several."""
 
     @property
     def corpus(self) -> Corpus:
+        """The labelled rows, of which there may be none."""
         return self.snapshot.corpus
 
 
@@ -60,223 +64,174 @@ def read_source(
     labels_file: Source | None = None,
     scale: Scale | None = None,
 ) -> Reading:
-    labels = None if labels_file is None else as_upload(labels_file)
-    return read_files([as_upload(source)], labels, options, settings)
+    """Reads a dataset.
 
+    Args:
+        source: A path, an upload, a frame or a list of dicts; with `file_labels`, a list of files.
+        options: What the user says about it. The rest is inferred.
+        settings: The limits.
+        labels_file: One label a line, for a file of one text a line.
+        scale: That of a dataset to which these rows are added. They may then have only one label.
 
-def _snapshot(corpus: Corpus) -> Snapshot:
-    return Snapshot(corpus.inputs, corpus.scale, LabelRecords.of_one(corpus.labels), corpus.ids)
+    Raises:
+        InvalidInput: If the source can be read in more than one way, or in none.
+    """
+    listed = isinstance(source, list | tuple) and not is_file(source)
+    sources = source if listed and source and all(map(is_file, source)) else [source]
+    files = [as_upload(file, settings) for file in sources if is_file(file)]
+    if len(files) > 1 or labels_file is not None or options.file_labels is not None:
+        labels = None if labels_file is None else as_upload(labels_file, settings)
+        tables = line_tables(files, labels, options, settings)
+    else:
+        table = open_table(files[0] if files else source, options, settings, min_columns=2)
+        tables = [plain_labels(table, options)]
+    sheets, sheet = tables[0].sheets, tables[0].read_as.sheet
+    try:
+        reading = _read(tables, options, settings, scale)
+    except InvalidInput as error:
+        error.facts |= {"sheets": sheets} if sheets else {}
+        raise
+    name = f"{files[0].name}{f', {sheet}' * (len(sheets) > 1)}"[:200] if files else None
+    return replace(reading, sheets=sheets, name=name)
 
 
 def read_files(
-    files: Sequence[Upload], labels_file: Upload | None, options: ReadOptions, settings: Settings
+    files: Sequence[Upload],
+    labels_file: Upload | None,
+    options: ReadOptions,
+    settings: Settings,
+    *,
+    scale: Scale | None = None,
 ) -> Reading:
-    tables = _open(files, labels_file, options, settings)
-    by_line = labels_file is not None or options.file_labels is not None
-    try:
-        return replace(_read(tables, by_line, options, settings), sheets=tables[0].sheets)
-    except InvalidInput as error:
-        if tables[0].sheets:
-            error.facts["sheets"] = tables[0].sheets
-        raise
-
-
-def _read(tables: list[Table], by_line: bool, options: ReadOptions, settings: Settings) -> Reading:
-    labels = split_list(options.labels)
-    kept = KeptRows(
-        settings,
-        listed=labels,
-        dropped=split_list(options.drop_labels),
-        renames=options.renames(),
-        limit=options.limit,
-    )
-    if by_line:
-        for table in tables:
-            records = ((line, text, label, (), None) for line, (text, label) in table.read((0, 1)))
-            kept.extend(records, file=table.file_name)
-        read_as = tables[0].read_as
-    else:
-        read_as = _read_table(tables[0], options, kept)
-    selection = {"label_map": dict(kept.renames), "drop_labels": sorted(kept.dropped)}
-    read_as = read_as.model_copy(update=selection | options.model_dump(include={"where", "limit"}))
-    try:
-        corpus = _corpus(kept, labels or None, options.target, options.language or "en", settings)
-    except InvalidInput as error:
-        if error.field == "labels" and "label_counts" in error.facts:
-            error.advice += "$drop_labels leaves rows out, and $label_map merges labels."
-        error.facts |= {"columns": tables[0].columns, "read_as": read_as.model_dump()}
-        raise
-    audited = audit(_snapshot(corpus), read_as, kept.skipped, kept.unmet)
-    return Reading(_snapshot(corpus), read_as, kept.skipped, audited, tables[0].columns)
+    """As `read_source`, for a form's files."""
+    return read_source(list(files), options, settings, labels_file=labels_file, scale=scale)
 
 
 def read_rows(body: JsonRows, settings: Settings, *, scale: Scale | None = None) -> Reading:
-    kept = KeptRows(settings, listed=split_list(body.labels))
+    """As `read_source`, for the rows of a JSON request."""
+    own = ["text", "label"]
+    own += [key for key in ("target", "id") if any(row.get(key) is not None for row in body.rows)]
+    keys: dict[str, object] = {}
+    cell_count = 0
+    for count, row in enumerate(body.rows, 1):
+        keys.update(fields := row.get("fields") or {})
+        cell_count += len(fields)
+        check_shape(len(keys), count, 10 * count + 5 * cell_count)
+
+    def rows() -> Iterator[Row]:
+        for number, row in enumerate(body.rows, 1):
+            cells = [*map(row.get, own), *map((row.get("fields") or {}).get, keys)]
+            yield number, list(map(cell_text, cells))
+
+    roles = {f"{key}_column": [key] * (key in own) for key in ("text", "label", "target", "id")}
+    table = Table(ReadAs(format="rows"), unique_names([*own, *keys]), rows, roles)
+    options = ReadOptions(**{name: getattr(body, name) for name in DatasetOptions.model_fields})
     try:
-        kept.extend(_json_record(number, row) for number, row in enumerate(body.rows, 1))
-        corpus = _corpus(
-            kept, split_list(body.labels) or None, body.target, body.language or "en", settings
-        )
+        return _read([table], options, settings, scale)
     except InvalidInput as error:
         if error.field not in JsonRows.model_fields:  # Then its advice is for files too.
             error.field, error.advice = "rows", ""
         raise
-    read_as = ReadAs(
-        format="rows",
-        text_column="text",
-        label_column="label",
-        target_column=None if corpus.inputs.row_targets is None else "target",
-        id_column=None if corpus.ids is None else "id",
+
+
+def _read(
+    tables: list[Table], options: ReadOptions, settings: Settings, scale: Scale | None
+) -> Reading:
+    if options.label_columns and (options.label_column or options.labeller_column):
+        advice = "Use $label_columns without $label_column and $labeller_column."
+        raise InvalidInput("The labels are named in two ways.", advice, field="label_columns")
+    if scale is not None:
+        options = options.model_copy(update={"labels": [*scale.labels], "ordered": scale.ordered})
+    rows = Gathered(options, settings)
+    read_as = next(iter([rows.add(table).read_as() for table in tables]))
+    # A label to leave out that no row has may be the new name of one.
+    unmet = rows.dropped - set(rows.found)
+    if old_names := {old for old, new in rows.renames.items() if new in unmet} - rows.dropped:
+        options = options.model_copy(update={"drop_labels": [*rows.dropped, *old_names]})
+        return _read(tables, options, settings, scale)
+    read_as = read_as.model_copy(
+        update=options.model_dump(include={"where", "limit"})
+        | {"label_map": rows.renames, "drop_labels": sorted(rows.dropped)}
+        | {"language_detected": options.language is None}
     )
-    columns = list(filter(None, ["text", "label", read_as.target_column, read_as.id_column]))
-    return Reading(
-        _snapshot(corpus),
-        read_as,
-        kept.skipped,
-        audit(_snapshot(corpus), read_as, kept.skipped),
-        columns,
-    )
-
-
-def _json_record(number: int, row: JsonRow) -> Record:
-    text, label = cell_text(row.get("text")), cell_text(row.get("label"))
-    target = aliases(cell_text(row.get("target")))
-    return number, text, label, target, row_id(cell_text(row.get("id")), number)
-
-
-def _open(
-    files: Sequence[Upload], labels_file: Upload | None, options: ReadOptions, settings: Settings
-) -> list[Table]:
-    if not files:
-        raise InvalidInput("Send the corpus as `file`.", field="file")
-    if len(files) == 1 and labels_file is None and options.file_labels is None:
-        return [open_table(files[0], options, settings, min_columns=2)]
-
-    file_labels = split_list(options.file_labels)
-    if labels_file is not None and (len(files) > 1 or file_labels):
-        raise InvalidInput(
-            "`labels_file` goes with one `file` and without `file_labels`.", field="labels_file"
-        )
-    if labels_file is None and len(file_labels) != len(files):
-        raise InvalidInput(
-            f"`file_labels` must give one label for each file, in order: it has {len(file_labels)} "
-            f"for {len(files)}. Tables are sent one at a time.",
-            field="file_labels",
-            files=[file.name for file in files],
-        )
-    for field in _TABLE_FIELDS:
-        if getattr(options, field) is not None:
-            raise InvalidInput(
-                f"`{field}` is for tables. With `labels_file` or `file_labels` a line is a text.",
-                field=field,
-            )
-    texts: list[TextFile] = []
-    for upload in [*files, *filter(None, [labels_file])]:
-        file = unpack(upload, settings, taken=sum(len(text.data) for text in texts))
-        texts.append(as_text(file, options.encoding, settings))
-    if labels_file is not None:
-        return [paired_table(*texts)]
-    return list(map(one_label_table, texts, [file.name for file in files], file_labels))
-
-
-def _read_table(table: Table, options: ReadOptions, kept: KeptRows) -> ReadAs:
-    if not table.sample:
-        raise InvalidInput(
-            "The file has a header but no rows.", field="file", columns=table.columns
-        )
-    columns = Columns(table, options.named_labels())
-    text = columns.claim(options.text_column, "text_column")
-    label = columns.claim(options.label_column, "label_column")
-    target = columns.claim(options.target_column, "target_column")
-    ids = columns.claim(options.id_column, "id_column")
-    text = columns.infer_text() if text is None else text
-    label = columns.infer_label() if label is None else label
-    ids = columns.infer_id() if ids is None else ids
-    tested, wanted = _condition(options.where, columns)
-
-    def records() -> Iterator[Record]:
-        picks = [text if pick is None else pick for pick in (text, label, target, ids, tested)]
-        matched = False
-        others: dict[str, str] = {}
-        for line, cells in table.read(picks):
-            if tested is None or (key := _compared(cells[4])) == wanted:
-                matched = True
-                about = () if target is None else aliases(cells[2])
-                yield (
-                    line,
-                    cells[0],
-                    cells[1],
-                    about,
-                    None if ids is None else row_id(cells[3], line),
-                )
-            elif not matched and len(others) < _MOST_VALUES:
-                others.setdefault(key[:40], cells[4][:40])
-        if tested is not None and not matched:
-            raise _no_match(wanted, others)
-
-    for line in table.above_header:
-        kept.skip("above the header", line)
-    kept.extend(records(), (table.columns[text], table.columns[label]))
-    kept.drop_summaries()
-    return table.read_with(
-        text_column=text, label_column=label, target_column=target, id_column=ids
-    )
-
-
-def _condition(where: str | None, columns: Columns) -> tuple[int | None, str]:
-    if where is None:
-        return None, ""
-    name, equals, value = where.partition("=")
-    if not equals:
-        raise InvalidInput("`where` must read `column=value`.", field="where")
-    return columns.find(name, "where"), _compared(value)
-
-
-def _compared(value: str) -> str:
-    """Case and spacing do not count, and `5.0` is `5`. But the version 1.10 is not 1.1."""
-    return plain_id(folded(value))
-
-
-def _no_match(wanted: str, values: dict[str, str]) -> InvalidInput:
-    """`values` are the column's, as written, under the keys that they are compared by."""
-    keys = dict.fromkeys([*get_close_matches(wanted[:40], values), *values])
-    shown = [values[key] for key in islice(keys, 20)]
-    return InvalidInput(
-        f"No row matches `where`. That column has: {', '.join(shown)}"
-        f"{', …' if len(values) > len(shown) else '.'}",
-        field="where",
-        candidates=shown,
-    )
-
-
-def _corpus(
-    kept: KeptRows,
-    labels: Sequence[RawLabel] | None,
-    target: object,
-    language: str,
-    settings: Settings,
-) -> Corpus:
-    if not kept.texts:
-        why = "".join(
-            f" Skipped, {entry.reason}: {entry.count:,}." for entry in kept.skipped.reasons
-        )
-        raise InvalidInput(f"There are no rows with both a text and a label.{why}", field="file")
+    found, columns = commonest(rows.found), tables[0].columns
     try:
-        gone = kept.dropped | set(kept.renames)
-        scale, positions = encode(kept.labels, labels, max_labels=settings.max_labels, dropped=gone)
-    except LabelOutsideScale as error:
-        line = kept.lines[error.position]
-        raise InvalidInput(
-            f"Line {line:,}: {error.detail}", field=error.field, line=line, **error.facts
-        ) from error
-    if positions.min() == positions.max():
-        raise InvalidInput(
-            f"There is only one label, '{kept.labels[0]}'; a comparison needs two or more.",
-            "Check $label_column, and any $where, $limit or $drop_labels.",
-            field="label_column",
-            label_counts={kept.labels[0]: len(positions)},
-        )
-    inputs = Texts(
-        kept.texts, kept.targets if any(kept.targets) else None, split_list(target), language
+        scale, labels = _encode(rows, options, settings, read_as, adding=scale is not None)
+    except InvalidInput as error:
+        if "label_counts" in error.facts and error.field == "labels" and read_as.format != "rows":
+            error.advice += " $drop_labels leaves rows out, and $label_map merges labels."
+        error.facts |= {"columns": columns, "read_as": read_as.model_dump(), "found_labels": found}
+        raise
+    language = options.language or detect_language(rows.texts)
+    targets = rows.targets if any(rows.targets) else None
+    labellers = tuple(rows.labellers) or (FILE_LABELLER,)
+    snapshot = Snapshot(
+        Texts(rows.texts, targets, split_list(options.target), language),
+        scale,
+        LabelRecords(labellers, np.asarray(rows.label_rows), np.asarray(rows.given_by), labels),
+        rows.ids if any(rows.ids) else None,
+        rows.fields,
     )
-    return Corpus(inputs, positions, scale, kept.ids if any(kept.ids) else None)
+    unmet = (unmet - set(rows.renames.values())) | (set(rows.renames) - set(rows.found))
+    count = rows.file_row_count
+    return Reading(
+        snapshot,
+        read_as,
+        rows.skipped,
+        audit(snapshot, read_as, rows.skipped, unmet),
+        columns,
+        found,
+        labelled_at_random=options.labelled_at_random,
+        origin=Origin(count, np.asarray(rows.places)) if count and count > len(snapshot) else None,
+    )
+
+
+def _encode(
+    rows: Gathered, options: ReadOptions, settings: Settings, read_as: ReadAs, *, adding: bool
+) -> tuple[Scale, Labels]:
+    listed = split_list(options.labels) or None
+    if not rows.texts:
+        why = "".join(f" Skipped, {x.reason}: {x.count:,}." for x in rows.skipped.reasons)
+        raise InvalidInput(f"There are no rows with a text.{why}", field="file")
+    if not rows.labels and listed is None:
+        raise _no_labels(read_as)
+    try:
+        scale, labels = encode(
+            rows.labels,
+            listed,
+            max_labels=settings.max_labels,
+            dropped=rows.dropped | set(rows.renames),
+            ordered=options.ordered,
+        )
+    except LabelOutsideScale as error:
+        line = error.facts["line"] = rows.label_lines[error.position]
+        error.cause = f"Line {line:,}: {error.cause}"
+        raise
+    except InvalidInput as error:
+        if error.code == "no_order":
+            error.advice += " If the labels have no order, set $ordered to false."
+        raise
+    all_labelled = len(set(rows.label_rows)) == len(rows.texts) if len(set(rows.labels)) < 2 else 0
+    if len(scale) < 2 or (all_labelled and not adding):
+        raise InvalidInput(
+            f"There is only one label, '{(rows.labels or scale.labels)[0]}'; a comparison needs "
+            "two or more.",
+            "Check $label_column, and any $where, $limit or $drop_labels. If rows are still to be "
+            "labelled, give the whole scale in $labels.",
+            code="one_label",
+            field="label_column",
+            label_counts={label: len(rows.labels) for label in rows.labels[:1]},
+        )
+    if listed is None and options.ordered:
+        refuse_doubtful_numbers(rows.labels)
+    return scale, labels
+
+
+def _no_labels(read_as: ReadAs) -> InvalidInput:
+    advice = "To label the texts here, give the scale in $labels."
+    if read_as.format != "rows":
+        advice += " If a column does hold labels, name it in $label_column."
+    if read_as.format == "lines" or (read_as.delimiter and read_as.header_row == 0):
+        advice += " If the columns were not told apart, give $delimiter."
+        advice += " Labels may also come in $labels_file or $file_labels."
+    return InvalidInput("No row has a label.", advice, code="no_labels", field="labels")

@@ -1,26 +1,21 @@
 """CSV, TSV and their kin: which delimiter, and whether quotes are quoting or plain text."""
 
-import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.util import find_spec, module_from_spec
 from itertools import dropwhile, islice
-from typing import TYPE_CHECKING
+from typing import Any
 
 from sentikappa.errors import InvalidInput, TooLarge
 from sentikappa.reading.grid import grid_table
-from sentikappa.reading.names import is_known_name, looks_like_label
+from sentikappa.reading.names import LONGEST_NAME, is_known_name, looks_like_label
 from sentikappa.reading.options import FileOptions
-from sentikappa.reading.rows import check_row_count
-from sentikappa.reading.table import ReadAs, Row, Table
-from sentikappa.reading.upload import TextFile, line_ends
+from sentikappa.reading.table import ReadAs, Row, Table, first_rows
+from sentikappa.reading.upload import TextFile, check_row_count, line_ends
 from sentikappa.settings import Settings
-
-if TYPE_CHECKING:
-    from _csv import Reader
-
-csv.field_size_limit(2**31 - 1)
 
 _CANDIDATES = "\t|;,"
 """Rarest in prose first, which settles a last tie."""
@@ -28,18 +23,35 @@ _ALWAYS_QUOTED = ",;"
 _SPELT_OUT = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 _SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?\1*\s*', re.IGNORECASE)
 _LINE_END = re.compile(r"\r\n?|\n")
+_ESCAPED = re.compile(r'\\([\\"])')
 _TOP_LINES = 400
-_MOST_DELIMITERS_A_LINE = 1_000_000
+_LONGEST_LINE, _MOST_CUTS = 2**24, 500_000
+_MANY_LINES = 20
+
+
+def _own_csv_module() -> Any:
+    """The limit on a cell's length belongs to the module, and the user's copy must keep its own."""
+    spec: Any = find_spec("_csv")
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(_LONGEST_LINE)
+    return module
+
+
+_csv = _own_csv_module()
 
 
 class _BrokenQuotes(InvalidInput):
-    def __init__(self, line: int) -> None:
-        super().__init__(
-            f"A quote in the row starting on line {line:,} never closes, or closes in the middle "
-            'of a cell. Put the whole text in double quotes, and write each quote inside it as "".',
-            field="file",
-            line=line,
-        )
+    code = "broken_quotes"
+
+
+def _quote_error(line: int, kind: type[InvalidInput] = _BrokenQuotes) -> InvalidInput:
+    return kind(
+        f"A quote in the row starting on line {line:,} never closes, or closes in the wrong place.",
+        'Put the whole text in double quotes, and write each quote inside it as "".',
+        field="file",
+        line=line,
+    )
 
 
 @dataclass(frozen=True)
@@ -48,71 +60,115 @@ class _Dialect:
     quoting: bool = True
     spaced: bool = False
     """A space follows each delimiter, as in `text, label`."""
+    backslashes: bool = False
+    """A quote inside quotes follows a backslash, as Spark writes it."""
 
     def rows(self, lines: Iterable[str]) -> Iterator[Row]:
-        reader = self._reader(lines)
-        line = 1
+        reader, separator = self.reader(lines), self.delimiter + " " * self.spaced
+        line, row_count, has_paragraphs = 1, 0, False
+        lists: list[int] = []
         try:
             for cells in reader:
-                if reader.line_num > line and _swallowed_rows(cells, self.delimiter):
-                    raise _BrokenQuotes(line)
+                if reader.line_num > line:
+                    inner = _LINE_END.split(separator.join(cells))
+                    pieces = [part.split(separator) for part in inner if part]
+                    whole = [part for part in pieces if len(part) >= len(cells)]
+                    if _are_rows(whole, cells, len(pieces)):
+                        raise _quote_error(line)
+                    if len(whole) == len(inner) >= _MANY_LINES:
+                        lists.append(line)
+                    else:
+                        has_paragraphs = True
                 yield line, cells
-                line = reader.line_num + 1
-        except csv.Error as error:
-            raise _BrokenQuotes(line) from error
+                line, row_count = reader.line_num + 1, row_count + 1
+        except _csv.Error as error:
+            raise _quote_error(line) from error
+        # With no other column to tell by: many lines in one cell, where texts have one line each.
+        if lists and not has_paragraphs and row_count > _MANY_LINES * len(lists):
+            raise _quote_error(lists[0], InvalidInput)
 
-    def count_filled(self, lines: Iterable[str], most: int) -> int:
-        """How many rows have content, up to `most`. Several times quicker than `rows`."""
-        filled = filter(str.strip, map("".join, self._reader(lines)))
-        try:
-            return sum(map(bool, islice(filled, most)))
-        except csv.Error:
-            return 0  # `rows` will name the line.
-
-    def _reader(self, lines: Iterable[str]) -> "Reader":
-        return csv.reader(
+    def reader(self, lines: Iterable[str], *, strict: bool = True) -> Any:
+        return _csv.reader(
             self._guarded(lines),
             delimiter=self.delimiter,
-            quoting=csv.QUOTE_MINIMAL if self.quoting else csv.QUOTE_NONE,
+            quoting=_csv.QUOTE_MINIMAL if self.quoting else _csv.QUOTE_NONE,
             skipinitialspace=self.spaced,
-            strict=True,
+            strict=strict,
         )
+
+    def parses(self, lines: Iterable[str]) -> bool:
+        try:
+            deque(self.rows(lines), maxlen=0)
+        except _BrokenQuotes:
+            return False
+        return True
 
     def _guarded(self, lines: Iterable[str]) -> Iterator[str]:
         for number, line in enumerate(lines, 1):
-            most = _MOST_DELIMITERS_A_LINE
-            if len(line) > most and line.count(self.delimiter) > most:
-                raise TooLarge(f"Line {number:,} has over {most:,} cells.", field="file")
+            if len(line) > _MOST_CUTS and (
+                len(line) > _LONGEST_LINE or line.count(self.delimiter) > _MOST_CUTS
+            ):
+                raise TooLarge(f"Line {number:,} is over the limit for one row.", field="file")
+            if self.backslashes:
+                line = _ESCAPED.sub(lambda found: found[1].replace('"', '""'), line)
             yield "" if number == 1 and _SEP_LINE.fullmatch(line) else line
+
+
+def _are_rows(lines: list[list[str]], cells: Sequence[str], line_count: int) -> bool:
+    """Whether a row of several lines is really several rows, between two stray quotes.
+
+    Then, in some other column, nearly every line has a value like the one that the row has.
+    """
+    broken = next(at for at, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
+    for at, own in enumerate(cells):
+        if at != broken and len(lines) > 1:
+            place = at if at < broken else at - len(cells)
+            found = Counter(pieces[place] for pieces in lines) - Counter([own])
+            alike = sum(n for value, n in found.items() if _is_like(value, own, repeats=n > 1))
+            if (alike or found[""] > 3) and alike + found[""] >= 0.8 * (line_count - 1):
+                return True
+    return False
+
+
+def _is_like(value: str, own: str, *, repeats: bool) -> bool:
+    """What follows a comma in prose starts with a space, or is a number's last three digits."""
+    if not value or value[0] == " " or len(value) > LONGEST_NAME:
+        return False
+    if len(value) == 3 and value.isdigit() and len(own) < 2:
+        return False
+    same_shape = re.sub(r"\d+", "0", value) == re.sub(r"\d+", "0", own)
+    return same_shape or repeats or (looks_like_label(value) and (not own or looks_like_label(own)))
 
 
 def delimited_table(
     file: TextFile, delimiter: str, options: FileOptions, settings: Settings
 ) -> Table:
-    top = _top_lines(file)
-    cut = [line for line in top if delimiter in line]
+    cut = [line for line in _top_lines(file) if delimiter in line]
     spaced = (
         delimiter != " "
         and any(line.count(delimiter) == line.count(f"{delimiter} ") for line in cut[:1])
         and all(f"{delimiter} " in line or f'{delimiter}"' in line for line in cut)
     )
-    dialect = _Dialect(delimiter, spaced=spaced)
-    if delimiter not in _ALWAYS_QUOTED and b'"' in file.data:
-        try:
-            deque(dialect.rows(file.open()), maxlen=0)
-        except _BrokenQuotes:
-            dialect = replace(dialect, quoting=False)
+    usual = _Dialect(delimiter, spaced=spaced)
+    dialects = [usual, replace(usual, backslashes=True)] if b'\\"' in file.data else [usual]
+    dialect = last_resort = replace(usual, quoting=delimiter in _ALWAYS_QUOTED)
+    if dialects != [last_resort]:
+        unquoted = b'"' not in file.data
+        dialect = next((d for d in dialects if unquoted or d.parses(file.open())), last_resort)
     read_as = ReadAs(
         format="tsv" if delimiter == "\t" else "csv",
         encoding=file.encoding,
         delimiter=delimiter,
         quoting=dialect.quoting,
     )
-    table = grid_table(lambda: dialect.rows(file.open()), read_as, options)
+    table = grid_table(lambda: dialect.rows(file.open()), read_as, options, len(file.data))
     if options.takes_every_row() and line_ends(file.data) >= settings.max_rows:
+        # Counting is several times quicker than reading, which will name any broken line.
         above = table.read_as.header_row or 0
-        count = dialect.count_filled(file.open(), above + settings.max_rows + 1)
-        check_row_count(count - above, settings)
+        filled = filter(str.strip, map("".join, dialect.reader(file.open())))
+        with suppress(_csv.Error):
+            count = sum(map(bool, islice(filled, above + settings.max_rows + 1)))
+            check_row_count(count - above, settings)
     return table
 
 
@@ -124,7 +180,9 @@ def stated_delimiter(file: TextFile, options: FileOptions) -> str | None:
     delimiter = _SPELT_OUT.get(options.delimiter.lower(), options.delimiter)
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise InvalidInput(
-            "`delimiter` must be `tab` or one character, other than a quote.", field="delimiter"
+            "That cannot be a delimiter.",
+            "$delimiter must be the word tab, or one character other than a quote.",
+            field="delimiter",
         )
     return delimiter
 
@@ -133,35 +191,23 @@ def likeliest_delimiter(file: TextFile, options: FileOptions) -> str | None:
     """The one that cuts the first rows most evenly, and leaves names or labels as cells."""
     top = _top_lines(file)
     scores = {delimiter: _score(top, delimiter, options) for delimiter in _CANDIDATES}
-    best = max(scores, key=lambda mark: (scores[mark], _quotes_close(top, mark)))
+    # Quotes do not close for a character that only stands inside quoted cells.
+    best = max(scores, key=lambda mark: (scores[mark], _Dialect(mark).parses(top[:20])))
     return best if scores[best] else None
 
 
-def _quotes_close(lines: list[str], delimiter: str) -> bool:
-    """They do not for a character that only stands inside quoted cells."""
-    try:
-        list(islice(csv.reader(lines, delimiter=delimiter, strict=True), 20))
-    except csv.Error:
-        return False
-    return True
-
-
 def _top_lines(file: TextFile) -> list[str]:
-    """The first lines with content, past any comments or `sep=` line."""
-    lines = list(islice(filter(str.strip, file.open()), _TOP_LINES))
+    """The first lines with content, past any comments or `sep=` line; of long ones, the ends."""
+    ends = (line if len(line) < 20_000 else line[:10_000] + line[-10_000:] for line in file.open())
+    lines = [line for _, (line,) in first_rows((0, [line]) for line in ends)[:_TOP_LINES]]
     rest = dropwhile(lambda line: line.startswith("#") or _SEP_LINE.fullmatch(line), lines)
     return list(rest) or lines
 
 
 def _score(lines: list[str], delimiter: str, options: FileOptions) -> float:
-    quotings = (
-        [csv.QUOTE_MINIMAL] if delimiter in _ALWAYS_QUOTED else [csv.QUOTE_MINIMAL, csv.QUOTE_NONE]
-    )
-    labels = options.named_labels()
-    starts = [line if len(line) < 100_000 else line[:50_000] + line[-50_000:] for line in lines]
-    best = 0.0
-    for quoting in quotings:
-        rows = list(csv.reader(starts, delimiter=delimiter, quoting=quoting))  # type: ignore[arg-type]
+    labels, best = options.named_labels(), 0.0
+    for quoting in {True, delimiter in _ALWAYS_QUOTED}:
+        rows = list(_Dialect(delimiter, quoting).reader(lines, strict=False))
         cut = [cells for cells in rows if len(cells) > 1]
         if not cut or 3 * len(cut) < len(rows):
             continue
@@ -171,16 +217,3 @@ def _score(lines: list[str], delimiter: str, options: FileOptions) -> float:
         if even > 0.5 or labelled > len(rows) / 3 or named > 1:
             best = max(best, even + labelled / len(rows) / 2 + min(named, 2) ** 2 / 8)
     return best
-
-
-def _swallowed_rows(cells: Sequence[str], delimiter: str) -> bool:
-    """Whether a cell of several lines is really several rows, between two stray quotes.
-
-    Then each of its lines has a label, just where the row as a whole has one.
-    """
-    broken = next(at for at, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
-    lines = [line.split(delimiter) for line in _LINE_END.split(delimiter.join(cells)) if line]
-    if len(lines) < 2 or any(len(pieces) < len(cells) for pieces in lines):
-        return False
-    places = (at if at < broken else at - len(cells) for at in range(len(cells)) if at != broken)
-    return any(all(looks_like_label(pieces[at]) for pieces in lines) for at in places)

@@ -1,4 +1,8 @@
-"""Which format a file is in. Its content decides; its name only settles doubts."""
+"""From any source to a table. A file's content decides its format; its name only settles doubts."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any, TypeAlias
 
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.delimited import delimited_table, likeliest_delimiter, stated_delimiter
@@ -7,21 +11,45 @@ from sentikappa.reading.lines import lines_table
 from sentikappa.reading.names import is_plain_name
 from sentikappa.reading.options import FileOptions
 from sentikappa.reading.parquet import is_parquet, parquet_table
-from sentikappa.reading.table import Table
-from sentikappa.reading.upload import TextFile, Upload, as_text, unpack
+from sentikappa.reading.records import frame_table, records_table
+from sentikappa.reading.table import ReadAs, Table
+from sentikappa.reading.tools import fasttext_table, own_export
+from sentikappa.reading.upload import TextFile, Unpacked, Upload, as_text, as_upload, unpack
 from sentikappa.reading.workbook import workbook_table
 from sentikappa.settings import Settings
 
+Source: TypeAlias = str | PathLike[str] | Upload | Sequence[Mapping[str, Any]] | Any
+"""A path, an upload, a list of dicts or of texts, or a pandas or Polars frame."""
+
+_TABLE_SUFFIXES = (".csv", ".tsv")
+
+
+def is_file(source: Source) -> bool:
+    return isinstance(source, str | PathLike | Upload)
+
 
 def open_table(
-    upload: Upload, options: FileOptions, settings: Settings, *, min_columns: int
+    source: Source, options: FileOptions, settings: Settings, *, min_columns: int
 ) -> Table:
     """With `min_columns=1`, a text file may also be one value a line."""
-    file = unpack(upload, settings)
+    if is_file(source):
+        table = own_export(_file_table(source, options, settings, min_columns))
+    elif isinstance(source, list | tuple):
+        read_as, size = ReadAs(format="frame"), settings.max_request_bytes
+        table = records_table(lambda: enumerate(source, 1), read_as, options, settings, size)
+    else:
+        table = frame_table(source)
+    if not table.sample:
+        raise InvalidInput("There is a header but no rows.", field="file", columns=table.columns)
+    return table
+
+
+def _file_table(source: Any, options: FileOptions, settings: Settings, min_columns: int) -> Table:
+    file = unpack(as_upload(source, settings), settings)
     if file.workbook:
-        return workbook_table(file.data, file.workbook, options, settings, min_columns=min_columns)
+        return workbook_table(file, options, settings, min_columns=min_columns)
     if options.sheet is not None:
-        raise InvalidInput("`sheet` was sent, but the file is not a workbook.", field="sheet")
+        raise InvalidInput("The file is not a workbook.", "Leave out $sheet.", field="sheet")
     if is_parquet(file.data):
         return parquet_table(file.data, settings)
     text = as_text(file, options.encoding, settings)
@@ -29,32 +57,25 @@ def open_table(
         return delimited_table(text, delimiter, options, settings)
     if looks_like_json(text, file.suffix):
         return json_table(text, options, settings)
+    if table := fasttext_table(text):
+        return table
     delimiter = likeliest_delimiter(text, options)
-    if min_columns == 1:
-        return _table_or_lines(text, delimiter, file.suffix, options, settings)
-    if delimiter is None:
-        if not any(map(str.strip, text.open())):
-            raise InvalidInput("The file is empty.", field="file")
-        raise InvalidInput(
-            "No comma, semicolon, tab or | divides the file into a text and a label. Send its "
-            "`delimiter`; or, for one text a line, `labels_file` or `file_labels`.",
-            field="delimiter",
-        )
+    if delimiter is None or (min_columns == 1 and not _is_table(text, delimiter, file, options)):
+        if file.suffix in _TABLE_SUFFIXES:  # One column, whose quotes are honoured.
+            return delimited_table(text, "\t", options, settings)
+        return lines_table(text, options)
     return delimited_table(text, delimiter, options, settings)
 
 
-def _table_or_lines(
-    text: TextFile, delimiter: str | None, suffix: str, options: FileOptions, settings: Settings
-) -> Table:
+def _is_table(text: TextFile, delimiter: str, file: Unpacked, options: FileOptions) -> bool:
     """Prose is full of commas, so they make a table only on further evidence."""
-    named_as_table = suffix in (".csv", ".tsv")
-    first = next(filter(str.strip, text.open()), "")
-    if delimiter is not None and not is_plain_name(first.strip().strip('"')):
-        has_header = any(is_plain_name(cell.strip().strip('"')) for cell in first.split(delimiter))
-        stated = options.header_row or options.named_columns()
-        if named_as_table or has_header or stated or delimiter == "\t":
-            return delimited_table(text, delimiter, options, settings)
-    if named_as_table:
-        # One column, whose quotes are honoured.
-        return delimited_table(text, "\t", options, settings)
-    return lines_table(text, options)
+    first = next(filter(str.strip, text.open()), "")[:100_000]
+    if is_plain_name(first.strip().strip('"')):
+        return False
+    return bool(
+        file.suffix in _TABLE_SUFFIXES
+        or delimiter == "\t"
+        or options.header_row
+        or options.named_columns()
+        or any(is_plain_name(cell.strip().strip('"')) for cell in first.split(delimiter))
+    )

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
 
 from sentikappa.core.labels import is_number, label_key
 from sentikappa.errors import InvalidInput
@@ -14,58 +13,71 @@ from sentikappa.reading.names import (
     looks_like_label,
 )
 from sentikappa.reading.options import FileOptions
-from sentikappa.reading.table import SAMPLE_ROWS, ReadAs, Row, Table, check_width
+from sentikappa.reading.table import ReadAs, Row, Table, check_shape, first_rows
+from sentikappa.reading.tools import survey_header
 
+ABOVE_HEADER = "above the header"
 _HEADER_WITHIN = 200
 
 
-def grid_table(rows: Callable[[], Iterator[Row]], read_as: ReadAs, options: FileOptions) -> Table:
+def grid_table(
+    rows: Callable[[], Iterator[Row]], read_as: ReadAs, options: FileOptions, byte_count: int
+) -> Table:
     start = options.header_row or 0
-    top: list[Row] = []
-    for line, cells in islice(
-        (row for row in rows() if row[0] >= start and _filled(row[1])), SAMPLE_ROWS
-    ):
-        check_width(len(cells))
-        top.append((line, cells))
+    top = first_rows(row for row in rows() if row[0] >= start)
     if start and (not top or top[0][0] != start):
-        raise InvalidInput(
-            f"`header_row` is {start}, but no row starts on that line.", field="header_row"
-        )
+        cause = f"No row starts on line {start:,}."
+        raise InvalidInput(cause, "Check $header_row.", field="header_row")
     if not top:
         raise InvalidInput("The file is empty.", field="file")
 
-    above: list[int] = []
-    if options.header_row is None:
-        place, above = _HeaderSearch(top, options).run()
-    else:
-        place = 0 if start else None
-    header_line, header = (0, ()) if place is None else top[place]
-    body = [cells for line, cells in top if line > header_line]
+    skipped: list[tuple[str, int]] = []
+    header: Sequence[str] = ()
+    header_line = last_header_line = 0
+    if options.header_row != 0 and (survey := survey_header([cells for _, cells in top[:3]])):
+        read_as = read_as.model_copy(update={"tool": survey.tool})
+        header, header_line, last_header_line = survey.names, top[0][0], top[survey.height - 1][0]
+        skipped = [("further header row", line) for line, _ in top[1 : survey.height]]
+    elif options.header_row != 0:
+        place, above = (0, []) if start else _HeaderSearch(top, options).run()
+        skipped = [(ABOVE_HEADER, line) for line in above]
+        if place is not None:
+            header_line, header = top[place]
+            last_header_line = header_line
+    body = [cells for line, cells in top if line > last_header_line]
     # In delimited text, a cell past the last column is a piece of a text that was cut in two.
     delimiter = read_as.delimiter
     if delimiter is None:
         width = max(map(len, [header, *body]))
     else:
+        header = ["", *header] if _has_row_names(len(header), body) else header
         width = len(header) or Counter(map(len, body)).most_common(1)[0][0]
-    names = _padded(header, width)
-    columns = [name.strip() or str(position) for position, name in enumerate(names, 1)]
+    columns = [name.strip() or str(at) for at, name in enumerate(_padded(header, width), 1)]
 
-    def read(picks: Sequence[int]) -> Iterator[Row]:
+    def even_rows() -> Iterator[Row]:
+        uneven = 0
         for line, cells in rows():
-            if line <= header_line:
+            if line <= last_header_line:
                 continue
             if len(cells) != width:
                 if delimiter is not None and _overflows(cells, width):
                     raise _too_many_cells(line, len(cells), width, delimiter)
-                cells = _padded(cells, max(picks) + 1)
-            picked = [cells[pick] for pick in picks]
-            # In a lone column a blank line holds a place, as an answer not given does.
-            if picked[0].strip() or width == 1 or "".join(cells).strip():
-                yield line, picked
+                uneven += 1
+                check_shape(width, uneven, byte_count)
+                cells = _padded(cells, width)
+            yield line, cells
 
-    sample = [_padded(cells, width)[:width] for cells in body]
     read_as = read_as.model_copy(update={"header_row": header_line})
-    return Table(read_as, columns, sample, read, above)
+    return Table(read_as, columns, even_rows, skipped=skipped)
+
+
+def _has_row_names(width: int, body: list[Sequence[str]]) -> bool:
+    """R writes each row's name before it, under no header."""
+    return (
+        all(len(cells) == width + 1 > 1 and not cells[1].startswith(" ") for cells in body)
+        and len({cells[0] for cells in body if " " not in cells[0]}) == len(body) > 1
+        and any(cells[-1] for cells in body)
+    )
 
 
 def _filled(cells: Sequence[str]) -> int:
@@ -73,7 +85,7 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 def _padded(cells: Sequence[str], width: int) -> Sequence[str]:
-    return [*cells, *[""] * (width - len(cells))]
+    return [*cells[:width], *[""] * (width - len(cells))]
 
 
 def _overflows(cells: Sequence[str], width: int) -> bool:
@@ -88,9 +100,20 @@ def _overflows(cells: Sequence[str], width: int) -> bool:
 def _too_many_cells(line: int, found: int, width: int, delimiter: str) -> InvalidInput:
     return InvalidInput(
         f"Line {line:,} has {found} cells where the table has {width} columns. A text that holds "
-        f"{delimiter!r} must stand in double quotes. If that is not the file's delimiter, send "
-        "`delimiter`.",
+        f"{delimiter!r} must stand in double quotes.",
+        "If that is not the file's delimiter, give $delimiter.",
+        code="too_many_cells",
         field="delimiter",
+        line=line,
+    )
+
+
+def unsure_header(line: int, cell: str) -> InvalidInput:
+    return InvalidInput(
+        f"Line {line:,}, with '{cell[:LONGEST_NAME]}', may be a header or a row.",
+        f"Set $header_row to {line}, or to 0 if the file has no header.",
+        code="unsure_header",
+        field="header_row",
         line=line,
     )
 
@@ -146,14 +169,7 @@ class _HeaderSearch:
             lengths = [len(cell.split()) for cell in cells]
             if max(lengths) <= 2 or any("?" in cell or len(cell.split()) > 2 for cell in odd):
                 return place
-            line = self.top[place][0]
-            raise InvalidInput(
-                f"Line {line:,} may be a header, or a row with the unusual value "
-                f"'{odd[0][:LONGEST_NAME]}'. Send `header_row={line}`, or `header_row=0` if the "
-                "file has no header.",
-                field="header_row",
-                line=line,
-            )
+            raise unsure_header(self.top[place][0], odd[0])
         return None
 
     def _names(self, cells: Sequence[str]) -> int:

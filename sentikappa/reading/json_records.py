@@ -2,182 +2,202 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from sentikappa.errors import InvalidInput, TooLarge
-from sentikappa.reading.grid import grid_table
 from sentikappa.reading.options import FileOptions
-from sentikappa.reading.rows import check_row_count
-from sentikappa.reading.table import SAMPLE_ROWS, ReadAs, Row, Table, cell_text, check_width
-from sentikappa.reading.upload import TextFile
+from sentikappa.reading.records import Records, records_table
+from sentikappa.reading.table import MAX_COLUMNS, ReadAs, Table, cell_text, check_shape
+from sentikappa.reading.upload import TextFile, check_row_count
 from sentikappa.settings import Settings
-
-_Records = Iterator[tuple[int, Any]]
-_Path = tuple[str, ...]
 
 _START = re.compile(
     r'\s*(?:\{\s*"[^\n]*?"\s*:|\[\s*(?:\{|\[\s*["\d-]|"[^\n]*?"\s*[,\]]|(?:[\d.-]+|null),|\]\s*$))'
 )
 # Never inside a string: there the quote would be a closing one, which no letter can follow.
 _OBJECT = re.compile(rb'\{\s*"\w')
-_SPACE = re.compile(r"\s*")
-_GAP = re.compile(r"[\s,]*")
-# Numbers stay as they were written, so long ids keep their digits.
-_DECODER = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
-)
-_DEEPEST_COLUMN = 3
-_BRACKETS_PER_ROW = 10
+_TOKEN = re.compile(r"[^\s,:]")
+_CUT_SHORT = re.compile(r'"(?:[^"\\]|\\.)*+\\?\Z|.{0,12}\Z', re.DOTALL)
+_DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
+_CHUNK, _MOST_VALUES_A_ROW = 2**18, 500_000
 
 
 def looks_like_json(file: TextFile, suffix: str) -> bool:
     start = file.open().read(4096)
     if suffix in (".json", ".jsonl", ".ndjson"):
-        return start.lstrip().startswith(("[", "{"))
+        return re.search(r"^\s*[\[{]", start, re.MULTILINE) is not None
     return _START.match(start) is not None
 
 
 def json_table(file: TextFile, options: FileOptions, settings: Settings) -> Table:
-    if file.data.count(b"{") + file.data.count(b"[") > settings.max_rows * _BRACKETS_PER_ROW:
-        raise TooLarge(
-            f"The JSON holds too many objects; the limit is {settings.max_rows:,} rows.",
-            field="file",
-        )
-    by_line = _is_json_lines(file)
+    scanner = _Scanner(file)
+    opening = scanner.peek()
+    keys = islice(scanner.members(), MAX_COLUMNS + 1) if opening in ("[", "{") else ()
+    outline = {key: _pass_over(scanner) for key in keys}
+    by_line = len(outline) <= MAX_COLUMNS and scanner.peek() != ""
     if by_line and options.takes_every_row():  # Parsing up to the limit would take long.
         check_row_count(file.data.count(b"\n{") + 1, settings)
+    if by_line:
+        records: Callable[[], Records] = partial(_values, file)
+    elif opening == "[":
+        records = partial(_array, file)
+    else:
+        records = _inside_object(file, outline, settings)
     read_as = ReadAs(format="jsonl" if by_line else "json", encoding=file.encoding)
-    records: Callable[[], _Records] = lambda: _lines(file) if by_line else _document(file)  # noqa: E731
-    top = [record for _, record in islice(records(), SAMPLE_ROWS)]
-    if not top:
-        raise InvalidInput("The JSON holds no rows.", field="file")
-    if not any(isinstance(record, dict) for record in top):
-        return grid_table(lambda: map(_as_cells, records()), read_as, options)
-
-    paths = list(dict.fromkeys(path for record in top for path in _paths(record)))
-    check_width(len(paths))
-
-    def read(picks: Sequence[int]) -> Iterator[Row]:
-        picked = [paths[pick] for pick in picks]
-        return ((line, [_cell(record, path) for path in picked]) for line, record in records())
-
-    columns = [cell_text(".".join(path)) for path in paths]
-    return Table(read_as, columns, [[_cell(row, path) for path in paths] for row in top], read)
+    return records_table(records, read_as, options, settings, len(file.data))
 
 
 def check_body_rows(body: bytes, settings: Settings) -> None:
-    """Before the slow parsing of a request whose only objects are itself and its rows."""
+    """Refuses too many rows before the slow parsing of a request made of rows and their fields."""
     if body.count(b"{") > settings.max_rows:
-        objects = islice(_OBJECT.finditer(body), settings.max_rows + 2)
-        check_row_count(sum(map(bool, objects)) - 1, settings, "rows")
+        others = 1 + body.count(b'"fields"')
+        objects = islice(_OBJECT.finditer(body), settings.max_rows + others + 1)
+        check_row_count(sum(map(bool, objects)) - others, settings, "rows")
 
 
-def _is_json_lines(file: TextFile) -> bool:
-    first, second = [*islice(filter(str.strip, file.open()), 2), "", ""][:2]
-    if not second:
-        return False
-    try:
-        _DECODER.decode(first)
-    except (ValueError, RecursionError):
-        return False
-    return True
+class _Scanner:
+    """Walks through JSON a value at a time. Parsed whole, it can take twenty times its size."""
 
+    def __init__(self, file: TextFile) -> None:
+        self._file, self._text, self._at, self.line = file.open(), "", 0, 1
 
-def _lines(file: TextFile) -> _Records:
-    for number, line in enumerate(file.open(), 1):
-        if line.strip():
+    def peek(self) -> str:
+        """The next character that is no space, comma or colon; at the end, none."""
+        while not (token := _TOKEN.search(self._text, self._at)):
+            self._move(len(self._text))
+            if not self._read_more():
+                return ""
+        self._move(token.start())
+        return token[0]
+
+    def value(self) -> Any:
+        """The value that `peek` has found."""
+        while True:
             try:
-                yield number, _DECODER.decode(line)
-            except (ValueError, RecursionError) as error:
-                raise _invalid(error, number) from error
+                value, end = _DECODER.raw_decode(self._text, self._at)
+                if len(self._text) - end > 2 or not self._read_more():  # A number may go on.
+                    self._move(end)
+                    return value
+            except json.JSONDecodeError as error:
+                if not (_CUT_SHORT.match(self._text, error.pos) and self._read_more()):
+                    self._move(min(error.pos, len(self._text.rstrip())))
+                    raise self.refusal(error.msg) from error
+            except (ValueError, ArithmeticError, RecursionError) as error:
+                raise self.refusal("It is nested too deeply, or a number is too long") from error
+
+    def members(self) -> Iterator[str]:
+        """Each key of the next object, or position in the next array. Take each one's value."""
+        close, count = "}" if self.peek() == "{" else "]", 0
+        self._at += 1
+        while self.peek() != close:
+            key = cell_text(self.value()) if close == "}" else str(count)
+            if not self.peek():
+                raise self.refusal("A bracket never closes")
+            yield key
+            count += 1
+        self._at += 1
+
+    def refusal(self, cause: str) -> InvalidInput:
+        cause = f"The JSON is not valid on line {self.line:,}. {cause}."
+        return InvalidInput(cause, field="file", line=self.line)
+
+    def _move(self, to: int) -> None:
+        self.line += self._text.count("\n", self._at, to)
+        self._at = to
+
+    def _read_more(self) -> bool:
+        rest = self._text[self._at :]
+        if sum(map(rest.count, ",[{")) > _MOST_VALUES_A_ROW:
+            raise TooLarge(f"The row on line {self.line:,} has too many values.", field="file")
+        if more := self._file.read(max(_CHUNK, len(rest) // 2)):
+            self._text, self._at = rest + more, 0
+        return bool(more)
 
 
-def _document(file: TextFile) -> _Records:
-    """An array's items come one at a time, so that they are never all in memory."""
-    text = file.open().read()
-    at = _skip(_SPACE, text, 0)
-    in_array = text.startswith("[", at)
-    at = _skip(_SPACE, text, at + in_array)
-    line, counted, number = 1, 0, 0
-    has_lines = "\n" in text.strip()
-    while at < len(text) and not (in_array and text[at] == "]"):
-        line += text.count("\n", counted, at)
-        counted = at
-        number += 1
-        try:
-            record, at = _DECODER.raw_decode(text, at)
-        except (ValueError, RecursionError) as error:
-            raise _invalid(error, getattr(error, "lineno", line)) from error
-        at = _skip(_GAP, text, at)
-        if not in_array and number == 1 and at == len(text):
-            yield from enumerate(_rows_inside(record), 1)
-        else:
-            yield line if has_lines else number, record
-    if in_array and text[at : at + 1000].strip() != "]":
-        cause = "The array never closes" if at == len(text) else "More follows the array's end"
-        raise _invalid(ValueError(cause), line + text.count("\n", counted, at))
+def _values(file: TextFile) -> Records:
+    scanner = _Scanner(file)
+    while scanner.peek():
+        yield scanner.line, scanner.value()
 
 
-def _rows_inside(whole: Any) -> list[Any]:
+def _array(file: TextFile, key: str | None = None) -> Records:
+    """The items of the document, or of its member `key`."""
+    scanner = _Scanner(file)
+    for name in scanner.members() if key is not None else ():
+        if name == key:
+            break
+        _pass_over(scanner)
+    first_line = scanner.line
+    for place in scanner.members():
+        yield scanner.line if scanner.line > first_line else int(place) + 1, scanner.value()
+    if key is None and scanner.peek():
+        raise scanner.refusal("More follows the array's end")
+
+
+def _pass_over(scanner: _Scanner) -> Any:
+    """Gives the next value, with only its first member."""
+    opening = scanner.peek()
+    if opening not in ("[", "{"):
+        return scanner.value()
+    members = ((key, scanner.value()) for key in scanner.members())
+    first = dict(islice(members, 1))
+    for _ in members:
+        pass
+    return first if opening == "{" else list(first.values())
+
+
+def _inside_object(
+    file: TextFile, outline: dict[str, Any], settings: Settings
+) -> Callable[[], Records]:
     """The rows of a document that is one object: wrapped in it, or in one of pandas's layouts."""
-    if not isinstance(whole, dict) or not whole:
-        return [whole]
-    if isinstance(whole.get("columns"), list) and isinstance(whole.get("data"), list):
-        return [whole["columns"], *whole["data"]]
-    values = list(whole.values())
+    starts = list(outline.values())
+
+    def whole_members() -> Iterator[tuple[str, Any]]:
+        scanner = _Scanner(file)
+        return ((key, scanner.value()) for key in scanner.members())
+
+    if isinstance(outline.get("columns"), list) and isinstance(outline.get("data"), list):
+        header = [name for _, name in _array(file, "columns")]
+        return lambda: enumerate(chain([header], (row for _, row in _array(file, "data"))), 1)
     arrays = [
         key
-        for key, value in whole.items()
-        if isinstance(value, list) and value and isinstance(value[0], dict | list)
+        for key, start in outline.items()
+        if isinstance(start, list) and start and isinstance(start[0], dict | list)
     ]
+    by_column = all(isinstance(start, list) for start in starts)
     if len(arrays) > 1:
-        raise InvalidInput(
-            f"The JSON holds several lists of rows ({cell_text(arrays[:10])}). Send one of them.",
-            field="file",
-        )
-    if arrays:
-        return list(whole[arrays[0]])
-    if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
-        return [dict(zip(whole, cells, strict=True)) for cells in zip(*values, strict=True)]
-    if all(isinstance(value, dict) for value in values):
-        if all(key.isdigit() for key in values[0]):
-            check_width(len(whole))
-            keys = dict.fromkeys(key for column in values for key in column)
-            return [{name: column.get(key) for name, column in whole.items()} for key in keys]
-        return [{"id": key, **row} for key, row in whole.items()]
-    return [whole]
+        cause = f"The JSON holds several lists of rows: {cell_text(arrays[:10])}."
+        raise InvalidInput(cause, "Keep one of them.", field="file")
+    if arrays and not (by_column and "text" in outline):
+        return partial(_array, file, arrays[0])
+    if not by_column and not all(isinstance(start, dict) for start in starts):
+        return partial(_values, file)
+    if by_column or all(key.isdigit() for key in starts[0]):
+        check_shape(len(outline))
+        return _transposed(file, settings)
+    return lambda: enumerate(({"id": key, **_as_row(row)} for key, row in whole_members()), 1)
 
 
-def _skip(pattern: re.Pattern[str], text: str, at: int) -> int:
-    match = pattern.match(text, at)
-    return match.end() if match else at
+def _as_row(value: Any) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {"value": value}
 
 
-def _invalid(error: Exception, line: int) -> InvalidInput:
-    cause = (
-        "It is nested too deeply"
-        if isinstance(error, RecursionError)
-        else getattr(error, "msg", error)
+def _transposed(file: TextFile, settings: Settings) -> Callable[[], Records]:
+    """Each row waits as JSON, which is far smaller than its parsed cells."""
+    scanner, names = _Scanner(file), []
+    rows = defaultdict[str, bytearray](bytearray)
+    for name in scanner.members():
+        for key in scanner.members():
+            cell = json.dumps(cell_text(scanner.value()), ensure_ascii=False)
+            rows[key] += f",[{len(names)},{cell}]".encode()
+            check_row_count(len(rows), settings)
+        names.append(name)
+    return lambda: (
+        (number, {names[at]: cell for at, cell in json.loads(b"[" + row[1:] + b"]")})
+        for number, row in enumerate(rows.values(), 1)
     )
-    return InvalidInput(f"Line {line:,} is not valid JSON. {cause}.", field="file", line=line)
-
-
-def _as_cells(record: tuple[int, Any]) -> Row:
-    line, value = record
-    return line, list(map(cell_text, value if isinstance(value, list) else [value]))
-
-
-def _paths(record: Any, parent: _Path = ()) -> Iterator[_Path]:
-    if isinstance(record, dict) and len(parent) < _DEEPEST_COLUMN:
-        for key, value in record.items():
-            yield from _paths(value, (*parent, key))
-    elif parent:
-        yield parent
-
-
-def _cell(record: Any, path: _Path) -> str:
-    for key in path:
-        record = record.get(key) if isinstance(record, dict) else None
-    return cell_text(record)

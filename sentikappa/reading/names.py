@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 
-from sentikappa.core.labels import is_number, label_key, word_rank
+from sentikappa.core.labels import is_number, label_key, label_number, word_rank
+from sentikappa.reading.table import cell_text, parse_cell
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -18,14 +19,15 @@ TEXT = _words(
 )
 LABEL = _words(
     "label labels sentiment sentiments polarity class rating stars star overall real stance "
-    "emotion etiqueta sentimiento polaridad clase estrellas valoracion"
+    "emotion annotation etiqueta sentimiento polaridad clase estrellas valoracion"
 )
 MAYBE_LABEL = _words("score target category y gold truth grade liked puntuacion nota categoria")
 """Names that hold a label only if the values look like labels."""
 PREDICTION = _words("prediction predictions predicted pred preds answer output prediccion")
 MEASURE = _words(
     "confidence conf probability prob proba count counts number num length len reason date time "
-    "retweets likes votes helpful index fold"
+    "retweet retweets rts likes favorites favourites replies followers views shares votes helpful "
+    "index fold age year month week day hour quantity price amount"
 )
 """Words that mark a column as being about a label or a text, and not the thing itself."""
 AVERAGES = _words("average avg mean promedio media")
@@ -33,13 +35,14 @@ SUMMARIES = AVERAGES | _words(
     "total totals subtotal sum suma count median mediana min max minimum maximum stdev std"
 )
 BESIDE_A_SUMMARY = _words("grand general overall dev rating score stars")
-NO_VALUE = frozenset(
-    {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "#div/0!", "#value!", "#ref!"}
-)
+NO_VALUE = _words("na n/a #n/a <na> nan null \\n . ? #null! #div/0! #value! #ref! #name? #num!") | {
+    ""
+}
 """How tools write a missing label. Texts are never read this way."""
 
-LONGEST_NAME = 60
+LONGEST_NAME, _LONGEST_LABEL = 60, 200
 _KNOWN = TEXT | LABEL | MAYBE_LABEL | PREDICTION | {"id"}
+_ID = _words("id uuid guid")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # A float keeps 15 digits, so a longer id may have turned into another. `1.000` may be a thousand.
 _WHOLE_FLOAT = re.compile(r"(-?\d{1,15})[.,]00?")
@@ -66,10 +69,39 @@ def is_plain_name(cell: str) -> bool:
     )
 
 
-def is_id_name(header: str) -> bool:
+def is_id(header: str) -> bool:
+    """`Ticket ID`, `ResponseId` and `customer_id` are ids, though perhaps not the row's."""
     words = name_words(header)
-    rest = set(words) - TEXT - {"row", "item", "doc", "status", "str"}
-    return rest in ({"id"}, {"uuid"}) or words in (["tweetid"], ["textid"])
+    return not _ID.isdisjoint(words) or words in (["tweetid"], ["textid"])
+
+
+def is_row_id(header: str) -> bool:
+    """`id` and `tweet_id` are, whatever their values."""
+    rest = set(name_words(header)) - TEXT - {"row", "item", "doc", "status", "str"}
+    return rest in ({"id"}, {"uuid"}, {"tweetid"}, {"textid"})
+
+
+def is_row_number(header: str) -> bool:
+    """Also a column with no header, as pandas writes a frame's index."""
+    return set(name_words(header)) <= {"index", "idx", "row", "number", "no", "n", "unnamed"}
+
+
+def count_rows(cells: Sequence[str]) -> bool:
+    """Whether they are 0, 1, 2… or 1, 2, 3…"""
+    start = int(cells[:1] != ["0"])
+    return all(plain_id(cell.strip()) == str(number) for number, cell in enumerate(cells, start))
+
+
+def unique_names(headers: Iterable[str]) -> list[str]:
+    """A second `note` becomes `note_2`."""
+    taken: dict[str, None] = {}
+    for header in headers:
+        name, count = cell_text(header), 1
+        while name in taken:
+            count += 1
+            name = f"{header}_{count}"
+        taken[name] = None
+    return list(taken)
 
 
 def plain_id(id: str) -> str:
@@ -78,12 +110,20 @@ def plain_id(id: str) -> str:
     return whole[1] if whole else id
 
 
+def label_of(cell: str) -> str:
+    """A cell's label. Labelling tools wrap it, as in `["positive"]` or `[{"rating": 4}]`."""
+    value = parse_cell(cell[:_LONGEST_LABEL])
+    while isinstance(value, list | dict) and len(value) < 2:
+        value = next(iter(value.values() if isinstance(value, dict) else value), "")
+    return label_key(cell_text(value))
+
+
 def looks_like_label(cell: str, expected: Collection[str] = ()) -> bool:
     if len(cell) > LONGEST_NAME:
         return False
-    key = label_key(cell)
+    key = label_of(cell)
     if key in expected:
         return True
     if is_number(key):
         return abs(float(key)) <= 10 and (2 * float(key)).is_integer()
-    return word_rank(key) is not None
+    return word_rank(key) is not None or label_number(key) is not None

@@ -1,27 +1,34 @@
-"""What every format is read into: named columns, a sample, and rows on demand."""
+"""What every file and frame is read into: named columns, and rows of text cells on demand."""
 
 import json
-import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
 
 from pydantic import BaseModel, Field
 
-from sentikappa.errors import InvalidInput
+from sentikappa.errors import InvalidInput, TooLarge
 
-SAMPLE_ROWS = 1_000
 MAX_COLUMNS = 2_000
+TEXT_AND_LABEL = {"text_column": ["text"], "label_column": ["label"]}
+"""The `roles` of a table that a format makes up."""
+_SAMPLE_ROWS, _FEWEST_SAMPLE_ROWS = 1_000, 20
+_SAMPLE_CELLS, _SAMPLE_CHARACTERS = 100_000, 2_000_000
+_FREE_CELLS, _CELLS_PER_BYTE = 1_000_000, 10
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 
 Row = tuple[int, Sequence[str]]
-"""A row's line in the file (in Parquet and JSON without lines, its number), and its cells."""
+"""A row's line in the file (where there are no lines, its number from 1), and its cells."""
 
 
 class ReadAs(BaseModel):
-    """What was decided about the file. Each member is also the field that overrides it."""
+    """What was decided about the file. Most members are also the field that overrides them."""
 
     format: str
+    tool: str | None = Field(None, description="The tool whose export the file was known as.")
     encoding: str | None = None
     delimiter: str | None = None
     quoting: bool | None = Field(None, description="False where quotes were read as plain text.")
@@ -29,15 +36,15 @@ class ReadAs(BaseModel):
     header_row: int | None = Field(None, description="The header's line; 0 if there is none.")
     text_column: str | None = None
     label_column: str | None = None
-    target_column: str | None = None
-    id_column: str | None = None
     label_columns: list[str] = Field(default_factory=list)
     labeller_column: str | None = None
-    tool: str | None = None
+    target_column: str | None = None
+    id_column: str | None = None
     where: str | None = None
     limit: int | None = None
     label_map: dict[str, str] = Field(default_factory=dict)
     drop_labels: list[str] = Field(default_factory=list)
+    language_detected: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,34 +52,97 @@ class Table:
     read_as: ReadAs
     columns: list[str]
     """Headers; a column that has none is named by its position."""
-    sample: list[Sequence[str]]
-    """The first rows, each as wide as `columns`."""
-    read: Callable[[Sequence[int]], Iterator[Row]]
-    """All rows, with only the cells at these positions."""
-    above_header: list[int] = field(default_factory=list)
-    """Lines above the header that look like rows."""
+    rows: Callable[[], Iterator[Row]]
+    """Starts a pass over all rows, blank ones included. Each is as wide as `columns`."""
+    roles: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Where the format tells: the columns that may fill a field such as `text_column`."""
+    skipped: Sequence[tuple[str, int]] = ()
+    """Lines around the header that look like rows and are none, each after the reason."""
+    metadata: Mapping[bytes, bytes] = field(default_factory=dict)
+    """Parquet's."""
     file_name: str | None = None
     """Set where several files make one dataset."""
-    sheets: list[str] = field(default_factory=list)
+    sheets: Sequence[str] = ()
     """Those that a workbook offers."""
 
-    def read_with(self, **roles: int | None) -> ReadAs:
-        """`read_as`, with the columns at these positions named."""
-        named = {role: self.columns[at] for role, at in roles.items() if at is not None}
-        return self.read_as.model_copy(update=named)
+    @cached_property
+    def sample(self) -> list[Sequence[str]]:
+        rows = first_rows(self.rows())
+        return [cells for _, cells in rows if not self.repeats_header(cells)]
+
+    def repeats_header(self, cells: Sequence[str]) -> bool:
+        """As it does in files that were joined, with or without a byte order mark."""
+        if len(cells) < 2 or not self.read_as.header_row:
+            return False
+        pairs = enumerate(zip(cells, self.columns, strict=True), 1)
+        return all(
+            (cell.strip(" \ufeff") or str(at)) == name for at, (cell, name) in pairs
+        ) and any(cells)
 
 
-def check_width(width: int) -> None:
+def first_rows(rows: Iterable[Row]) -> list[Row]:
+    """A thousand rows with content, or fewer if they are wide or long."""
+    taken: list[Row] = []
+    cell_count = characters = 0
+    for line, cells in rows:
+        if content := "".join(cells).strip():
+            check_shape(len(cells))
+            taken.append((line, cells))
+            cell_count, characters = cell_count + len(cells), characters + len(content)
+            is_large = cell_count > _SAMPLE_CELLS or characters > _SAMPLE_CHARACTERS
+            if len(taken) >= (_FEWEST_SAMPLE_ROWS if is_large else _SAMPLE_ROWS):
+                break
+    return taken
+
+
+def check_shape(width: int, row_count: int = 0, byte_count: int = 0) -> None:
+    """A file need not spell out its empty cells, so a small one can stand for a huge table."""
     if width > MAX_COLUMNS:
         raise InvalidInput(f"The file has over {MAX_COLUMNS:,} columns.", field="file")
+    if width * row_count > _FREE_CELLS + _CELLS_PER_BYTE * byte_count:
+        raise TooLarge(
+            f"The file's {width:,} columns are almost all empty.",
+            "Remove those that you do not need.",
+            field="file",
+        )
 
 
 def cell_text(value: object) -> str:
-    """A typed value as a cell. Half a surrogate pair, left by cutting an emoji, becomes U+FFFD."""
-    if isinstance(value, list | dict):
-        value = json.dumps(value, ensure_ascii=False, default=str)
+    """A typed value as a cell.
+
+    A whole float loses its `.0`, since one missing value turns a frame's integers into floats.
+    Half a surrogate pair, left by cutting an emoji, becomes U+FFFD.
+    """
     if isinstance(value, str):
         return value if value.isascii() else _HALF_A_PAIR.sub("\ufffd", value)
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if value is None:
         return ""
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53:
+        return str(int(value))
+    if isinstance(value, list | tuple | dict):
+        return cell_text(json.dumps(value, ensure_ascii=False, default=_as_json, skipkeys=True))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if hasattr(value, "tolist"):  # numpy's arrays and scalars
+        return cell_text(value.tolist())
+    written = str(value)
+    return "" if written in ("nan", "NaN", "NaT", "<NA>") else written
+
+
+def _as_json(value: object) -> object:
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return float(value) if isinstance(value, Decimal) else str(value)
+
+
+def parse_cell(cell: str) -> Any:
+    """The list or object that a cell holds, as JSON or as pandas writes it; else the cell."""
+    if cell.startswith(("[", "{")):
+        for written in (cell, cell.replace("'", '"')):
+            try:
+                return json.loads(written)
+            except (ValueError, RecursionError):
+                continue
+    return cell

@@ -4,32 +4,44 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from os import PathLike
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
-
-from charset_normalizer import from_bytes
 
 from sentikappa.errors import InvalidInput, TooLarge
 from sentikappa.settings import Settings
 
-ZIP_MAGIC = b"PK\x03\x04"
+_ZIP = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
-_NOT_FILE_ENCODINGS = {
-    "idna",
-    "punycode",
-    "raw-unicode-escape",
-    "undefined",
-    "unicode-escape",
-    "utf-7",
+_NOT_FOR_FILES = re.compile("idna|punycode|undefined|utf-7|.*escape")
+_BYTE_ORDER_MARKS = {
+    (codecs.BOM_UTF8,): "utf-8",
+    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
 }
+_OTHER_KINDS = {
+    rb"%PDF-": "a PDF",
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
+    rb"<\?xml|<!DOCTYPE|<!doctype|<html": "HTML or XML",
+    rb"\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|BZh91AY": "an archive other than gzip or zip",
+    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "a workbook or an archive",
+    rb"\{\\rtf": "an RTF document",
+    rb"(?is)(?:\s|%[^\n]*\n)*+@relation\s.*\n@attribute\s": "in Weka's ARFF format",
+}
+_CODE_FENCE = re.compile(rb"\s*```\w*(?=\r?\n)")
 _LINES_PER_ROW = 10
+_CHUNK = 2**20
 
 
 class Upload(NamedTuple):
+    """A file's name and bytes."""
+
     name: str
     data: bytes
 
@@ -38,8 +50,10 @@ class Upload(NamedTuple):
 class Unpacked:
     name: str
     data: bytes
-    workbook: str | None = None
+    workbook: str = ""
     """The format, where the data is a workbook."""
+    size: int = 0
+    """A workbook's, unpacked."""
 
     @property
     def suffix(self) -> str:
@@ -56,6 +70,22 @@ class TextFile:
         codec = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
         return io.TextIOWrapper(io.BytesIO(self.data), codec, newline="")
 
+    def lines(self) -> Iterator[str]:
+        """Without their ends."""
+        return (line.rstrip("\r\n") for line in self.open())
+
+
+def as_upload(file: Upload | str | PathLike[str], settings: Settings) -> Upload:
+    if isinstance(file, Upload):
+        return file
+    path = Path(file).expanduser()
+    try:
+        check_size(path.stat().st_size, settings)
+        return Upload(path.name, path.read_bytes())
+    except OSError as error:
+        cause = f"The file '{str(path)[:200]}' cannot be read: {error.strerror}."
+        raise InvalidInput(cause, field="file") from error
+
 
 def unpack(upload: Upload, settings: Settings, taken: int = 0) -> Unpacked:
     """`taken` is what the request's other files have used of the size limit."""
@@ -64,14 +94,14 @@ def unpack(upload: Upload, settings: Settings, taken: int = 0) -> Unpacked:
         if data.startswith(b"\x1f\x8b"):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(settings.max_request_bytes + 1)
         check_size(taken + len(data), settings)
-        file = _unzip(name, data, settings) if data.startswith(ZIP_MAGIC) else Unpacked(name, data)
+        file = _unzip(name, data, settings) if data.startswith(_ZIP) else Unpacked(name, data)
     except (*_DAMAGED, zipfile.BadZipFile) as error:
         raise InvalidInput(
             "The compressed file is damaged, cut short or locked with a password.", field="file"
         ) from error
     check_size(taken + len(file.data), settings)
     if file.data.startswith(b"\xd0\xcf\x11\xe0"):
-        return Unpacked(file.name, file.data, "xls")
+        return Unpacked(file.name, file.data, "xls", len(file.data))
     return file
 
 
@@ -82,16 +112,18 @@ def _unzip(name: str, data: bytes, settings: Settings) -> Unpacked:
             for member in archive.infolist()
             if not member.filename.endswith("/") and not member.filename.startswith("__MACOSX/")
         ]
-        check_size(sum(member.file_size for member in members), settings)
+        size = sum(member.file_size for member in members)
+        check_size(size, settings)
         for member in members:
             if member.filename in _WORKBOOK_PARTS:
-                return Unpacked(name, data, _WORKBOOK_PARTS[member.filename])
+                return Unpacked(name, data, _WORKBOOK_PARTS[member.filename], size)
         # Only these two methods are unpacked piece by piece, and so within the stated size.
         methods = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         if len(members) != 1 or members[0].compress_type not in methods:
             raise InvalidInput(
                 "The file is a zip archive or an office document, but neither a workbook nor one "
-                "plainly zipped table. Unpack it and send the table.",
+                "plainly zipped table.",
+                "Unpack it and use the table.",
                 field="file",
             )
         with archive.open(members[0]) as packed:
@@ -101,79 +133,93 @@ def _unzip(name: str, data: bytes, settings: Settings) -> Unpacked:
 def check_size(size: int, settings: Settings) -> None:
     if size > settings.max_request_bytes:
         raise TooLarge(
-            f"Unpacked, the file is over the limit of {settings.max_request_bytes:,} bytes.",
+            f"Unpacked, the data is over the limit of {settings.max_request_bytes:,} bytes.",
             field="file",
         )
+
+
+def check_row_count(count: int, settings: Settings, field: str = "file") -> None:
+    if count > settings.max_rows:
+        raise TooLarge(f"There are more rows than the limit of {settings.max_rows:,}.", field=field)
 
 
 def as_text(file: Unpacked, encoding: str | None, settings: Settings) -> TextFile:
     data = file.data
-    if kind := _other_kind(file):
-        raise InvalidInput(
-            f"'{file.name}' is {kind}, which cannot be read here. Send CSV, TSV, JSON, JSON Lines, "
-            "a workbook or Parquet; for one text or label a line, plain text.",
-            field="file",
-        )
+    for signature, kind in _OTHER_KINDS.items():
+        if re.match(signature, data[:10_000]):
+            raise InvalidInput(
+                f"'{file.name}' is {kind}, which cannot be read here.",
+                "Use CSV, TSV, JSON, JSON Lines, a workbook or Parquet; for one text or label a "
+                "line, plain text.",
+                field="file",
+            )
     most_lines = settings.max_rows * _LINES_PER_ROW
     if line_ends(data) > most_lines:
         raise TooLarge(
             f"The file has over {most_lines:,} lines; the limit is {settings.max_rows:,} rows.",
             field="file",
         )
-    if encoding is not None:
-        return TextFile(data, _checked(encoding, data))
-    match = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if match is None:
-        _checked("utf-8", data)  # Only for its refusal, which names the line.
-        raise InvalidInput(
-            f"'{file.name}' is not text in UTF-8, UTF-16 or Windows-1252. If it is text, name its "
-            "`encoding`.",
-            field="encoding",
-        )
-    return TextFile(data, codecs.lookup(match.encoding).name)
+    if fence := _CODE_FENCE.match(data):  # As copied from a chat.
+        data = b"\n" * fence[0].count(b"\n") + data[fence.end() :].rstrip().removesuffix(b"```")
+    return TextFile(data, _checked(_codec(encoding) if encoding else _likely_encoding(data), data))
 
 
 def line_ends(data: bytes) -> int:
     return max(data.count(b"\n"), data.count(b"\r"))
 
 
-def _other_kind(file: Unpacked) -> str | None:
-    if file.workbook or file.data.startswith(ZIP_MAGIC):
-        return "a workbook or an archive"
-    kinds = {
-        (b"%PDF-",): "a PDF",
-        (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a"): "an image",
-        (b"<?xml", b"<!DOCTYPE", b"<!doctype", b"<html"): "HTML or XML",
-        (b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"BZh91AY"): "an archive other than gzip or zip",
-        (b"{\\rtf",): "an RTF document",
-    }
-    return next((kind for magic, kind in kinds.items() if file.data.startswith(magic)), None)
+def _likely_encoding(data: bytes) -> str:
+    """What a byte order mark says; else UTF-8, unless the bytes are plainly Windows-1252."""
+    for marks, name in _BYTE_ORDER_MARKS.items():
+        if data.startswith(marks):
+            return name
+    if data.count(0, 0, 1_000) > min(len(data), 1_000) / 4:
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    fault = _first_fault("utf-8", data)
+    if fault is None:
+        return "utf-8"
+    # Western text has its accents singly or in pairs; other scripts, and UTF-8, in longer runs.
+    near = data[max(0, fault - _CHUNK) : fault + _CHUNK]
+    runs = re.findall(rb"[\x80-\xff]+", near)
+    foreign = [run for run in runs if len(run) > 3 or _first_fault("utf-8", run) is None]
+    return "cp1252" if 2 * sum(map(len, foreign)) < sum(map(len, runs)) else "utf-8"
+
+
+def _first_fault(encoding: str, data: bytes) -> int | None:
+    """Decodes in pieces, since the whole text can take four times the file's memory."""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    for start in range(0, len(data), _CHUNK):
+        end = min(start + _CHUNK, len(data))
+        try:
+            decoder.decode(data[start:end], end == len(data))
+        except UnicodeError as error:
+            return end - len(getattr(error, "object", data)) + getattr(error, "start", 0)
+    return None
 
 
 def _checked(encoding: str, data: bytes) -> str:
+    if (fault := _first_fault(encoding, data)) is None:
+        return encoding
+    line = line_ends(data[: max(fault, 0)]) + 1
+    raise InvalidInput(
+        f"Line {line:,} is not valid {encoding}.",
+        "Correct it, or name the file's $encoding, such as cp1251, shift_jis or utf-16-le.",
+        code="wrong_encoding",
+        field="encoding",
+        line=line,
+    )
+
+
+def _codec(encoding: str) -> str:
     try:
+        "".encode(encoding)  # Refuses codecs that are not for text, such as base64.
         name = codecs.lookup(encoding).name
-        if name in _NOT_FILE_ENCODINGS:
-            raise LookupError(name)
-        data.decode(name)
-        TextFile(data, name).open().read(1)  # A stream also insists on a byte order mark.
-    except UnicodeDecodeError as error:
-        line = line_ends(data[: error.start]) + 1
+    except (LookupError, ValueError):
+        name = "undefined"
+    if _NOT_FOR_FILES.fullmatch(name):
         raise InvalidInput(
-            f"Line {line:,} is not valid {encoding}. Correct it, or name the right `encoding`.",
+            f"No encoding is called '{encoding[:40]}'.",
+            "Examples for $encoding: utf-8, cp1251, shift_jis.",
             field="encoding",
-            line=line,
-        ) from error
-    except UnicodeError as error:
-        raise InvalidInput(
-            f"The file has no byte order mark, so `encoding` must give the order: {name}-le.",
-            field="encoding",
-        ) from error
-    except (LookupError, ValueError) as error:
-        raise InvalidInput(
-            "`encoding` names no known encoding. Examples: utf-8, cp1251, shift_jis.",
-            field="encoding",
-        ) from error
+        )
     return name

@@ -16,6 +16,7 @@ from sentikappa.errors import InvalidInput, TooLarge
 from sentikappa.reading.grid import grid_table
 from sentikappa.reading.options import FileOptions
 from sentikappa.reading.table import ReadAs, Row, Table
+from sentikappa.reading.upload import Unpacked
 from sentikappa.settings import Settings
 
 _SCRIPT = Path(__file__).with_name("workbook_process.py")
@@ -23,13 +24,13 @@ _MOST_SECONDS = 120
 
 
 def workbook_table(
-    data: bytes, kind: str, options: FileOptions, settings: Settings, *, min_columns: int
+    file: Unpacked, options: FileOptions, settings: Settings, *, min_columns: int
 ) -> Table:
-    request = [options.sheet, min_columns, settings.max_request_bytes]
+    request = [options.sheet, min_columns, settings.max_request_bytes, file.size]
     try:
         done = subprocess.run(
             [sys.executable, "-P", _SCRIPT],
-            input=json.dumps(request).encode() + b"\n" + data,
+            input=json.dumps(request).encode() + b"\n" + file.data,
             capture_output=True,
             timeout=_MOST_SECONDS,
             check=False,
@@ -41,7 +42,8 @@ def workbook_table(
             raise _too_large()
         raise InvalidInput(
             "The file is not a workbook that can be read: it is damaged, locked with a password, "
-            "or another kind of office document. Save it again as xlsx or CSV.",
+            "or another kind of office document.",
+            "Save it again as xlsx or CSV.",
             field="file",
         )
     sheet, sheets = json.loads(io.BytesIO(done.stdout).readline())
@@ -54,7 +56,9 @@ def workbook_table(
         return enumerate((cells for batch in output for cells in json.loads(batch)), 1)
 
     try:
-        table = grid_table(rows, ReadAs(format=kind, sheet=sheet), options)
+        table = grid_table(
+            rows, ReadAs(format=file.workbook, sheet=sheet), options, len(done.stdout)
+        )
     except InvalidInput as error:
         error.facts["sheets"] = sheets
         raise
@@ -63,8 +67,8 @@ def workbook_table(
 
 def _too_large() -> TooLarge:
     return TooLarge(
-        "The sheet is too large to read. Delete any stray cells far from the table, or save it as "
-        "CSV.",
+        "The sheet is too large to read.",
+        "Delete any stray cells far from the table, or save it as CSV.",
         field="file",
     )
 
@@ -74,5 +78,9 @@ def _no_sheet(wanted: str | None, sheets: list[str]) -> InvalidInput:
         return InvalidInput("The workbook is empty.", field="file")
     cause = "Several sheets hold data" if wanted is None else f"No sheet is named '{wanted}'"
     return InvalidInput(
-        f"{cause}. Send `sheet` with one of: {', '.join(sheets)}.", field="sheet", sheets=sheets
+        f"{cause}. The sheets are: {', '.join(sheets)}.",
+        "Name one in $sheet.",
+        code="unsure_sheet",
+        field="sheet",
+        sheets=sheets,
     )

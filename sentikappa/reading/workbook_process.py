@@ -12,15 +12,16 @@ from itertools import islice
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 _MOST_CELLS = 30_000_000
+_BASE_BYTES, _BYTES_PER_BYTE = 200 * 2**20, 20
 _EXACT_WHOLE_NUMBERS = 2**53
 
 
 def main() -> None:
-    wanted, min_columns, most_bytes = json.loads(sys.stdin.buffer.readline())
+    wanted, min_columns, most_bytes, size = json.loads(sys.stdin.buffer.readline())
     if sys.platform == "linux":
         import resource
 
-        cap = max(2**30, 6 * most_bytes)
+        cap = min(_BASE_BYTES + _BYTES_PER_BYTE * size, max(2**30, 6 * most_bytes))
         resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     book = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))

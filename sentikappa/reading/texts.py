@@ -1,0 +1,87 @@
+"""A file of texts to score, read a row at a time."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sentikappa.core.labels import is_number
+from sentikappa.reading.columns import Columns
+from sentikappa.reading.formats import Source, open_table
+from sentikappa.reading.grid import ABOVE_HEADER, unsure_header
+from sentikappa.errors import InvalidInput
+from sentikappa.reading.names import is_known_name, looks_like_label
+from sentikappa.reading.options import TextOptions
+from sentikappa.reading.rows import Skipped, aliases, check_row, row_id
+from sentikappa.reading.summaries import body_rows
+from sentikappa.reading.table import ReadAs, Table
+from sentikappa.settings import Settings
+
+_MOST_WORDS_A_NAME = 4
+_LONGEST_PROMPT = 500
+_PROMPT = re.compile(
+    r"[?:]$|\(optional\)|^(please )?(tell us|let us know|describe|explain|share your)\b", re.I
+)
+
+
+class TextRow(NamedTuple):
+    id: str | None
+    text: str
+    aliases: tuple[str, ...]
+    cells: Sequence[str]
+    """The whole row, as it was written."""
+
+
+class TextsToScore(NamedTuple):
+    read_as: ReadAs
+    columns: list[str]
+    rows: Iterator[TextRow]
+    skipped: Skipped
+    """Further header rows and closing summaries. Complete once `rows` has ended."""
+
+
+def open_texts(source: Source, options: TextOptions, settings: Settings) -> TextsToScore:
+    """Rows in file order, blank ones included, so that answers line up with them.
+
+    Raises:
+        InvalidInput: If the format or the columns are unclear. A fault further down the file is
+            raised when its row is reached.
+    """
+    table = open_table(source, options, settings, min_columns=1)
+    if above := [line for reason, line in table.skipped if reason == ABOVE_HEADER]:
+        cause = f"Line {above[0]:,} looks like a row, but stands above the header."
+        raise InvalidInput(cause, "Give $header_row.", field="header_row", line=above[0])
+    columns, skipped = Columns(table, options), Skipped(count=0, reasons=[])
+    text, target = columns.text(), columns.given("target_column")
+    if options.header_row is None and _may_start_with_a_header(table, text):
+        line = next(line for line, cells in table.rows() if "".join(cells).strip())
+        raise unsure_header(line, table.sample[0][text])
+    ids = columns.other_id(text) if (ids := columns.id()) is None else ids
+
+    def rows() -> Iterator[TextRow]:
+        for number, (line, cells) in enumerate(body_rows(table, text, None, skipped), 1):
+            check_row(number, line, cells[text], settings)
+            yield TextRow(
+                None if ids is None else row_id(cells[ids], line),
+                "" if table.repeats_header(cells) else cells[text],
+                () if target is None else aliases(cells[target]),
+                cells,
+            )
+
+    return TextsToScore(columns.read_as(), table.columns, rows(), skipped)
+
+
+def _may_start_with_a_header(table: Table, column: int) -> bool:
+    """With no labels to tell by, a header shows as a name or a prompt unlike the texts below."""
+    if table.read_as.header_row != 0 or table.read_as.format in ("lines", "json", "jsonl", "frame"):
+        return False
+    if any(looks_like_label(cell) or is_number(cell) for cell in table.sample[0]):
+        return False
+    first, *rest = (cells[column].strip() for cells in table.sample)
+    if _PROMPT.search(first[:_LONGEST_PROMPT]):
+        alike = sum(bool(_PROMPT.search(text[:_LONGEST_PROMPT])) for text in rest)
+    elif 0 < len(first.split()) <= _MOST_WORDS_A_NAME and not first.endswith((".", "!")):
+        size = len(first.split()), len(first)
+        alike = 0 if is_known_name(first) else sum((len(x.split()), len(x)) <= size for x in rest)
+    else:
+        return False
+    return alike < len(rest) / 4
