@@ -102,13 +102,14 @@ class _Matcher:
     def find_ids(self) -> _Keys | None:
         """The file's column and the dataset's that share the most ids."""
         snapshot, named = self.snapshot, self.columns.given("id_column")
-        known = {"id": [id or "" for id in snapshot.ids]} if snapshot.ids else {}
-        known |= {name: snapshot.fields[name][:] for name in id_columns([*snapshot.fields])}
+        known = {name: snapshot.fields[name][:] for name in id_columns([*snapshot.fields])}
+        if snapshot.ids:
+            known = {"": [id or "" for id in snapshot.ids], **known}
         free = [c for c in self.columns.free() if _may_be_ids(c) and len(self.cells) > 1]
         best, best_share = None, 0.5 if named is None else -1.0
         for name, ids in known.items():
             distinct = set(ids) - {""}
-            if name != "id" and len(distinct) < 0.9 * len(ids):
+            if name and len(distinct) < 0.9 * len(ids):
                 continue
             for at in [column.position for column in free] if named is None else [named]:
                 header, given = self.columns.table.columns[at], _spelt_as(distinct, self.cells[at])
@@ -218,9 +219,8 @@ class _Matcher:
         )
         if strays := first.keys() - set(known):
             place = min(map(first.__getitem__, strays))
-            cause += (
-                f" Its {kind} '{keys.given[place][:60]}' on line {self.lines[place]:,} is unknown."
-            )
+            key, line = keys.given[place][:60], self.lines[place]
+            cause += f" Its {kind} '{key}' on line {line:,} is unknown."
         advice = "Give a line for each labelled row, with a blank answer where there is none."
         raise InvalidInput(cause, advice, code="missing_answers", field=field)
 

@@ -34,7 +34,8 @@ class Column:
 
     @cached_property
     def values(self) -> Counter[str]:
-        return Counter(filter(None, (cell.strip()[:_CHARACTERS_JUDGED] for cell in self.cells)))
+        cut = (cell.strip()[:_CHARACTERS_JUDGED] for cell in self.cells)
+        return Counter(value for value in cut if value not in ("", "[]"))
 
     def share(self, test: Callable[[str], bool]) -> float:
         common = self.values.most_common(100)

@@ -117,27 +117,28 @@ class _Dialect:
 def _are_rows(lines: list[list[str]], cells: Sequence[str], line_count: int) -> bool:
     """Whether a row of several lines is really several rows, between two stray quotes.
 
-    Then, in some other column, nearly every line has a value like the one that the row has.
+    Then nearly every line has a cell in some other column, and many are like the row's own.
     """
     broken = next(at for at, cell in enumerate(cells) if "\n" in cell or "\r" in cell)
     for at, own in enumerate(cells):
         if at != broken and len(lines) > 1:
-            place = at if at < broken else at - len(cells)
-            found = Counter(pieces[place] for pieces in lines) - Counter([own])
+            # What follows a comma in prose starts with a space.
+            place, after = (at, at + 1) if at < broken else (at - len(cells),) * 2
+            found = Counter(pieces[place] for pieces in lines if pieces[after][:1] != " ")
+            found -= Counter([own])
+            blank, count = found.pop("", 0), found.total()
             alike = sum(n for value, n in found.items() if _is_like(value, own, repeats=n > 1))
-            if (alike or found[""] > 3) and alike + found[""] >= 0.8 * (line_count - 1):
+            if blank + count >= 0.8 * (line_count - 1) and (2 * alike >= count > 0 or blank > 3):
                 return True
     return False
 
 
 def _is_like(value: str, own: str, *, repeats: bool) -> bool:
-    """What follows a comma in prose starts with a space, or is a number's last three digits."""
-    if not value or value[0] == " " or len(value) > LONGEST_NAME:
-        return False
-    if len(value) == 3 and value.isdigit() and len(own) < 2:
-        return False
-    same_shape = re.sub(r"\d+", "0", value) == re.sub(r"\d+", "0", own)
-    return same_shape or repeats or (looks_like_label(value) and (not own or looks_like_label(own)))
+    if len(value) > LONGEST_NAME or (len(value) == 3 and value.isdigit() and len(own) < 2):
+        return False  # A clause, or what follows the comma in `1,000`.
+    if looks_like_label(value) and (not own or looks_like_label(own)):
+        return True
+    return re.sub(r"\d+", "0", value) == re.sub(r"\d+", "0", own) or (repeats and not own.isdigit())
 
 
 def delimited_table(

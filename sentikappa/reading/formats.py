@@ -1,6 +1,5 @@
 """From any source to a table. A file's content decides its format; its name only settles doubts."""
 
-from collections.abc import Mapping, Sequence
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -18,7 +17,7 @@ from sentikappa.reading.upload import TextFile, Unpacked, Upload, as_text, as_up
 from sentikappa.reading.workbook import workbook_table
 from sentikappa.settings import Settings
 
-Source: TypeAlias = str | PathLike[str] | Upload | Sequence[Mapping[str, Any]] | Any
+Source: TypeAlias = Any
 """A path, an upload, a list of dicts or of texts, or a pandas or Polars frame."""
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
@@ -44,7 +43,7 @@ def open_table(
     return table
 
 
-def _file_table(source: Any, options: FileOptions, settings: Settings, min_columns: int) -> Table:
+def _file_table(source: Source, options: FileOptions, settings: Settings, min_columns: int) -> Table:
     file = unpack(as_upload(source, settings), settings)
     if file.workbook:
         return workbook_table(file, options, settings, min_columns=min_columns)

@@ -1,4 +1,4 @@
-"""Gathers a table's rows and labels for a dataset, and accounts for every row that it leaves out."""
+"""Gathers a table's rows and labels for a dataset, and accounts for each row left out."""
 
 from array import array
 from collections import Counter
@@ -173,7 +173,8 @@ class Gathered:
         if len(self.texts) == self._options.limit:
             return
         for place, line, cells, labels in entries:
-            kept, left_out = [], []
+            kept: list[_Label] = []
+            left_out: list[_Label] = []
             for who, cell, label_line in labels:
                 if (key := key_of(cell)) not in self._no_value:
                     found[key] += 1

@@ -148,6 +148,7 @@ class _HeaderSearch:
             place
             for place, cells in enumerate(rows)
             if (place < first_data and names[place] and (_filled(cells) > 1 or not cells[0]))
+            or (place == first_data - 1 and len(cells) > 1 and is_plain_name(cells[0]))
             or (names[place] > 1 and sum(map(is_plain_name, cells)) > (place > 0))
         ]
         if named:

@@ -189,7 +189,7 @@ def _as_row(value: Any) -> dict[str, Any]:
 
 def _transposed(file: TextFile, settings: Settings) -> Callable[[], Records]:
     """Each row waits as JSON, which is far smaller than its parsed cells."""
-    scanner, names = _Scanner(file), []
+    scanner, names = _Scanner(file), list[str]()
     rows = defaultdict[str, bytearray](bytearray)
     for name in scanner.members():
         for key in scanner.members():

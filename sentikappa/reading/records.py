@@ -51,7 +51,7 @@ def frame_table(native: object) -> Table:
     try:
         if any(getattr(index, "names", ())):  # pandas keeps a column of ids there.
             native = native.reset_index()  # type: ignore[attr-defined]
-        found: Any = narwhals.from_native(native, allow_series=True)  # type: ignore[call-overload]
+        found: Any = narwhals.from_native(native, allow_series=True)
     except (TypeError, ValueError) as error:
         raise InvalidInput(
             f"A {type(native).__name__} cannot be read as a table. {str(error)[:200]}",
@@ -80,7 +80,7 @@ def _flat(record: Any, depth: int = 1) -> Mapping[Any, object]:
         return {} if record is None else {"value": record}
     if depth == _DEEPEST_COLUMN or dict not in map(type, record.values()):
         return record
-    flat = {}
+    flat: dict[Any, object] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             flat |= {f"{key}.{inner}": cell for inner, cell in _flat(value, depth + 1).items()}

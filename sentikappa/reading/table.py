@@ -74,10 +74,8 @@ class Table:
         """As it does in files that were joined, with or without a byte order mark."""
         if len(cells) < 2 or not self.read_as.header_row:
             return False
-        pairs = enumerate(zip(cells, self.columns, strict=True), 1)
-        return all(
-            (cell.strip(" \ufeff") or str(at)) == name for at, (cell, name) in pairs
-        ) and any(cells)
+        names = [cell.strip(" \ufeff") or str(at) for at, cell in enumerate(cells, 1)]
+        return names == self.columns and not "".join(names).isdigit()
 
 
 def first_rows(rows: Iterable[Row]) -> list[Row]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sentikappa.core.labels import is_number
+from sentikappa.errors import InvalidInput
 from sentikappa.reading.columns import Columns
 from sentikappa.reading.formats import Source, open_table
 from sentikappa.reading.grid import ABOVE_HEADER, unsure_header
-from sentikappa.errors import InvalidInput
 from sentikappa.reading.names import is_known_name, looks_like_label
 from sentikappa.reading.options import TextOptions
 from sentikappa.reading.rows import Skipped, aliases, check_row, row_id

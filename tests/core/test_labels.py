@@ -18,6 +18,17 @@ def test_spellings_of_one_label():
         ([0, 1.5, 0.5], (), "0,0.5,1,1.5", [0, 3, 1]),
         (["Good", "bad", "ok"], (), "bad,ok,good", [2, 0, 1]),
         (["favor", "none", "against"], (), "against,none,favor", [2, 1, 0]),
+        (["Positive.", "**Negative**", '"positive"'], (), "negative,positive", [1, 0, 1]),
+        (
+            ["excellent", "poor", "very good", "fair"],
+            (),
+            "poor,fair,very good,excellent",
+            [3, 0, 2, 1],
+        ),
+        (["Muy satisfecha", "insatisfecha"], (), "insatisfecha,muy satisfecha", [1, 0]),
+        (["4 - Lovely", "1 - Very poor", "2"], (), "1 - very poor,2,3,4 - lovely", [3, 0, 1]),
+        (["1 - Very good", "2", "3 - Poor"], (), "3 - poor,2,1 - very good", [2, 1, 0]),
+        (["LABEL_1", "LABEL_0"], (), "label_0,label_1", [1, 0]),
         ([-1, -1], (), "-1", [0, 0]),
     ],
 )
