@@ -10,6 +10,7 @@ import numpy as np
 
 from sentikappa.core.arrays import UNANSWERED, Labels, Rows
 from sentikappa.core.labels import label_key, label_number, word_rank
+from sentikappa.core.mapping import as_three_way
 from sentikappa.core.scale import Scale
 from sentikappa.core.snapshot import Snapshot
 from sentikappa.errors import InvalidInput
@@ -335,6 +336,11 @@ def _spelt_as(known: set[str], cells: Sequence[str]) -> list[str]:
     return [spellings.get(names.plain_id(id), id) for id in given]
 
 
+def _coded(cells: Sequence[str], keys: Mapping[str, str], meanings: Mapping[str, int]) -> Labels:
+    codes = {cell: meanings.get(key, UNANSWERED) for cell, key in keys.items()}
+    return np.fromiter(map(codes.__getitem__, cells), np.int8, len(cells))
+
+
 def encode_answers(
     cells: Sequence[str],
     scale: Scale,
@@ -353,22 +359,22 @@ def encode_answers(
     answers = set(keys.values()) - ({*names.NO_VALUE, "none"} - set(places))
     if not answers:
         raise InvalidInput("Every answer is blank.", "Check $label_column.", field="label_column")
+    if answers <= places.keys():
+        labels = _coded(cells, keys, places)
+        three_way = as_three_way(labels, scale)
+        return (labels, False) if three_way is None else (three_way, True)
     ranks = {key: rank for key in answers if (rank := word_rank(key)) is not None}
-    # On other scales of numbers, 0 and 1 are the lowest labels, and −1 may mean no answer.
-    if "-1" in answers | set(places) and (len(scale) > 3 or "1" not in places):
+    # Beside the labels 0 and 1, a −1 may as well mean no answer.
+    if "-1" in answers and (len(scale) > 3 or "1" not in places):
         ranks |= {key: int(key) for key in answers & {"-1", "0", "1"}}
-    ranks = ranks if scale.ordered else {}
-    three_way = len(scale) > 3 and all(ranks.get(key) in (-1, 0, 1) for key in answers)
-    polarities = {key: int(np.sign(rank)) + 1 for key, rank in ranks.items()}
-    for meanings in [polarities] if three_way else [places, polarities]:
-        if answers <= meanings.keys():
-            codes = {cell: meanings.get(key, UNANSWERED) for cell, key in keys.items()}
-            return np.fromiter(map(codes.__getitem__, cells), np.int8), meanings is polarities
+    polarities = {key: int(np.sign(rank)) + 1 for key, rank in ranks.items() if scale.ordered}
+    if answers <= polarities.keys():
+        return _coded(cells, keys, polarities), True
     strays = answers - set(places) - set(polarities) or answers - set(places)
     row, stray = next((at, keys[cell]) for at, cell in enumerate(cells) if keys[cell] in strays)
     raise InvalidInput(
         f"{place(row)} has the answer '{stray[:60]}'. Answers must all be the dataset's labels "
-        f"({', '.join(scale.labels)}){', or all be negative, neutral or positive' * scale.ordered}.",
+        f"({', '.join(scale.labels)}){', or all be polarities such as negative' * scale.ordered}.",
         "$label_map renames them.",
         code="unknown_answer",
         field="label_map",

@@ -48,7 +48,7 @@ class Reading:
     origin: Origin | None = None
     """None if no row was left out."""
     name: str | None = None
-    """The file's, with the sheet's if the workbook has several."""
+    """The first file's."""
 
     @property
     def corpus(self) -> Corpus:
@@ -85,14 +85,13 @@ def read_source(
     else:
         table = open_table(files[0] if files else source, options, settings, min_columns=2)
         tables = [plain_labels(table, options)]
-    sheets, sheet = tables[0].sheets, tables[0].read_as.sheet
+    sheets = tables[0].sheets
     try:
         reading = _read(tables, options, settings, scale)
     except InvalidInput as error:
         error.facts |= {"sheets": sheets} if sheets else {}
         raise
-    name = f"{files[0].name}{f', {sheet}' * (len(sheets) > 1)}"[:200] if files else None
-    return replace(reading, sheets=sheets, name=name)
+    return replace(reading, sheets=sheets, name=files[0].name if files else None)
 
 
 def read_files(
@@ -143,7 +142,7 @@ def _read(
     if scale is not None:
         options = options.model_copy(update={"labels": [*scale.labels], "ordered": scale.ordered})
     rows = Gathered(options, settings)
-    read_as = next(iter([rows.add(table).read_as() for table in tables]))
+    read_as = [rows.add(table) for table in tables].pop(0).read_as()
     # A label to leave out that no row has may be the new name of one.
     unmet = rows.dropped - set(rows.found)
     if old_names := {old for old, new in rows.renames.items() if new in unmet} - rows.dropped:

@@ -43,7 +43,9 @@ def open_table(
     return table
 
 
-def _file_table(source: Source, options: FileOptions, settings: Settings, min_columns: int) -> Table:
+def _file_table(
+    source: Source, options: FileOptions, settings: Settings, min_columns: int
+) -> Table:
     file = unpack(as_upload(source, settings), settings)
     if file.workbook:
         return workbook_table(file, options, settings, min_columns=min_columns)

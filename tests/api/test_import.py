@@ -1,5 +1,7 @@
 """Real files and small hard cases, uploaded as a user would."""
 
+import json
+
 import pytest
 
 from tests.support.shared import DATA, needs_corpora
@@ -145,9 +147,10 @@ def test_skipped_rows_and_the_audit(client):
     content = "text,label\ngood,1\nGood,0\n,1\nno label,\n@acme http://a.b,0\n"
     dataset = upload(client, content, "target=@acme").json()
     skipped = {entry["reason"]: entry["lines"] for entry in dataset["skipped"]["reasons"]}
-    assert skipped == {"no text": [4], "no label": [5]}
+    assert skipped == {"no text": [4]}
+    assert (dataset["row_count"], dataset["unlabelled_count"]) == (3, 1)
     assert {finding["kind"]: finding["count"] for finding in dataset["audit"]["findings"]} == {
-        "many_skipped": 2,
+        "many_skipped": 1,
         "rare_labels": 3,
         "duplicates": 1,
         "conflicting_labels": 2,
@@ -186,6 +189,17 @@ def test_a_refusal_gives_long_labels_whole(client):
     assert list(answer.json()["label_counts"]) == labels
 
 
+def test_a_list_is_a_repeated_field_a_json_array_or_separated_by_commas(client):
+    files = {"file": ("a.csv", 'text,label\nfine day,"fine, but slow"\nbad day,bad\n')}
+    scale = ["bad", "fine, but slow"]
+    for labels in (scale, json.dumps(scale)):
+        assert (
+            client.post("/datasets", files=files, data={"labels": labels}).json()["labels"] == scale
+        )
+    twice = client.post("/datasets", files=files, data={"sheet": ["a", "b"]}).json()
+    assert (twice["field"], "twice" in twice["detail"]) == ("sheet", True)
+
+
 def test_a_preview_stores_nothing(client):
     before = client.get("/datasets").json()["total"]
     answer = upload(client, table(";") + table(";", ""), "dry_run=true")
@@ -215,7 +229,8 @@ def test_a_misspelt_label_to_drop_or_rename_is_pointed_out(client):
     ],
 )
 def test_closing_summaries_are_skipped_and_reviews_like_them_kept(client, ending, texts, lines):
-    answer = upload(client, "text,label\na fine day,4\na good day,4\nthe best day,5\n" + ending)
+    rows = "text,label\na fine day,4\na good day,4\nthe best day,5\n"
+    answer = upload(client, rows + ending, "labels=1,2,3,4,5")
     assert [row["text"] for row in rows_of(client, answer)[3:]] == texts
     skipped = {entry["reason"]: entry["lines"] for entry in answer.json()["skipped"]["reasons"]}
     assert skipped == ({"summary row": lines} if lines else {})
@@ -228,8 +243,8 @@ def test_closing_summaries_are_skipped_and_reviews_like_them_kept(client, ending
         ("Count,20,20", "", 20),
         (",Total (n=20),60", "", 20),
         (",Average of all,3.04", "", 20),
-        (",Average,3", 'label_map={"1":"2","3":"neutral"}', 20),
-        (",Average,3", "drop_labels=1,2", 10),
+        (",Average,3", 'label_map={"2":"1","3":"neutral"}', 20),
+        (",Average,3", "drop_labels=1,2 labels=4,5", 10),
         ("x,Total waste,1", "", 21),
         ("x,Average at best,3", "", 21),
         ("x,10,3", "", 21),
