@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from app.cli import compare, replay, serving
+from app.cli import compare, predict, replay, serving
 from sentikappa.errors import SentikappaError
 
 commands = typer.Typer(
@@ -15,6 +15,7 @@ commands = typer.Typer(
     rich_markup_mode=None,
 )
 commands.command()(compare.compare)
+commands.command()(predict.predict)
 commands.command()(serving.serve)
 commands.command()(serving.worker)
 commands.command()(replay.replay)

@@ -1,82 +1,104 @@
-"""The options of `sentikappa compare`: the fields of POST /datasets and POST /experiments."""
+"""`sentikappa compare`. Its options are the fields of POST /datasets and POST /experiments."""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from app.garbage import collect_seldom
+from app.cli.options import option, option_name, with_file_options
+from sentikappa.errors import InvalidInput
+
+_UNDER_THE_FLOOR = 3
 
 
-def _option(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
-
-
+@with_file_options
 def compare(
-    context: typer.Context,
     files: Annotated[
-        list[Path],
-        typer.Argument(help="The labelled file; several with --file-labels."),
+        list[Path], typer.Argument(help="The labelled file; several with --file-labels.")
     ],
-    report: Annotated[Path | None, _option("OUT.html", "Also write the HTML report.")] = None,
+    report: Annotated[Path | None, option("OUT.html", "Also write the HTML report.")] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the metrics document, and nothing else.")
     ] = False,
+    fail_under: Annotated[
+        float | None, option("X", "Exit with 3 if the leader's score is under X.")
+    ] = None,
     systems: Annotated[
-        list[str] | None,
-        _option("LIST", "Names, or JSON objects. Default: random_forest,linear,vader,textblob."),
+        list[str] | None, option("LIST", "Names, or JSON objects. Default: six local systems.")
     ] = None,
-    analyses: Annotated[list[str] | None, _option("LIST", "Studies to run too, or all.")] = None,
-    preset: Annotated[str | None, _option("thesis", "The published protocol.")] = None,
+    analyses: Annotated[list[str] | None, option("LIST", "Studies to run too, or all.")] = None,
+    preset: Annotated[
+        str | None, option("NAME", "quick (no language models) or thesis (its protocol).")
+    ] = None,
     metric: Annotated[
-        str | None, _option("NAME", "What the verdict rests on. Default: weighted_kappa.")
+        str | None, option("NAME", "What the verdict rests on. Default: weighted_kappa.")
     ] = None,
-    repeats: Annotated[int | None, _option("N", "Splits: 30, or 10 above 5,000 rows.")] = None,
-    test_size: Annotated[float | None, _option("SHARE", "Rows tested. Default: 0.4.")] = None,
-    seed: Annotated[int | None, _option("N", "Default: 0.")] = None,
-    splitting: Annotated[str | None, _option("HOW", "grouped (default) or random.")] = None,
-    unanswered: Annotated[str | None, _option("HOW", "exclude (default) or neutral.")] = None,
-    scale: Annotated[str | None, _option("HOW", "native (default) or polarity.")] = None,
-    strip: Annotated[list[str] | None, _option("LIST", "Remove hashtags, mentions, urls.")] = None,
-    max_calls: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="Cap each paid system's new calls.")
-    ] = None,
-    text_column: Annotated[str | None, _option("COLUMN", "Inferred if left out.")] = None,
-    label_column: Annotated[str | None, _option("COLUMN", "Inferred if left out.")] = None,
-    target_column: Annotated[str | None, _option("COLUMN", "What each text is about.")] = None,
-    id_column: Annotated[str | None, _option("COLUMN", "Inferred if left out.")] = None,
-    target: Annotated[list[str] | None, _option("LIST", "Aliases of what all are about.")] = None,
-    labels: Annotated[list[str] | None, _option("LIST", "The scale, lowest first.")] = None,
-    drop_labels: Annotated[list[str] | None, _option("LIST", "Leave these rows out.")] = None,
-    label_map: Annotated[str | None, _option("JSON", 'Rename or merge: {"1": "bad"}.')] = None,
-    language: Annotated[str | None, _option("CODE", "ISO 639-1. Default: en.")] = None,
-    where: Annotated[str | None, _option("COLUMN=VALUE", "Keep the matching rows.")] = None,
-    limit: Annotated[int | None, _option("N", "Keep the first N rows.")] = None,
-    encoding: Annotated[str | None, _option("NAME", "If not UTF-8, UTF-16 or cp1252.")] = None,
-    delimiter: Annotated[str | None, _option("SIGN", "A character, or tab.")] = None,
-    sheet: Annotated[str | None, _option("SHEET", "By name or position.")] = None,
-    header_row: Annotated[int | None, _option("N", "The header's line; 0 for none.")] = None,
-    labels_file: Annotated[
-        Path | None, _option("PATH", "One label a line, for a FILE of one text a line.")
-    ] = None,
-    file_labels: Annotated[
-        list[str] | None, _option("LIST", "The label of each FILE of one text a line.")
-    ] = None,
-    name: Annotated[str | None, _option("TEXT", "The dataset's name in the report.")] = None,
+    repeats: Annotated[int | None, option("N", "Splits: 30, or 10 above 5,000 rows.")] = None,
+    test_size: Annotated[float | None, option("SHARE", "Rows tested. Default: 0.4.")] = None,
+    test_where: Annotated[str | None, option("COLUMN=VALUE", "Test on these rows.")] = None,
+    test_file: Annotated[Path | None, option("PATH", "Test on this file.")] = None,
+    split_by: Annotated[str | None, option("NAME", "Keep this column's values apart.")] = None,
+    slice_by: Annotated[list[str] | None, option("LIST", "Columns for the study slices.")] = None,
+    date_column: Annotated[str | None, option("NAME", "For the study robustness.")] = None,
+    seed: Annotated[int | None, option("N", "Default: 0.")] = None,
+    splitting: Annotated[str | None, option("HOW", "grouped (default) or random.")] = None,
+    unanswered: Annotated[str | None, option("HOW", "exclude (default) or neutral.")] = None,
+    scale: Annotated[str | None, option("HOW", "native (default) or polarity.")] = None,
+    strip: Annotated[list[str] | None, option("LIST", "Remove hashtags, mentions, urls.")] = None,
+    max_calls: Annotated[int | None, option("N", "Cap each paid system's new calls.")] = None,
+    **reading: Any,
 ) -> None:
     """Compare trained and pretrained systems on a labelled file, with no server.
 
     A LIST is comma-separated, or the option repeated. A COLUMN is a header, or a position from 1.
     Exits with 0 for any verdict, 2 for input that cannot be used, and 1 for other failures.
     """
-    collect_seldom()
+    given = {**locals(), **reading, "test_dataset": test_file, "systems": None}
 
-    from app.cli import compare_job, terminal
-    from sentikappa.errors import InvalidInput, SentikappaError
+    from app.cli import terminal
 
-    given = {field: value for field, value in context.params.items() if value not in (None, ())}
+    with terminal.command_process():
+        from app.cli.compare_summary import print_summary
+        from app.cli.service_cache import command_context
+        from sentikappa.interface.compare import run_comparison
+
+        given = terminal.with_lists(given)
+        given["systems"] = systems and [spec for value in systems for spec in _specs(value)]
+        if report:
+            terminal.check_writable(report, "report", [*files, reading["labels_file"], test_file])
+        data = files if len(files) > 1 else files[0]
+        results = run_comparison(data, given, command_context(), terminal.tell, option_name)
+        try:
+            if report:
+                terminal.write(report, results.report.html())
+                terminal.tell(f"The report is in {report}")
+        finally:  # The results are printed even if the disk has filled up meanwhile.
+            if as_json:
+                # As ASCII, so that no label can hold a code that a terminal would obey.
+                typer.echo(json.dumps(results.model_dump(mode="json")))
+            else:
+                print_summary(results.report)
+        if fail_under is not None:
+            scores = {x.name: x.estimate(results.protocol.metric).value for x in results.systems}
+            score = scores.get(next(iter(results.verdict.best), ""))
+            if score is None or not score >= fail_under:
+                found = "undefined" if score is None else f"{score:.3f}"
+                terminal.tell(f"The leader's score is {found}, under {fail_under:g}.")
+                raise typer.Exit(_UNDER_THE_FLOOR)
+
+
+def _specs(value: str) -> Sequence[object]:
+    if "{" not in value and "[" not in value:
+        return [name.strip() for name in value.split(",") if name.strip()]
     try:
-        compare_job.run(files, labels_file, given, report, as_json=as_json)
-    except SentikappaError as error:
-        terminal.tell(f"Error: {compare_job.explained(error)}")
-        raise typer.Exit(2 if isinstance(error, InvalidInput) else 1) from None
+        specs: list[object] = json.loads(value if value.lstrip()[0] == "[" else f"[{value}]")
+    except (ValueError, RecursionError):
+        raise InvalidInput(
+            "That is neither names nor JSON.",
+            "For both, repeat the option: $systems linear $systems "
+            """'{"name": "random_forest", "trees": 200}'""",
+            field="systems",
+        ) from None
+    return specs

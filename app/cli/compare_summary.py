@@ -41,7 +41,7 @@ def _blocks(report: Report) -> Iterator[RenderableType]:
     yield _table(_ranking(results))
     yield _table(_other_scores(results))
     if results.comparisons:
-        yield _table(report.sheets["comparisons"])
+        yield _table(report.tables["comparisons"])
     for name, study in report.studies.items():
         yield Group(_text(wording.STUDY_TITLES.get(name, name), "bold"), _bullets(study.findings))
 
@@ -74,14 +74,16 @@ def _other_scores(results: Results) -> ReportTable:
     )
 
 
-def _table(sheet: ReportTable) -> Group:
+def _table(figures: ReportTable) -> Group:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column in sheet.columns:
+    for column in figures.columns:
         justify: JustifyMethod = "left" if column.kind == "text" else "right"
         table.add_column(_text(column.title), justify=justify, overflow="fold")
-    for row in sheet.shown():
+    for row in figures.shown():
         table.add_row(*(_text(str(cell)) for cell in row))
-    return Group(_text(sheet.title, "bold"), table, *(_text(x, "dim") for x in sheet.footnotes()))
+    return Group(
+        _text(figures.title, "bold"), table, *(_text(x, "dim") for x in figures.footnotes())
+    )
 
 
 def _bullets(sentences: Iterable[str]) -> Group:

@@ -9,7 +9,13 @@ import typer
 
 CommandT = TypeVar("CommandT", bound=Callable[..., None])
 
-_NAMES = {"file": "FILE", "test_dataset": "--test-file", "test_dataset_id": "--test-file"}
+_NAMES = {
+    "file": "FILE",
+    "data": "FILE",
+    "path": "MODEL_FILE",
+    "test_dataset": "--test-file",
+    "test_dataset_id": "--test-file",
+}
 
 
 def option(metavar: str, help: str) -> Any:

@@ -5,8 +5,6 @@ from typing import Annotated
 
 import typer
 
-from app.garbage import collect_seldom
-
 
 def replay(
     folder: Annotated[Path, typer.Argument(help="Holds the thesis's six CSV files.")],
@@ -24,20 +22,17 @@ def replay(
 
     Watson takes part, at its price, if its credentials are set.
     """
-    collect_seldom()
-
     from app.cli import terminal
-    from app.cli.replay_tables import markdown
-    from app.services.context import AppContext
-    from app.services.experiments import replaying
-    from app.settings import Settings
-    from sentikappa.interface.progress import progress_bar
 
-    planned = replaying.plan(
-        AppContext.migrated(Settings.from_environment()), folder, repeats, max_calls
-    )
-    if calls := sum(corpus.new_calls for corpus in planned):
-        terminal.tell(f"Watson will get up to {calls:,} new calls.")
-    with progress_bar() as progress:
-        replayed = replaying.replay(planned, progress)
-    typer.echo(replayed.model_dump_json() if as_json else markdown(replayed))
+    with terminal.command_process(invalid_input=1):
+        from app.cli.replay_tables import markdown
+        from app.cli.service_cache import command_context
+        from app.services.experiments import replaying
+        from sentikappa.interface.progress import progress_bar
+
+        planned = replaying.plan(command_context(), folder, repeats, max_calls)
+        if calls := sum(corpus.new_calls for corpus in planned):
+            terminal.tell(f"Watson will get up to {calls:,} new calls.")
+        with progress_bar() as progress:
+            replayed = replaying.replay(planned, progress)
+        typer.echo(replayed.model_dump_json() if as_json else markdown(replayed))

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from app.services.experiments.replaying import Replay, Replayed
 from sentikappa.core.agreement import KAPPAS, SYMBOLS
-from sentikappa.core.findings import Ablation, Effect, LearningCurve, TextProfile
+from sentikappa.core.findings import Effect
 from sentikappa.core.results import Estimate
+from sentikappa.studies.ablation import Ablation
+from sentikappa.studies.learning_curve import LearningCurve
+from sentikappa.studies.text_profile import TextProfile
 
 
 def markdown(replay: Replay) -> str:

@@ -1,8 +1,9 @@
 """What commands share: their messages, their exit codes, and the files that they write."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -10,7 +11,6 @@ from app.cli.options import option_name
 from app.garbage import collect_seldom
 from sentikappa.errors import InvalidInput, SentikappaError
 from sentikappa.interface.progress import harmless
-from sentikappa.systems.parallel import allow_forking
 
 
 def tell(message: str) -> None:
@@ -18,15 +18,30 @@ def tell(message: str) -> None:
 
 
 @contextmanager
-def command_process() -> Iterator[None]:
-    """Around a command's work. Errors name options, and exit with 2 if the input is at fault."""
-    collect_seldom()
+def command_process(invalid_input: int = 2) -> Iterator[None]:
+    """Around a command's work. Errors name options, and exit with 1 or with `invalid_input`."""
+    collect_seldom()  # Before the slow imports.
+
+    from sentikappa.systems.parallel import allow_forking
+
     allow_forking()
     try:
         yield
     except SentikappaError as error:
         tell(f"Error: {error.describe(option_name)}")
-        raise typer.Exit(2 if isinstance(error, InvalidInput) else 1) from None
+        raise typer.Exit(invalid_input if isinstance(error, InvalidInput) else 1) from None
+
+
+def with_lists(options: Mapping[str, Any]) -> dict[str, Any]:
+    """With each LIST, comma-separated or repeated, as one list."""
+    from sentikappa.reading.options import split_list
+
+    return {
+        name: [item for part in value for item in split_list(part)]
+        if isinstance(value, list) and all(isinstance(part, str) for part in value)
+        else value
+        for name, value in options.items()
+    }
 
 
 def check_writable(path: Path, field: str, inputs: Sequence[Path | None]) -> None:

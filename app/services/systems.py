@@ -8,9 +8,10 @@ from sentikappa.core.corpus import Texts
 from sentikappa.core.results import Document
 from sentikappa.core.scale import POLARITY_WORDS
 from sentikappa.core.systems import Kind, PretrainedSystem, answers_by_row
-from sentikappa.errors import InvalidInput, NotFound, TooLarge, advising, redirecting
+from sentikappa.errors import InvalidInput, NotFound, advising, redirecting
 from sentikappa.evaluation.building import build
-from sentikappa.reading.options import split_list
+from sentikappa.models.predictions import check_lengths
+from sentikappa.reading.options import Language, split_list
 from sentikappa.schemas import Request
 from sentikappa.systems.choosing import DEFAULT_SYSTEMS, SystemSpec, choose, unknown_system
 from sentikappa.systems.registry import SYSTEMS
@@ -21,6 +22,7 @@ MOST_TEXTS = 10_000
 class SystemInfo(Document):
     name: str
     kind: Kind
+    title: str = Field(description="Its name in sentences.")
     description: str
     default: bool = Field(description="Whether it runs when an experiment names no systems.")
     available: bool
@@ -33,7 +35,7 @@ class SystemInfo(Document):
 class Questions(Request):
     texts: list[str] = Field(max_length=MOST_TEXTS)
     target: str | list[str] | None = Field(None, description="What the opinion is about.")
-    language: str = Field("en", pattern="^[a-z]{2}$", description="ISO 639-1.")
+    language: Language = Field("en", description="ISO 639-1.")
     options: dict[str, JsonValue] = Field({}, description="As `GET /systems` lists them.")
 
 
@@ -52,10 +54,11 @@ def catalogue(settings: Settings) -> list[SystemInfo]:
         SystemInfo(
             name=definition.name,
             kind=definition.kind,
+            title=definition.title or definition.name,
             description=definition.description,
             default=definition.name in DEFAULT_SYSTEMS,
-            available=(lacks := definition.unavailable_reason(settings)) is None,
-            lacks=lacks,
+            available=(reason := definition.unavailable_reason(settings)) is None,
+            lacks=reason,
             languages=None if definition.languages is None else sorted(definition.languages),
             price_per_call=definition.price_per_call,
             options=definition.options.model_json_schema()["properties"],
@@ -87,13 +90,3 @@ def ask(context: AppContext, name: str, request: Questions) -> Polarities:
         for polarity, score, reason, _ in answers_by_row(runner, inputs)
     ]
     return Polarities(predictions=answers)
-
-
-def check_lengths(texts: list[str], settings: Settings) -> None:
-    for place, text in enumerate(texts):
-        if len(text) > settings.max_text_characters:
-            raise TooLarge(
-                f"Text {place} has {len(text):,} characters; the limit is "
-                f"{settings.max_text_characters:,} (SENTIKAPPA_MAX_TEXT_CHARACTERS).",
-                field="texts",
-            )

@@ -101,7 +101,7 @@ def _hashed(texts: Sequence[str]) -> _Hashed:
     inverses = _powers(pow(_BASE, -1, 2**64), len(kept) + 1)
 
     def between(starts: Rows, ends: Rows) -> Hashes:
-        return (sums[ends] - sums[starts]) * inverses[starts]
+        return np.asarray((sums[ends] - sums[starts]) * inverses[starts])
 
     keys = between(text_starts[:-1], text_starts[1:])
     bounds = word_starts.searchsorted(text_starts)
@@ -139,7 +139,7 @@ def _sets(hashes: ShortHashes, counts: Rows) -> tuple[sparse.csr_array, ShortHas
 
 
 def _powers(base: int, count: int) -> Hashes:
-    return np.cumprod(np.full(count, base, np.uint64))
+    return np.asarray(np.full(count, base, np.uint64).cumprod())
 
 
 def _kinds(codes: NDArray[np.uint32]) -> NDArray[np.uint8]:

@@ -14,9 +14,13 @@ def build(chosen: ChosenSystem, context: SystemContext) -> Contender:
     runner = definition.build(options, context)
     # A metered system may need nothing that it lacks: its answers can all be in the cache.
     if not isinstance(runner, MeteredSystem) and (
-        lacks := definition.unavailable_reason(context.settings)
+        reason := definition.unavailable_reason(context.settings)
     ):
-        raise InvalidInput(f"{chosen.system} is not available. {lacks}", field="systems")
+        raise InvalidInput(
+            f"{chosen.system} is not available. {reason}",
+            code="system_unavailable",
+            field="systems",
+        )
     return Contender(
         chosen.name,
         chosen.system,
@@ -25,4 +29,5 @@ def build(chosen: ChosenSystem, context: SystemContext) -> Contender:
         chosen.options,
         definition.lexicon,
         definition.model(options, context),
+        definition.method(options, context),
     )

@@ -13,17 +13,17 @@ from sentikappa.core.metrics import summarise
 from sentikappa.core.results import Metrics
 from sentikappa.core.scale import Scale
 from sentikappa.errors import InvalidInput, TooLarge
-from sentikappa.schemas import Checked, Request
+from sentikappa.schemas import Request
 from sentikappa.settings import Settings
 
 
 class AgreementRequest(Request):
-    confusion_matrix: Checked[Checked[Annotated[float, Field(ge=0, le=1e12)]]] | None = Field(
+    confusion_matrix: list[list[Annotated[float, Field(ge=0, le=1e12)]]] | None = Field(
         None, description="Square. Rows are true labels, columns predicted ones, lowest first."
     )
-    y_true: Checked[RawLabel] | None = Field(None, min_length=1)
-    y_pred: Checked[RawLabel] | None = Field(None, min_length=1)
-    labels: Checked[RawLabel] | None = Field(
+    y_true: list[RawLabel] | None = Field(None, min_length=1)
+    y_pred: list[RawLabel] | None = Field(None, min_length=1)
+    labels: list[RawLabel] | None = Field(
         None, description="The whole scale, lowest first. Inferred from numbers and known words."
     )
     beta: float = Field(1, gt=0, le=1_000, description="For `fbeta` and `macro_fbeta`.")
@@ -46,9 +46,9 @@ def measure(request: AgreementRequest, settings: Settings) -> Agreement:
         scale, table = _from_labels(request, settings)
     else:
         scale, table = _from_matrix(request.confusion_matrix, request.labels, settings)
-    tables, spread = resample_table(table, seed=0)
+    tables, method = resample_table(table, seed=0)
     metrics = summarise(
-        tables, spread, table=table, support=table.sum(1), scale=scale, beta=request.beta
+        tables, method, table=table, support=table.sum(1), scale=scale, beta=request.beta
     )
     total = sum(scores.support for scores in metrics.per_class)
     return Agreement(**dict(metrics), labels=list(scale.labels), row_count=total)
@@ -58,7 +58,8 @@ def _from_labels(request: AgreementRequest, settings: Settings) -> tuple[Scale, 
     truth, predicted = request.y_true or [], request.y_pred or []
     if len(truth) != len(predicted):
         raise InvalidInput(
-            f"`y_true` has {len(truth):,} labels and `y_pred` has {len(predicted):,}.",
+            f"There are {len(truth):,} true labels and {len(predicted):,} predicted ones.",
+            "$y_true and $y_pred must be equally long.",
             field="y_pred",
         )
     if len(truth) > settings.max_rows:
@@ -73,12 +74,15 @@ def _from_matrix(
     size = len(matrix)
     if not 0 < size <= settings.max_labels or any(len(row) != size for row in matrix):
         raise InvalidInput(
-            f"`confusion_matrix` must be square, with 1 to {settings.max_labels} rows.",
+            "The matrix has the wrong shape.",
+            f"$confusion_matrix must be square, with 1 to {settings.max_labels} rows.",
             field="confusion_matrix",
         )
     table = np.array(matrix, np.float64)
     if not table.any():
-        raise InvalidInput("`confusion_matrix` holds only zeros.", field="confusion_matrix")
+        raise InvalidInput("The matrix holds only zeros.", field="confusion_matrix")
     if labels is not None and len(labels) != size:
-        raise InvalidInput(f"`labels` must name the matrix's {size} rows.", field="labels")
+        raise InvalidInput(
+            f"The matrix has {size} rows.", "$labels must name each of them.", field="labels"
+        )
     return encode([], labels or range(size), max_labels=settings.max_labels)[0], table

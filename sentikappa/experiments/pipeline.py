@@ -1,26 +1,34 @@
-"""Carries out a plan on a corpus. Nothing here is stored, so it serves jobs and commands alike."""
+"""Carries out a plan. Nothing here is stored, so it serves Python, commands and jobs alike."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
 from importlib.metadata import version
 from typing import NamedTuple
 
-from sentikappa.core.corpus import Question
 from sentikappa.core.findings import Findings
-from sentikappa.core.metering import Charge, MeteredSystem
+from sentikappa.core.metering import Charge
+from sentikappa.core.phrasing import listed
 from sentikappa.core.polarity import grouping
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Provenance, Results
-from sentikappa.core.scale import Scale
-from sentikappa.core.splits import make_splits
-from sentikappa.evaluation.run import PreparedRun, Run, execute
+from sentikappa.errors import UpstreamFailure
+from sentikappa.evaluation.run import Run, execute
 from sentikappa.evaluation.scores import score
+from sentikappa.evaluation.titles import title_of
 from sentikappa.experiments.plans import Plan
+from sentikappa.experiments.preparing import prepare, system_context
+from sentikappa.experiments.quotes import check, registered_systems
+from sentikappa.experiments.sources import Sources
 from sentikappa.reading.description import Description
+from sentikappa.report.page import Report
 from sentikappa.studies.registry import STUDIES
 
-_LIBRARIES = ("sentikappa", "numpy", "scipy", "scikit-learn", "numba", "vaderSentiment", "textblob")
+_LIBRARIES = (
+    *("sentikappa", "numpy", "scipy", "scikit-learn", "numba", "onnxruntime"),
+    *("vaderSentiment", "textblob"),
+)
 _UNDO_A_VERDICT = ("label_order", "lopsided_scale", "neutral_off_centre")
-_VERSIONS = {library: version(library) for library in _LIBRARIES}
 
 
 class Evaluation(NamedTuple):
@@ -29,43 +37,50 @@ class Evaluation(NamedTuple):
     studies: dict[str, Findings]
 
 
-def check(prepared: PreparedRun, analyses: Sequence[str]) -> dict[str, Charge]:
-    """Refuses, before any call is made, a run that cannot be split or that would pass a cap.
-
-    Gives each metered system's charge. A call that several need is charged to the first.
-    """
-    make_splits(prepared.corpus, prepared.protocol.model_copy(update={"repeats": 1}))
-    meters = {x.name: x.runner for x in prepared.contenders if isinstance(x.runner, MeteredSystem)}
-    questions = _all_questions(prepared, analyses) if meters else []
-    billed: set[str] = set()
-    return {name: meter.check(questions, billed) for name, meter in meters.items()}
-
-
 def evaluate(
-    prepared: PreparedRun, plan: Plan, dataset: Description, progress: Progress
+    plan: Plan,
+    sources: Sources,
+    progress: Progress,
+    approve: Callable[[Mapping[str, Charge]], None] = lambda charges: None,
 ) -> Evaluation:
+    """Runs the plan's systems and studies, and scores them.
+
+    Args:
+        plan: From `make_plan`, on the same sources.
+        sources: The rows, and what the systems are built with.
+        progress: Told how far the work is.
+        approve: Shown the paid calls before any is made, and before any download. It may raise.
+    """
+    prepared = prepare(plan, sources)
+    approve(check(prepared, plan.analyses))
     cost = sum(STUDIES[name].cost for name in plan.analyses)
-    running, scoring, studying = progress.parts(1, 0.03, cost)
+    fetching, running, scoring, studying = progress.parts(0.05, 1, 0.03, cost)
+    missing, notes = _fetch_models(plan, sources, fetching)
+    prepared = replace(
+        prepared, contenders=[x for x in prepared.contenders if x.name not in missing]
+    )
     run = execute(prepared, running)
-    scoring.stage("scoring")
-    scores = score(run)
+    scores = score(run, scoring)
     studies = run_studies(run, plan.analyses, studying)
-    scores.verdict.caveats += [caveat for study in studies.values() for caveat in study.caveats]
-    doubts = [found.message for found in dataset.audit.findings if found.kind in _UNDO_A_VERDICT]
-    scores.verdict.caveats[:0] = doubts
-    notes = list(plan.notes)
+
+    dataset = sources.dataset.description
+    doubts = [found.cause for found in dataset.audit.findings if found.kind in _UNDO_A_VERDICT]
+    of_studies = [caveat for study in studies.values() for caveat in study.caveats]
+    scores.verdict.caveats = [*doubts, *scores.verdict.caveats, *of_studies]
     if plan.protocol.scale == "polarity":
-        notes.append(f"The labels were grouped as {grouping(Scale(tuple(dataset.labels)))}.")
-    if dropped := dataset.row_count - len(run.corpus):
+        notes.append(f"The labels were grouped as {grouping(dataset.scale)}.")
+    if dropped := sum(x.description.row_count for x in sources.datasets) - len(run.corpus):
         notes.append(f"Rows with only stop words ({dropped:,}) were left out, as in the thesis.")
     results = Results(
         experiment_id=None,
         dataset_id=None,
+        dataset_version=plan.dataset_version,
+        labellers=sources.datasets[-1].labellers(),
         labels=list(run.corpus.scale.labels),
         protocol=plan.protocol,
         row_count=len(run.corpus),
-        notes=notes,
-        provenance=Provenance(data_sha256=dataset.sha256, versions=_VERSIONS),
+        notes=[*plan.notes, *notes],
+        provenance=Provenance(data_sha256=dataset.sha256, versions=_versions()),
         **dict(scores),
     )
     return Evaluation(run, results, studies)
@@ -76,11 +91,24 @@ def run_studies(run: Run, names: Sequence[str], progress: Progress) -> dict[str,
     return {name: STUDIES[name].run(run, part) for name, part in zip(names, parts, strict=True)}
 
 
-def _all_questions(prepared: PreparedRun, analyses: Sequence[str]) -> list[Question]:
-    others = [texts for name in analyses for texts in STUDIES[name].other_texts(prepared)]
-    asked = (
-        question
-        for texts in [prepared.system_runner.inputs, *others]
-        for question in texts.questions()
-    )
-    return list(dict.fromkeys(asked))
+def make_report(results: Results, dataset: Description, studies: Mapping[str, Findings]) -> Report:
+    return Report(results, dataset.model_dump(mode="json"), studies)
+
+
+def _fetch_models(plan: Plan, sources: Sources, progress: Progress) -> tuple[list[str], list[str]]:
+    """Gives the systems that are left out for want of a model, and a note on that."""
+    context = system_context(plan, sources)
+    for definition, options in registered_systems(plan):
+        try:
+            definition.fetch(options, context, progress)
+        except UpstreamFailure as error:
+            if definition.name not in plan.optional_systems:
+                raise
+            titles = listed(map(title_of, plan.optional_systems))
+            return plan.optional_systems, [f"{titles} had to be left out. {error.cause}"]
+    return [], []
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {library: version(library) for library in _LIBRARIES}

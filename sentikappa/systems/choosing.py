@@ -11,7 +11,8 @@ from sentikappa.systems.calibrated import CALIBRATED, inner_system
 from sentikappa.systems.definition import Definition
 from sentikappa.systems.registry import SYSTEMS
 
-DEFAULT_SYSTEMS = ("random_forest", "linear", "vader", "textblob")
+DEFAULT_SYSTEMS = ("random_forest", "linear", "hybrid", "vader", "textblob", "zero_shot")
+QUICK_SYSTEMS = ("random_forest", "linear", "vader", "textblob")
 
 
 class SystemSpec(Request):
@@ -39,30 +40,39 @@ class ChosenSystem(Document):
     system: str
     options: dict[str, JsonValue]
 
-    def with_cap(self, max_calls: int) -> "ChosenSystem":
+    def with_cap(self, max_calls: int, *, at_least: bool = False) -> "ChosenSystem":
         """With another `max_calls`, if it or a system among its options has one."""
 
-        def capped(options: dict[str, JsonValue]) -> dict[str, JsonValue]:
-            own = {name: capped(x) if isinstance(x, dict) else x for name, x in options.items()}
-            return own | {"max_calls": max_calls} if "max_calls" in own else own
+        def capped(value: JsonValue) -> Any:
+            if isinstance(value, list):
+                return [capped(item) for item in value]
+            if not isinstance(value, dict):
+                return value
+            own = {name: capped(item) for name, item in value.items()}
+            if "max_calls" in own:
+                own["max_calls"] = max(own["max_calls"] * at_least, max_calls)
+            return own
 
         return self.model_copy(update={"options": capped(self.options)})
 
 
-def speaks(definition: Definition[Any], language: str) -> bool:
-    return definition.languages is None or language in definition.languages
+def misfit(definition: Definition[Any], language: str, ordered: bool = True) -> str | None:
+    """Why the system does not suit such a dataset, as the end of a sentence."""
+    if definition.languages is not None and language not in definition.languages:
+        known = ", ".join(sorted(definition.languages))
+        return f"cannot read the language '{language}'; it knows {known}"
+    if definition.needs_order and not ordered:
+        return "only tells negative from positive, and these labels have no order"
+    return None
 
 
-def choose(spec: SystemSpec, language: str, field: str) -> ChosenSystem:
+def choose(spec: SystemSpec, language: str, field: str, *, ordered: bool = True) -> ChosenSystem:
     """The system with every option filled in, so that a stored plan outlives a changed default."""
     definition = SYSTEMS.get(spec.name)
     if definition is None:
-        raise InvalidInput(unknown_system(spec.name), field=field)
-    if not speaks(definition, language):
-        known = ", ".join(sorted(definition.languages or ()))
-        raise InvalidInput(
-            f"{spec.name} cannot read the language '{language}'; it knows {known}.", field=field
-        )
+        raise InvalidInput(unknown_system(spec.name), code="unknown_system", field=field)
+    if fault := misfit(definition, language, ordered):
+        raise InvalidInput(f"{spec.name} {fault}.", code="system_misfit", field=field)
     try:
         options = definition.options.model_validate(spec.model_extra or {})
     except ValidationError as error:

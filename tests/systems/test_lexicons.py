@@ -83,7 +83,9 @@ def test_kappa_on_the_thesis_corpora(name, textblob, vader):
         assert round(cohen_kappa_score(corpus.labels, labels), 3) == expected
 
 
-@pytest.mark.parametrize("filler", ["the bus stop " * 1_700, "x" * 25_000 + " "])
+@pytest.mark.parametrize(
+    "filler", ["the bus stop " * 1_700, "x" * 25_000 + " at the stop "], ids=["words", "one word"]
+)
 def test_a_long_text_is_read_to_its_end(filler):
     text = f"good {filler}very horrible and not nice {filler}awful!"
     assert_same_as_libraries(text)

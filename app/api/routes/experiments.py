@@ -4,15 +4,16 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import StreamingResponse
 
 from app.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service
+from app.api.downloads import spreadsheet_download
 from app.api.routes.jobs import Waiting, add_job_routes, wait_for
 from app.services.experiments import experiments
-from app.services.experiments.experiments import Experiment, ExperimentRequest, Quote
+from app.services.experiments.experiments import Experiment, ExperimentRequest
 from app.services.experiments.predictions import PredictedRow, PredictionTable, Selection
 from app.services.schemas import Page
 from sentikappa.core.results import Results
+from sentikappa.experiments.quotes import Quote
 
 router = APIRouter(prefix="/experiments", tags=["Experiments"])
 
@@ -21,6 +22,7 @@ ExperimentBody = Annotated[
     ExperimentRequest,
     Body(
         openapi_examples={
+            "quick": {"summary": "With no download", "value": {**_DATASET, "preset": "quick"}},
             "default": {"summary": "The default systems", "value": _DATASET},
             "chosen": {
                 "summary": "Chosen systems, with options",
@@ -31,8 +33,12 @@ ExperimentBody = Annotated[
                 },
             },
             "thesis": {
-                "summary": "The thesis's protocol",
-                "value": {**_DATASET, "preset": "thesis"},
+                "summary": "The thesis's protocol, without Watson",
+                "value": {
+                    **_DATASET,
+                    "preset": "thesis",
+                    "systems": ["random_forest", "vader", "textblob"],
+                },
             },
         }
     ),
@@ -58,7 +64,7 @@ def start_experiment(
 
 @router.post("/quote", dependencies=NO_QUERY)
 def quote_experiment(context: Service, request: ExperimentBody) -> Quote:
-    """What the same request would run, and how many paid calls it needs. Starts nothing."""
+    """What the same request would run, download and pay, and a rough time. Starts nothing."""
     return experiments.quote(context, request)
 
 
@@ -88,5 +94,5 @@ def list_predictions(
     table = PredictionTable(context, id, selection)
     if selection.format == "json":
         return table.page()
-    headers = {"Content-Disposition": 'attachment; filename="predictions.csv"'}
-    return StreamingResponse(table.csv(), media_type="text/csv", headers=headers)
+    name = table.dataset.description.name
+    return spreadsheet_download(table.lines(), name, "-predictions", bom=selection.bom)

@@ -7,6 +7,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import Field
 
 from app.api.dependencies import Paging, PathId, Service
+from app.api.downloads import attachment
 from app.services.experiments import reports
 from app.services.experiments.reports import ExportOptions, TableInfo
 from app.services.schemas import Page
@@ -28,8 +29,9 @@ def get_report(context: Service, id: PathId, query: Annotated[Delivery, Query()]
 
     It quotes a few of the dataset's texts. 409 until the experiment has succeeded.
     """
-    headers = _attachment("report.html") if query.download else None
-    return HTMLResponse(reports.stored(context, id).html(), headers=headers)
+    report = reports.stored(context, id)
+    headers = attachment(report.dataset["name"], "-report.html") if query.download else None
+    return HTMLResponse(report.html(), headers=headers)
 
 
 @router.get("/{id}/tables")
@@ -47,8 +49,4 @@ def export_table(
 ) -> Response:
     """One table as CSV, Markdown or LaTeX."""
     file = reports.export(context, id, name, options)
-    return Response(file.text, media_type=file.media_type, headers=_attachment(file.file_name))
-
-
-def _attachment(file_name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{file_name}"'}
+    return Response(file.text, media_type=file.media_type, headers=attachment(*file.name))

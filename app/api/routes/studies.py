@@ -10,8 +10,9 @@ from app.services.experiments import analyses, comparisons
 from app.services.experiments.analyses import StudyInfo, StudyJob, StudyRequest
 from app.services.experiments.comparisons import Compared, RandomTables
 from app.services.schemas import Page
-from sentikappa.core.findings import AnyFindings, Findings
+from sentikappa.core.findings import Findings
 from sentikappa.studies.metric_study import MetricStudy
+from sentikappa.studies.registry import AnyFindings
 from sentikappa.studies.side_by_side import SideBySide
 
 router = APIRouter(tags=["Studies"])

@@ -1,25 +1,31 @@
 """An experiment's studies: reading them, and adding more once it has finished."""
 
+from dataclasses import replace
+
 from pydantic import Field
 
 from app.services.context import AppContext
-from app.services.datasets import datasets
 from app.services.experiments import experiments, stored_runs
+from app.services.experiments.sources import planned_sources
 from app.services.jobs import jobs
 from app.services.schemas import Page, Window
 from app.store import artifacts
 from app.store.tables import ACTIVE, Job
-from sentikappa.core.findings import AnyFindings, Findings
-from sentikappa.core.metering import MeteredSystem
+from sentikappa.core.findings import Findings
+from sentikappa.core.metering import Charge, MeteredSystem
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document
 from sentikappa.errors import Conflict, NotFound, advising, redirecting
 from sentikappa.evaluation.contenders import Contender, GivenAnswers
-from sentikappa.evaluation.run import PreparedRun, Run, prepare_run
-from sentikappa.experiments import pipeline
-from sentikappa.experiments.plans import UPLOADED, Plan, study_names
+from sentikappa.evaluation.run import Run
+from sentikappa.experiments import pipeline, preparing, quotes
+from sentikappa.experiments.options import SliceBy, study_names
+from sentikappa.experiments.plans import Plan, find_column, refuse_too_much_work
+from sentikappa.experiments.quotes import Quote
+from sentikappa.experiments.sources import Sources
 from sentikappa.schemas import Request
-from sentikappa.studies.registry import STUDIES
+from sentikappa.studies.registry import STUDIES, AnyFindings
+from sentikappa.systems.registry import SYSTEMS
 
 KIND = "study job"
 
@@ -37,11 +43,18 @@ class StudyRequest(Request):
     analyses: list[str] = Field(
         min_length=1, max_length=100, description="Studies by name, or `all`."
     )
+    slice_by: SliceBy = Field([])
+    fingerprint: experiments.Fingerprint = None
 
 
-class StudyJob(jobs.JobState):
-    experiment_id: str
+class StudyPlan(Document):
     analyses: list[str] = Field(description="Those that the experiment has are not run again.")
+    slice_by: list[str] = Field([], description="With any, `slices` is run again.")
+    agreed_calls: int = Field(0, description="What a fingerprint allowed, past `max_calls`.")
+
+
+class StudyJob(StudyPlan, jobs.JobState):
+    experiment_id: str
 
 
 def catalogue() -> list[StudyInfo]:
@@ -82,80 +95,115 @@ def get(context: AppContext, experiment_id: str, name: str) -> Findings:
     )
 
 
+def quote(
+    context: AppContext, experiment_id: str, request: StudyRequest, *, uncapped: bool = False
+) -> Quote:
+    """What `add` would run and cost."""
+    return _quote(context, experiment_id, request, uncapped)[0]
+
+
+def add(
+    context: AppContext, experiment_id: str, request: StudyRequest, key: str | None = None
+) -> StudyJob:
+    quoted, charges, wanted = _quote(context, experiment_id, request, uncapped=False)
+    job = jobs.submit(
+        context,
+        KIND,
+        jobs.get(context, experiments.KIND, experiment_id).dataset_id,
+        wanted,
+        key,
+        parent_id=experiment_id,
+        inputs=experiments.agreement_to(charges),
+        charges=charges.values(),
+        seconds=quoted.seconds,
+    )
+    return view(context, job)
+
+
+def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, bytes]:
+    experiment = jobs.succeeded(context, experiments.KIND, job.parent_id or "")
+    plan, sources = _plan(context, experiment, StudyPlan(**job.plan))
+    if not plan.analyses:
+        return {}
+    run = _stored_run(context, experiment, plan, sources)
+    charges = quotes.check(run, plan.analyses)
+    if any(charge.new_calls for charge in charges.values()):
+        experiments.as_agreed(context, job)(charges)
+    studies = pipeline.run_studies(run, plan.analyses, progress)
+    return {_PREFIX + name: found.model_dump_json().encode() for name, found in studies.items()}
+
+
 @redirecting("systems", to=None)
 @advising(
     "too_many_calls",
     "Ask for fewer $analyses, or start a new experiment with a higher cap.",
     field="analyses",
 )
-def add(
-    context: AppContext, experiment_id: str, request: StudyRequest, key: str | None = None
-) -> StudyJob:
+def _quote(
+    context: AppContext, experiment_id: str, request: StudyRequest, uncapped: bool
+) -> tuple[Quote, dict[str, Charge], StudyPlan]:
     experiment = jobs.succeeded(context, experiments.KIND, experiment_id)
-    plan = StudyRequest(analyses=study_names(request.analyses))
-    if missing := _missing(context, experiment.id, plan):
-        rebuilt = _contenders(context, experiment)
-        if any(isinstance(contender.runner, MeteredSystem) for contender in rebuilt):
-            pipeline.check(_prepare_run(context, experiment, rebuilt), missing)
-    job = jobs.submit(context, KIND, experiment.dataset_id, plan, key, parent_id=experiment.id)
-    return view(context, job)
+    wanted = StudyPlan(
+        analyses=study_names([*request.analyses, *["slices"] * bool(request.slice_by)]),
+        slice_by=request.slice_by,
+        agreed_calls=quotes.agreed_calls(request.fingerprint) if request.fingerprint else 0,
+    )
+    plan, sources = _plan(context, experiment, wanted)
+    refuse_too_much_work(plan, sources.dataset.description.row_count, context.settings)
+    charges = {}
+    if plan.analyses and any(
+        isinstance(x.runner, MeteredSystem) for x in preparing.contenders(plan, sources)
+    ):
+        checked = plan.with_cap(experiments.NO_CAP) if uncapped or request.fingerprint else plan
+        charges = quotes.check(preparing.prepare(checked, sources), plan.analyses)
+    if request.fingerprint:
+        quotes.hold_to(request.fingerprint, charges)
+    return quotes.make_quote(plan, sources, charges), charges, wanted
 
 
-def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, bytes]:
-    experiment = jobs.succeeded(context, experiments.KIND, job.parent_id or "")
-    missing = _missing(context, experiment.id, StudyRequest(**job.plan))
-    if not missing:
-        return {}
-    run = _stored_run(context, experiment)
-    pipeline.check(run, missing)
-    studies = pipeline.run_studies(run, missing, progress)
-    return {_PREFIX + name: found.model_dump_json().encode() for name, found in studies.items()}
+def _plan(context: AppContext, experiment: Job, wanted: StudyPlan) -> tuple[Plan, Sources]:
+    """The experiment's plan, with the studies that it lacks and the systems that can run again."""
+    plan = Plan(**experiment.plan).with_cap(wanted.agreed_calls, at_least=True)
+    sources = planned_sources(context, experiment.dataset_id, plan)
+    ran = {system.name for system in experiments.results(context, experiment.id).systems}
+    plan.systems = [x for x in plan.systems if x.name in ran and x.system in SYSTEMS]
+    done = _holders(context, experiment.id).keys() - ({"slices"} if wanted.slice_by else set())
+    plan.analyses = [name for name in wanted.analyses if name not in done]
+    if wanted.slice_by:
+        columns = sources.dataset.description.columns
+        slice_by = [find_column(name, columns, "slice_by") for name in wanted.slice_by]
+        plan.protocol = plan.protocol.model_copy(update={"slice_by": slice_by})
+    return plan, sources
 
 
-def _stored_run(context: AppContext, experiment: Job) -> Run:
-    results = experiments.results(context, experiment.id)
-    prepared = _prepare_run(context, experiment, _contenders(context, experiment))
+def _stored_run(context: AppContext, experiment: Job, plan: Plan, sources: Sources) -> Run:
+    results, prepared = (
+        experiments.results(context, experiment.id),
+        preparing.prepare(plan, sources),
+    )
     rebuilt = {contender.name: contender for contender in prepared.contenders}
     outcomes = {
         x.name: stored_runs.outcome(context, experiment.id, x.name) for x in results.systems
     }
-    # An upload may have been replaced or deleted since, so its stored answers stand in for it.
+    # An upload or a model may have been deleted since, so its stored answers stand in for it.
     contenders = [
         rebuilt.get(x.name)
         or Contender(x.name, x.system, x.kind, GivenAnswers(outcomes[x.name].predicted, False))
         for x in results.systems
     ]
-    splits = stored_runs.splits(context, experiment.id, results)
-    return Run(
-        prepared.protocol, prepared.system_runner, contenders, prepared.rows, splits, outcomes
-    )
-
-
-def _contenders(context: AppContext, experiment: Job) -> list[Contender]:
-    """The experiment's systems, uploads aside."""
-    plan = Plan(**experiment.plan)
-    plan.systems = [chosen for chosen in plan.systems if not chosen.system.startswith(UPLOADED)]
-    return experiments.contenders(context, datasets.get(context, experiment.dataset_id), plan)
-
-
-def _prepare_run(context: AppContext, experiment: Job, contenders: list[Contender]) -> PreparedRun:
-    corpus = datasets.corpus(context, experiment.dataset_id)
-    return prepare_run(corpus, Plan(**experiment.plan).protocol, contenders)
-
-
-def _missing(context: AppContext, experiment_id: str, plan: StudyRequest) -> list[str]:
-    holders = _holders(context, experiment_id)
-    return [name for name in plan.analyses if name not in holders]
+    tests = stored_runs.tests(context, experiment.id, results.row_count)
+    splits = prepared.splitter.with_tests(prepared.corpus, tests)
+    return Run(**vars(replace(prepared, contenders=contenders)), splits=splits, outcomes=outcomes)
 
 
 def _holders(context: AppContext, experiment_id: str) -> dict[str, str]:
-    """For each study that is done, the id of the job that holds its document."""
+    """For each study that is done, the id of the job that holds its newest document."""
     experiment = jobs.succeeded(context, experiments.KIND, experiment_id)
     done = [job for job in _additions(context, experiment.id) if job.status == "succeeded"]
     with context.database.read() as session:
         return {
             name: job.id
-            for job in (*done, experiment)
+            for job in (experiment, *reversed(done))
             for name in artifacts.names(session, job.id, _PREFIX)
         }
 

@@ -53,8 +53,8 @@ def study_metrics(request: RandomTables) -> MetricStudy:
     most = _MOST_CELLS // sum(size**2 for size in classes)
     if request.tables > most:
         raise TooLarge(
-            f"`tables` can be at most {most:,} for these `classes`: the limit is "
-            f"{_MOST_CELLS:,} cells in all.",
+            f"The limit is {_MOST_CELLS:,} cells in all.",
+            f"$tables can be at most {most:,} for these $classes.",
             field="tables",
         )
     alphas = sorted(set(request.alphas))
@@ -65,6 +65,7 @@ def _column(context: AppContext, id: str) -> CorpusColumn:
     try:
         results = experiments.results(context, id)
     except (NotFound, Conflict) as error:
-        raise type(error)(f"'{id[:50]}': {error.detail}", field="experiments") from None
+        cause = f"'{id[:50]}': {error.cause}"
+        raise type(error)(cause, error.advice, code=error.code, field="experiments") from None
     dataset = datasets.get(context, results.dataset_id or "")
     return column(dataset.name, dataset.group, results)

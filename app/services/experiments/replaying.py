@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from pydantic import Field
 
-from app.services.context import AppContext
 from app.services.experiments import comparisons
-from sentikappa.core.findings import AnyFindings
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document, Results
-from sentikappa.errors import InvalidInput
-from sentikappa.evaluation import building
-from sentikappa.evaluation.run import PreparedRun, prepare_run
-from sentikappa.experiments import pipeline
-from sentikappa.experiments.plans import ExperimentOptions, Plan, make_plan
-from sentikappa.reading import ReadOptions, Upload, description, read_files
+from sentikappa.errors import InvalidInput, advising
+from sentikappa.experiments import pipeline, preparing, quotes
+from sentikappa.experiments.options import ExperimentOptions
+from sentikappa.experiments.plans import Plan, make_plan
+from sentikappa.experiments.sources import Sources
+from sentikappa.interface.sources import read_dataset
 from sentikappa.studies.metric_study import MetricStudy
+from sentikappa.studies.registry import AnyFindings
 from sentikappa.studies.side_by_side import SideBySide, column, side_by_side
+from sentikappa.systems.definition import SystemContext
 
 
 class _Source(NamedTuple):
@@ -52,15 +52,14 @@ class Replay(Document):
 
 
 class Planned(NamedTuple):
-    dataset: description.Description
+    sources: Sources
     plan: Plan
-    prepared: PreparedRun
     new_calls: int
     """To Watson."""
 
 
 def plan(
-    context: AppContext, folder: Path, repeats: int | None, max_calls: int | None
+    context: SystemContext, folder: Path, repeats: int | None, max_calls: int | None
 ) -> list[Planned]:
     """Reads all six files and checks every cap, so that a refusal comes before any paid call."""
     if missing := [f"{x.name}.csv" for x in SOURCES if not (folder / f"{x.name}.csv").is_file()]:
@@ -70,9 +69,10 @@ def plan(
 
 def replay(planned: Sequence[Planned], progress: Progress) -> Replay:
     corpora, columns = [], []
-    parts = progress.parts(*(x.dataset.row_count for x in planned))
-    for (dataset, chosen, prepared, _), part in zip(planned, parts, strict=True):
-        _, results, studies = pipeline.evaluate(prepared, chosen, dataset, part)
+    parts = progress.parts(*(x.sources.dataset.description.row_count for x in planned))
+    for (sources, chosen, _), part in zip(planned, parts, strict=True):
+        dataset = sources.dataset.description
+        _, results, studies = pipeline.evaluate(chosen, sources, part)
         found = {"name": dataset.name, "results": results, "analyses": list(studies.values())}
         corpora.append(Replayed.model_validate(found))
         columns.append(column(dataset.name, dataset.group, results))
@@ -90,27 +90,22 @@ def replay(planned: Sequence[Planned], progress: Progress) -> Replay:
     )
 
 
+@advising("too_many_calls", "To allow them, raise $max_calls.")
 def _plan(
-    context: AppContext, folder: Path, source: _Source, repeats: int | None, max_calls: int | None
+    context: SystemContext,
+    folder: Path,
+    source: _Source,
+    repeats: int | None,
+    max_calls: int | None,
 ) -> Planned:
     path = folder / f"{source.name}.csv"
-    fields = ReadOptions(text_column="texto", label_column="real", target=source.target)
+    fields = {"text_column": "texto", "label_column": "real", "language": "en", **source._asdict()}
     options = ExperimentOptions(preset="thesis", repeats=repeats, analyses=_STUDIES)
     try:
-        reading = read_files([Upload(path.name, path.read_bytes())], None, fields, context.settings)
-        dataset = description.describe(
-            reading, description.Naming(name=source.name, group=source.group)
-        )
-        chosen = make_plan(options, dataset, context.settings)
-        if max_calls is not None:
-            chosen.systems = [system.with_cap(max_calls) for system in chosen.systems]
-        system_context = context.for_systems(dataset.language)
-        contenders = [building.build(system, system_context) for system in chosen.systems]
-        prepared = prepare_run(reading.corpus, chosen.protocol, contenders)
-        charges = pipeline.check(prepared, chosen.analyses)
+        sources = Sources(read_dataset(path, fields, context.settings), context)
+        chosen = make_plan(options, sources)
+        chosen = chosen if max_calls is None else chosen.with_cap(max_calls)
+        charges = quotes.check(preparing.prepare(chosen, sources), chosen.analyses)
     except InvalidInput as error:
-        hint = " Here that is --max-calls." if error.field == "max_calls" else ""
-        raise InvalidInput(f"{path.name}: {error.detail}{hint}") from None
-    except OSError as error:
-        raise InvalidInput(f"{path} cannot be read: {error.strerror}.") from None
-    return Planned(dataset, chosen, prepared, sum(x.new_calls for x in charges.values()))
+        raise InvalidInput(f"{path.name}: {error.cause}", error.advice, code=error.code) from None
+    return Planned(sources, chosen, sum(x.new_calls for x in charges.values()))

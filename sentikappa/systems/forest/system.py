@@ -67,10 +67,12 @@ class Forest:
 
     def load(self, arrays: Arrays) -> "ForestModel":
         tokens = unpack_strings(arrays["tokens"])
+        trees = Trees(arrays["nodes"], arrays["roots"], arrays["shares"], len(tokens))
+        trees.check(int(np.count_nonzero(arrays["class_sizes"])))
         return ForestModel(
             RECIPES[self.recipe],
             {token: column for column, token in enumerate(tokens)},
-            Trees(arrays["nodes"], arrays["roots"], arrays["shares"], len(tokens)),
+            trees,
             arrays["class_sizes"],
         )
 

@@ -38,6 +38,24 @@ class Trees:
         roots = np.cumsum([0, *map(len, nodes[:-1])])
         return cls(np.concatenate(nodes), roots, np.concatenate(shares), forest.n_features_in_)
 
+    def check(self, label_count: int) -> None:
+        """For trees from a file, since the kernels check no index. Raises `ValueError`."""
+        nodes, roots, shares = self.nodes, self.roots, self.shares
+        if not (
+            (nodes.dtype, roots.dtype.kind, shares.dtype) == (np.int32, "i", np.float64)
+            and (nodes.shape[1:], roots.ndim, shares.shape[1:]) == ((3,), 1, (label_count,))
+            and roots[:1].tolist() == [0]
+            and (sizes := np.diff(roots, append=len(nodes))).min() > 0
+        ):
+            raise ValueError("the trees have the wrong shape")
+        (features, thresholds, links), firsts = nodes.T, roots.repeat(sizes)
+        forward = (firsts + links > np.arange(len(nodes))) & (links < sizes.repeat(sizes))
+        leads_on = np.where(
+            thresholds == LEAF, (links >= 0) & (links < len(shares)), forward & (thresholds >= 0)
+        )
+        if not (leads_on & (features >= 0) & (features < max(self.width, 1))).all():
+            raise ValueError("a tree points outside itself")
+
     def vote(self, starts: Array, features: Array, counts: Array) -> Floats:
         """Mean class shares for the rows of a CSR matrix, given as its three arrays.
 

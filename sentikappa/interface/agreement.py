@@ -1,0 +1,46 @@
+"""`sentikappa.agreement`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sentikappa.experiments.agreement import Agreement, AgreementRequest, measure
+from sentikappa.interface.arguments import Label, as_request
+from sentikappa.settings import Settings
+
+
+def agreement(
+    y_true: Iterable[Label] | None = None,
+    y_pred: Iterable[Label] | None = None,
+    *,
+    confusion_matrix: Iterable[Iterable[float]] | None = None,
+    labels: Sequence[Label] | None = None,
+    beta: float = 1,
+) -> Agreement:
+    """κ, wκ, pκ and the other metrics of predictions that you have, each with a 95% interval.
+
+    >>> agreement([-1, 0, 1, 1], [-1, 0, 0, 0]).kappa.value
+    0.33333333333333337
+
+    Args:
+        y_true: The true labels: a list, an array, or a pandas or Polars series.
+        y_pred: The predicted ones, in the same order.
+        confusion_matrix: In place of both. Rows are true labels, lowest first.
+        labels: The whole scale, lowest first. It is inferred from numbers and well-known words.
+        beta: For `fbeta`, how many times as much recall counts as precision.
+
+    Raises:
+        InvalidInput: If the labels have no evident order, or the lengths differ.
+    """
+    given = {name: _plain(value) for name, value in locals().items()}
+    return measure(as_request(AgreementRequest, given), Settings.from_environment())
+
+
+def _plain(value: Any) -> Any:
+    """Arrays and series as lists of Python's own values."""
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        return value
+    return [item if isinstance(item, str | int) else _plain(item) for item in value]

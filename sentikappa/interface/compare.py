@@ -1,0 +1,179 @@
+"""`sentikappa.compare`."""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
+from os import PathLike
+from pathlib import Path
+from typing import Any, Unpack
+
+from pydantic import NonNegativeInt, PrivateAttr
+
+from sentikappa.core.agreement import MetricName
+from sentikappa.core.config import Element, Preset, ScaleChoice, Splitting, Unanswered
+from sentikappa.core.findings import Findings
+from sentikappa.core.metering import Charge
+from sentikappa.core.results import Results
+from sentikappa.errors import FieldNames, advising, fill_in, in_backticks, redirecting
+from sentikappa.experiments.options import ExperimentOptions
+from sentikappa.experiments.pipeline import evaluate, make_report
+from sentikappa.experiments.plans import make_plan
+from sentikappa.experiments.sources import Sources
+from sentikappa.interface.arguments import ReadArguments, System, as_request, refuse_unknown
+from sentikappa.interface.cache import Cache, local_context
+from sentikappa.interface.progress import harmless, progress_bar
+from sentikappa.interface.sources import read_dataset, read_test_dataset
+from sentikappa.reading import Source
+from sentikappa.reading.description import Description
+from sentikappa.report.page import Report
+from sentikappa.systems.definition import SystemContext
+
+_log = logging.getLogger("sentikappa")
+
+
+class ExperimentResults(Results):
+    """The document of `GET /experiments/{id}/metrics`. A notebook shows it as the report."""
+
+    _dataset: Description = PrivateAttr()
+    _studies: dict[str, Findings] = PrivateAttr()
+
+    @property
+    def dataset(self) -> Description:
+        """How the data was read, which rows were skipped, and the audit."""
+        return self._dataset
+
+    @property
+    def studies(self) -> dict[str, Findings]:
+        """By name, the documents of `GET /experiments/{id}/analyses`."""
+        return self._studies
+
+    @property
+    def report(self) -> Report:
+        return make_report(self, self._dataset, self._studies)
+
+    def save_report(self, path: str | PathLike[str]) -> None:
+        """Writes the report: one HTML file that needs nothing else."""
+        Path(path).expanduser().write_text(self.report.html(), encoding="utf-8")
+
+    def __str__(self) -> str:
+        return harmless(" ".join([self.verdict.summary, *self.verdict.caveats, *self.notes]))
+
+    def __repr__(self) -> str:
+        return f"<ExperimentResults: {self}>"
+
+    def _repr_html_(self) -> str:
+        # In a frame, so that the report's styles and the notebook's leave each other alone.
+        style, page = "width: 100%; height: 80vh; border: 0", escape(self.report.html())
+        return f'<iframe title="Report" style="{style}" srcdoc="{page}"></iframe>'
+
+
+def compare(
+    data: Source,
+    *,
+    systems: Sequence[System] | None = None,
+    preset: Preset | None = None,
+    analyses: Sequence[str] = (),
+    metric: MetricName | None = None,
+    repeats: int | None = None,
+    test_size: float = 0.4,
+    seed: int = 0,
+    splitting: Splitting | None = None,
+    unanswered: Unanswered = "exclude",
+    scale: ScaleChoice = "native",
+    strip: Sequence[Element] = (),
+    test_where: str | None = None,
+    test_dataset: Source | None = None,
+    split_by: str | None = None,
+    slice_by: Sequence[str] = (),
+    date_column: str | None = None,
+    max_calls: int | None = None,
+    cache: Cache = None,
+    progress: bool | None = None,
+    **reading: Unpack[ReadArguments],
+) -> ExperimentResults:
+    """Compares trained and pretrained systems on labelled texts, and says which to use.
+
+    >>> results = compare("reviews.csv", systems=["linear", "vader"])
+    >>> print(results.verdict.summary)
+
+    Args:
+        data: A path, a pandas or Polars frame, or a list of dicts.
+        systems: Names, or dicts with a `name` and options. `column:NAME` enters the answers in
+            one of the data's columns. By default four quick systems and two language models.
+        preset: `quick` leaves out the language models, and so downloads nothing. `thesis` is the
+            protocol of Blanco Morago (2021), with Watson where that is configured.
+        analyses: Studies to run as well, such as `learning_curve`, or `all`.
+        metric: What the verdict rests on: by default wκ, or κ for labels with no order.
+        repeats: How many splits: by default 30, or 10 above 5,000 rows.
+        test_size: The share of rows that each split tests.
+        seed: The same seed gives the same numbers.
+        splitting: `grouped`, the default, keeps copies on one side. `random` does not.
+        unanswered: Whether a system's unanswered rows are left out, or count as neutral.
+        scale: `polarity` collapses the labels to negative, neutral and positive.
+        strip: Elements to remove before any system reads.
+        test_where: `column=value`: test on these rows, and train once on the others.
+        test_dataset: Train once on `data`, and test on this. It is read in the same way.
+        split_by: A column, such as the author, whose values stay on one side of each split.
+        slice_by: Columns that the study `slices` also groups by.
+        date_column: What the study `robustness` orders the rows by. By default the first with
+            dates.
+        max_calls: A cap on each paid system's new calls, in place of its own 5,000.
+        cache: The file that keeps paid answers, so that none is bought twice. By default it is
+            `answers.db` in the data folder.
+        progress: Whether to show a progress bar. By default, in a terminal or a notebook.
+        **reading: How to read `data`, such as `text_column`, `label_column` and `labels`. See
+            `ReadArguments`.
+
+    Returns:
+        The scores, each pair's difference and the verdict.
+
+    Raises:
+        InvalidInput: If the data or an argument cannot be used. Its `field` names the argument.
+        UpstreamFailure: If a remote system fails, or a model that was named cannot be fetched.
+    """
+    given = {**locals(), **reading}
+    refuse_unknown(reading)
+    with redirecting("file", to="data"):
+        return run_comparison(data, given, local_context(cache))
+
+
+@redirecting("dataset_id", to="data")
+@redirecting("test_dataset_id", to="test_dataset")
+@advising("too_many_calls", "To allow them, raise $max_calls.")
+def run_comparison(
+    data: Source,
+    given: Mapping[str, Any],
+    context: SystemContext,
+    tell: Callable[[str], None] = _log.warning,
+    names: FieldNames = in_backticks,
+) -> ExperimentResults:
+    """`compare`, for a front end with its own cache, way to `tell`, and `names` for fields."""
+    options = as_request(_Options, given)
+    dataset = read_dataset(data, given, context.settings)
+    tested = read_test_dataset(given.get("test_dataset"), dataset, given, context.settings)
+    for skip in dataset.description.skipped.reasons:
+        tell(f"Skipped {skip.count:,} of the rows: {skip.reason}.")
+    for finding in dataset.description.audit.findings:
+        tell(harmless(f"Warning: {finding.cause} {fill_in(finding.advice, names)}".strip()))
+
+    def announce(charges: Mapping[str, Charge]) -> None:
+        for name, charge in charges.items():
+            if charge.new_calls:
+                price = (
+                    "" if charge.cost is None else f", about ${charge.cost:,.2f} at the list price"
+                )
+                tell(f"{name} will get up to {charge.new_calls:,} new calls{price}.")
+
+    sources = Sources(dataset, context, tested)
+    plan = make_plan(options, sources, tested.description.name if tested else None)
+    if options.max_calls is not None:
+        plan = plan.with_cap(options.max_calls)
+    with progress_bar(given.get("progress")) as progress:
+        _, found, studies = evaluate(plan, sources, progress, announce)
+    results = ExperimentResults(**dict(found))
+    results._dataset, results._studies = dataset.description, studies
+    return results
+
+
+class _Options(ExperimentOptions):
+    max_calls: NonNegativeInt | None = None
