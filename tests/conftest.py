@@ -13,8 +13,23 @@ from tests.support.service import Service
 
 POSTGRES = os.environ.get("TEST_POSTGRES_URL")
 
+_SETTINGS = ("SENTIKAPPA_", "NATURAL_LANGUAGE_UNDERSTANDING_")
+
+if not os.environ.get("TEST_REAL_MODELS"):
+    os.environ["HF_HUB_OFFLINE"] = "1"  # Read when the hub's client is imported.
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_settings(tmp_path_factory):
+    """Library calls see none of the developer's settings, and none of their cached answers."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(_SETTINGS)]:
+            patch.delenv(name)
+        patch.setenv("SENTIKAPPA_DATA_DIR", str(tmp_path_factory.mktemp("library")))
+        yield
 
 
 @contextmanager

@@ -10,12 +10,14 @@ from rich.table import Table
 from rich.text import Text
 
 from sentikappa.core.agreement import KAPPAS, SYMBOLS
+from sentikappa.core.phrasing import counted
 from sentikappa.core.results import Results
 from sentikappa.interface.progress import harmless
 from sentikappa.report import wording
 from sentikappa.report.page import Report
-from sentikappa.report.result_tables import SYSTEM, in_rank_order
-from sentikappa.report.tables import Column, ReportTable
+from sentikappa.report.result_tables import in_rank_order
+from sentikappa.report.tables import SYSTEM, Column, ReportTable
+from sentikappa.studies.registry import STUDIES
 
 
 def print_summary(report: Report) -> None:
@@ -31,7 +33,7 @@ def print_summary(report: Report) -> None:
 
 def _blocks(report: Report) -> Iterator[RenderableType]:
     results, verdict = report.results, report.results.verdict
-    rows, labels = wording.counted(results.row_count, "row"), " < ".join(results.labels)
+    rows, labels = counted(results.row_count, "row"), " < ".join(results.labels)
     yield _text(f"{report.dataset['name']}: {rows}, labels {labels}")
     yield Group(
         _text(wording.headline(results), "bold"),
@@ -43,7 +45,7 @@ def _blocks(report: Report) -> Iterator[RenderableType]:
     if results.comparisons:
         yield _table(report.tables["comparisons"])
     for name, study in report.studies.items():
-        yield Group(_text(wording.STUDY_TITLES.get(name, name), "bold"), _bullets(study.findings))
+        yield Group(_text(STUDIES[name].title, "bold"), _bullets(study.findings))
 
 
 def _ranking(results: Results) -> ReportTable:
@@ -77,7 +79,7 @@ def _other_scores(results: Results) -> ReportTable:
 def _table(figures: ReportTable) -> Group:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in figures.columns:
-        justify: JustifyMethod = "left" if column.kind == "text" else "right"
+        justify: JustifyMethod = "right" if column.numeric else "left"
         table.add_column(_text(column.title), justify=justify, overflow="fold")
     for row in figures.shown():
         table.add_row(*(_text(str(cell)) for cell in row))

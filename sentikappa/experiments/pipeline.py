@@ -66,7 +66,9 @@ def evaluate(
     dataset = sources.dataset.description
     doubts = [found.cause for found in dataset.audit.findings if found.kind in _UNDO_A_VERDICT]
     of_studies = [caveat for study in studies.values() for caveat in study.caveats]
-    scores.verdict.caveats = [*doubts, *scores.verdict.caveats, *of_studies]
+    first = scores.label_in_text is not None  # Then that caveat leads.
+    scores.verdict.caveats[first:first] = doubts
+    scores.verdict.caveats += of_studies
     if plan.protocol.scale == "polarity":
         notes.append(f"The labels were grouped as {grouping(dataset.scale)}.")
     if dropped := sum(x.description.row_count for x in sources.datasets) - len(run.corpus):

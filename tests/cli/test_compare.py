@@ -11,9 +11,10 @@ from contextlib import suppress
 import pytest
 from typer.testing import CliRunner
 
+import sentikappa
 from app.cli import commands
 from app.examples import EXAMPLE
-from sentikappa.experiments.plans import ExperimentOptions
+from sentikappa.experiments.options import ExperimentOptions
 from sentikappa.reading import ReadOptions
 from tests.support.calls import experiment, numbers, upload
 from tests.support.corpora import jargon
@@ -45,10 +46,11 @@ def write_csv(path, rows):
     return path
 
 
-def test_it_gives_the_servers_numbers_while_the_server_is_up(service):
+def test_it_gives_the_numbers_of_python_and_of_the_server_while_the_server_is_up(service):
     """The installed command, on the server's database, with a terminal for stderr."""
     fields = {"systems": ["linear", "vader"], "repeats": 3, "seed": 5, "strip": ["urls"]}
     served = experiment(service.client, upload(service.client), **fields)
+    in_python = sentikappa.compare(EXAMPLE, **fields).model_dump(mode="json")
     options = ["--systems=linear,vader", "--repeats=3", "--seed=5", "--strip=urls", "--json"]
     screen, terminal = pty.openpty()
     with subprocess.Popen(
@@ -65,8 +67,8 @@ def test_it_gives_the_servers_numbers_while_the_server_is_up(service):
                 drawn += more
         printed = process.stdout.read()
     assert process.returncode == 0
-    assert numbers(json.loads(printed)) == numbers(served)
-    assert "━" in drawn.decode() and "%" in drawn.decode()
+    assert numbers(json.loads(printed)) == numbers(served) == numbers(in_python)
+    assert "%" in drawn.decode() and "training linear" in drawn.decode()
 
 
 def test_json_report_and_table_show_the_same_numbers(compare, tmp_path):
@@ -85,8 +87,16 @@ def test_json_report_and_table_show_the_same_numbers(compare, tmp_path):
 
 def test_every_field_of_both_requests_is_an_option(compare):
     listed = compare("--help").stdout
-    for field in (*ReadOptions.model_fields, *ExperimentOptions.model_fields):
+    # Nothing is stored, so every column is kept.
+    for field in {*ReadOptions.model_fields, *ExperimentOptions.model_fields} - {"keep_columns"}:
         assert f"  --{field.replace('_', '-')} " in listed
+
+
+def test_it_fails_under_a_floor(compare):
+    score = json.loads(compare(EXAMPLE, *QUICK, "--json").stdout)["systems"][0]["weighted_kappa"]
+    compare(EXAMPLE, *QUICK, "--fail-under", score["value"])
+    done = compare(EXAMPLE, *QUICK, "--json", "--fail-under", score["value"] + 0.001, code=3)
+    assert json.loads(done.stdout)["verdict"]["best"] == ["vader"] and "under" in done.stderr
 
 
 def test_systems_may_be_names_or_json(compare):
@@ -176,7 +186,11 @@ def test_users_text_cannot_drive_the_terminal(compare, tmp_path):
     ("arguments", "needed", "spared"),
     [
         (["--help"], "typer", {"numpy", "pydantic", "rich", "jinja2"}),
-        (["compare", EXAMPLE, "--repeats", "2"], "textblob._text", {"nltk", "sklearn", "dbos"}),
+        (
+            ["compare", EXAMPLE, "--preset", "quick", "--repeats", "2"],
+            "vaderSentiment",
+            {"nltk", "sklearn", "dbos", "sqlalchemy", "fastapi", "onnxruntime"},
+        ),
     ],
 )
 def test_a_command_imports_nothing_heavy_that_it_does_not_use(tmp_path, arguments, needed, spared):
