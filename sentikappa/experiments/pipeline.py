@@ -82,7 +82,7 @@ def evaluate(
         protocol=plan.protocol,
         row_count=len(run.corpus),
         notes=[*plan.notes, *notes],
-        provenance=Provenance(data_sha256=dataset.sha256, versions=_versions()),
+        provenance=provenance(dataset),
         **dict(scores),
     )
     return Evaluation(run, results, studies)
@@ -91,6 +91,10 @@ def evaluate(
 def run_studies(run: Run, names: Sequence[str], progress: Progress) -> dict[str, Findings]:
     parts = progress.parts(*(STUDIES[name].cost for name in names))
     return {name: STUDIES[name].run(run, part) for name, part in zip(names, parts, strict=True)}
+
+
+def provenance(dataset: Description) -> Provenance:
+    return Provenance(data_sha256=dataset.sha256, versions=_versions())
 
 
 def make_report(results: Results, dataset: Description, studies: Mapping[str, Findings]) -> Report:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sentikappa.core.arrays import UNANSWERED, Labels, Mask
+from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.labels import folded
 from sentikappa.core.polarity import collapse
@@ -45,6 +45,11 @@ def prepare(plan: Plan, sources: Sources) -> PreparedRun:
     return replace(preparation.run, rows=indices[preparation.run.rows])
 
 
+def informant_answers(system: str, dataset: DatasetSource, rows: Rows) -> list[Answer]:
+    """`uploaded:NAME` or `column:NAME` on these rows, for a system that learns from it."""
+    return _as_answers(_answers(system, dataset, rows, dataset.description.scale))
+
+
 @dataclass(frozen=True)
 class _Preparation:
     plan: Plan
@@ -74,7 +79,7 @@ class _Preparation:
     def _given(self, system: str, answered: Sequence[DatasetSource]) -> GivenAnswers:
         """By labelled row of all datasets. The rows of those not `answered` are left blank."""
         scale = self.sources.dataset.description.scale
-        parts = [_answers(system, dataset, scale) for dataset in answered]
+        parts = [_answers(system, dataset, dataset.labelled_rows, scale) for dataset in answered]
         if len({part.as_polarity for part in parts}) > 1:
             raise InvalidInput(
                 f"{system} gives polarities in one dataset and labels in the other.",
@@ -87,14 +92,11 @@ class _Preparation:
     def _informant(self, system: str) -> list[Answer]:
         """A file's answers for a system that learns from them, by row of the run."""
         given = self._given(system, self.sources.datasets)
-        labels, scale = given.labels[self.run.rows], self.sources.dataset.description.scale
-        positions = np.arange(len(scale), dtype=np.int8)
-        if self.plan.protocol.scale == "polarity":
-            positions = collapse(scale)[1]
-        known = [Answer(0, label=position) for position in positions.tolist()]
-        known = [Answer(-1), Answer(0), Answer(1)] if given.as_polarity else known
-        by_label = [*known, Answer(None, reason=given.reason)]  # `UNANSWERED` indexes the last.
-        return [by_label[label] for label in labels.tolist()]
+        labels = given.labels[self.run.rows]
+        if self.plan.protocol.scale == "polarity" and not given.as_polarity:
+            landing = collapse(self.sources.dataset.description.scale)[1]
+            labels = np.where(labels == UNANSWERED, labels, landing[labels])
+        return _as_answers(replace(given, labels=labels))
 
     def _rows(self) -> tuple[Corpus, Mask | None]:
         protocol, dataset, tested = (
@@ -129,20 +131,27 @@ def _matching(cells: Sequence[str], value: str) -> Mask:
     return matches
 
 
-def _answers(system: str, dataset: DatasetSource, scale: Scale) -> GivenAnswers:
+def _answers(system: str, dataset: DatasetSource, rows: Rows, scale: Scale) -> GivenAnswers:
     if system.startswith(UPLOADED):
-        given = dataset.uploaded(system.removeprefix(UPLOADED), dataset.labelled_rows)
+        given = dataset.uploaded(system.removeprefix(UPLOADED), rows)
         if given.as_polarity:
             return given
         return replace(given, labels=_on_scale(given.labels, dataset.description.scale, scale))
     column = find_column(system.removeprefix(COLUMN), dataset.description.columns, "systems")
-    cells = dataset.corpus(dataset.labelled_rows, [column]).fields[column]
+    cells = dataset.corpus(rows, [column]).fields[column]
     try:
         return GivenAnswers(*encode_answers(cells, scale), reason="left blank in the column")
     except InvalidInput as error:
         raise InvalidInput(
             f"In the column '{column[:50]}': {error.cause}", code=error.code, field="systems"
         ) from None
+
+
+def _as_answers(given: GivenAnswers) -> list[Answer]:
+    labels: list[int] = given.labels.tolist()
+    answers = {x: Answer(x - 1) if given.as_polarity else Answer(0, label=x) for x in set(labels)}
+    answers[UNANSWERED] = Answer(None, reason=given.reason)
+    return [answers[label] for label in labels]
 
 
 def _joined(first: Corpus, test: Corpus, columns: Sequence[str]) -> Corpus:

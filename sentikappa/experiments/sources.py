@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from sentikappa.core.arrays import Rows
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.labellers import labeller_agreement
@@ -48,7 +50,7 @@ class ReadDataset:
 
     def corpus(self, rows: Rows, columns: Sequence[str] = ()) -> Corpus:
         read = self.snapshot
-        if len(rows) == len(self.labelled_rows):
+        if np.array_equal(rows, self.labelled_rows):
             return read.corpus  # Its copies were found for the audit already.
         fields = {name: read.fields[name] for name in columns}
         return Corpus(read.inputs, read.labels, read.scale, read.ids, fields).take(rows)

@@ -1,8 +1,7 @@
 """`sentikappa.compare`."""
 
-import logging
-from collections.abc import Callable, Mapping, Sequence
-from html import escape
+from collections.abc import Mapping, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -12,23 +11,21 @@ from pydantic import NonNegativeInt, PrivateAttr
 from sentikappa.core.agreement import MetricName
 from sentikappa.core.config import Element, Preset, ScaleChoice, Splitting, Unanswered
 from sentikappa.core.findings import Findings
-from sentikappa.core.metering import Charge
 from sentikappa.core.results import Results
-from sentikappa.errors import FieldNames, advising, fill_in, in_backticks, redirecting
+from sentikappa.errors import FieldNames, advising, in_backticks, redirecting
 from sentikappa.experiments.options import ExperimentOptions
 from sentikappa.experiments.pipeline import evaluate, make_report
 from sentikappa.experiments.plans import make_plan
 from sentikappa.experiments.sources import Sources
 from sentikappa.interface.arguments import ReadArguments, System, as_request, refuse_unknown
 from sentikappa.interface.cache import Cache, local_context
+from sentikappa.interface.messages import Tell, announce, in_frame, log_warning, tell_about
 from sentikappa.interface.progress import harmless, progress_bar
 from sentikappa.interface.sources import read_dataset, read_test_dataset
 from sentikappa.reading import Source
 from sentikappa.reading.description import Description
 from sentikappa.report.page import Report
 from sentikappa.systems.definition import SystemContext
-
-_log = logging.getLogger("sentikappa")
 
 
 class ExperimentResults(Results):
@@ -62,9 +59,7 @@ class ExperimentResults(Results):
         return f"<ExperimentResults: {self}>"
 
     def _repr_html_(self) -> str:
-        # In a frame, so that the report's styles and the notebook's leave each other alone.
-        style, page = "width: 100%; height: 80vh; border: 0", escape(self.report.html())
-        return f'<iframe title="Report" style="{style}" srcdoc="{page}"></iframe>'
+        return in_frame(self.report.html())
 
 
 def compare(
@@ -144,32 +139,20 @@ def run_comparison(
     data: Source,
     given: Mapping[str, Any],
     context: SystemContext,
-    tell: Callable[[str], None] = _log.warning,
+    tell: Tell = log_warning,
     names: FieldNames = in_backticks,
 ) -> ExperimentResults:
     """`compare`, for a front end with its own cache, way to `tell`, and `names` for fields."""
     options = as_request(_Options, given)
     dataset = read_dataset(data, given, context.settings)
     tested = read_test_dataset(given.get("test_dataset"), dataset, given, context.settings)
-    for skip in dataset.description.skipped.reasons:
-        tell(f"Skipped {skip.count:,} of the rows: {skip.reason}.")
-    for finding in dataset.description.audit.findings:
-        tell(harmless(f"Warning: {finding.cause} {fill_in(finding.advice, names)}".strip()))
-
-    def announce(charges: Mapping[str, Charge]) -> None:
-        for name, charge in charges.items():
-            if charge.new_calls:
-                price = (
-                    "" if charge.cost is None else f", about ${charge.cost:,.2f} at the list price"
-                )
-                tell(f"{name} will get up to {charge.new_calls:,} new calls{price}.")
-
+    tell_about(dataset.description, tell, names)
     sources = Sources(dataset, context, tested)
     plan = make_plan(options, sources, tested.description.name if tested else None)
     if options.max_calls is not None:
         plan = plan.with_cap(options.max_calls)
     with progress_bar(given.get("progress")) as progress:
-        _, found, studies = evaluate(plan, sources, progress, announce)
+        _, found, studies = evaluate(plan, sources, progress, partial(announce, tell=tell))
     results = ExperimentResults(**dict(found))
     results._dataset, results._studies = dataset.description, studies
     return results
