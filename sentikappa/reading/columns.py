@@ -11,6 +11,7 @@ from sentikappa.errors import InvalidInput
 from sentikappa.reading import names
 from sentikappa.reading.options import FileOptions, split_list
 from sentikappa.reading.table import ReadAs, Table
+from sentikappa.reading.tools import is_own_export
 
 _MOST_CATEGORIES = 20
 _SHOWN_COLUMNS = 30
@@ -121,7 +122,7 @@ class Columns:
         if len(found) == 1:
             return found[0].position
         cause = f"Several columns are named '{name}'" if found else f"There is no column '{name}'"
-        raise self.refusal(cause, field, found)
+        raise self.refusal(cause, field, found, "unsure_column" if found else "no_such_column")
 
     def take(self, position: int, field: str) -> int:
         if position in self.taken:
@@ -177,6 +178,8 @@ class Columns:
         if (given := self.given("label_column")) is not None:
             return given
         free = self.free("label_column")
+        if is_own_export(self.table) and not predicted:
+            free = [column for column in free if column.header == "label"] or free
         if len(free) > 1 or not predicted:
             free = [c for c in free if not (names.MEASURE & set(c.words) or names.is_id(c.header))]
         answers = [column for column in free if names.PREDICTION.intersection(column.words)]
@@ -254,7 +257,13 @@ class Columns:
         cause = "Several columns could be the" if candidates else "No column looks like the"
         raise self.refusal(f"{cause} {role}", f"{role}_column", candidates)
 
-    def refusal(self, cause: str, field: str, candidates: Collection[Column] = ()) -> InvalidInput:
+    def refusal(
+        self,
+        cause: str,
+        field: str,
+        candidates: Collection[Column] = (),
+        code: str = "unsure_column",
+    ) -> InvalidInput:
         """Asks which column is meant, with a few values of each under the name that chooses it."""
         headers = Counter(self.table.columns)
         samples = {
@@ -270,7 +279,7 @@ class Columns:
         return InvalidInput(
             f"{cause}{'' if candidates else '. The columns are'}: {listed}.",
             f"Name one in ${field}, by header or by position.",
-            code="unsure_column",
+            code=code,
             field=field,
             columns=self.table.columns,
             candidates=list(samples),

@@ -12,7 +12,7 @@ from sentikappa.reading.options import FileOptions
 from sentikappa.reading.parquet import is_parquet, parquet_table
 from sentikappa.reading.records import frame_table, records_table
 from sentikappa.reading.table import ReadAs, Table
-from sentikappa.reading.tools import fasttext_table, own_export
+from sentikappa.reading.tools import fasttext_table, without_apostrophes
 from sentikappa.reading.upload import TextFile, Unpacked, Upload, as_text, as_upload, unpack
 from sentikappa.reading.workbook import workbook_table
 from sentikappa.settings import Settings
@@ -32,7 +32,7 @@ def open_table(
 ) -> Table:
     """With `min_columns=1`, a text file may also be one value a line."""
     if is_file(source):
-        table = own_export(_file_table(source, options, settings, min_columns))
+        table = without_apostrophes(_file_table(source, options, settings, min_columns))
     elif isinstance(source, list | tuple):
         read_as, size = ReadAs(format="frame"), settings.max_request_bytes
         table = records_table(lambda: enumerate(source, 1), read_as, options, settings, size)

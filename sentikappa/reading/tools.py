@@ -67,9 +67,13 @@ def fasttext_table(file: TextFile) -> Table | None:
     return Table(read_as, ["text", "label"], rows, TEXT_AND_LABEL)
 
 
-def own_export(table: Table) -> Table:
-    """Our CSV files have `index` and `text`, and an apostrophe before what could be a formula."""
-    if table.read_as.delimiter is None or not {"index", "text"} <= set(table.columns):
+def is_own_export(table: Table) -> bool:
+    return table.columns[:3] == ["index", "id", "text"]
+
+
+def without_apostrophes(table: Table) -> Table:
+    """Our own CSV files have one before each cell that could be a formula."""
+    if table.read_as.delimiter is None or not is_own_export(table):
         return table
     return replace(
         table,

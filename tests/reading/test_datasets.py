@@ -157,6 +157,14 @@ def test_a_file_of_labels():
     assert lines == [(2, 4, "a", "@x hi", None, "good"), (4, 7, None, "bye", None, "")]
 
 
+def test_a_sheet_of_rows_gives_its_label_column():
+    content = (
+        "index,id,text,label,target,label: ann,sentiment\n0,,hi,,,bad,bad\n1,,no,good,,bad,good"
+    )
+    lines = read_label_file(as_source(content), LabelFileOptions(), SETTINGS)
+    assert [(line.index, line.label) for line in lines] == [(0, ""), (1, "good")]
+
+
 def test_labels_with_no_order():
     rows = "I love it,anger\nI hate it,joy\nit is a box,fear\n" * 12
     assert "`ordered`" in refusal("text,label\n" + rows).detail
