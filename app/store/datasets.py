@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from app.store.database import upsert
 from app.store.paging import page
-from app.store.tables import AddedFile, Dataset, DatasetVersion, UploadedPredictions, now
+from app.store.tables import AddedFile, Dataset, DatasetVersion, Job, UploadedPredictions, now
 from sentikappa.errors import NotFound
 
 
@@ -46,7 +46,10 @@ def newest(session: Session, limit: int, offset: int) -> tuple[list[Dataset], in
 
 
 def delete(session: Session, id: str) -> None:
-    session.execute(sa.delete(Dataset).where(Dataset.id == get(session, id).id))
+    """Experiments that were tested on it go too, since their studies quote its texts."""
+    test_set = Job.plan["protocol"]["test_dataset_id"].as_string()
+    session.execute(sa.delete(Job).where(test_set == get(session, id).id))
+    session.execute(sa.delete(Dataset).where(Dataset.id == id))
 
 
 def version(session: Session, id: str, number: int) -> DatasetVersion:

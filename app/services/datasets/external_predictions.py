@@ -76,21 +76,24 @@ def delete(context: AppContext, dataset_id: str, name: str) -> None:
         session.delete(_named(session, dataset_id, name))
 
 
-def contender(
-    context: AppContext, dataset_id: str, chosen: ChosenSystem, rows: Rows | None = None
-) -> Contender:
-    """With the answers for the rows at these indices. A row added since the upload has none."""
+def given_answers(context: AppContext, dataset_id: str, name: str, rows: Rows) -> GivenAnswers:
+    """For the rows at these indices. A row that was added after the upload has none."""
     with context.database.read() as session:
         try:
-            stored = _named(session, dataset_id, chosen.system.removeprefix(UPLOADED))
+            stored = _named(session, dataset_id, name)
         except NotFound as error:
             raise InvalidInput(
                 error.cause, error.advice, code=error.code, field="systems"
             ) from None
-        labels = np.frombuffer(stored.labels, np.int8)
-    if rows is not None:
-        labels = np.append(labels, np.int8(UNANSWERED)).take(rows, mode="clip")
-    given = GivenAnswers(labels, _view(stored).as_polarity)
+        labels = np.append(np.frombuffer(stored.labels, np.int8), np.int8(UNANSWERED))
+    return GivenAnswers(labels.take(rows, mode="clip"), _view(stored).as_polarity)
+
+
+def contender(
+    context: AppContext, dataset_id: str, chosen: ChosenSystem, rows: Rows | None = None
+) -> Contender:
+    rows = np.arange(get_dataset(context, dataset_id).total_count) if rows is None else rows
+    given = given_answers(context, dataset_id, chosen.system.removeprefix(UPLOADED), rows)
     return Contender(chosen.name, chosen.system, "pretrained", given)
 
 
