@@ -9,6 +9,7 @@ from app.services.datasets import datasets
 from app.services.datasets.versions import Version
 from app.services.experiments import experiments, stored_runs
 from sentikappa.core.arrays import UNANSWERED, Labels, Rows
+from sentikappa.core.results import Results
 from sentikappa.core.verdict import Standings
 from sentikappa.errors import InvalidInput
 
@@ -20,11 +21,16 @@ class Doubts(NamedTuple):
     """Those that the experiment found there."""
 
 
+def judge(results: Results) -> str | None:
+    """The best trained system, if there is one and it was tested on the dataset's own rows."""
+    trained = Standings.of(results).ranked("trained")
+    return trained[0] if trained and not results.protocol.test_dataset_id else None
+
+
 def doubts(context: AppContext, dataset_id: str, experiment_id: str) -> Doubts:
     """By the best trained system: in how many of its splits, and with how many other systems."""
     results = experiments.results(context, experiment_id)
-    trained = Standings.of(results).ranked("trained")
-    if results.dataset_id != dataset_id or results.protocol.test_dataset_id or not trained:
+    if results.dataset_id != dataset_id or not (model := judge(results)):
         raise InvalidInput(
             "A review needs an experiment that trained a system, and tested it on this dataset.",
             code="no_held_out_model",
@@ -39,7 +45,7 @@ def doubts(context: AppContext, dataset_id: str, experiment_id: str) -> Doubts:
         answered = predicted != UNANSWERED
         # Of two rows that were missed every time, the one tested more often is the firmer case.
         against[system.name] = (answered & (predicted != truth)).sum(0) / (answered.sum(0) + 0.5)
-    best = against[trained[0]]
+    best = against[model]
     firmest = np.argsort(-best - np.mean(list(against.values()), 0), kind="stable")
     rows = rows[firmest[best[firmest] > 0.5]]
     return Doubts(rows, datasets.corpus(context, dataset_id, rows, results.dataset_version).labels)
