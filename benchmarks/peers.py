@@ -28,7 +28,7 @@ def thesis_forest(corpus, tests):
     return Parallel(-1)(delayed(_forest)(counts, corpus.labels, test, 10, 0) for test in tests)
 
 
-def default_experiment(corpus, tests):
+def quick_experiment(corpus, tests):
     counts, blocks, texts = _count(corpus, words), _ngram_blocks(corpus), corpus.inputs.texts
     return Parallel(-1)(
         [

@@ -2,6 +2,8 @@
 
 import argparse
 import os
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -12,12 +14,12 @@ from benchmarks.corpora import TWEETS
 from benchmarks.measuring import family, heading, measure, row
 from benchmarks.service import compare, running_service
 from sentikappa.core.config import EvaluationConfig
-from sentikappa.core.splits import make_splits
 from sentikappa.evaluation.run import prepare_run
 from tests.support.calls import experiment, ok, start, upload
 from tests.support.shared import DATA, THESIS_FILES, read_corpus
 
 SMALL = DATA / "thesis" / "trump-2020.csv"
+OTHER = DATA / "thesis" / "aerolinea-american.csv"
 _COLUMNS = ("Seconds", "Peer's", "Times faster", "Peak MB", "Peer's")
 
 
@@ -30,8 +32,8 @@ def race(service, path, mine, peer, peer_splits=None):
     """`peer` gives the peer's work from the corpus, its test rows by split, and our results."""
     ours = partial(family, service.process.pid)
     protocol = EvaluationConfig(**mine.result["protocol"])
-    corpus = prepare_run(read_corpus(path), protocol, []).corpus
-    tests = make_splits(corpus, protocol).test[:peer_splits]
+    prepared = prepare_run(read_corpus(path), protocol, [])
+    corpus, tests = prepared.corpus, prepared.split().test[:peer_splits]
     theirs = measure(peer(corpus, tests, mine.result), lambda: family(os.getpid()) - ours())
     seconds = np.array([mine.seconds, theirs.seconds * protocol.repeats / len(tests)])
     row(path.stem, *_ratio(seconds), round(mine.megabytes), round(theirs.megabytes))
@@ -56,22 +58,32 @@ def thesis(service, options):
     row("all six", *_ratio(total), "", "")
 
 
-def _default_peer(corpus, tests, results):
-    return partial(peers.default_experiment, corpus, tests)
+def _quick_peer(corpus, tests, results):
+    return partial(peers.quick_experiment, corpus, tests)
 
 
-def default(service, options):
-    heading("The default experiment", *_COLUMNS)
+def quick(service, options):
+    heading("The quick experiment", *_COLUMNS)
     for path in [*THESIS_FILES, TWEETS]:
-        race(service, path, served(service, path), _default_peer)
+        race(service, path, served(service, path, preset="quick"), _quick_peer)
 
 
-def command(service, options):
-    heading("The same by `sentikappa compare`", *_COLUMNS)
-    others = family(os.getpid())
-    for path in [SMALL, TWEETS]:
-        mine = measure(partial(compare, path), lambda: family(os.getpid()) - others)
-        race(service, path, mine, _default_peer)
+def scripts(service, options):
+    """Each side is a new process, so its imports count."""
+    heading("Whole scripts", *_COLUMNS[:3])
+    for path, preset in [(SMALL, "quick"), (OTHER, "quick"), (SMALL, None)]:
+        flags = ["--preset", preset] if preset else []
+        call = f"import sentikappa; sentikappa.compare({str(path)!r}, preset={preset!r})"
+        peer = partial(_python, "-m", "benchmarks.peers", path, *([] if preset else ["--models"]))
+        works = [partial(compare, path, *flags), partial(_python, "-c", call), peer]
+        runs = [[measure(work).seconds for work in works] for _ in range(3 if preset else 1)]
+        command, library, theirs = np.median(runs, axis=0)
+        for name, ours in {"`sentikappa compare`": command, "Python": library}.items():
+            row(f"{name}, {preset or 'default'}, {path.stem}", *_ratio(np.array([ours, theirs])))
+
+
+def _python(*arguments):
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
 
 
 def curve(service, options):
@@ -89,7 +101,7 @@ def curve(service, options):
 
 def reads(service, options):
     client = service.client
-    path = f"/experiments/{experiment(client, upload(client))['experiment_id']}/metrics"
+    path = f"/experiments/{experiment(client, upload(client), preset='quick')['experiment_id']}/metrics"
 
     def p95():
         return 1000 * np.quantile(
@@ -97,7 +109,9 @@ def reads(service, options):
         )
 
     idle, busy_with = p95(), upload(client, TWEETS)
-    running = [start(client, busy_with, repeats=1000, seed=seed) for seed in range(2)]
+    running = [
+        start(client, busy_with, preset="quick", repeats=1000, seed=seed) for seed in range(2)
+    ]
     time.sleep(5)
     busy = p95()
     assert all(ok(client.get(f"/experiments/{id}"))["status"] == "running" for id in running)
@@ -110,12 +124,13 @@ def restart(service, options):
     dataset = upload(service.client, SMALL)
     service.stop()
     starting = measure(service.start).seconds
-    first, second = (measure(partial(experiment, service.client, dataset)) for _ in range(2))
+    work = partial(experiment, service.client, dataset, preset="quick")
+    first, second = measure(work), measure(work)
     heading("After a restart", "Seconds to start", "First experiment", "Second")
     row("trump-2020", starting, first.seconds, second.seconds)
 
 
-PARTS = {part.__name__: part for part in (thesis, default, command, curve, reads, restart)}
+PARTS = {part.__name__: part for part in (thesis, quick, scripts, curve, reads, restart)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
