@@ -11,7 +11,7 @@ COPY app app
 RUN pip install --no-cache-dir --no-deps .
 
 FROM python:3.11-slim
-RUN useradd --uid 10001 --create-home sentikappa && install -d -o sentikappa /data
+RUN useradd --uid 10001 --create-home sentikappa && install -d -o sentikappa /data /data/models
 COPY --from=build /opt/sentikappa /opt/sentikappa
 ENV PATH=/opt/sentikappa/bin:$PATH \
     SENTIKAPPA_DATA_DIR=/data \

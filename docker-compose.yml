@@ -14,6 +14,9 @@ x-sentikappa: &sentikappa
     # Apart from the URL, so that the password may hold any character.
     PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
     SENTIKAPPA_API_KEY: ${SENTIKAPPA_API_KEY:?set SENTIKAPPA_API_KEY in .env}
+  volumes:
+    # The language models, so that they are downloaded once for all containers.
+    - models:/data/models
   depends_on:
     postgres:
       condition: service_healthy
@@ -45,4 +48,5 @@ services:
       retries: 12
 
 volumes:
+  models:
   postgres:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import PositiveFloat, PositiveInt, SecretStr
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, field_validator
 
 from sentikappa import settings
 
@@ -11,11 +11,20 @@ class Settings(settings.Settings):
     database_url: SecretStr | None = None
     api_key: SecretStr | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
+    root_path: str = Field("", pattern=r"^(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*/?$")
+    """The sub-path under which a proxy serves it."""
+    max_paid_requests: PositiveInt = 100
 
     # Workers
     max_queued_jobs: PositiveInt = 1_000
     jobs_at_once: PositiveInt = 2
+    waiting_jobs_at_once: PositiveInt = 4
     heartbeat_seconds: PositiveFloat = 5
+
+    @field_validator("root_path")
+    @classmethod
+    def _without_last_slash(cls, path: str) -> str:
+        return path.removesuffix("/")
 
     @property
     def silence_seconds(self) -> float:

@@ -10,6 +10,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.api.problems import as_problem, problem, too_large
+from app.api.root_path import route_path
 from app.settings import Settings
 
 
@@ -25,7 +26,7 @@ class AuthMiddleware:
         await (refusal or self.app)(scope, receive, send)
 
     def _refusal(self, scope: Scope) -> Response | None:
-        if scope["path"] == "/health":
+        if route_path(scope) == "/health":
             return None
         headers, key = Headers(scope=scope), self.settings.api_key
         if key and not compare_digest(_presented_key(headers), key.get_secret_value().encode()):

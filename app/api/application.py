@@ -10,7 +10,9 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from app.api import problems
 from app.api.access import AuthMiddleware
+from app.api.large_bodies import LargeBodyMiddleware
 from app.api.request_log import RequestLogMiddleware
+from app.api.root_path import RootPathMiddleware
 from app.api.routes import (
     agreement,
     batches,
@@ -82,10 +84,13 @@ def create_app(context: AppContext) -> FastAPI:
         app.include_router(router)
     add_pages(app)
     problems.handle_errors(app, settings.max_request_bytes)
+    app.add_middleware(LargeBodyMiddleware, settings=settings)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=settings.max_request_bytes)
     app.add_middleware(AuthMiddleware, settings=settings)
     app.add_middleware(RequestLogMiddleware)
     app.add_middleware(ErrorPages)
+    if settings.root_path:
+        app.add_middleware(RootPathMiddleware, root=settings.root_path)
     _complete_openapi(app, keyed=settings.api_key is not None)
     return app
 

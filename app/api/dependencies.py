@@ -16,7 +16,9 @@ async def _context(request: Request) -> AppContext:
 
 async def refuse_query(request: Request) -> None:
     for name in request.query_params:
-        raise InvalidInput(f"`{name[:50]}`: this route takes no query parameters.", field=name[:50])
+        raise InvalidInput(
+            f"This route takes no query parameters, but was sent '{name[:50]}'.", field=name[:50]
+        )
 
 
 Service = Annotated[AppContext, Depends(_context)]

@@ -13,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import logs
 from app.api.problems import as_problem, problem
+from app.api.root_path import route_path
 from sentikappa.errors import Unavailable
 
 _SECONDS = Histogram(
@@ -39,7 +40,7 @@ class RequestLogMiddleware:
             nonlocal status
             if message["type"] == "http.response.start":
                 status, headers = message["status"], MutableHeaders(scope=message)
-                policy = _DOCS_POLICY if scope["path"] == "/docs" else _POLICY
+                policy = _DOCS_POLICY if route_path(scope) == "/docs" else _POLICY
                 headers.setdefault("Content-Security-Policy", policy)
                 headers["X-Content-Type-Options"] = "nosniff"
                 headers["X-Request-Id"] = request_id
@@ -49,7 +50,7 @@ class RequestLogMiddleware:
             await self.app(scope, receive, send_marked)
         except asyncio.CancelledError:  # The server is stopping, and this request outlasted it.
             if not status:
-                stopping = Unavailable("The service is stopping. Try again shortly.")
+                stopping = Unavailable("The service is stopping.", "Try again shortly.")
                 await as_problem(stopping)(scope, receive, send_marked)
         except Exception:
             logs.log.exception("request raised")

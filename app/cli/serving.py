@@ -34,7 +34,7 @@ def serve(
 
     with _running(settings, with_server=True, with_worker=not no_worker) as context:
         shown = f"[{host}]" if ":" in host else host
-        address = f"http://{shown}:{listener.getsockname()[1]}"
+        address = f"http://{shown}:{listener.getsockname()[1]}{settings.root_path}"
         typer.echo(f"sentikappa is at {address} and its API docs at {address}/docs")
         server.serve(context, listener)
 
@@ -74,6 +74,9 @@ def _running(
     with ExitStack() as stack:
         if with_server:
             stack.enter_context(exclusive_lock("server", context.database))
+            if file := context.database.file:
+                file.empty_log()  # In case the last server ended before it could.
+                file.hold_reserve()
         _ = context.queue  # Makes its tables now: inside a request's transaction it would wait.
         if with_worker:
             stack.enter_context(working(context))

@@ -8,6 +8,8 @@ from app.settings import Settings
 from app.store.caches import StoredAnswers, StoredPacer, StoredVectors
 from app.store.database import Database
 from app.store.migrate import migrate
+from sentikappa.core.budget import Budget
+from sentikappa.core.metering import CallWatcher, log_trouble
 from sentikappa.core.scale import POLARITIES, Scale
 from sentikappa.core.systems import MemoryVectors
 from sentikappa.systems.definition import SystemContext
@@ -20,8 +22,11 @@ class AppContext:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.database = Database(settings)
-        self.wake_worker: Callable[[], None] = lambda: None
+        self.wake_worker: Callable[[str], None] = lambda queue: None
         """Set by a worker in this process, which then need not wait for its next poll."""
+        self.watch_calls: CallWatcher = log_trouble
+        self.budget: Budget | None = None
+        """In a job's process, the one that all its systems share."""
 
     @classmethod
     def migrated(cls, settings: Settings) -> "AppContext":
@@ -40,4 +45,13 @@ class AppContext:
     ) -> SystemContext:
         vectors = StoredVectors(self.database, dataset_id) if dataset_id else MemoryVectors()
         answers, pacer = StoredAnswers(self.database, dataset_id), StoredPacer(self.database)
-        return SystemContext(self.settings, language, answers, pacer, vectors, scale)
+        return SystemContext(
+            self.settings,
+            language,
+            answers,
+            pacer,
+            vectors,
+            scale,
+            budget=self.budget or Budget(),
+            watch_calls=self.watch_calls,
+        )

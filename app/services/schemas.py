@@ -36,6 +36,8 @@ def new_id(kind: str, idempotency_key: str | None) -> str:
 
 def key_reused() -> InvalidInput:
     return InvalidInput(
-        "This Idempotency-Key was already used for a different request. Send a new key.",
+        "This Idempotency-Key was already used for a different request.",
+        "Send a new key.",
+        code="key_reused",
         field="Idempotency-Key",
     )

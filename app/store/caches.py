@@ -1,4 +1,4 @@
-"""What systems keep between runs: paid answers, embeddings, and the pace of their calls."""
+"""What systems keep between runs: paid answers, embeddings, and the budget and pace of calls."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, aliased
 
-from app.store import datasets
+from app.store import datasets, jobs
 from app.store.database import Database, clock, upsert
-from app.store.tables import AnswerUse, CachedAnswer, Pace, Vector
+from app.store.tables import AnswerUse, CachedAnswer, CallBudget, Pace, Vector
+from sentikappa.core.budget import Budget
 from sentikappa.core.systems import Answer
 
 
@@ -31,14 +32,7 @@ class StoredAnswers:
 
     def put(self, system: str, answers: Mapping[str, Answer]) -> None:
         # Sorted, so that two workers with the same answers cannot deadlock.
-        rows = [
-            {
-                "key": key,
-                "system": system,
-                **dict(zip(("polarity", "score", "reason"), answers[key], strict=False)),
-            }
-            for key in sorted(answers)
-        ]
+        rows = [{"key": key, "system": system, **answers[key]._asdict()} for key in sorted(answers)]
         if rows:
             with self.database.write() as session:
                 if self.dataset_id is not None:
@@ -47,15 +41,32 @@ class StoredAnswers:
 
     def _read(self, keys: Sequence[str]) -> dict[str, Answer]:
         table = CachedAnswer
-        query = sa.select(table.key, table.polarity, table.score, table.reason)
+        query = sa.select(table.key, table.polarity, table.score, table.reason, table.label)
         with self.database.read() as session:
             return {
-                key: Answer(polarity, score, reason)
+                key: Answer._make(answer)
                 for batch in _batches(keys)
-                for key, polarity, score, reason in session.execute(
-                    query.where(table.key.in_(batch))
-                )
+                for key, *answer in session.execute(query.where(table.key.in_(batch)))
             }
+
+
+class StoredBudget(Budget):
+    """A job's tries. What its first start was allowed holds over every restart."""
+
+    def __init__(self, database: Database, job_id: str) -> None:
+        super().__init__()
+        self._database, self._job_id = database, job_id
+
+    def draw(self, account: str, tries: int) -> int:
+        own = {"job_id": self._job_id, "account": account}
+        with self._database.write() as session:
+            jobs.get(session, self._job_id, hold=True)
+            opening = upsert(session, CallBudget).values(**own, tries_left=self.allowed(account))
+            session.execute(opening.on_conflict_do_nothing())
+            row = session.get_one(CallBudget, own, with_for_update=True)
+            granted = min(tries, row.tries_left)
+            row.tries_left -= granted
+        return granted
 
 
 @dataclass(frozen=True)

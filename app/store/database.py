@@ -1,9 +1,10 @@
 """Connections and transactions, and the little that differs between SQLite and Postgres."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,16 +12,22 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session as Session
 
 from app.settings import Settings
-from app.store.tables import Base
-from sentikappa.errors import CannotStart, StorageFull, Unavailable
+from app.store.sqlite_file import SqliteFile
+from app.store.tables import Base, Vector
+from sentikappa.errors import CannotStart, InvalidInput, StorageFull, Unavailable
 
 _POSTGRES_DISK_FULL = "53100"
+_DELETE_LOCK = 0x5E_471_CA_DE1
+_LOG_LIMIT = f"journal_size_limit={16 * 2**20}"
+"""Or SQLite's log would keep the size of the largest write."""
+_FAILURES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
 
 
 class Database:
     def __init__(self, settings: Settings) -> None:
         self.url = _url(settings)
-        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.file = _file(self.url)
+        self.is_sqlite = self.file is not None
         engine = partial(
             sa.create_engine,
             self.url,
@@ -31,38 +38,103 @@ class Database:
         )
         self.engine, self._bare = engine(), engine(isolation_level="AUTOCOMMIT")
         self._writer = self.engine.execution_options(writing=True)
-        if self.is_sqlite:
+        if self.file:
+            self.file.keep_private()
             sa.event.listen(self.engine, "connect", _configure_sqlite)
             sa.event.listen(self.engine, "begin", _begin_sqlite)
 
     def read(self) -> AbstractContextManager[Session]:
-        return _transaction(self.engine)
+        return self._transaction(self.engine)
 
     def write(self) -> AbstractContextManager[Session]:
         """Commits on leaving the block."""
-        return _transaction(self._writer)
+        return self._transaction(self._writer)
 
     @contextmanager
     def deleting(self) -> Iterator[Session]:
         with self.write() as session:
             yield session
-        self.forget_deleted()
+
+    def delete(self, statements: Callable[[Session], object]) -> None:
+        """Runs a delete so that it works on a full disk, and leaves no copy in a SQLite file.
+
+        `statements` may be called more than once.
+        """
+        try:
+            with self.write() as session:
+                if not self.is_sqlite:
+                    # In turn: two purges at once would each leave the answers to the other.
+                    session.execute(sa.select(sa.func.pg_advisory_xact_lock(_DELETE_LOCK)))
+                statements(session)
+        except StorageFull:
+            if self.file is None:
+                raise
+            self._delete_without_room(self.file, statements)
+        if self.file:
+            self.file.empty_log()
+            self.file.hold_reserve()
 
     def scalar(self, query: sa.Select[Any], **values: object) -> Any:
         """One value, without a session or a transaction, which would cost more than the query."""
-        with _explained(), self._bare.connect() as connection:
+        with self._explained(), self._bare.connect() as connection:
             return connection.scalar(query, values)
 
     def ping(self) -> None:
-        with self.read() as session:
-            session.execute(sa.select(1))
+        self.scalar(sa.select(1))
 
-    def forget_deleted(self) -> None:
-        """Empty SQLite's log, which still holds copies of deleted rows."""
-        if self.is_sqlite:
-            connection = self.engine.raw_connection()
-            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            connection.close()
+    def _delete_without_room(
+        self, file: SqliteFile, statements: Callable[[Session], object]
+    ) -> None:
+        """Overwriting deleted rows needs as much log as they take, so it follows in steps."""
+
+        def unlink_rows() -> None:
+            with self.write() as session:
+                driver: Any = session.connection().connection.driver_connection
+                driver.execute("PRAGMA secure_delete=FAST")
+                try:
+                    statements(session)
+                finally:
+                    driver.execute("PRAGMA secure_delete=ON")
+
+        file.free_reserve()
+        with self._explained():
+            try:
+                unlink_rows()
+            except StorageFull:
+                # Embeddings are too many small rows for one step, and can be computed again.
+                file.drop_rows(Vector.__tablename__)
+                unlink_rows()
+            file.clear_free_pages()
+
+    @contextmanager
+    def _transaction(self, engine: sa.Engine) -> Iterator[Session]:
+        with self._explained(), Session(engine, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (*_FAILURES, sqlite3.OperationalError) as error:
+            cause = getattr(error, "orig", error)
+            if (
+                getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL
+                or getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+                or (self.file and self.file.disk_is_full)
+            ):
+                if self.file:
+                    self.file.empty_log()  # It holds the room that the failed write took.
+                advice = "Delete a dataset or free some space, and try again."
+                raise StorageFull("The database's disk is full.", advice) from error
+            away = "The database cannot be reached just now."
+            raise Unavailable(away, "Try again shortly.") from error
+
+
+def back_up(settings: Settings, out: Path) -> None:
+    """Changes nothing in the database, not even its schema."""
+    if (file := _file(_url(settings))) is None:
+        raise InvalidInput("The database is on Postgres.", "Back it up with pg_dump.")
+    file.back_up(out)
 
 
 def upsert(session: Session, table: type[Base]) -> sqlite.Insert | postgresql.Insert:
@@ -81,25 +153,8 @@ def on_sqlite(session: Session) -> bool:
     return session.get_bind().dialect.name == "sqlite"
 
 
-@contextmanager
-def _transaction(engine: sa.Engine) -> Iterator[Session]:
-    with _explained(), Session(engine, expire_on_commit=False) as session, session.begin():
-        yield session
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError) as error:
-        cause = getattr(error, "orig", None)
-        if getattr(cause, "sqlstate", None) == _POSTGRES_DISK_FULL or (
-            getattr(cause, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
-        ):
-            raise StorageFull(
-                "The database's disk is full. Nothing was changed. Free some space and try again."
-            ) from error
-        raise Unavailable("The database cannot be reached just now. Try again shortly.") from error
+def _file(url: sa.URL) -> SqliteFile | None:
+    return SqliteFile(Path(url.database or "")) if url.get_backend_name() == "sqlite" else None
 
 
 def _url(settings: Settings) -> sa.URL:
@@ -121,9 +176,20 @@ def _url(settings: Settings) -> sa.URL:
     return url
 
 
+@sa.event.listens_for(sa.Engine, "do_connect")
+def _prepare_no_statements(
+    dialect: sa.Dialect, record: Any, arguments: Any, keywords: dict[str, Any]
+) -> None:
+    """A pooler such as PgBouncer loses them. This reaches the queue's own engines too."""
+    if dialect.driver == "psycopg":
+        keywords["prepare_threshold"] = None
+
+
 def _configure_sqlite(connection: sqlite3.Connection, record: Any) -> None:
     connection.isolation_level = None  # The driver's own BEGIN comes too late; see below.
-    for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
+    if not connection.execute("PRAGMA page_count").fetchone()[0]:
+        connection.execute("PRAGMA auto_vacuum=INCREMENTAL")  # Only a new file can be told.
+    for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON", _LOG_LIMIT):
         connection.execute(f"PRAGMA {pragma}")
 
 

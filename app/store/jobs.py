@@ -8,9 +8,13 @@ from sqlalchemy.orm import Session
 
 from app.store.database import Database, upsert
 from app.store.paging import page
-from app.store.tables import ACTIVE, Job, Status, now
-from sentikappa.errors import NotFound
+from app.store.tables import ACTIVE, CallBudget, Job, Status, now
+from sentikappa.errors import NotFound, SentikappaError
 
+LONG, SHORT, WAITING = "jobs", "short jobs", "waiting jobs"
+"""Each queue has slots of its own in every worker, so that none holds up another."""
+
+_STATUS = sa.select(Job.status).filter_by(id=sa.bindparam("id"))
 _SUCCESSFUL_RUN = sa.select(Job.workflow_id).filter_by(id=sa.bindparam("id"), status="succeeded")
 
 
@@ -21,13 +25,9 @@ class Lease(NamedTuple):
     token: str
 
 
-def add(
-    session: Session, id: str, kind: str, dataset_id: str, parent_id: str | None, plan: Any
-) -> tuple[Job, bool]:
+def add(session: Session, id: str, kind: str, **columns: Any) -> tuple[Job, bool]:
     """The job with that id, and whether it is new."""
-    insert = upsert(session, Job).values(
-        id=id, kind=kind, dataset_id=dataset_id, parent_id=parent_id, plan=plan, **_waiting()
-    )
+    insert = upsert(session, Job).values(id=id, kind=kind, **columns, **_waiting())
     created = session.scalar(insert.on_conflict_do_nothing().returning(Job.id))
     return get(session, id, kind), created is not None
 
@@ -41,6 +41,10 @@ def get(session: Session, id: str, kind: str | None = None, *, hold: bool = Fals
     if job is None or kind not in (None, job.kind):
         raise NotFound(f"No {kind or 'job'} has this id.")
     return job
+
+
+def is_active(database: Database, id: str) -> bool:
+    return id.isalnum() and database.scalar(_STATUS, id=id) in ACTIVE
 
 
 def successful_run(database: Database, id: str) -> str | None:
@@ -78,7 +82,11 @@ def cancel(session: Session, id: str) -> Job | None:
 
 
 def reopen(session: Session, id: str) -> Job | None:
-    return _change(session, id, Job.status.in_(("failed", "cancelled")), starts=0, **_waiting())
+    """Asking again agrees again to the calls that are still missing, so the budget starts anew."""
+    job = _change(session, id, Job.status.in_(("failed", "cancelled")), starts=0, **_waiting())
+    if job is not None:
+        session.execute(sa.delete(CallBudget).filter_by(job_id=id))
+    return job
 
 
 def requeue(session: Session, id: str, workflow_id: str) -> Job | None:
@@ -112,9 +120,17 @@ def succeed(session: Session, lease: Lease) -> Job | None:
     return _change(session, lease.job_id, held, fraction=1, **_ended("succeeded"))
 
 
-def fail(session: Session, lease: Lease, error: str) -> Job | None:
-    held = Job.lease == lease.token
-    return _change(session, lease.job_id, held, error=error.replace("\0", ""), **_ended("failed"))
+def fail(session: Session, lease: Lease, error: SentikappaError) -> Job | None:
+    failure = {name: getattr(error, name) for name in ("code", "advice", "field")}
+    failure["cause"] = _storable(error.describe(advice=""))
+    held, ended = Job.lease == lease.token, _ended("failed")
+    return _change(
+        session, lease.job_id, held, error=_storable(error.detail), failure=failure, **ended
+    )
+
+
+def _storable(text: str) -> str:
+    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def _current(workflow_id: str) -> sa.ColumnElement[bool]:
@@ -122,7 +138,7 @@ def _current(workflow_id: str) -> sa.ColumnElement[bool]:
 
 
 def _waiting() -> dict[str, Any]:
-    blank = {"fraction": 0, "lease": None, "error": None, "finished_at": None}
+    blank = {"fraction": 0, "lease": None, "error": None, "failure": None, "finished_at": None}
     return {"status": "queued", "stage": "queued", "workflow_id": uuid4().hex, **blank}
 
 

@@ -19,8 +19,9 @@ def exclusive_lock(role: Literal["server", "worker"], database: Database) -> Ite
         held = FileLock(f"{database.url.database}.{role}.lock").acquire(blocking=False)
     except Timeout:
         raise CannotStart(
-            f"Another sentikappa {role} is using {database.url.database}. Stop it, choose another "
-            "SENTIKAPPA_DATA_DIR, or run several on Postgres with SENTIKAPPA_DATABASE_URL."
+            f"Another sentikappa {role} is using {database.url.database}.",
+            "Stop it, choose another SENTIKAPPA_DATA_DIR, or run several on Postgres with "
+            "SENTIKAPPA_DATABASE_URL.",
         ) from None
     with held:
         yield

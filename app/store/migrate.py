@@ -8,7 +8,7 @@ from alembic.config import Config
 from alembic.util import CommandError
 
 from app.store.database import Database
-from sentikappa.errors import CannotStart, Unavailable
+from sentikappa.errors import CannotStart, StorageFull, Unavailable
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _MIGRATION_LOCK = 0x5E_471_CA_99A
@@ -30,10 +30,10 @@ def migrate(database: Database) -> None:
             if not database.is_sqlite:
                 session.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
             command.upgrade(alembic_config(session.connection()), "head")
-    except (Unavailable, sa.exc.DatabaseError) as error:
+    except (Unavailable, StorageFull, sa.exc.DatabaseError) as error:
         cause = getattr(error if isinstance(error, sa.exc.DBAPIError) else error.__cause__, "orig")  # noqa: B009
         raise CannotStart(f"The database {database.url} cannot be opened: {cause}") from error
     except CommandError as error:
         raise CannotStart(
-            f"The database was last opened by a newer sentikappa. Upgrade this one. ({error})"
+            f"The database was last opened by a newer sentikappa ({error}).", "Upgrade this one."
         ) from error

@@ -3,13 +3,14 @@
 from collections.abc import Collection
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from app.store.database import Database
 from app.store.tables import Job
+from sentikappa.errors import CannotStart
 
 APPLICATION = "sentikappa"
-QUEUE = "jobs"
 WORKFLOW = "job"
 VERSION = "1"
 """Constant, or an upgrade would strand the entries that are waiting."""
@@ -18,7 +19,14 @@ VERSION = "1"
 class Queue:
     def __init__(self, database: Database) -> None:
         self.url = database.url.render_as_string(hide_password=False)
-        DBOS.migrate(self.url)
+        try:
+            DBOS.migrate(self.url)
+        except DBAPIError as error:
+            raise CannotStart(
+                f"The queue's tables cannot be made: {str(error.orig).splitlines()[0]}.",
+                "On Postgres they go in the schema dbos. Let the role create it, with GRANT "
+                "CREATE ON DATABASE, or make it with CREATE SCHEMA dbos AUTHORIZATION the_role.",
+            ) from error
         self._client = DBOSClient(
             system_database_engine=database.engine,
             serializer=DBOSPortableJSONSerializer(),
@@ -32,7 +40,7 @@ class Queue:
             session,
             {
                 "workflow_name": WORKFLOW,
-                "queue_name": QUEUE,
+                "queue_name": job.queue,
                 "workflow_id": job.workflow_id,
                 "app_version": VERSION,
             },

@@ -11,6 +11,7 @@ from pathlib import Path
 from app import logs
 from app.garbage import collect_seldom
 from app.settings import Settings
+from app.worker import socket_folder
 
 # Forking is quick, but is safe with the system's libraries only on Linux.
 if sys.platform == "linux":
@@ -21,10 +22,14 @@ else:
 
 def begin_warming() -> None:
     """Returns at once, so that the caller's own imports run meanwhile."""
+    # Python starts its children with `-c`, which would import from the working folder first.
+    os.environ["PYTHONSAFEPATH"] = "1"
     if sys.platform == "linux":
         # Every new process runs the imports of the command's script again, unless it has them.
-        _PROCESSES.set_forkserver_preload(["app.cli", __name__, "app.worker.preloaded"])
-        forkserver.ensure_running()
+        modules = ["app.worker.fork_server", "app.cli", __name__, "app.worker.preloaded"]
+        _PROCESSES.set_forkserver_preload(modules)
+        with socket_folder.as_temporary_folder():
+            forkserver.ensure_running()
 
 
 def wait_until_warm() -> None:
@@ -42,9 +47,10 @@ def start(settings: Settings, job_id: str, token: str) -> BaseProcess:
 def _work(settings: Settings, job_id: str, token: str) -> None:
     from app.services.context import AppContext
     from app.services.jobs.runner import Lease, perform
-    from sentikappa.systems.parallel import follow_parent
+    from sentikappa.systems.parallel import allow_forking, follow_parent
 
     follow_parent()
+    allow_forking()
     collect_seldom()
     _yield_to_requests()
     logs.configure_logs(settings.log_level)

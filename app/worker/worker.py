@@ -10,7 +10,7 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 from app import logs
 from app.services.context import AppContext
 from app.services.jobs import runner
-from app.store import heartbeats, queue
+from app.store import heartbeats, jobs, queue
 from app.store.lock import exclusive_lock
 from app.worker import compute, recovery
 from sentikappa.errors import Unavailable
@@ -46,6 +46,8 @@ def working(context: AppContext) -> Iterator[None]:
 
 
 def _launch(context: AppContext, worker_id: str, stopping: Event) -> None:
+    computing, waiting = context.settings.jobs_at_once, context.settings.waiting_jobs_at_once
+    slots = {jobs.LONG: computing, jobs.SHORT: computing, jobs.WAITING: waiting}
     DBOS(
         config={
             "name": queue.APPLICATION,
@@ -55,6 +57,7 @@ def _launch(context: AppContext, worker_id: str, stopping: Event) -> None:
             "serializer": DBOSPortableJSONSerializer(),
             "run_migrations": False,
             "sys_db_pool_size": context.settings.jobs_at_once + 3,
+            "use_listen_notify": False,
             "log_level": "ERROR",
         }
     )
@@ -70,10 +73,9 @@ def _launch(context: AppContext, worker_id: str, stopping: Event) -> None:
         step(job_id, workflow_id)
 
     DBOS.launch()
-    DBOS.register_queue(
-        queue.QUEUE, worker_concurrency=context.settings.jobs_at_once, polling_interval_sec=0.1
-    )
-    context.wake_worker = lambda: DBOS.wake_queue(queue.QUEUE)
+    for name, count in slots.items():
+        DBOS.register_queue(name, worker_concurrency=count, polling_interval_sec=0.1)
+    context.wake_worker = DBOS.wake_queue
 
 
 def _supervise(context: AppContext, job_id: str, workflow_id: str, stopping: Event) -> None:
@@ -99,9 +101,8 @@ def _supervise(context: AppContext, job_id: str, workflow_id: str, stopping: Eve
         if process.exitcode == 0:
             return
         if tries == _TRIES:
-            runner.fail(
-                context,
-                lease,
+            cause = (
                 f"The job's process died {_TRIES} times (exit code {process.exitcode}). It may "
-                "have run out of memory: use fewer rows or a larger machine.",
+                "have run out of memory."
             )
+            runner.fail(context, lease, runner.out_of_memory(cause))

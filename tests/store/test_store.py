@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -51,7 +52,7 @@ def test_only_the_newest_lease_may_write_the_result(context):
     job = queued(context, store(context, jargon(60)))
     stale, current = (runner.take(context, job.id, job.workflow_id) for _ in range(2))
     runner.perform(context, stale)
-    runner.fail(context, stale, "too late")
+    runner.fail(context, stale, runner.out_of_memory("too late"))
     assert status(context, job) == "running"
 
     runner.perform(context, current)
@@ -74,7 +75,9 @@ def test_a_job_that_runs_out_of_memory_fails_with_a_message(context, monkeypatch
     job = queued(context, store(context, jargon(60)))
     monkeypatch.setitem(runner.PERFORMERS, "experiment", lambda *_: np.empty(2**60, np.int8))
     runner.perform(context, runner.take(context, job.id, job.workflow_id))
-    assert "out of memory" in job_services.get(context, "experiment", job.id).error
+    failed = experiments.view(job_services.get(context, "experiment", job.id))
+    assert failed.error == f"{failed.failure.cause} {failed.failure.advice}"
+    assert failed.failure.code == "out_of_memory"
 
 
 def test_deleting_a_dataset_leaves_no_trace_of_it(context):
@@ -99,7 +102,7 @@ def test_deleting_a_dataset_leaves_no_trace_of_it(context):
 def test_paid_answers_outlive_their_dataset_unless_purged_and_unshared(context):
     kept, purged, other = (store(context, jargon(20, seed=seed)) for seed in range(3))
     cache = caches.StoredAnswers(context.database)
-    answers = {"a": Answer(1, 0.5), "b": Answer(0, 0.0), "shared": Answer(None, None, "no target")}
+    answers = {"a": Answer(1, 0.5, label=4), "b": Answer(0, 0.0), "shared": Answer(None, None, "no target")}
     keeping, purging, sharing = (
         context.for_systems("en", x.id).answers for x in (kept, purged, other)
     )
@@ -132,3 +135,33 @@ def test_a_full_disk_is_a_clear_error_and_harms_nothing(context):
         store(context, jargon(5000))
     assert datasets.newest(context, Window()).items == [before]
     assert len(datasets.corpus(context, before.id)) == 20
+
+
+def test_a_budget_holds_over_restarts_and_opens_again_on_a_retry(context):
+    job = queued(context, store(context, jargon(60)))
+
+    def draw_after_a_start(tries):
+        budget = caches.StoredBudget(context.database, job.id)
+        budget.allow("llm", "digest", 30)
+        return budget.draw("llm", tries)
+
+    assert [draw_after_a_start(20) for _ in range(3)] == [20, 10, 0]
+    job_services.cancel(context, "experiment", job.id)
+    job_services.retry(context, "experiment", job.id)
+    assert draw_after_a_start(40) == 30
+
+
+def test_purges_at_once_all_succeed_and_leave_no_answer(context):
+    answers = {str(number): Answer(1) for number in range(300)}
+    ids = [store(context, jargon(20, seed=seed)).id for seed in range(4)]
+    for id in ids:
+        context.for_systems("en", id).answers.put("watson", answers)
+
+    def delete(id):
+        with suppress(NotFound):
+            datasets.delete(context, id, purge_answers=True)
+            return id
+
+    with ThreadPoolExecutor(8) as pool:
+        assert sorted(filter(None, pool.map(delete, sorted(ids * 2)))) == sorted(ids)
+    assert not caches.StoredAnswers(context.database).known(list(answers))

@@ -101,14 +101,14 @@ class _Server(ThreadingHTTPServer):
 class _StandIn:
     """A context manager. `script` sees each call first, and may return a `Reply` of its own."""
 
-    def __init__(self, delay=0.0):
+    def __init__(self, delay=0.0, port=0):
         self.delay = delay
         self.script = lambda call: None
         self.calls = []
         self.key = f"key-{secrets.token_hex(12)}"
         self._released = threading.Event()
         self._lock = threading.Lock()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.stand_in = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
@@ -140,8 +140,8 @@ class _StandIn:
 
 
 class WatsonStandIn(_StandIn):
-    def __init__(self, delay=0.0):
-        super().__init__(delay)
+    def __init__(self, delay=0.0, port=0):
+        super().__init__(delay, port)
         self.token_script = lambda number: None
         self.token_requests = 0
         self.token_seconds = 3600

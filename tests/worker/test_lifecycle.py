@@ -1,23 +1,36 @@
 """Starting, stopping, and jobs whose process dies."""
 
+import os
 import signal
 import subprocess
+import sys
+from pathlib import Path
+from subprocess import PIPE
+from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
 
+from app.api.server import claim_address
+from sentikappa.errors import CannotStart
 from tests.support.calls import experiment, finish, ok, start, upload
 from tests.support.corpora import jargon
 from tests.support.service import COMMAND, Service, environment, gone, wait_until
+from tests.support.systems import settings_from
 
-ENDLESS = {"systems": [{"name": "random_forest", "trees": 1000}], "repeats": 10_000}
+ENDLESS = {"systems": [{"name": "random_forest", "trees": 1000}], "repeats": 5_000}
 
 
 @pytest.fixture(scope="module")
 def alone(tmp_path_factory):
-    service = Service(tmp_path_factory.mktemp("alone")).start()
-    yield service
-    service.kill()
+    """Its working folder holds modules of the user's own, which must never be imported."""
+    folder = tmp_path_factory.mktemp("alone")
+    for name in ("app", "sentikappa", "numpy", "multiprocessing", "random"):
+        (folder / f"{name}.py").write_text("import os; os._exit(7)")
+    with TemporaryDirectory() as temporary:  # Short, as a socket's path must be.
+        service = Service(folder, SENTIKAPPA_JOBS_AT_ONCE=1, TMPDIR=temporary).start()
+        yield service
+        service.kill()
 
 
 def job_processes(service):
@@ -56,6 +69,7 @@ def test_a_second_server_on_the_same_folder_is_refused(alone):
     second = subprocess.run(
         [COMMAND, "serve", "--port", "0", "--no-worker"],
         env=alone.environment,
+        cwd=alone.folder,
         capture_output=True,
         text=True,
     )
@@ -63,7 +77,13 @@ def test_a_second_server_on_the_same_folder_is_refused(alone):
     assert "Another sentikappa server" in second.stderr
 
 
-def test_sigterm_hands_work_back_and_kill_9_leaves_no_process(alone):
+def test_a_port_is_taken_from_the_first_moment():
+    settings = settings_from({})
+    with claim_address(settings, "127.0.0.1", 0) as first, pytest.raises(CannotStart, match="port"):
+        claim_address(settings, *first.getsockname())
+
+
+def test_sigterm_hands_work_back_and_kill_9_leaves_nothing(alone):
     id = running_job(alone)
     family = psutil.Process(alone.process.pid).children(recursive=True)
     assert alone.stop(signal.SIGTERM) == 0
@@ -73,8 +93,24 @@ def test_sigterm_hands_work_back_and_kill_9_leaves_no_process(alone):
     alone.start()
     wait_until(lambda: ok(alone.client.get(f"/experiments/{id}"))["progress"]["fraction"] > 0)
     family = psutil.Process(alone.process.pid).children(recursive=True)
+    temporary = Path(alone.environment["TMPDIR"])
+    assert any(temporary.iterdir())
     alone.kill()
     assert wait_until(lambda: gone(family))
+    assert not any(temporary.iterdir())
+
+
+def test_a_start_removes_the_folder_of_a_worker_that_was_killed_whole(tmp_path):
+    code = (
+        "from app.worker.socket_folder import *\nimport sys\n"
+        "with as_temporary_folder(): print(tempfile.gettempdir(), flush=True); sys.stdin.read()"
+    )
+    settings = {"env": {**os.environ, "TMPDIR": str(tmp_path)}, "text": True, "stdout": PIPE}
+    command = [sys.executable, "-c", code]
+    with subprocess.Popen(command, stdin=PIPE, **settings) as living:
+        held = living.stdout.readline().strip()
+        *_, last = (subprocess.run(command, input="", **settings).stdout.strip() for _ in range(2))
+        assert set(map(str, tmp_path.iterdir())) == {held, last}
 
 
 @pytest.mark.parametrize(

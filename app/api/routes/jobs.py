@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Annotated
 
+import fastapi
 from fastapi import APIRouter, Query
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
@@ -28,16 +29,22 @@ class JobFilter(Window):
     status: Status | None = None
 
 
-async def wait_for(context: AppContext, kind: str, id: str, seconds: float) -> Job:
-    """The job, once it has ended or the time is up."""
+async def wait_for(
+    context: AppContext, kind: str, id: str, seconds: float, caller: fastapi.Request | None = None
+) -> Job:
+    """The job, once it has ended, the time is up or the caller has hung up."""
     started = time.monotonic()
-    while True:
-        job = await run_in_threadpool(jobs.get, context, kind, id)
-        waited = time.monotonic() - started
-        if job.status not in ACTIVE or waited >= seconds:
-            return job
+    job = await run_in_threadpool(jobs.get, context, kind, id)
+    if job.status not in ACTIVE or not seconds:
+        return job
+    while (waited := time.monotonic() - started) < seconds:
         # Short work is noticed quickly, and long work is not polled hard.
         await asyncio.sleep(min(0.02 + waited / 50, 0.5, seconds - waited))
+        if caller and await caller.is_disconnected():
+            return job
+        if not await run_in_threadpool(jobs.is_active, context, id):
+            break
+    return await run_in_threadpool(jobs.get, context, kind, id)
 
 
 def add_job_routes(
@@ -63,8 +70,10 @@ def add_job_routes(
         description="Its status and progress: at once or, with `wait`, when it ends.",
         response_model=model,
     )
-    async def follow(context: Service, id: PathId, query: Annotated[Waiting, Query()]) -> object:
-        job = await wait_for(context, kind, id, query.wait)
+    async def follow(
+        context: Service, id: PathId, query: Annotated[Waiting, Query()], caller: fastapi.Request
+    ) -> object:
+        job = await wait_for(context, kind, id, query.wait, caller)
         return await run_in_threadpool(view, context, job)
 
     @router.post(

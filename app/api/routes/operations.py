@@ -1,5 +1,7 @@
 """For those who run the service."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
 import prometheus_client
@@ -12,6 +14,7 @@ from sentikappa.core.results import Document
 
 router = APIRouter(tags=["Operations"])
 
+_CHECKS = ThreadPoolExecutor(4, "health")
 _JOBS = prometheus_client.Gauge("sentikappa_jobs", "Stored jobs.", ["status"])
 _WORKERS = prometheus_client.Gauge("sentikappa_workers", "Workers with a recent heartbeat.")
 
@@ -21,9 +24,10 @@ class Health(Document):
 
 
 @router.get("/health", openapi_extra={"security": []})
-def check_health(context: Service) -> Health:
+async def check_health(context: Service) -> Health:
     """200 once the service can take work, 503 while its database is away. Needs no key."""
-    context.database.ping()
+    # On threads of its own, so that a busy server is not taken for a dead one.
+    await asyncio.wrap_future(_CHECKS.submit(context.database.ping))
     return Health()
 
 

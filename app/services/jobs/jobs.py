@@ -16,9 +16,23 @@ from sentikappa.core.results import Document
 from sentikappa.errors import Conflict, QueueFull
 
 
+TROUBLE_MARK = "\n"
+"""In a stored stage, it sets the stage's name apart from its trouble."""
+
+_SHORT_SECONDS = 10
+
+
 class JobProgress(Document):
     fraction: float
-    stage: str
+    stage: str = Field(description="What it is doing, followed by any `trouble`.")
+    trouble: str | None = Field(None, description="Why a remote service is not answering.")
+
+
+class Failure(Document):
+    code: str = Field(description="A lasting name for the fault, for programs.")
+    cause: str
+    advice: str = Field(description="It names request fields as `$field`.")
+    field: str | None
 
 
 class JobState(Document):
@@ -27,6 +41,7 @@ class JobState(Document):
     status: Status
     progress: JobProgress
     error: str | None = Field(description="Why it failed.")
+    failure: Failure | None = Field(None, description="The same in parts, where they were kept.")
     created_at: datetime
     finished_at: datetime | None
 
@@ -37,7 +52,11 @@ class JobState(Document):
 
 def state(job: Job) -> dict[str, Any]:
     """The fields of `JobState`."""
-    progress = JobProgress(fraction=round(job.fraction, 4), stage=job.stage)
+    progress = JobProgress(
+        fraction=round(job.fraction, 4),
+        stage=job.stage.replace(TROUBLE_MARK, ": "),
+        trouble=job.stage.partition(TROUBLE_MARK)[2] or None,
+    )
     fields = (name for name in JobState.model_fields if name != "progress")
     return {"progress": progress, **{name: getattr(job, name) for name in fields}}
 
@@ -63,17 +82,22 @@ def submit(
         seconds: Roughly how long it computes. A short job passes those that are not known to be.
     """
     planned = plan.model_dump(mode="json")
+    columns = {"dataset_id": dataset_id, "parent_id": parent_id, "plan": planned}
+    if any(charge.new_calls for charge in charges):
+        queue = jobs.WAITING
+    else:
+        queue = jobs.SHORT if seconds is not None and seconds <= _SHORT_SECONDS else jobs.LONG
     with context.database.write() as session:
         datasets.get(session, dataset_id, hold=True)
         if parent_id is not None:
             jobs.get(session, parent_id, hold=True)
-        job, created = jobs.add(session, new_id(kind, key), kind, dataset_id, parent_id, planned)
+        job, created = jobs.add(session, new_id(kind, key), kind, queue=queue, **columns)
         if created:
             _enqueue(context, session, job)
             artifacts.put(session, job.id, inputs or {})
     if (job.dataset_id, job.parent_id, job.plan) != (dataset_id, parent_id, planned):
         raise key_reused()
-    context.wake_worker()
+    context.wake_worker(job.queue)
     return job
 
 
@@ -82,13 +106,20 @@ def get(context: AppContext, kind: str, id: str) -> Job:
         return jobs.get(session, id, kind)
 
 
+def is_active(context: AppContext, id: str) -> bool:
+    """The cheapest question about a job, for those who ask it often."""
+    return jobs.is_active(context.database, id)
+
+
 def succeeded(context: AppContext, kind: str, id: str) -> Job:
     job = get(context, kind, id)
     if job.status in ACTIVE:
-        raise Conflict(f"The {kind} is still {job.status}. Follow it with `wait`, then ask again.")
+        advice = "Follow it with $wait, then ask again."
+        raise Conflict(f"The {kind} is still {job.status}.", advice, code="job_unfinished")
     if job.status != "succeeded":
         cause = f"failed: {job.error}" if job.error else "was cancelled."
-        raise Conflict(f"The {kind} {cause} It has no results until it is retried.")
+        advice = "It has no results until it is retried."
+        raise Conflict(f"The {kind} {cause}", advice, code="job_without_results")
     return job
 
 
@@ -119,20 +150,18 @@ def retry(context: AppContext, kind: str, id: str) -> Job:
         if job is None:
             raise Conflict(f"Only a failed or cancelled {kind} can be retried. Status: {status}.")
         _enqueue(context, session, job)
-    context.wake_worker()
+    context.wake_worker(job.queue)
     return job
 
 
 def delete(context: AppContext, kind: str, id: str) -> None:
-    with context.database.write() as session:
-        jobs.delete(session, id, kind)
-    context.database.forget_deleted()
+    context.database.delete(lambda session: jobs.delete(session, id, kind))
 
 
 def _enqueue(context: AppContext, session: Session, job: Job) -> None:
     most = context.settings.max_queued_jobs
     if jobs.count_by_status(session, "queued")["queued"] > most:
         raise QueueFull(
-            f"{most:,} jobs are already waiting (SENTIKAPPA_MAX_QUEUED_JOBS). Try again later."
+            f"{most:,} jobs are already waiting (SENTIKAPPA_MAX_QUEUED_JOBS).", "Try again later."
         )
     context.queue.add(session, job)

@@ -1,17 +1,21 @@
 """A job's life in a worker: taking it, doing it, and writing its one result."""
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from importlib import import_module
 from pkgutil import walk_packages
 
 from app import services
 from app.logs import log
 from app.services.context import AppContext
+from app.services.jobs.jobs import TROUBLE_MARK
 from app.store import artifacts, jobs
+from app.store.caches import StoredBudget
 from app.store.jobs import Lease as Lease
 from app.store.tables import Job
+from sentikappa.core.metering import Trouble
 from sentikappa.core.progress import Progress
 from sentikappa.errors import SentikappaError, Unavailable
 
@@ -38,7 +42,8 @@ def take(context: AppContext, job_id: str, workflow_id: str) -> Lease | None:
             return None
         lease = Lease(job.id, job.lease)
         if job.starts > _MOST_STARTS:
-            jobs.fail(session, lease, f"The job was interrupted {_MOST_STARTS} times. Retry it.")
+            cause = f"The job was interrupted {_MOST_STARTS} times."
+            jobs.fail(session, lease, SentikappaError(cause, "Retry it.", code="interrupted"))
             return None
         return lease
 
@@ -60,16 +65,20 @@ def perform(context: AppContext, lease: Lease) -> None:
         except Unavailable:
             raise
         except SentikappaError as error:
-            fail(context, lease, error.detail)
+            fail(context, lease, error)
         except MemoryError:
-            fail(context, lease, "The job ran out of memory. Use fewer rows or a larger machine.")
+            fail(context, lease, out_of_memory("The job ran out of memory."))
         except Exception as error:
             log.exception("job raised")
-            name = type(error).__name__
-            fail(context, lease, f"An internal error ({name}). The worker's log has its trace.")
+            cause = f"An internal error ({type(error).__name__}). The worker's log has its trace."
+            fail(context, lease, SentikappaError(cause, code="internal_error"))
 
 
-def fail(context: AppContext, lease: Lease, error: str) -> None:
+def out_of_memory(cause: str) -> SentikappaError:
+    return SentikappaError(cause, "Use fewer rows or a larger machine.", code="out_of_memory")
+
+
+def fail(context: AppContext, lease: Lease, error: SentikappaError) -> None:
     with context.database.write() as session:
         if jobs.fail(session, lease, error):
             log.warning("job failed")
@@ -78,23 +87,45 @@ def fail(context: AppContext, lease: Lease, error: str) -> None:
 def _perform(context: AppContext, lease: Lease) -> None:
     with context.database.read() as session:
         job = jobs.get(session, lease.job_id)
-    made = PERFORMERS[job.kind](context, job, Progress(_reporter(context, lease)))
+    reporter = _Reporter(context, lease)
+    context.budget = StoredBudget(context.database, job.id)
+    context.watch_calls = reporter.watch_calls
+    made = PERFORMERS[job.kind](context, job, Progress(reporter.report))
     with context.database.write() as session:
         if jobs.succeed(session, lease):
             artifacts.put(session, job.id, made)
             log.info("job succeeded", extra={"facts": {"kind": job.kind}})
 
 
-def _reporter(context: AppContext, lease: Lease) -> Callable[[float, str], None]:
-    due, noted = 0.0, ""
+@dataclass
+class _Reporter:
+    """Writes a job's progress to its row, and stops the job once that is no longer its own."""
 
-    def report(fraction: float, stage: str) -> None:
-        nonlocal due, noted
-        if stage == noted and time.monotonic() < due:
+    context: AppContext
+    lease: Lease
+    _fraction: float = 0
+    _stage: str = "starting"
+    _trouble: str = ""
+    _noted: str = ""
+    _written: float = 0
+    _due: float = 0
+
+    def report(self, fraction: float, stage: str) -> None:
+        self._fraction, self._stage, stage = fraction, stage, stage + self._trouble
+        if stage == self._noted and (time.monotonic() < self._due or fraction == self._written):
             return
-        with suppress(Unavailable), context.database.write() as session:
-            if jobs.note_progress(session, lease, fraction, stage) is None:
+        with suppress(Unavailable), self.context.database.write() as session:
+            if jobs.note_progress(session, self.lease, fraction, stage) is None:
                 raise _LeaseLost
-        due, noted = time.monotonic() + _SECONDS_BETWEEN_REPORTS, stage
+        self._due, self._noted = time.monotonic() + _SECONDS_BETWEEN_REPORTS, stage
+        self._written = fraction
 
-    return report
+    @contextmanager
+    def watch_calls(self) -> Iterator[Callable[[Trouble | None], None]]:
+        def tell(trouble: Trouble | None) -> None:
+            told = f"{TROUBLE_MARK}{trouble.message} Trying again." if trouble else ""
+            if told != self._trouble:
+                self._trouble = told
+                self.report(self._fraction, self._stage)
+
+        yield tell
