@@ -6,7 +6,7 @@ from app.services.models import models
 from app.services.models.plans import ModelPlan
 from sentikappa.errors import Conflict
 from sentikappa.systems.definition import SystemContext
-from tests.support.calls import by_name, experiment, model, numbers, ok, predict, refused, upload
+from tests.support.calls import by_name, experiment, model, ok, predict, refused, upload
 from tests.support.stand_ins import ChatStandIn, chat_reply, data_in, label_of
 from tests.support.systems import settings_from
 
@@ -21,7 +21,7 @@ def stand_in():
 
 @pytest.fixture(scope="module")
 def api(stand_in, start_module_service):
-    return start_module_service(**stand_in.environment).client
+    return start_module_service(**stand_in.environment, SENTIKAPPA_LLM_MODELS="lazy").client
 
 
 @pytest.fixture
@@ -39,15 +39,27 @@ def test_it_is_asked_about_the_target_with_the_users_prompt(api, chat):
     assert data_in(call) == {"target": ["acme"], "text": "good"}
 
 
-def test_a_reply_that_is_no_label_lowers_coverage_and_is_not_asked_again(api, chat):
+def test_a_reply_that_is_no_label_lowers_coverage_and_is_asked_again_by_the_next_run(api, chat):
     chat.script = lambda call: chat_reply("It depends.") if "7" in data_in(call)["text"] else None
     texts = [f"comment {number}" for number in range(30)]
     dataset = upload(api, [(text, label_of(text)) for text in texts])
     results = experiment(api, dataset, systems=["llm"])
     llm = by_name(results)["llm"]
     assert (llm["coverage"], llm["accuracy"]["value"]) == (pytest.approx(0.9), 1)
-    assert numbers(experiment(api, dataset, systems=["llm"])) == numbers(results)
-    assert len(chat.calls) == 30
+    chat.reset()
+    assert by_name(experiment(api, dataset, systems=["llm"]))["llm"]["coverage"] == 1
+    assert len(chat.calls) == 3
+
+
+def test_two_models_meet_on_the_datasets_own_scale(api, chat):
+    chat.script = lambda call: chat_reply("3") if call.body["model"] == "lazy" else None
+    dataset = upload(api, [(f"visit n{n} is worth {n % 5 + 1}", n % 5 + 1) for n in range(50)])
+    lazy = {"name": "llm", "model": "lazy", "as": "lazy"}
+    results = experiment(api, dataset, systems=["llm", lazy])
+    found = {name: (x["model"], x["accuracy"]["value"]) for name, x in by_name(results).items()}
+    assert found == {"llm": ("stand-in", 1), "lazy": ("lazy", pytest.approx(0.2))}
+    report = api.get(f"/experiments/{results['experiment_id']}/report").text
+    assert "Reply with the label alone" in report and chat.key not in report
 
 
 def test_a_request_cannot_choose_the_endpoint(api, chat):

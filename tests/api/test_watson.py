@@ -156,7 +156,8 @@ def test_a_quote_prices_long_texts_by_the_item_and_makes_no_call(api, watson):
     quote = ok(
         api.post("/experiments/quote", json={"dataset_id": dataset["id"], "systems": ["watson"]})
     )
-    assert quote["calls"] == [{"system": "watson", "new_calls": 10, "cost": 0.036}]
+    [calls] = quote["calls"]
+    assert (calls["new_calls"], calls["cost"], calls["further_tries"]) == (10, 0.036, 20)
     assert not watson.calls
 
 
