@@ -1,14 +1,12 @@
 """`sentikappa compare`. Its options are the fields of POST /datasets and POST /experiments."""
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from app.cli.options import option, option_name, with_file_options
-from sentikappa.errors import InvalidInput
+from app.cli.options import option, option_name, system_specs, with_file_options
 
 _UNDER_THE_FLOOR = 3
 
@@ -65,7 +63,7 @@ def compare(
         from sentikappa.interface.compare import run_comparison
 
         given = terminal.with_lists(given)
-        given["systems"] = systems and [spec for value in systems for spec in _specs(value)]
+        given["systems"] = systems and [spec for value in systems for spec in system_specs(value)]
         if report:
             terminal.check_writable(report, "report", [*files, reading["labels_file"], test_file])
         data = files if len(files) > 1 else files[0]
@@ -87,18 +85,3 @@ def compare(
                 found = "undefined" if score is None else f"{score:.3f}"
                 terminal.tell(f"The leader's score is {found}, under {fail_under:g}.")
                 raise typer.Exit(_UNDER_THE_FLOOR)
-
-
-def _specs(value: str) -> Sequence[object]:
-    if "{" not in value and "[" not in value:
-        return [name.strip() for name in value.split(",") if name.strip()]
-    try:
-        specs: list[object] = json.loads(value if value.lstrip()[0] == "[" else f"[{value}]")
-    except (ValueError, RecursionError):
-        raise InvalidInput(
-            "That is neither names nor JSON.",
-            "For both, repeat the option: $systems linear $systems "
-            """'{"name": "random_forest", "trees": 200}'""",
-            field="systems",
-        ) from None
-    return specs

@@ -1,18 +1,13 @@
 """A report in brief, for a terminal."""
 
-import io
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from rich import box
-from rich.console import Console, Group, JustifyMethod, RenderableType
-from rich.table import Table
-from rich.text import Text
+from rich.console import Group, RenderableType
 
+from app.cli.printing import bullets, print_blocks, table, text
 from sentikappa.core.agreement import KAPPAS, SYMBOLS
 from sentikappa.core.phrasing import counted
 from sentikappa.core.results import Results
-from sentikappa.interface.progress import harmless
 from sentikappa.report import wording
 from sentikappa.report.page import Report
 from sentikappa.report.result_tables import in_rank_order
@@ -21,31 +16,24 @@ from sentikappa.studies.registry import STUDIES
 
 
 def print_summary(report: Report) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Not every code page has κ.
-    # A pipe or a file has no width to wrap at.
-    console = Console(width=None if sys.stdout.isatty() else 100_000)
-    for place, block in enumerate(_blocks(report)):
-        if place:
-            console.line()
-        console.print(block)
+    print_blocks(_blocks(report))
 
 
 def _blocks(report: Report) -> Iterator[RenderableType]:
     results, verdict = report.results, report.results.verdict
     rows, labels = counted(results.row_count, "row"), " < ".join(results.labels)
-    yield _text(f"{report.dataset['name']}: {rows}, labels {labels}")
+    yield text(f"{report.dataset['name']}: {rows}, labels {labels}")
     yield Group(
-        _text(wording.headline(results), "bold"),
-        _text(f"{wording.opening(results)} {verdict.summary}".strip()),
-        _bullets([*verdict.caveats, *results.notes]),
+        text(wording.headline(results), "bold"),
+        text(f"{wording.opening(results)} {verdict.summary}".strip()),
+        bullets([*verdict.caveats, *results.notes]),
     )
-    yield _table(_ranking(results))
-    yield _table(_other_scores(results))
+    yield table(_ranking(results))
+    yield table(_other_scores(results))
     if results.comparisons:
-        yield _table(report.tables["comparisons"])
+        yield table(report.tables["comparisons"])
     for name, study in report.studies.items():
-        yield Group(_text(STUDIES[name].title, "bold"), _bullets(study.findings))
+        yield Group(text(STUDIES[name].title, "bold"), bullets(study.findings))
 
 
 def _ranking(results: Results) -> ReportTable:
@@ -74,24 +62,3 @@ def _other_scores(results: Results) -> ReportTable:
             for x in in_rank_order(results)
         ],
     )
-
-
-def _table(figures: ReportTable) -> Group:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for column in figures.columns:
-        justify: JustifyMethod = "right" if column.numeric else "left"
-        table.add_column(_text(column.title), justify=justify, overflow="fold")
-    for row in figures.shown():
-        table.add_row(*(_text(str(cell)) for cell in row))
-    return Group(
-        _text(figures.title, "bold"), table, *(_text(x, "dim") for x in figures.footnotes())
-    )
-
-
-def _bullets(sentences: Iterable[str]) -> Group:
-    return Group(*(_text(f"- {sentence}") for sentence in sentences))
-
-
-def _text(text: str, style: str = "") -> Text:
-    """A plain string would be read as rich's markup."""
-    return Text(harmless(text), style)

@@ -1,11 +1,14 @@
 """The options that say how to read a labelled file: the fields of POST /datasets."""
 
 import inspect
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 import typer
+
+from sentikappa.errors import InvalidInput
 
 CommandT = TypeVar("CommandT", bound=Callable[..., None])
 
@@ -26,6 +29,21 @@ def option_name(field: str) -> str:
     """As in `--drop-labels`, or `--systems at linear.trees` for a place inside a field."""
     name, _, place = field.partition(".")
     return _NAMES.get(name, f"--{name.replace('_', '-')}") + (f" at {place}" if place else "")
+
+
+def system_specs(value: str) -> Sequence[object]:
+    if "{" not in value and "[" not in value:
+        return [name.strip() for name in value.split(",") if name.strip()]
+    try:
+        specs: list[object] = json.loads(value if value.lstrip()[0] == "[" else f"[{value}]")
+    except (ValueError, RecursionError):
+        raise InvalidInput(
+            "That is neither names nor JSON.",
+            "For both, repeat the option: $systems linear $systems "
+            """'{"name": "random_forest", "trees": 200}'""",
+            field="systems",
+        ) from None
+    return specs
 
 
 def _file_options(

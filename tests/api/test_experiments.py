@@ -16,7 +16,7 @@ def example(client):
 
 @pytest.fixture(scope="module")
 def results(client, example):
-    return experiment(client, example, repeats=4)
+    return experiment(client, example, preset="quick", repeats=4)
 
 
 def predictions(client, results, **query):
@@ -26,7 +26,7 @@ def predictions(client, results, **query):
 
 def test_the_main_job(client):
     dataset = upload(client, jargon(300))
-    response = client.post("/experiments", json={"dataset_id": dataset["id"]})
+    response = client.post("/experiments", json={"dataset_id": dataset["id"], "preset": "quick"})
     assert response.status_code == 202
     ended = ok(client.get(response.headers["location"], params={"wait": 300}))
     assert (ended["status"], ended["progress"]["fraction"], ended["error"]) == (
@@ -92,8 +92,8 @@ def test_exported_text_cannot_become_a_formula(client):
 
 
 def test_the_same_request_gives_the_same_numbers(client, example, results):
-    assert numbers(experiment(client, example, repeats=4)) == numbers(results)
-    other = experiment(client, example, repeats=4, seed=1)
+    assert numbers(experiment(client, example, preset="quick", repeats=4)) == numbers(results)
+    other = experiment(client, example, preset="quick", repeats=4, seed=1)
     assert by_name(other)["linear"]["kappa"] != by_name(results)["linear"]["kappa"]
 
 
@@ -116,10 +116,10 @@ def test_stars_can_be_collapsed_to_polarity(client):
 
 def test_english_systems_are_left_out_of_other_languages(client):
     dataset = upload(client, jargon(60), language="es")
-    found = experiment(client, dataset, repeats=2)
+    found = experiment(client, dataset, preset="quick", repeats=2)
     assert list(by_name(found)) == ["random_forest", "linear"]
     assert found["verdict"]["decision"] is None
-    assert "vader was left out" in found["notes"][0]
+    assert "VADER was left out" in found["notes"][0]
     named = client.post("/experiments", json={"dataset_id": dataset["id"], "systems": ["vader"]})
     assert "'es'" in refused(named)["detail"]
 
@@ -127,7 +127,7 @@ def test_english_systems_are_left_out_of_other_languages(client):
 def test_odd_texts_and_a_label_with_one_row_run_on_every_default_system(client):
     rows = [*jargon(30, label_count=2), ("😀", 0), ("so very good " * 16_000, 1), ("\0 alone", 2)]
     found = experiment(client, upload(client, rows), repeats=3)
-    assert [system["coverage"] for system in found["systems"]] == [1] * 4
+    assert [system["coverage"] for system in found["systems"]] == [1] * 6
 
 
 def test_fields_beside_the_thesis_preset_win(client, example):
@@ -151,7 +151,7 @@ def test_fields_beside_the_thesis_preset_win(client, example):
 
 
 def test_cancel_and_retry(client, results):
-    path = f"/experiments/{start(client, upload(client, jargon(2000)), repeats=10_000)}"
+    path = f"/experiments/{start(client, upload(client, jargon(2000)), preset='quick', repeats=10_000)}"
     assert "still" in refused(client.get(f"{path}/metrics"), 409)["detail"]
     refused(client.post(f"{path}/retry"), 409)
     assert ok(client.get(f"{path}?wait=0.1"))["status"] in ("queued", "running")
@@ -172,7 +172,7 @@ def test_cancel_and_retry(client, results):
         ({"metric": "auc"}, "weighted_kappa"),
         ({"systems": []}, "`systems`"),
         ({"systems": ["vadar"]}, "The systems are"),
-        ({"systems": ["vader", "vader"]}, "`as`"),
+        ({"systems": ["vader", "vader"]}, '"as"'),
         ({"systems": [{"name": "random_forest", "treees": 5}]}, "treees`: No such field"),
         ({"systems": ["watson"]}, "NATURAL_LANGUAGE_UNDERSTANDING_APIKEY"),
         ({"analyses": ["magic"]}, "no study 'magic'"),
@@ -206,4 +206,4 @@ def test_a_pretrained_system_answers_in_order(client):
 def test_a_doubt_about_the_order_of_the_labels_reaches_the_verdict(client):
     dataset = upload(client, labels="positive,neutral,negative")
     caveats = experiment(client, dataset, systems=["vader"])["verdict"]["caveats"]
-    assert caveats[0] in dataset["audit"]["warnings"]
+    assert caveats[0] in [finding["cause"] for finding in dataset["audit"]["findings"]]

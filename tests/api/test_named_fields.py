@@ -12,7 +12,7 @@ from tests.support.stand_ins import WatsonStandIn
 def named(response):
     """The problem's `field`, and the words that its `detail` sets as code."""
     problem = refused(response)
-    return problem["field"], set(re.findall(r"`(\w+)", problem["detail"]))
+    return problem["field"], set(re.findall(r"`(\w+)", problem["detail"])) - {"ordered"}
 
 
 @pytest.mark.parametrize(

@@ -4,19 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 
-from sentikappa.core.labellers import labeller_agreement
-
 from app.services.context import AppContext
 from app.services.datasets import datasets, external_predictions
 from sentikappa.core.arrays import Rows
 from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.labellers import labeller_agreement
 from sentikappa.core.results import LabellerAgreement
 from sentikappa.core.scale import Scale
 from sentikappa.errors import redirecting
 from sentikappa.evaluation.contenders import GivenAnswers
-from sentikappa.experiments.plans import UPLOADED, Plan
+from sentikappa.experiments.plans import Plan
 from sentikappa.experiments.sources import SavedModel, Sources
-from sentikappa.systems.choosing import ChosenSystem
 
 
 @dataclass(frozen=True)
@@ -40,12 +38,7 @@ class StoredDataset:
         return labeller_agreement(records, dataset.scale)
 
     def uploaded(self, name: str, rows: Rows) -> GivenAnswers:
-        chosen = ChosenSystem(name=name, system=UPLOADED + name, options={})
-        given = external_predictions.contender(
-            self.context, self.description.id, chosen, rows
-        ).runner
-        assert isinstance(given, GivenAnswers)
-        return given
+        return external_predictions.given_answers(self.context, self.description.id, name, rows)
 
 
 def stored_sources(
