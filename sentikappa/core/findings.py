@@ -1,8 +1,10 @@
 """What every study's document holds, and differences as studies test and report them."""
 
 from collections.abc import Iterable
+from math import hypot
 
 from pydantic import Field
+from scipy import special
 
 from sentikappa.core.arrays import Floats
 from sentikappa.core.intervals import SIGNIFICANCE, IntervalMethod, difference, holm
@@ -32,6 +34,18 @@ class Effect(Estimate):
 def effect(method: IntervalMethod, differences: Floats) -> Effect:
     estimate, p_value = difference(method, differences)
     return Effect(**dict(estimate), p_value=p_value)
+
+
+def independent_difference(a: Estimate, b: Estimate) -> Effect:
+    """a − b from their intervals alone, as if both were normal and independent."""
+    if a.value is None or b.value is None:
+        return Effect(reason=a.reason or b.reason)
+    value = a.value - b.value
+    if a.low is None or a.high is None or b.low is None or b.high is None:
+        return Effect(value=value, reason=a.reason or b.reason)
+    margin = hypot(a.high - a.low, b.high - b.low) / 2
+    p_value = 2 * special.ndtr(abs(value) / margin * special.ndtri(SIGNIFICANCE / 2))
+    return Effect(value=value, low=value - margin, high=value + margin, p_value=p_value)
 
 
 def adjust(effects: Iterable[Effect]) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sentikappa.core.agreement import SYMBOLS
 from sentikappa.core.phrasing import counted, figure, listed, percent
-from sentikappa.core.results import FixedTestCounts, LabelInText, SystemResult
+from sentikappa.core.results import Decision, FixedTestCounts, LabelInText, SystemResult
 from sentikappa.core.verdict import LEAST_COVERAGE
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.summary import label_warning, only_word_lists
@@ -15,6 +15,11 @@ from sentikappa.evaluation.titles import title_of
 _FEW_TEXTS = 100
 _FEW_OF_A_LABEL = 10
 _FEW_UNITS = 10
+_DECISIONS: dict[Decision | None, str] = {
+    "train": "to train",
+    "pretrained": "to use a pretrained system",
+    "undecided": "left open",
+}
 
 
 def find_caveats(
@@ -62,7 +67,7 @@ def _about_scores(run: Run, systems: Sequence[SystemResult]) -> Iterator[str]:
 def _about_other_kappas(run: Run) -> Iterator[str]:
     for metric, standings in run.standings_by_metric.items():
         if (other := standings.decision()) != run.standings.decision():
-            yield f"On {SYMBOLS[metric]} the decision would be “{other}”."
+            yield f"On {SYMBOLS[metric]} the decision would be {_DECISIONS[other]}."
 
 
 def _about_answers(run: Run, system: SystemResult) -> Iterator[str]:

@@ -74,6 +74,8 @@ def ranking(results: Results) -> DotChart:
 def _asides(results: Results, system: SystemResult) -> Iterator[str]:
     if system.coverage < 1:
         yield f"answered {percent(system.coverage)}"
+        if results.protocol.unanswered == "exclude" and system.score_on_all_rows is not None:
+            yield f"{system.score_on_all_rows:z.2f} on all rows"
     without = results.label_in_text and results.label_in_text.scores_without.get(system.name)
     if without and without.value is not None:
         yield f"{without.value:z.2f} without the label"

@@ -211,6 +211,7 @@ def _described(system: SystemResult) -> str:
         made = "a model made earlier" if saved else "predictions made elsewhere"
         return f"{title_of(system.name)} ({made})"
     summary = SYSTEMS[system.system].description.partition(". ")[0].rstrip(".").replace("`", "")
+    summary = summary.removeprefix(f"{title_of(system.name)}, ")
     if not any(map(str.isupper, summary.split()[0][1:])):  # Not a name such as VADER or TextBlob.
         summary = summary[0].lower() + summary[1:]
     options = [

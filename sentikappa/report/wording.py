@@ -1,7 +1,7 @@
 """Plain words for what the documents hold as codes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from math import sqrt
+from statistics import fmean
 from typing import Any, Protocol
 
 from pydantic import JsonValue
@@ -9,9 +9,10 @@ from pydantic import JsonValue
 from sentikappa.core.agreement import SYMBOLS, MetricName
 from sentikappa.core.config import EvaluationConfig, default_config
 from sentikappa.core.elements import ELEMENT_NAMES
+from sentikappa.core.findings import independent_difference
 from sentikappa.core.phrasing import counted as counted
 from sentikappa.core.phrasing import listed, percent, shortened
-from sentikappa.core.results import Results, SystemResult
+from sentikappa.core.results import Estimate, Results, SystemResult
 from sentikappa.core.verdict import Standings
 from sentikappa.evaluation.titles import title_of
 from sentikappa.systems.registry import SYSTEMS
@@ -93,9 +94,12 @@ def opening(results: Results) -> str:
         return ""
     if results.label_in_text:
         return "The scores here are higher than texts without a label in them would get."
-    leader, (title, *level) = results.system(results.verdict.best[0]), _best_titles(results)
+    leader = results.system(results.verdict.best[0])
+    title, *level = map(title_of, results.verdict.best)
     if level:
         who = f"First comes {title}, though these data cannot tell it from {' or '.join(level)}. It"
+    elif results.verdict.decision == "undecided":
+        who = f"First comes {title}. It"
     else:
         who = f"The winner is {title}. It" if results.comparisons else f"The system {title}"
     commonest = max(leader.per_class, key=lambda label: label.support)
@@ -117,16 +121,16 @@ def good_enough(results: Results) -> str:
             "a hundred of them, and the next comparison will show it."
         )
     pairs, rows = results.labellers.pairs, results.labellers.row_count
-    agreed = sum((x.accuracy.value or 0) * x.row_count for x in pairs) / sum(
-        x.row_count for x in pairs
-    )
+    weights = [pair.row_count for pair in pairs]
+    agreed = fmean([pair.accuracy.value or 0 for pair in pairs], weights)
     people = (
         f"Two of your labellers give the same label on {_of_100(agreed)} of 100 texts, going by "
         f"{counted(rows, 'row')}."
     )
     if results.protocol.scale == "polarity":
         return f"{people} That is on the full scale, which is harder than polarity alone."
-    return f"{people} {_beside(results.system(results.verdict.best[0]), agreed, rows)}"
+    leader = results.system(results.verdict.best[0])
+    return f"{people} {_beside(leader, results.labellers.nominal_alpha)}"
 
 
 def unusual_settings(results: Results) -> list[str]:
@@ -201,26 +205,21 @@ def _plainly(option: JsonValue) -> str:
     return shortened(title_of(str(option.get("name") if isinstance(option, dict) else option)), 60)
 
 
-def _best_titles(results: Results) -> list[str]:
-    return [title_of(name) for name in results.verdict.best]
-
-
-def _beside(leader: SystemResult, agreed: float, rows: int) -> str:
-    accuracy, title = leader.accuracy, title_of(leader.name)
-    gap = (accuracy.value or 0) - agreed
-    own_margin = ((accuracy.high or 1) - (accuracy.low or 0)) / 2
-    # The share is kept away from 0 and 1, where a few rows would seem to leave no doubt.
-    share = (agreed * rows + 2) / (rows + 4)
-    if abs(gap) <= sqrt(own_margin**2 + 1.96**2 * share * (1 - share) / (rows + 4)):
+def _beside(leader: SystemResult, alpha: Estimate) -> str:
+    """By κ against nominal α, its twin for labellers: where one label is common, accuracy hides a
+    wide gap."""
+    kappa, title = leader.kappa, title_of(leader.name)
+    gap = independent_difference(kappa, alpha)
+    if gap.p_value is None:
+        return f"That is too little to set {title} against."
+    if gap.sign < 0:
+        return f"Once lucky guesses are allowed for, people still do clearly better than {title}."
+    if gap.sign > 0:
         return (
-            f"These data cannot tell {title} from that, so it may be as good as the labels allow."
+            f"They agree less with each other than {title} does with the settled labels, so "
+            "clearer labels are likely to help more than a better system."
         )
-    if gap < 0:
-        return f"That is more than {title} manages, so people still do this better."
-    return (
-        f"That is less than {title} manages against the settled labels, so clearer labels are "
-        "likely to help more than a better system."
-    )
+    return f"These data cannot tell {title} from them, so it may be as good as the labels allow."
 
 
 def _of_100(share: float) -> int:

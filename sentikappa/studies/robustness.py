@@ -6,13 +6,11 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 from pydantic import Field
-from scipy import special
 
 from sentikappa.core.agreement import SYMBOLS
 from sentikappa.core.arrays import Mask, Rows
 from sentikappa.core.dates import read_dates
-from sentikappa.core.findings import Effect, adjust
-from sentikappa.core.intervals import SIGNIFICANCE
+from sentikappa.core.findings import Effect, adjust, independent_difference
 from sentikappa.core.phrasing import may_be_chance
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Estimate
@@ -197,7 +195,8 @@ class _Harder:
         outcomes = [Outcome(refitted.predicted.max(0)), *self.leaders.outcomes(run)[1:]]
         board = Scoreboard(run.corpus, splits, tested)
         standing = self.leaders.measure(board, outcomes, int(tested.sum())).standing
-        change = _change(_headline(self.usual), _headline(standing))
+        # The two share rows, so taking them as independent errs on the wide side.
+        change = independent_difference(_headline(standing), _headline(self.usual))
         return Check(**dict(standing), check=name, change=change, against=self.usual)
 
 
@@ -224,18 +223,6 @@ def _skipped(name: CheckName, reason: str) -> Check:
 
 def _headline(standing: Standing) -> Estimate:
     return standing.trained if standing.pretrained.value is None else standing.lead
-
-
-def _change(before: Estimate, after: Estimate) -> Effect:
-    """As if the two were independent. They share rows, so the interval errs on the wide side."""
-    if before.value is None or after.value is None:
-        return Effect(reason=after.reason or before.reason)
-    value = after.value - before.value
-    if before.low is None or before.high is None or after.low is None or after.high is None:
-        return Effect(value=value, reason=after.reason or before.reason)
-    margin = float(np.hypot(before.high - before.low, after.high - after.low)) / 2
-    p_value = 2 * special.ndtr(abs(value) / margin * special.ndtri(SIGNIFICANCE / 2))
-    return Effect(value=value, low=value - margin, high=value + margin, p_value=p_value)
 
 
 def _weakens(check: Check, usual: Standing) -> bool:

@@ -271,7 +271,7 @@ def test_caveats_name_lexicons_and_a_variant_that_disagrees():
         run(trained("far", far), given("near", near, lexicon=True), metric="kappa")
     ).verdict
     assert verdict.decision == "train"
-    assert "On quadratic κ the decision would be “pretrained”." in verdict.caveats
+    assert "On quadratic κ the decision would be to use a pretrained system." in verdict.caveats
     assert any("lexicons" in caveat for caveat in verdict.caveats)
 
 
