@@ -44,7 +44,7 @@ def resample_rows(
         return_index=True,
         return_counts=True,
     )
-    tables = _replicates(by_group[examples], counts, seed, replicates)
+    tables = replicate_tables(by_group[examples], counts, seed, replicates)
     shaped = tables.reshape(-1, len(predictions), label_count, label_count)
     return shaped.swapaxes(0, 1), OverResamples(effective_groups=effective_groups(groups))
 
@@ -55,11 +55,14 @@ def resample_table(table: Floats, seed: int) -> tuple[Floats, OverResamples]:
         return table[None], OverResamples("No interval: the cells are not whole counts.")
     filled = np.flatnonzero(table)
     kinds = sparse.eye_array(table.size, format="csr")[filled]
-    tables = _replicates(kinds, table.ravel()[filled].astype(np.int64), seed, REPLICATES)
+    tables = replicate_tables(kinds, table.ravel()[filled].astype(np.int64), seed)
     return tables.reshape(-1, *table.shape), OverResamples(effective_groups=float(table.sum()))
 
 
-def _replicates(kinds: sparse.csr_array, counts: Counts, seed: int, replicates: int) -> Floats:
+def replicate_tables(
+    kinds: sparse.csr_array, counts: Counts, seed: int, replicates: int = REPLICATES
+) -> Floats:
+    """The sum of all groups and then of each resample, given `counts` groups of each kind."""
     stacks = [counts[None] @ kinds]
     if counts.size:
         random, total = np.random.default_rng(seed), counts.sum()
@@ -68,3 +71,6 @@ def _replicates(kinds: sparse.csr_array, counts: Counts, seed: int, replicates: 
             draws = random.multinomial(total, counts / total, min(step, replicates - done))
             stacks.append(draws @ kinds)
     return np.concatenate(stacks)
+
+
+_replicates = replicate_tables

@@ -53,13 +53,3 @@ def adjust(effects: Iterable[Effect]) -> None:
     family = list(effects)
     for member, p_value in zip(family, holm([member.p_value for member in family]), strict=True):
         member.p_value = p_value
-
-
-def __getattr__(name: str) -> object:  # Until the callers have moved.
-    from importlib import import_module
-
-    homes = {"AnyFindings": "registry", "Ablation": "ablation", "TextProfile": "text_profile"}
-    homes["LearningCurve"] = "learning_curve"
-    if name not in homes:
-        raise AttributeError(name)
-    return getattr(import_module(f"sentikappa.studies.{homes[name]}"), name)

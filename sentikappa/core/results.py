@@ -116,6 +116,13 @@ class Verdict(Document):
     best: list[str] = Field(description="The leader, then those that cannot be told from it.")
     summary: str
     caveats: list[str]
+    with_titles: dict[str, str] = Field(
+        {}, description="Those sentences again, with systems' titles in place of their names."
+    )
+
+    def titled(self, sentence: str) -> str:
+        """The summary or a caveat as a page shows it."""
+        return self.with_titles.get(sentence, sentence)
 
 
 class Provenance(Document):

@@ -129,10 +129,6 @@ class FixedTestSet:
 Splitter: TypeAlias = RepeatedHoldout | FixedTestSet
 
 
-def make_splits(corpus: Corpus, config: EvaluationConfig) -> Splits:
-    return RepeatedHoldout(config).split(corpus)
-
-
 def refuse_tiny_test_size(test_size: float, row_count: int) -> None:
     """The mean κ of many tiny test parts is not the corpus's κ: it can be far higher."""
     usual, rows = EvaluationConfig().test_size, round(test_size * row_count)

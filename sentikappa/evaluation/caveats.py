@@ -6,11 +6,10 @@ import numpy as np
 
 from sentikappa.core.agreement import SYMBOLS
 from sentikappa.core.phrasing import counted, figure, listed, percent
-from sentikappa.core.results import Decision, FixedTestCounts, LabelInText, SystemResult
+from sentikappa.core.results import Decision, FixedTestCounts, SystemResult
 from sentikappa.core.verdict import LEAST_COVERAGE
 from sentikappa.evaluation.run import Run
-from sentikappa.evaluation.summary import label_warning, only_word_lists
-from sentikappa.evaluation.titles import title_of
+from sentikappa.evaluation.summary import VerdictWriter
 
 _FEW_TEXTS = 100
 _FEW_OF_A_LABEL = 10
@@ -23,45 +22,42 @@ _DECISIONS: dict[Decision | None, str] = {
 
 
 def find_caveats(
-    run: Run,
-    systems: Sequence[SystemResult],
-    stated: LabelInText | None,
-    test_set: FixedTestCounts | None,
+    writer: VerdictWriter, systems: Sequence[SystemResult], test_set: FixedTestCounts | None
 ) -> list[str]:
     """The gravest first."""
+    run = writer.run
     return [
-        *([label_warning(run, stated)] if stated else []),
-        *_about_scores(run, systems),
+        *filter(None, [writer.label_warning()]),
+        *(caveat for x in systems for caveat in _about_score(run, x, writer.name(x.name))),
         *_about_other_kappas(run),
-        *(caveat for system in systems for caveat in _about_answers(run, system)),
-        *_about_systems(run, systems),
+        *(caveat for x in systems for caveat in _about_answers(run, x, writer.name(x.name))),
+        *_about_systems(writer, systems),
         *_about_splits(run, test_set),
         *_about_size(run),
     ]
 
 
-def _about_scores(run: Run, systems: Sequence[SystemResult]) -> Iterator[str]:
+def _about_score(run: Run, system: SystemResult, title: str) -> Iterator[str]:
     """A lead says nothing of whether the leader is any good, or of scores too odd to believe."""
     ordered = run.corpus.scale.ordered
     symbol = SYMBOLS["weighted_kappa" if ordered else "kappa"]
-    for system in systems:
-        kappa, title = system.weighted_kappa if ordered else system.kappa, title_of(system.name)
-        if kappa.value == 1 and system.mapping == "labels":
+    kappa = system.weighted_kappa if ordered else system.kappa
+    if kappa.value == 1 and system.mapping == "labels":
+        yield (
+            f"{title} equals the labels on every row that it answered. Check that these are "
+            "its answers, not the labels, and that it never learnt from them."
+        )
+    if system.kind == "pretrained" and kappa.high is not None and kappa.high < 0:
+        advice = "the order of the labels" if ordered else "the names of the labels"
+        yield f"{title} does worse than guessing. Check {advice}."
+    if system.name == run.standings.leader() and kappa.value is not None:
+        if kappa.value <= 0 or (kappa.low is not None and kappa.low <= 0):
+            yield f"Even the leader, {title}, cannot be told from guessing on {symbol}."
+        elif kappa.band == "slight":
             yield (
-                f"{title} equals the labels on every row that it answered. Check that these are "
-                "its answers, not the labels, and that it never learnt from them."
+                f"Even the leader, {title}, agrees only slightly with the labels: "
+                f"{symbol} {figure(kappa)}."
             )
-        if system.kind == "pretrained" and kappa.high is not None and kappa.high < 0:
-            advice = "the order of the labels" if ordered else "the names of the labels"
-            yield f"{title} does worse than guessing. Check {advice}."
-        if system.name == run.standings.leader() and kappa.value is not None:
-            if kappa.value <= 0 or (kappa.low is not None and kappa.low <= 0):
-                yield f"Even the leader, {title}, cannot be told from guessing on {symbol}."
-            elif kappa.band == "slight":
-                yield (
-                    f"Even the leader, {title}, agrees only slightly with the labels: "
-                    f"{symbol} {figure(kappa)}."
-                )
 
 
 def _about_other_kappas(run: Run) -> Iterator[str]:
@@ -70,8 +66,8 @@ def _about_other_kappas(run: Run) -> Iterator[str]:
             yield f"On {SYMBOLS[metric]} the decision would be {_DECISIONS[other]}."
 
 
-def _about_answers(run: Run, system: SystemResult) -> Iterator[str]:
-    title, labels = title_of(system.name), run.corpus.scale.labels
+def _about_answers(run: Run, system: SystemResult, title: str) -> Iterator[str]:
+    labels = run.corpus.scale.labels
     answered = f"{title} answered {percent(system.coverage)} of the rows"
     if system.coverage < LEAST_COVERAGE:
         yield f"{answered}, too few to take part in the verdict."
@@ -105,9 +101,9 @@ def _about_answers(run: Run, system: SystemResult) -> Iterator[str]:
             )
 
 
-def _about_systems(run: Run, systems: Sequence[SystemResult]) -> Iterator[str]:
-    decision = run.standings.decision()
-    if decision is not None and only_word_lists(run):
+def _about_systems(writer: VerdictWriter, systems: Sequence[SystemResult]) -> Iterator[str]:
+    decision = writer.run.standings.decision()
+    if decision is not None and writer.only_word_lists:
         yield (
             "The only pretrained systems were word lists (lexicons), the weakest kind. A "
             "pretrained language model may do much better."
@@ -115,7 +111,7 @@ def _about_systems(run: Run, systems: Sequence[SystemResult]) -> Iterator[str]:
     if decision == "train" and any(system.mapping == "equal_bands" for system in systems):
         yield (
             "Pretrained scores were cut into equal bands, which may suit this scale badly. The "
-            f"system “{title_of('calibrated')}” fits the cuts instead."
+            f"system “{writer.name('calibrated')}” fits the cuts instead."
         )
 
 

@@ -1,5 +1,6 @@
 """From a run's predictions to each system's metrics, every pair's difference and the verdict."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +21,8 @@ from sentikappa.core.systems import count_cut
 from sentikappa.evaluation.caveats import find_caveats
 from sentikappa.evaluation.contenders import Contender
 from sentikappa.evaluation.run import Run
-from sentikappa.evaluation.summary import summarise_verdict
+from sentikappa.evaluation.summary import VerdictWriter
+from sentikappa.evaluation.titles import title_of
 
 _SILENT = Progress()
 
@@ -34,11 +36,15 @@ def score(run: Run, progress: Progress = _SILENT) -> Scores:
     if stated and decision and decision != stated.decision_without:
         decision = "undecided"
     leader_score = systems[best[0]].estimate(standings.metric) if best else Estimate()
+
+    def sentences(name: Callable[[str], str]) -> list[str]:
+        writer = VerdictWriter(run, stated, name)
+        return [writer.summary(leader_score), *find_caveats(writer, [*systems.values()], test_set)]
+
+    named = sentences(str)
+    titled = {a: b for a, b in zip(named, sentences(title_of), strict=True) if a != b}
     verdict = Verdict(
-        decision=decision,
-        best=best,
-        summary=summarise_verdict(run, leader_score, stated),
-        caveats=find_caveats(run, list(systems.values()), stated, test_set),
+        decision=decision, best=best, summary=named[0], caveats=named[1:], with_titles=titled
     )
     return Scores(
         ordered=run.corpus.scale.ordered,

@@ -11,8 +11,7 @@ from joblib import cpu_count
 
 from sentikappa.core.arrays import UNANSWERED, Mask, Rows
 from sentikappa.core.corpus import Corpus, Texts
-from sentikappa.core.mapping import NO_ANSWER as NO_ANSWER
-from sentikappa.core.mapping import answers_to_labels
+from sentikappa.core.mapping import NO_ANSWER, answers_to_labels
 from sentikappa.core.progress import Progress
 from sentikappa.core.splits import Splits
 from sentikappa.core.systems import Answer, Prepared, PretrainedSystem, TrainedSystem

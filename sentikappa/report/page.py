@@ -30,10 +30,6 @@ class Report:
         everything = [*result_tables(self.results), *blocks]
         return {x.name: x for x in everything if isinstance(x, ReportTable) and x.rows}
 
-    @property
-    def sheets(self) -> dict[str, ReportTable]:
-        return self.tables
-
     def html(self) -> str:
         """One file that needs no network and runs no script."""
         return (

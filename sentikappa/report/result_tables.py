@@ -3,8 +3,7 @@
 from sentikappa.core.agreement import KAPPAS, NEED_ORDER, SYMBOLS
 from sentikappa.core.results import LabellerAgreement, Results, SystemResult
 from sentikappa.core.verdict import Standings
-from sentikappa.report.tables import SYSTEM as SYSTEM
-from sentikappa.report.tables import Column, ReportTable
+from sentikappa.report.tables import SYSTEM, Column, ReportTable
 
 
 def in_rank_order(results: Results) -> list[SystemResult]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from sentikappa.core.findings import Effect
-from sentikappa.core.phrasing import percent as percent
+from sentikappa.core.phrasing import percent
 from sentikappa.core.results import Estimate
 from sentikappa.evaluation.titles import title_of
 

@@ -5,6 +5,7 @@ import io
 
 import pytest
 
+from sentikappa.core.results import Verdict
 from sentikappa.evaluation.titles import title_of
 from sentikappa.studies.registry import STUDIES
 from tests.support.calls import by_name, finish, metrics, ok, refused, start, upload
@@ -43,8 +44,9 @@ def written(estimate, digits=3):
 
 def test_the_report_shows_the_numbers_of_the_metrics_document(client, id, page):
     results = metrics(client, id)
-    assert results["verdict"]["summary"] in page.one("lede").text
-    assert all(caveat in page.one("caution").text for caveat in results["verdict"]["caveats"])
+    verdict = Verdict(**results["verdict"])
+    assert verdict.titled(verdict.summary) in page.one("lede").text
+    assert all(verdict.titled(caveat) in page.one("caution").text for caveat in verdict.caveats)
     kappas = {row[0]: row[1:5] for row in cells(page.one("table-kappas"))}
     chart = page.one("ranking")
     charted = {a.text: b.text for a, b in zip(chart.all("name"), chart.all("value"), strict=True)}

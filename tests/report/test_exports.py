@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from sentikappa.core.findings import Effect
+from sentikappa.core.phrasing import percent
 from sentikappa.core.results import Estimate
 from sentikappa.report.exports import FORMATS
-from sentikappa.report.tables import Column, ReportTable, percent, ranged
+from sentikappa.report.tables import Column, ReportTable, ranged
 from tests.support.reports import cells, parse
 
 SIGNS = st.text("ab1 \n\\`*_{}[]()#|~^$@:./<>&%!=+-;", min_size=1, max_size=20)

@@ -6,39 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.services.context import AppContext
-from app.services.experiments import reports
-from app.settings import Settings
-from sentikappa.core.progress import Progress
+import sentikappa
 from sentikappa.core.results import Estimate
-from sentikappa.evaluation import building
-from sentikappa.evaluation.run import prepare_run
-from sentikappa.experiments import pipeline
-from sentikappa.experiments.plans import ExperimentOptions, make_plan
-from sentikappa.reading import JsonRows, description, read_rows
 from sentikappa.report.axes import linear_axis
 from sentikappa.report.tables import Column, ReportTable
 from tests.support.corpora import jargon
 from tests.support.reports import cells, parse
 
 
-@pytest.fixture(scope="module")
-def report_of(tmp_path_factory):
-    settings = Settings(data_dir=tmp_path_factory.mktemp("data"), database_url=None)
-    context = AppContext.migrated(settings).context("en")
-
-    def report_of(pairs, **fields):
-        rows = JsonRows(rows=[{"text": text, "label": label} for text, label in pairs])
-        reading = read_rows(rows, settings)
-        dataset = description.describe(reading, description.Naming())
-        fields = {"systems": ["linear", "vader"], "repeats": 3} | fields
-        plan = make_plan(ExperimentOptions(**fields), dataset, settings)
-        contenders = [building.build(chosen, context) for chosen in plan.systems]
-        prepared = prepare_run(reading.corpus, plan.protocol, contenders)
-        _, results, studies = pipeline.evaluate(prepared, plan, dataset, Progress())
-        return reports.assemble(results, dataset, studies)
-
-    return report_of
+def report_of(pairs, **fields):
+    rows = [{"text": text, "label": label} for text, label in pairs]
+    defaults = {"systems": ["linear", "vader"], "repeats": 3, "language": "en"}
+    return sentikappa.compare(rows, **defaults | fields).report
 
 
 def across(node, attribute="x"):
@@ -55,7 +34,7 @@ def across(node, attribute="x"):
             ["bands", "thesis", "unanswered"],
         ),
         (2, {"systems": ["vader"]}, ["upper label", "bootstrap"], ["split", "Nadeau", "Holm"]),
-        (5, {"test_size": 0.25, "strip": ["urls"]}, ["75/25", "equal bands", "links were"], []),
+        (5, {"test_size": 0.75, "strip": ["urls"]}, ["25/75", "equal bands", "links were"], []),
         (5, {"scale": "polarity"}, ["(0, 1, 2, 3, 4) was collapsed", "3 labels"], ["bands"]),
         (3, {"systems": ["linear"], "repeats": 1}, ["no interval"], ["Nadeau", "bootstrap"]),
         (
@@ -66,7 +45,7 @@ def across(node, attribute="x"):
         ),
     ],
 )
-def test_the_methods_say_what_was_done(report_of, label_count, fields, said, unsaid):
+def test_the_methods_say_what_was_done(label_count, fields, said, unsaid):
     report = report_of(jargon(60, label_count), **fields)
     paragraph = parse(report.html()).one("main").all("p")[-1].text
     provenance = report.results.provenance
@@ -75,7 +54,7 @@ def test_the_methods_say_what_was_done(report_of, label_count, fields, said, uns
     assert [words for words in unsaid if words in paragraph] == []
 
 
-def test_an_undefined_score_is_a_dash_with_its_reason(report_of):
+def test_an_undefined_score_is_a_dash_with_its_reason():
     pairs = [(f"good {row}", "positive" if row else "negative") for row in range(12)]
     report = report_of(pairs, systems=["linear"], repeats=1, analyses=["all"])
     kappa, page = report.results.systems[0].kappa, parse(report.html())
@@ -86,14 +65,14 @@ def test_an_undefined_score_is_a_dash_with_its_reason(report_of):
 
 
 @pytest.mark.parametrize("only", ["linear", "vader"])
-def test_studies_of_one_kind_of_system_name_no_missing_rival(report_of, only):
+def test_studies_of_one_kind_of_system_name_no_missing_rival(only):
     pairs = [(text + " #tag" * (row % 2), label) for row, (text, label) in enumerate(jargon(120))]
     page = parse(report_of(pairs, systems=[only], analyses=["all"]).html())
     assert "None" not in page.one("main").text
     assert "Trained − pretrained" not in cells(page.one("table-slices"))[0]
 
 
-def test_marks_fall_where_the_axes_say(report_of):
+def test_marks_fall_where_the_axes_say():
     report = report_of(jargon(200), analyses=["learning_curve"])
     (found,) = report.studies["learning_curve"].break_even
     found.labels, found.status = Estimate(value=40, low=20), "passes"
@@ -114,7 +93,7 @@ def test_marks_fall_where_the_axes_say(report_of):
 
 
 @pytest.mark.parametrize("status", ["undecided", "behind"])
-def test_a_break_even_is_not_shown_unless_the_trained_system_passes(report_of, status):
+def test_a_break_even_is_not_shown_unless_the_trained_system_passes(status):
     report = report_of(jargon(60), analyses=["learning_curve"])
     (found,) = report.studies["learning_curve"].break_even
     found.labels, found.status = Estimate(value=20, reason="The range may begin below 10."), status
@@ -127,12 +106,12 @@ def test_a_break_even_is_not_shown_unless_the_trained_system_passes(report_of, s
 @pytest.mark.parametrize(
     ("chosen", "notes"), [(["linear", "vader"], 1), (["vader", "textblob"], 0)]
 )
-def test_two_scores_of_a_pretrained_system_are_explained(report_of, chosen, notes):
+def test_two_scores_of_a_pretrained_system_are_explained(chosen, notes):
     scores = parse(report_of(jargon(60), systems=chosen).html()).one("scores")
     assert scores.text.count("need not equal the difference") == notes
 
 
-def test_studies_are_named_plainly_and_quote_no_row_twice(report_of):
+def test_studies_are_named_plainly_and_quote_no_row_twice():
     report = report_of(jargon(200), analyses=["context", "text_profile"])
     first, *others = (term for term in report.studies["context"].terms if term.examples)
     others[0].examples = first.examples[:1]
@@ -143,13 +122,13 @@ def test_studies_are_named_plainly_and_quote_no_row_twice(report_of):
     assert cells(page.one("table-elements"))[-1][0] == "any of the three"
 
 
-def test_doubt_about_the_order_of_labels_is_on_the_first_screen(report_of):
+def test_doubt_about_the_order_of_labels_is_on_the_first_screen():
     pairs = [(f"{('lovely', 'awful')[row % 2]} {row}", row % 2) for row in range(40)]
     caution = parse(report_of(pairs, systems=["vader"]).html()).one("caution")
     assert "do not rise along the scale" in caution.text and "`" not in caution.text
 
 
-def test_the_size_does_not_follow_the_corpus(report_of):
+def test_the_size_does_not_follow_the_corpus():
     small, large = (len(report_of(jargon(n), systems=["vader"]).html()) for n in (100, 5_000))
     assert large < 1.05 * small
 

@@ -11,7 +11,7 @@ from sentikappa.report import wording
 from sentikappa.studies.side_by_side import column
 from tests.support.planted import contender, jargon, make, results_of, run_on, uploaded
 
-CORPUS = make(jargon, 600, shares=[0.7, 0.2, 0.1])
+CORPUS = make(jargon, 600, shares=[0.5, 0.3, 0.2])
 
 
 @pytest.fixture(scope="module")
