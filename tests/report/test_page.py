@@ -148,3 +148,85 @@ def test_footnotes_say_nothing_twice():
     ]
     table = ReportTable("name", "Title", [Column("Score", "estimate")], rows)
     assert table.footnotes() == ["Too few.", "No range."]
+
+
+def compared(**fields):
+    """Rows with a split, an author, a private column, a second labeller and a tool's answers."""
+    names = fields.pop("names", ("negative", "neutral", "positive"))
+    rows = [
+        {
+            "text": text,
+            "label": names[label],
+            "again": names[label if row % 5 else 0],
+            "acme_sentiment_cloud": names[label if row % 2 else 1],
+            "split": ("train", "test")[row % 7 > 3],
+            "author": f"author {row // 6}",
+            "email": f"secret{row}@example.org",
+        }
+        for row, (text, label) in enumerate(jargon(240))
+    ]
+    defaults = {"systems": ["linear", "column:acme_sentiment_cloud"], "language": "en"}
+    if "label_columns" not in fields:
+        defaults["label_column"] = "label"
+    return sentikappa.compare(rows, text_column="text", **defaults | fields)
+
+
+@pytest.mark.parametrize(
+    ("fields", "said", "unsaid"),
+    [
+        (
+            {"test_where": "split=test"},
+            ["fitted once, on the 138 training rows", "fixed test set of 102 rows", "bootstrap"],
+            ["Nadeau", "test parts", "whole corpus", "60/40"],
+        ),
+        (
+            {"split_by": "author", "repeats": 3},
+            ["each value of “author” kept on one side", "split by “author”"],
+            ["stratified", "author 1"],
+        ),
+        (
+            {"names": ("anger", "fear", "joy"), "ordered": False, "repeats": 3},
+            ["unordered labels", "Cohen's kappa"],
+            ["wκ", "pκ", "neutral", "ordered scale", "ordinal"],
+        ),
+        (
+            {"label_columns": ["label", "again"], "repeats": 3},
+            ["Your labellers, with each other", "label and again", "Krippendorff's ordinal α"],
+            ["second person"],
+        ),
+    ],
+)
+def test_the_report_follows_the_design_and_shows_no_code_or_other_column(fields, said, unsaid):
+    text = parse(compared(analyses=["all"], **fields).report.html()).one("main").text
+    assert [words for words in said if words not in text] == []
+    assert [x for x in [*unsaid, "secret", "column:", "`", "None"] if x in text] == []
+
+
+def test_the_verdict_names_systems_as_the_request_did_and_the_page_by_title():
+    results = compared(repeats=3, analyses=["learning_curve"])
+    page = parse(results.report.html())
+    assert "column:acme_sentiment_cloud" in results.verdict.summary
+    assert "column “acme_sentiment_cloud”" in page.one("technical").text
+    # The name is too long to stand beside its line, and is not cut.
+    assert page.one("rival").text == "A"
+    assert "A column “acme_sentiment_cloud”" in page.one("learning_curve").one("legend").text
+
+
+def test_a_study_that_found_nothing_is_one_closed_line():
+    page = parse(report_of(jargon(60), analyses=["ablation", "text_profile"]).html())
+    assert (page.one("ablation").tag, page.one("text_profile").tag) == ("details", "section")
+    assert "open" not in page.one("ablation").attributes
+
+
+def test_the_audit_shows_example_rows_unfolded():
+    pairs = jargon(60)
+    data = parse(report_of([*pairs, pairs[0]], systems=["vader"]).html()).one("data")
+    assert pairs[0][0] in data.one("blockquote").text and not data.all("details")
+
+
+def test_the_methods_quote_what_a_system_says_of_its_method():
+    report = report_of(jargon(60), systems=["vader"])
+    (system,) = report.results.systems
+    system.method, system.model = "The prompt was “Rate <this>”.", "chat-1"
+    paragraph = parse(report.html()).one("main").all("p")[-1].text
+    assert system.method in paragraph and 'model = "chat-1"' in paragraph
