@@ -3,12 +3,23 @@
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
-from app.web import datasets, experiments, jobs, labelling, listings, models, shares, upload
+from app.web import (
+    datasets,
+    experiments,
+    jobs,
+    labelling,
+    listings,
+    models,
+    new_experiment,
+    shares,
+    upload,
+)
 
 _ROUTERS = (
     upload.router,
     listings.router,
     datasets.router,
+    new_experiment.router,
     experiments.router,
     models.router,
     labelling.router,

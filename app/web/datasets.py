@@ -1,73 +1,61 @@
-"""A dataset's page: what it holds, and the form that starts an experiment on it."""
+"""A dataset's rows, what is known about it, and its deletion."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Form, Query, Request, Response
 
 from app.api.dependencies import Service
-from app.api.forms import read_form
-from app.api.routes.external_predictions import PredictionsForm
 from app.services.context import AppContext
-from app.services.datasets import datasets, external_predictions
-from app.services.experiments import analyses
+from app.services.datasets import datasets, external_predictions, files, rows
+from app.services.datasets.rows import RowSelection
 from app.services.schemas import Window
-from app.web import choices
+from app.web.forms import filled, uploads_of, validated
 from app.web.listings import Paged, PageNumber, page_window, paged_experiments, paged_models
 from app.web.rendering import FormState, Posted, go_to, render
-from sentikappa.errors import Conflict, InvalidInput, QueueFull
+from sentikappa.errors import Conflict, InvalidInput
+from sentikappa.reading import ReadOptions
+from sentikappa.reading.description import Naming
 
 router = APIRouter(prefix="/ui/datasets/{id}")
 
 
-@router.get("")
-def show_dataset(context: Service, request: Request, id: str, page: PageNumber = 1) -> Response:
-    return _page(context, request, id, page=page)
-
-
 @router.get("/rows")
-def show_rows(context: Service, request: Request, id: str, page: PageNumber = 1) -> Response:
-    window = page_window(page, size=50)
-    found = datasets.rows(context, id, window)
-    rows = Paged(found.items, found.total, window)
-    return render(request, "rows.html", dataset=datasets.get(context, id), rows=rows)
+def show_rows(
+    context: Service,
+    request: Request,
+    id: str,
+    page: PageNumber = 1,
+    which: Annotated[str, Query(alias="rows")] = "all",
+    search: str = "",
+) -> Response:
+    return _rows_page(context, request, id, None, page, {"rows": which, "search": search})
 
 
-@router.post("/experiments")
-def start_experiment(context: Service, request: Request, id: str, form: Posted) -> Response:
+@router.post("/rows")
+def add_rows(context: Service, request: Request, id: str, form: Posted) -> Response:
+    dataset = datasets.get(context, id)
     try:
-        outcome = choices.start_or_bill(context, id, form)
-    except (InvalidInput, QueueFull) as error:
-        return _page(context, request, id, FormState("experiment", form, error))
-    if isinstance(outcome, choices.Bill):
-        return _page(context, request, id, FormState("experiment", form), bill=outcome)
-    return go_to(request, f"/ui/experiments/{outcome.id}")
-
-
-@router.post("/answers")
-async def add_answers(context: Service, request: Request, id: str, form: Posted) -> Response:
-    try:
-        fields, files = await read_form(request, PredictionsForm)
-        await run_in_threadpool(
-            external_predictions.create, context, id, fields.name, files["file"][0], fields
-        )
+        options = validated(ReadOptions, filled(form))
+        reading = files.read(dataset, uploads_of(form), options, context.settings)
+        added = files.add(context, id, reading).added
     except (InvalidInput, Conflict) as error:
-        return await run_in_threadpool(
-            _page, context, request, id, FormState("answers", form, error)
-        )
-    return go_to(request, f"/ui/datasets/{id}")
+        return _rows_page(context, request, id, FormState("rows", form, error))
+    return _rows_page(context, request, id, added=added)
 
 
-@router.get("/answers/delete")
-def confirm_deleting_answers(context: Service, request: Request, id: str, name: str) -> Response:
-    answers = external_predictions.get(context, id, name)
-    return render(request, "delete/answers.html", answers=answers)
+@router.get("/about")
+def show_about(context: Service, request: Request, id: str) -> Response:
+    return render(request, "about.html", dataset=datasets.audited(context, id))
 
 
-@router.post("/answers/delete")
-def delete_answers(context: Service, request: Request, id: str, name: str) -> Response:
-    external_predictions.delete(context, id, name)
-    return go_to(request, f"/ui/datasets/{id}")
+@router.post("/about")
+def rename(context: Service, request: Request, id: str, form: Posted) -> Response:
+    try:
+        datasets.rename(context, id, validated(Naming, {"group": None} | filled(form)))
+    except InvalidInput as error:
+        sent = FormState("naming", form, error)
+        return render(request, "about.html", sent, dataset=datasets.audited(context, id))
+    return go_to(request, f"/ui/datasets/{id}/about")
 
 
 @router.get("/delete")
@@ -91,24 +79,23 @@ def delete_dataset(
     return go_to(request, "/ui/datasets")
 
 
-def _page(
+def _rows_page(
     context: AppContext,
     request: Request,
     id: str,
     sent: FormState | None = None,
-    *,
     page: int = 1,
-    **values: object,
+    query: dict[str, str] | None = None,
+    added: object = None,
 ) -> Response:
-    dataset = datasets.get(context, id)
+    query, window = query or {"rows": "all", "search": ""}, page_window(page, size=50)
+    found = rows.page(context, id, validated(RowSelection, dict(window) | query))
     return render(
         request,
-        "dataset.html",
+        "rows.html",
         sent,
-        dataset=dataset,
-        offers=choices.offers(context, dataset),
-        studies=analyses.catalogue(),
-        answers=external_predictions.listed(context, id, Window()).items,
-        experiments=paged_experiments(context, page_window(page, size=10), dataset.id),
-        **{"bill": None} | values,
+        dataset=datasets.get(context, id),
+        rows=Paged(found.items, found.total, window),
+        query=query,
+        added=added,
     )

@@ -1,9 +1,9 @@
-"""On a page's path, a problem document becomes a page, whichever layer it came from."""
+"""For a person at a browser, a problem document becomes a page, whichever layer it came from."""
 
 import json
 from dataclasses import dataclass
 
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.api.problems import MEDIA_TYPE
@@ -36,5 +36,7 @@ class ErrorPages:
 
 
 def _is_page(scope: Scope) -> bool:
+    """One of the pages, or any address that a browser has opened, such as a report's."""
     path: str = scope["path"].removeprefix(scope.get("root_path", ""))
-    return path in ("", "/", "/ui") or path.startswith("/ui/")
+    opened = "application/xhtml+xml" in Headers(scope=scope).get("accept", "")
+    return opened or path in ("", "/", "/ui") or path.startswith("/ui/")

@@ -1,25 +1,34 @@
 """An experiment's page: its progress, then its verdict and what can follow from it."""
 
+from collections.abc import Collection, Iterator
+
 from fastapi import APIRouter, Request, Response
 
 from app.api.dependencies import Service
 from app.services.context import AppContext
 from app.services.datasets import datasets
 from app.services.experiments import analyses, experiments
-from app.services.experiments.analyses import StudyRequest
+from app.services.experiments.analyses import StudyJob, StudyRequest
+from app.services.experiments.experiments import Experiment
 from app.services.jobs import jobs
 from app.services.models import models
-from app.services.models.plans import ModelRequest
+from app.services.models.models import ModelRequest
 from app.services.schemas import Window
-from app.web import choices
+from app.store.tables import Job
+from app.web.experiment_form import is_agreed
+from app.web.forms import texts_of, validated
 from app.web.rendering import FormState, Posted, go_to, render
-from sentikappa.errors import InvalidInput, QueueFull
-from sentikappa.experiments.plans import UPLOADED, study_names
-from sentikappa.report.dot_charts import ranking
+from sentikappa.errors import Conflict, InvalidInput, QueueFull
+from sentikappa.experiments.quotes import registered_systems
 from sentikappa.report.result_tables import in_rank_order
+from sentikappa.studies.registry import STUDIES
+from sentikappa.systems.asking import given_systems
 from sentikappa.systems.choosing import SystemSpec
+from sentikappa.systems.registry import SYSTEMS
 
 router = APIRouter(prefix="/ui/experiments/{id}")
+
+_REFUSALS = (InvalidInput, Conflict, QueueFull)
 
 
 @router.get("")
@@ -29,30 +38,68 @@ def show_experiment(context: Service, request: Request, id: str) -> Response:
 
 @router.post("/models")
 def start_model(context: Service, request: Request, id: str, form: Posted) -> Response:
-    experiment = experiments.view(jobs.get(context, experiments.KIND, id))
-    named = (SystemSpec(name=x.name) for x in experiment.systems if x.name == form.get("system"))
     try:
-        if (system := next(named, None)) is None:
+        if (name := str(form.get("system"))) not in _servable(_get(context, id)):
             raise InvalidInput("Choose one of this experiment's systems.", field="system")
-        model = models.start(context, ModelRequest(experiment_id=experiment.id, system=system))
-    except (InvalidInput, QueueFull) as error:
+        model = models.start(context, ModelRequest(experiment_id=id, system=SystemSpec(name=name)))
+    except _REFUSALS as error:
         return _page(context, request, id, FormState("model", form, error))
     return go_to(request, f"/ui/models/{model.id}")
 
 
 @router.post("/studies")
 def add_studies(context: Service, request: Request, id: str, form: Posted) -> Response:
-    experiment = experiments.view(jobs.succeeded(context, experiments.KIND, id))
     try:
-        if not (names := study_names(list(map(str, form.getlist("analyses"))))):
+        slice_by = texts_of(form, "slice_by")
+        if not (names := texts_of(form, "analyses") + ["slices"] * bool(slice_by)):
             raise InvalidInput("Tick at least one question.", field="analyses")
-        bill = choices.bill_for_studies(context, experiment, names)
-        if not bill.is_settled(form):
-            return _page(context, request, id, FormState("studies", form), bill=bill)
-        analyses.add(context, id, StudyRequest(analyses=names))
-    except (InvalidInput, QueueFull) as error:
+        asked = validated(StudyRequest, {"analyses": names, "slice_by": slice_by})
+        quote = analyses.quote(context, id, asked, uncapped=True)
+        if not is_agreed(quote, form):
+            return _page(context, request, id, FormState("studies", form), quote=quote)
+        analyses.add(context, id, asked.model_copy(update={"fingerprint": quote.fingerprint}))
+    except _REFUSALS as error:
         return _page(context, request, id, FormState("studies", form, error))
     return go_to(request, f"/ui/experiments/{id}#studies")
+
+
+@router.post("/again")
+def start_again(context: Service, request: Request, id: str, form: Posted) -> Response:
+    """The same plan, on the dataset and at the price of today."""
+    try:
+        asked = experiments.request_again(_get(context, id))
+        quote = experiments.quote(context, asked, uncapped=True)
+        if not is_agreed(quote, form):
+            return _page(context, request, id, FormState("again", form), quote=quote)
+        asked.fingerprint = quote.fingerprint
+        return go_to(request, f"/ui/experiments/{experiments.start(context, asked).id}")
+    except _REFUSALS as error:
+        return _page(context, request, id, FormState("again", form, error))
+
+
+def _get(context: AppContext, id: str) -> Experiment:
+    return experiments.view(jobs.get(context, experiments.KIND, id))
+
+
+def _servable(experiment: Experiment) -> list[str]:
+    """Answers that came in a file say nothing about new texts."""
+    return [
+        chosen.name
+        for chosen in experiment.systems
+        if chosen.system in SYSTEMS and not given_systems(SYSTEMS[chosen.system], chosen.options)
+    ]
+
+
+def _unfinished(
+    context: AppContext, newest_first: list[Job], done: Collection[str]
+) -> Iterator[StudyJob]:
+    """Work under way, and stopped work whose studies no later work has taken over."""
+    covered = set(done)
+    for job in newest_first:
+        added = analyses.view(context, job)
+        if added.active or (job.status != "succeeded" and not covered >= set(added.analyses)):
+            yield added
+        covered |= set(added.analyses)
 
 
 def _page(
@@ -62,9 +109,9 @@ def _page(
     sent: FormState | None = None,
     **values: object,
 ) -> Response:
-    job = experiments.view(jobs.get(context, experiments.KIND, id))
-    values |= {"job": job, "dataset": datasets.get(context, job.dataset_id)}
-    values["metered"] = any(map(choices.makes_calls, job.systems))
+    job = _get(context, id)
+    values = {"job": job, "dataset": datasets.get(context, job.dataset_id), "quote": None} | values
+    values["metered"] = any(definition.caution for definition, _ in registered_systems(job))
     if job.status != "succeeded":
         return render(request, "experiment_under_way.html", sent, **values)
     # In this order, studies that end between the two readings are seen by one of them.
@@ -75,10 +122,9 @@ def _page(
         "experiment.html",
         sent,
         results=results,
-        chart=ranking(results),
-        servable=[x for x in in_rank_order(results) if not x.system.startswith(UPLOADED)],
+        servable=[x for x in in_rank_order(results) if x.name in _servable(job)],
+        studies=STUDIES,
         findings=findings,
-        further=[study for study in analyses.catalogue() if study.name not in findings],
-        additions=[analyses.view(context, x) for x in additions if x.status != "succeeded"],
-        **{"bill": None} | values,
+        additions=list(_unfinished(context, additions, findings)),
+        **values,
     )

@@ -22,6 +22,7 @@ from sentikappa.core.results import SystemResult, Verdict
 from sentikappa.errors import InvalidInput
 from sentikappa.report.axes import linear_axis
 from sentikappa.report.dot_charts import Dot, DotChart
+from sentikappa.report.wording import differences
 from sentikappa.schemas import Id
 
 router = APIRouter(prefix="/ui")
@@ -42,6 +43,8 @@ class ListedExperiment(NamedTuple):
     job: Experiment
     dataset: Dataset
     verdict: Verdict | None
+    differences: list[str]
+    """How it departs from a default run."""
 
 
 def page_window(number: int, size: int = 20) -> Window:
@@ -57,15 +60,19 @@ def paged_experiments(
     context: AppContext, window: Window, dataset_id: str | None = None
 ) -> Paged[ListedExperiment]:
     found, total = jobs.newest(context, experiments.KIND, window, dataset_id=dataset_id)
-    listed = [
-        ListedExperiment(
-            experiments.view(job),
-            datasets.get(context, job.dataset_id),
-            experiments.results(context, job.id).verdict if job.status == "succeeded" else None,
-        )
-        for job in found
-    ]
-    return Paged(listed, total, window)
+    return Paged([_listed(context, experiments.view(job)) for job in found], total, window)
+
+
+def _listed(context: AppContext, job: Experiment) -> ListedExperiment:
+    dataset = datasets.get(context, job.dataset_id)
+    used = (
+        dataset
+        if dataset.version == job.dataset_version
+        else datasets.get(context, dataset.id, job.dataset_version)
+    )
+    verdict = experiments.results(context, job.id).verdict if job.status == "succeeded" else None
+    unusual = differences(job.protocol, used.row_count, used.ordered, job.systems)
+    return ListedExperiment(job, dataset, verdict, unusual)
 
 
 def paged_models(
@@ -103,7 +110,10 @@ def compare(context: Service, request: Request, ticked: Ticked) -> Response:
         listed = paged_experiments(context, page_window(1))
         return render(request, "experiments.html", sent, experiments=listed, ticked=ticked)
     compared = comparisons.compare(context, Compared(experiments=ticked))
-    dots = [Dot(x.name, x.gap, aside=SYMBOLS[x.metric]) for x in compared.corpora]
+    dots = [
+        Dot(x.name, x.gap, aside="; ".join([*x.differences, SYMBOLS[x.metric]]))
+        for x in compared.corpora
+    ]
     axis = linear_axis([end for _, gap, *_ in dots for end in (gap.value, gap.low, gap.high)])
     scores: dict[str, list[SystemResult | None]] = {}
     for place, corpus in enumerate(compared.corpora):

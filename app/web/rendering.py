@@ -14,9 +14,9 @@ from starlette.types import Scope
 
 from app.api.problems import status_of
 from app.services import monitoring
-from app.web import wording
-from sentikappa.core.verdict import figure
-from sentikappa.errors import SentikappaError
+from app.web import forms, terms
+from sentikappa.core.phrasing import figure
+from sentikappa.errors import SentikappaError, fill_in
 from sentikappa.report import wording as report_wording
 from sentikappa.report.templating import environment
 
@@ -26,6 +26,11 @@ _ROOT_PATH = ContextVar("root_path", default="")
 def _url(path: str) -> str:
     """One of the service's paths as a browser must ask for it, under a proxy's sub-path too."""
     return _ROOT_PATH.get() + path
+
+
+def _as_id(text: str) -> str:
+    """Any text as part of an element's id, by which a patch knows the element again."""
+    return text.encode(errors="replace").hex()
 
 
 TEMPLATES = environment(
@@ -38,9 +43,14 @@ TEMPLATES = environment(
     ),
     auto_reload=True,
 )
-TEMPLATES.filters.update(plain=wording.plain, usd=wording.dollars, figure=figure)
+TEMPLATES.filters.update(as_id=_as_id, usd=terms.dollars, figure=figure)
 TEMPLATES.globals.update(
-    url=_url, words=wording, report_words=report_wording, version=version("sentikappa")
+    url=_url,
+    options=forms.options,
+    column_options=forms.column_options,
+    words=terms,
+    report_words=report_wording,
+    version=version("sentikappa"),
 )
 
 
@@ -60,13 +70,16 @@ class FormState:
     values: FormData = field(default_factory=FormData)
     refusal: SentikappaError | None = None
     labels: Mapping[str, str] = field(default_factory=dict)
-    """What this form calls its fields, where that is not in `wording.FIELDS`."""
+    """What this form calls its fields, where that is not in `terms.FIELDS`."""
     advice: Mapping[str, str] = field(default_factory=dict)
     """By an error's code, advice that suits this form better than the error's own."""
     _shown: bool = False
 
     def label(self, name: str) -> str:
-        return self.labels.get(name) or wording.field_label(name)
+        return self.labels.get(name) or terms.field_label(name)
+
+    def advise(self, advice: str) -> str:
+        return fill_in(advice, terms.quoted(self.label))
 
     def is_wrong(self, *fields: str) -> bool:
         return self.refusal is not None and self.refusal.field in fields
@@ -76,7 +89,7 @@ class FormState:
         shown, self._shown = self._shown, True
         if shown or self.refusal is None:
             return None
-        return wording.explain(self.refusal, self.label, self.advice)
+        return terms.explain(self.refusal, self.label, self.advice)
 
 
 def render(

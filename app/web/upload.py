@@ -1,43 +1,64 @@
 """The first page: a file, its preview, and the dataset that it becomes."""
 
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from fastapi import APIRouter, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 
 from app.api.dependencies import Service
-from app.api.forms import read_form
-from app.api.routes.datasets import DatasetForm
-from app.examples import EXAMPLE
+from app.examples import EXAMPLE, SHARES_EXAMPLE, SHARES_EXAMPLE_OPTIONS
 from app.services.datasets import datasets
+from app.web import upload_form
+from app.web.forms import texts_of, uploads_of, values_to_offer
 from app.web.listings import page_window, paged_datasets, paged_experiments
 from app.web.rendering import FormState, Posted, go_to, render
-from sentikappa.core.labels import is_number, word_rank
+from app.web.upload_form import Files, LabelChoice
 from sentikappa.errors import InvalidInput
-from sentikappa.reading import ReadOptions, Upload, read_files
+from sentikappa.reading import Reading, ReadOptions, read_files, read_source
 from sentikappa.reading.description import Naming
-from sentikappa.reading.options import split_list
 
 router = APIRouter()
 
-_EXAMPLE_NAME = "Bus comments (model-labelled example)"
+_NEXT_PAGES = {"shares": "/shares", "labelling": "/labelling"}
+_EXAMPLES = {
+    "compare": (EXAMPLE, "Bus comments (model-labelled example)", {}),
+    "shares": (SHARES_EXAMPLE, "Grocery feedback (model-labelled example)", SHARES_EXAMPLE_OPTIONS),
+}
+_FIELD_LABELS = {"where": "Has the value"}
+_ARRANGE = "Put them in order with the arrows, and leave out any that do not belong."
+_ADVICE = {
+    "no_labels": "Choose the labels that you will give, or else the $label_column.",
+    "no_order": f"{_ARRANGE} Or tick $ordered.",
+    "doubtful_scale": "Add any label that is missing, and leave out any that does not belong.",
+    "label_outside_scale": _ARRANGE,
+    "too_many_labels": "Check the $label_column.",
+    "one_label": "Check the $label_column, and what is left out.",
+    "unsure_column": "Choose one.",
+    "no_such_column": "Choose another.",
+    "unsure_sheet": "Choose one.",
+    "unequal_files": "Each file needs one a line, in the same order.",
+}
 
 
-class Known(NamedTuple):
-    """What is known of a file: all from its preview, or some from the facts of its refusal."""
+@dataclass
+class Known:
+    """What is known of the files: all from their reading, or some from a refusal's facts."""
 
-    columns: list[str]
-    sheets: list[str]
-    read_as: dict[str, Any]
-    label_counts: dict[str, int]
-    """In the order to show."""
-    left_out: tuple[str, ...]
+    files: Files | None = None
+    columns: Sequence[str] = ()
+    sheets: Sequence[str] = ()
+    read_as: Mapping[str, Any] = field(default_factory=dict)
+    found_labels: Mapping[str, int] = field(default_factory=dict)
+    labels: Sequence[LabelChoice] = ()
+    other_columns: Sequence[str] = ()
+    where_values: Sequence[str] = ()
 
 
 @router.get("/")
 def home(context: Service, request: Request) -> Response:
-    recent = page_window(1, size=5)
+    recent = page_window(1, size=4)
     return render(
         request,
         "home.html",
@@ -47,52 +68,69 @@ def home(context: Service, request: Request) -> Response:
 
 
 @router.post("/ui/datasets")
-async def preview_or_store(context: Service, request: Request, form: Posted) -> Response:
-    preview, refusal = None, None
-    facts: dict[str, Any]
+def preview_or_store(context: Service, request: Request, form: Posted) -> Response:
+    sent, files = FormState("upload", form, labels=_FIELD_LABELS, advice=_ADVICE), None
     try:
-        fields, files = await read_form(
-            request, DatasetForm, several=["file"], optional="labels_file"
-        )
-        fields.name = fields.name or files["file"][0].name[:200]
-        sources = files["file"], next(iter(files["labels_file"]), None)
-        reading = await run_in_threadpool(read_files, *sources, fields, context.settings)
-        if not fields.dry_run:
-            dataset = await run_in_threadpool(datasets.create, context, reading, fields)
-            return go_to(request, f"/ui/datasets/{dataset.id}")
-        preview = await run_in_threadpool(datasets.preview, reading, fields)
-        facts = preview.model_dump() | {"sheets": reading.sheets}
+        files = upload_form.assign(uploads := uploads_of(form), form)
+        fields = upload_form.options(form, files)
+        reading = read_files(files.texts, files.labels, fields, context.settings)
+        fingerprint = upload_form.fingerprint(uploads, fields, reading)
+        # A change that the user has not seen the effect of is shown first.
+        if not fields.dry_run and form.get("previewed", fingerprint) == fingerprint:
+            return _go_on(request, datasets.create(context, reading, fields).id, form.get("next"))
+        preview = datasets.preview(reading, fields)
     except InvalidInput as error:
-        refusal, facts = error, error.facts
-    known = _known(facts, form, ordered=refusal is None)
-    sent = FormState("upload", form, refusal)
-    return render(request, "preview.html", sent, preview=preview, known=known)
-
-
-@router.post("/ui/example")
-def store_example(context: Service, request: Request) -> Response:
-    file = Upload(EXAMPLE.name, EXAMPLE.read_bytes())
-    reading = read_files([file], None, ReadOptions(), context.settings)
-    dataset = datasets.create(context, reading, Naming(name=_EXAMPLE_NAME))
-    return go_to(request, f"/ui/datasets/{dataset.id}")
-
-
-def _known(facts: dict[str, Any], form: FormData, *, ordered: bool) -> Known:
-    counts = facts.get("label_counts", {})
-    listed = [label for label in split_list(str(form.get("labels", ""))) if label in counts]
-    others = counts if ordered else sorted(counts, key=_likely_place)
-    return Known(
-        facts.get("columns", []),
-        facts.get("sheets", []),
-        facts.get("read_as", {}),
-        {label: counts[label] for label in [*listed, *others]},
-        split_list(str(form.get("drop_labels", ""))),
+        sent.refusal = error
+        known = _known_from_refusal(error, form, files)
+        return render(request, "preview.html", sent, preview=None, known=known)
+    known = _known_from_reading(reading, form, files)
+    return render(
+        request, "preview.html", sent, preview=preview, known=known, fingerprint=fingerprint
     )
 
 
-def _likely_place(label: str) -> tuple[int, float]:
-    """Numbers in their order, then well-known words in theirs, then the rest."""
-    if is_number(label):
-        return 0, float(label)
-    rank = word_rank(label)
-    return (2, 0) if rank is None else (1, rank)
+@router.post("/ui/examples/{job}")
+def store_example(
+    context: Service, request: Request, job: Literal["compare", "shares"]
+) -> Response:
+    path, name, options = _EXAMPLES[job]
+    reading = read_source(path, ReadOptions.model_validate(options), context.settings)
+    return _go_on(request, datasets.create(context, reading, Naming(name=name)).id, job)
+
+
+def _go_on(request: Request, dataset_id: str, job: object) -> Response:
+    return go_to(request, f"/ui/datasets/{dataset_id}{_NEXT_PAGES.get(str(job), '')}")
+
+
+def _known_from_reading(reading: Reading, form: FormData, files: Files) -> Known:
+    snapshot = reading.snapshot
+    # Once rows are filtered or columns dropped, only the form remembers what else there was.
+    cells = () if form.get("where") else snapshot.fields.get(str(form.get("where_column")), ())
+    return Known(
+        files,
+        reading.columns,
+        reading.sheets,
+        reading.read_as.model_dump(),
+        reading.found_labels,
+        upload_form.label_choices(form, reading.found_labels, snapshot.scale.labels),
+        texts_of(form, "other_columns") or list(snapshot.fields),
+        values_to_offer(cells) or texts_of(form, "where_values"),
+    )
+
+
+def _known_from_refusal(error: InvalidInput, form: FormData, files: Files | None) -> Known:
+    facts = error.facts
+    found = facts.get("found_labels", {})
+    labels = upload_form.label_choices(form, found, None)
+    if error.code == "no_labels" and not labels:
+        labels = upload_form.suggested_labels()
+    return Known(
+        files,
+        facts.get("columns", ()),
+        facts.get("sheets", ()),
+        facts.get("read_as", {}),
+        found,
+        labels,
+        texts_of(form, "other_columns"),
+        texts_of(form, "where_values"),
+    )

@@ -1,45 +1,44 @@
-// The server renders every page whole. This script fetches those pages and changes only what
-// differs, so that a chosen file, typed text and the focus all stay where they are.
+// The server renders every page whole. This script fetches those pages and patches in what
+// differs, so that a chosen file, what the user has entered and the focus all stay as they are.
+//
+//   form[data-preview]   is sent as a dry run on every change
+//   [data-resets]        a control whose change makes the fields under that selector stale
+//   [data-move]          a button that moves its list item "up" or "down", leaves it "here", or takes it "out"
+//   [data-focus]         takes the focus after a form was sent
+//   [data-follow]        keeps the page up to date while it is there
 
 const main = document.querySelector("main");
 const trouble = document.querySelector("#trouble");
+const editedAt = new WeakMap(); // By control.
+const chosenFiles = new WeakMap(); // By file input.
 let current = null; // The request in flight. A newer one makes its answer worthless.
 let timer = null;
 let submitting = false;
-
-const keyOf = (node) => [node.nodeName, node.id, node.nodeName === "OPTION" && node.value].join();
-
-function morph(old, fresh) {
-  if (old.isEqualNode(fresh)) return;
-  if (old.nodeType !== Node.ELEMENT_NODE) {
-    old.nodeValue = fresh.nodeValue;
-    return;
-  }
-  for (const name of old.getAttributeNames()) {
-    if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
-  }
-  for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
-
-  const unused = Map.groupBy(old.childNodes, keyOf);
-  const pairs = [...fresh.childNodes].map((child) => [unused.get(keyOf(child))?.shift(), child]);
-  for (const node of [...unused.values()].flat()) node.remove();
-  pairs.forEach(([kept, child], place) => {
-    const node = kept ?? child;
-    if (old.childNodes[place] !== node) old.insertBefore(node, old.childNodes[place] ?? null);
-    if (kept) morph(kept, child);
-  });
-}
+let copying = Promise.resolve();
 
 function say(message) {
   trouble.textContent = message;
   trouble.hidden = !message;
 }
 
-function go(path) {
-  const url = new URL(path, location);
-  if (url.pathname !== location.pathname) return location.assign(url);
-  history.replaceState(null, "", url);
-  location.reload();
+// The server knows only the form that it was sent, as it was then. Any other entry is the user's.
+// A previewed form depends on its entries throughout, so it is left alone and sent again.
+function patch(page, form, sentAt) {
+  const stale = [...main.querySelectorAll("form[data-preview]")].find(
+    (other) => other !== form && [...other.elements].some((control) => editedAt.has(control)),
+  );
+  function beforeAttributeUpdated(name, node, change) {
+    if (name === "open") return change !== "remove";
+    if (!["value", "checked", "selected"].includes(name)) return true;
+    const control = node.closest("select") ?? node;
+    return !editedAt.has(control) || (control.form === form && editedAt.get(control) < sentAt);
+  }
+  Idiomorph.morph(main, [...page.querySelector("main").childNodes], {
+    morphStyle: "innerHTML",
+    callbacks: { beforeAttributeUpdated, beforeNodeMorphed: (node) => node !== stale },
+  });
+  document.title = page.title;
+  if (stale?.isConnected) preview(stale);
 }
 
 async function load(url, { form, body, keepFocus }) {
@@ -47,33 +46,34 @@ async function load(url, { form, body, keepFocus }) {
   submitting = Boolean(body) && !body.has("dry_run");
   current?.abort();
   clearTimeout(timer);
-  const request = (current = new AbortController());
+  const { signal } = (current = new AbortController());
+  const headers = { "X-In-Place": "1" };
+  const sentAt = performance.now();
   form?.setAttribute("aria-busy", "true");
   try {
-    const response = await fetch(new URL(url, location.origin), {
-      method: body ? "POST" : "GET",
-      body,
-      headers: { "X-In-Place": "1" },
-      signal: request.signal,
-    });
-    if (response.status === 204) return go(response.headers.get("Location"));
+    let response = await fetch(url, { method: body ? "POST" : "GET", body, headers, signal });
+    if (response.status === 204) {
+      const next = new URL(response.headers.get("Location"), location);
+      if (next.pathname !== location.pathname) return location.assign(next);
+      history.replaceState(null, "", next);
+      for (const input of form.querySelectorAll("[type=file]")) input.value = "";
+      response = await fetch(next, { headers, signal });
+    }
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (!response.ok) {
       say(page.querySelector("#problem")?.textContent ?? `The service answered ${response.status}.`);
     } else {
       const focused = document.activeElement;
       say("");
-      morph(main, page.querySelector("main"));
-      document.title = page.title;
+      patch(page, form, sentAt);
       const wanted = keepFocus ? null : main.querySelector("[data-focus]");
       const before = focused.isConnected ? focused : document.getElementById(focused.id);
       (wanted ?? before ?? main).focus({ preventScroll: !wanted });
     }
     if (response.status === 404) main.querySelector("[data-follow]")?.remove();
   } catch {
-    if (request.signal.aborted) return;
-    const hint = form?.querySelector("[type=file]") ? " If the file has changed, choose it again." : "";
-    say(`The service cannot be reached.${hint}`);
+    if (signal.aborted) return;
+    say("The service cannot be reached.");
   }
   submitting = false;
   form?.removeAttribute("aria-busy");
@@ -85,56 +85,86 @@ function follow() {
   timer = setTimeout(() => load(location.pathname + location.search, { keepFocus: true }), 700);
 }
 
-function send(form, body, keepFocus) {
-  // A server that refuses a body halfway looks to a browser like a broken connection.
+// A browser reads a chosen file from the disk at each sending, and ignores the same file chosen
+// again. With a copy in its place, what is sent is what was chosen, and choosing again is a change.
+async function copyFiles(input) {
+  const copies = new DataTransfer();
   const most = Number(main.dataset.mostBytes);
-  if ([...body.values()].reduce((sum, value) => sum + (value.size ?? 0), 0) > most) {
-    return say(`The file is larger than this service takes: ${most.toLocaleString("en")} bytes.`);
+  const files = [...input.files];
+  let fault = "";
+  if (files.reduce((sum, file) => sum + file.size, 0) > most) {
+    // A server that refuses a body halfway looks to a browser like a broken connection.
+    fault = `The file is larger than this service takes: ${most.toLocaleString("en")} bytes.`;
+  } else {
+    try {
+      for (const file of files) copies.items.add(new File([await file.arrayBuffer()], file.name));
+    } catch {
+      fault = "That cannot be read. Choose a file, not a folder.";
+    }
   }
-  load(form.getAttribute("action"), { form, body, keepFocus });
+  say(fault);
+  const taken = !fault && files.length > 0;
+  if (taken) chosenFiles.set(input, [...copies.files]);
+  const kept = new DataTransfer();
+  for (const file of chosenFiles.get(input) ?? []) kept.items.add(file);
+  input.files = kept.files;
+  return taken;
 }
 
-function preview(form, keepFocus = true) {
-  const body = new FormData(form);
-  body.set("dry_run", "true");
-  send(form, body, keepFocus);
+async function send(form, submitter, { dryRun = false, keepFocus = false } = {}) {
+  await copying;
+  const body = new FormData(form, submitter?.isConnected ? submitter : null);
+  if (dryRun) body.set("dry_run", "true");
+  // An address with a user name in it, as a key can be given, is one that `fetch` refuses.
+  load(new URL(form.getAttribute("action"), location.origin), { form, body, keepFocus });
 }
 
-function fill(form, values) {
-  for (const field of form.elements) {
-    if (Object.hasOwn(values, field.name)) field.value = values[field.name];
-  }
-}
+const preview = (form, keepFocus = true) => send(form, null, { dryRun: true, keepFocus });
 
 main.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (form.method !== "post") return;
+  if (event.defaultPrevented || event.target.method !== "post") return;
   event.preventDefault();
-  send(form, new FormData(form, event.submitter));
+  send(event.target, event.submitter);
 });
 
-main.addEventListener("change", ({ target }) => {
-  if (!target.form?.hasAttribute("data-preview")) return;
-  if (target.name === "file") {
-    if (!target.files.length) return;
-    target.form.querySelector("#reading")?.remove(); // Those corrections were for another file.
+main.addEventListener("input", ({ target }) => {
+  const { form, type, name } = target;
+  const alike = type === "radio" ? [...form.elements].filter((x) => x.name === name) : [target];
+  for (const control of alike) editedAt.set(control, performance.now());
+  // A price holds for the form as it was.
+  form?.querySelector("#cost")?.remove();
+  form?.querySelector("#ask-again")?.removeAttribute("hidden");
+});
+
+main.addEventListener("change", async ({ target }) => {
+  const { form, type, dataset } = target;
+  if (type === "file" && !(await (copying = copyFiles(target)))) return;
+  if (!form?.hasAttribute("data-preview")) return;
+  for (const part of dataset.resets ? form.querySelectorAll(dataset.resets) : []) {
+    for (const field of part.querySelectorAll("input, select, button")) field.disabled = true;
   }
-  fill(target.form, JSON.parse(target.dataset.fill ?? "{}"));
-  preview(target.form, target.name !== "file");
+  preview(form, type !== "file");
 });
 
+// The list itself is the order, so no click waits for the server, and none is lost.
 main.addEventListener("click", ({ target }) => {
-  const button = target.closest("button[data-fill]");
-  if (!button || button.ariaDisabled) return;
-  fill(button.form, JSON.parse(button.dataset.fill));
-  preview(button.form);
+  const button = target.closest("[data-move]");
+  if (!button) return;
+  const { form, dataset } = button;
+  const item = button.closest("li");
+  if (dataset.move === "up") item.previousElementSibling?.before(item);
+  if (dataset.move === "down") item.nextElementSibling?.after(item);
+  if (dataset.move === "out") item.remove();
+  else form.elements.order_chosen.value = "true";
+  button.focus();
+  preview(form);
 });
 
 // Enter in a correction shows its effect. Only the button stores the file.
 main.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.target.matches("[data-preview] input[type=text]")) {
+  if (event.key === "Enter" && event.target.matches("[data-preview] input")) {
     event.preventDefault();
-    preview(event.target.form);
+    event.target.dispatchEvent(new Event("change", { bubbles: true }));
   }
 });
 
