@@ -1,4 +1,4 @@
-"""Access, limits and logs, on a server with a key, low limits and no worker."""
+"""Access, limits and logs, on a server with a key, a sub-path, low limits and no worker."""
 
 import json
 import re
@@ -17,6 +17,7 @@ def keyed(start_module_service):
     return start_module_service(
         "--no-worker",
         SENTIKAPPA_API_KEY=KEY,
+        SENTIKAPPA_ROOT_PATH="/kappa/",
         SENTIKAPPA_MAX_REQUEST_BYTES=100_000,
         SENTIKAPPA_MAX_QUEUED_JOBS=2,
         SENTIKAPPA_MAX_ROW_REPEATS=5_000,
@@ -107,3 +108,19 @@ def test_logs_hold_request_ids_but_no_text_or_key(keyed):
     (entry,) = [e for e in entries if e.get("request_id") == response.headers["x-request-id"]]
     assert (entry["route"], entry["status"]) == ("/datasets", 422)
     assert "confidential" not in keyed.log and KEY not in keyed.log
+
+
+@pytest.mark.parametrize("kept", ["", "/kappa"])
+def test_a_sub_path_works_whether_or_not_the_proxy_strips_it(keyed, kept):
+    client = keyed.client
+    assert httpx.get(f"{keyed.url}{kept}/health").is_success
+    made = client.post(f"{kept}/datasets", json={"rows": [{"text": x, "label": x} for x in "01"]})
+    assert made.headers["location"] == f"/kappa/datasets/{ok(made)['id']}"
+    assert ok(client.get(f"{kept}/openapi.json"))["servers"] == [{"url": "/kappa"}]
+    docs = client.get(f"{kept}/docs")
+    assert "script-src" in docs.headers["content-security-policy"]
+    links = re.findall(r"""(?:href="|src="|url: ')(/[^"']*)""", docs.text + client.get(kept).text)
+    assert len(links) > 6
+    for link in links:
+        assert link.startswith("/kappa/")
+        assert client.get(kept + link.removeprefix("/kappa")).is_success, link

@@ -8,12 +8,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.service import free_port
+from tests.support.service import free_port, wait_until
 
 _FOLDERS = [*map(str, Path("/usr/lib/postgresql").glob("*/bin")), os.environ["PATH"]]
 PG_CTL = shutil.which("pg_ctl", path=os.pathsep.join(_FOLDERS))
+PGBOUNCER = shutil.which("pgbouncer", path=os.pathsep.join(["/usr/sbin", *_FOLDERS]))
 
 
 class Postgres:
@@ -22,6 +24,7 @@ class Postgres:
         self._user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
         if self._user:
             shutil.chown(self._folder, self._user)
+        self._port = port
         self._options = f"-p {port} -k {self._folder}"
         self.url = f"postgresql://postgres@127.0.0.1:{port}/postgres"
         self._control("init", "-o", "--auth trust --encoding UTF8 --username postgres --no-sync")
@@ -39,6 +42,23 @@ class Postgres:
     def crash(self):
         """Stops at once, so that the next start has to recover."""
         self._control("stop", "-m", "immediate")
+
+    @contextmanager
+    def pooled(self):
+        """The URL of a PgBouncer in transaction mode, with few connections for many clients."""
+        port, settings = free_port(), Path(self._folder, "pgbouncer.ini")
+        settings.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self._port} user=postgres\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nauth_type = any\n"
+            f"unix_socket_dir = {self._folder}\npool_mode = transaction\n"
+            "default_pool_size = 5\nserver_round_robin = 1\n"
+        )
+        with subprocess.Popen([PGBOUNCER, "-q", settings], user=self._user) as pooler:
+            try:
+                wait_until(Path(self._folder, f".s.PGSQL.{port}").exists)
+                yield self.url.replace(f":{self._port}/", f":{port}/")
+            finally:
+                pooler.kill()
 
     def _control(self, *arguments):
         command = [PG_CTL, "-s", "-D", "data", *arguments]
