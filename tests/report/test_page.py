@@ -206,7 +206,7 @@ def test_the_verdict_names_systems_as_the_request_did_and_the_page_by_title():
     results = compared(repeats=3, analyses=["learning_curve"])
     page = parse(results.report.html())
     assert "column:acme_sentiment_cloud" in results.verdict.summary
-    assert "column “acme_sentiment_cloud”" in page.one("technical").text
+    assert "column “acme_sentiment_cloud”" in page.one("lede").text
     # The name is too long to stand beside its line, and is not cut.
     assert page.one("rival").text == "A"
     assert "A column “acme_sentiment_cloud”" in page.one("learning_curve").one("legend").text
