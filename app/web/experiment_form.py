@@ -128,7 +128,8 @@ def _of_registry(
     system: systems.SystemInfo, dataset: Dataset, usual: bool, settings: Settings
 ) -> list[Offer]:
     """One offer, or one for each of the models that the operator lists for it."""
-    definition, obstacle = SYSTEMS[system.name], system.lacks
+    definition = SYSTEMS[system.name]
+    obstacle = None if system.available else "Whoever runs this service has not set it up."
     if fault := misfit(definition, dataset.language, dataset.ordered):
         obstacle = f"It {fault}."
     offer = Offer(

@@ -22,8 +22,9 @@ _KINDS = {
     "models": models.KIND,
     "scorings": scorings.KIND,
     "study-jobs": analyses.KIND,
+    "shares": "measurement",
 }
-Collection = Literal["experiments", "models", "scorings", "study-jobs"]
+Collection = Literal["experiments", "models", "scorings", "study-jobs", "shares"]
 
 
 @router.get("/{collection}/{id}/delete")
