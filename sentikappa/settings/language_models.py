@@ -1,4 +1,4 @@
-"""The language models that may run on this machine."""
+"""The language models that may run on this machine, each a folder, `NAME` or `NAME@REVISION`."""
 
 from pydantic import BaseModel
 
@@ -6,19 +6,17 @@ from sentikappa.settings.lists import CommaSeparated
 
 
 class LanguageModelSettings(BaseModel):
-    # The sentence encoders of `hybrid`, as Hugging Face names or folders
-    embedding_model: str = "Xenova/all-MiniLM-L6-v2"
-    multilingual_embedding_model: str = (
-        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    )
+    # The DeBERTa-v3 entailment models of `hybrid` and `zero_shot`, in place of the built-in ones
+    entailment_model: str | None = None
+    multilingual_entailment_model: str | None = None
 
-    # The Hugging Face models that may load, as names or folders; the first is the default
+    # Sentence encoders, which `hybrid` reads with where no entailment model is set above
+    embedding_model: str | None = None
+    multilingual_embedding_model: str | None = None
+
+    # The models that a request may choose; the first that reads the language is the default
     transformer_models: CommaSeparated = (
         "nlptown/bert-base-multilingual-uncased-sentiment",
         "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
     )
-    zero_shot_models: CommaSeparated = (
-        "MoritzLaurer/deberta-v3-base-zeroshot-v2.0",
-        "cross-encoder/nli-MiniLM2-L6-H768",
-        "facebook/bart-large-mnli",
-    )
+    zero_shot_models: CommaSeparated | None = None

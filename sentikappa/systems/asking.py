@@ -99,6 +99,18 @@ def build_asked(asker: str, system: JsonValue, context: SystemContext) -> Pretra
     return built
 
 
+def model_of(system: JsonValue, context: SystemContext) -> str | None:
+    """`Definition.model` of an asked system."""
+    definition, options = configure(system, STORED)
+    return definition.model(options, context)
+
+
+def method_of(system: JsonValue, context: SystemContext) -> str | None:
+    """`Definition.method` of an asked system."""
+    definition, options = configure(system, STORED)
+    return definition.method(options, context)
+
+
 def metered_like(learner: TrainedSystem, asked: Sequence[object]) -> TrainedSystem:
     """The learner, made a `MeteredSystem` if any system that it asks is one."""
     meters = [system for system in asked if isinstance(system, MeteredSystem)]

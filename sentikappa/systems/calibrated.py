@@ -130,15 +130,14 @@ def _scores(system: PretrainedSystem, inputs: Texts, advance: Advance = no_progr
     return np.array(scores, np.float64)
 
 
+def _inner_context(context: SystemContext) -> SystemContext:
+    """It is the cuts that make labels of the scores, so the system is asked for polarities."""
+    return replace(context, scale=POLARITIES)
+
+
 def _build(options: CalibratedOptions, context: SystemContext) -> TrainedSystem:
-    # It is the cuts that make labels of the scores, so the system is asked for polarities.
-    inner = asking.build_asked("calibrated", options.system, replace(context, scale=POLARITIES))
+    inner = asking.build_asked("calibrated", options.system, _inner_context(context))
     return asking.metered_like(Calibrated(inner, options.metric), [inner])
-
-
-def _model(options: CalibratedOptions, context: SystemContext) -> str | None:
-    definition, inner_options = inner_system(options.system)
-    return definition.model(inner_options, context)
 
 
 CALIBRATED = Definition(
@@ -147,7 +146,8 @@ CALIBRATED = Definition(
     description="A pretrained system's scores, cut into labels where the training rows agree best.",
     options=CalibratedOptions,
     build=_build,
-    model=_model,
+    model=lambda options, context: asking.model_of(options.system, context),
+    method=lambda options, context: asking.method_of(options.system, _inner_context(context)),
     summary="A pretrained system's scores, with the borders between labels fitted to your rows.",
     needs_order=True,
     asks=lambda options: [options.system],

@@ -1,9 +1,8 @@
-"""The definitions of the systems that learn from a corpus.
+"""The definitions of the systems that learn from a corpus's words alone.
 
 Their code is imported when one is built, since numba and scikit-learn are slow to load.
 """
 
-from importlib.util import find_spec
 from typing import Literal
 
 import numpy as np
@@ -11,9 +10,7 @@ from pydantic import Field
 
 from sentikappa.core.corpus import Texts
 from sentikappa.core.systems import TrainedSystem
-from sentikappa.settings import Settings
-from sentikappa.systems.definition import Definition, Options, SystemContext
-from sentikappa.systems.language_models.fetching import public_name
+from sentikappa.systems.definition import Definition, Options
 
 
 class ForestOptions(Options):
@@ -45,24 +42,6 @@ def _linear(balanced: bool = True) -> TrainedSystem:
     return Linear(balanced)
 
 
-def _hybrid(context: SystemContext) -> TrainedSystem:
-    from sentikappa.systems.hybrid.system import Hybrid
-
-    return Hybrid(*_encoder(context), context.language == "en", context.vectors)
-
-
-def _encoder(context: SystemContext) -> tuple[str, str]:
-    """Its name or folder, and the setting that holds that."""
-    setting = "embedding_model" if context.language == "en" else "multilingual_embedding_model"
-    return getattr(context.settings, setting), f"SENTIKAPPA_{setting.upper()}"
-
-
-def _lacks_embeddings(settings: Settings) -> str | None:
-    if all(map(find_spec, ["huggingface_hub", "onnxruntime", "tokenizers"])):
-        return None
-    return "In the checkout, with the service's own pip, run: pip install '.[embeddings]'."
-
-
 def _rehearse(system: TrainedSystem) -> None:
     """Runs every compiled function once."""
     inputs, rows = Texts(["good day", "bad day", "good", "bad"]), np.arange(4)
@@ -73,6 +52,7 @@ def _rehearse(system: TrainedSystem) -> None:
 
 RANDOM_FOREST = Definition(
     name="random_forest",
+    title="random forest",
     kind="trained",
     description="A random forest on counts of words, hashtags, mentions and emoji.",
     options=ForestOptions,
@@ -91,16 +71,4 @@ LINEAR = Definition(
     summary="Weighs words and parts of words. Quick, and needs no download.",
     seconds_per_1000_words=0.01,
     warm_up=lambda: _rehearse(_linear()),
-)
-
-HYBRID = Definition(
-    name="hybrid",
-    kind="trained",
-    description="`linear` plus a sentence embedding and, in English, VADER's and TextBlob's "
-    "scores. Fetches its encoder from Hugging Face on first use.",
-    options=Options,
-    build=lambda options, context: _hybrid(context),
-    model=lambda options, context: public_name(_encoder(context)[0]),
-    unavailable_reason=_lacks_embeddings,
-    warm_up=LINEAR.warm_up,
 )

@@ -10,6 +10,8 @@ from sentikappa.core.corpus import Question
 from sentikappa.systems.definition import SystemContext
 from sentikappa.systems.registry import SYSTEMS
 
+_CONTEXT_FIELDS = ("language", "answers", "pacer")
+
 
 class MemoryAnswers:
     def __init__(self):
@@ -46,11 +48,18 @@ def settings_from(environment):
         return Settings(_env_file=None)
 
 
-def build(name, environment=None, *, language="en", answers=None, pacer=None, **options):
+def context_for(environment=None, *, language="en", answers=None, pacer=None, **fields):
     settings = settings_from(environment or {})
-    context = SystemContext(settings, language, answers or MemoryAnswers(), pacer or MemoryPacer())
+    answers, pacer = answers or MemoryAnswers(), pacer or MemoryPacer()
+    return SystemContext(settings, language, answers, pacer, **fields)
+
+
+def build(name, environment=None, **keywords):
+    """Keywords are fields of the context, or else options. `context` gives a whole one."""
+    fields = {x: keywords.pop(x) for x in _CONTEXT_FIELDS if x in keywords}
+    context = keywords.pop("context", None) or context_for(environment, **fields)
     definition = SYSTEMS[name]
-    return definition.build(definition.options(**options), context)
+    return definition.build(definition.options(**keywords), context)
 
 
 def questions(texts, *aliases):

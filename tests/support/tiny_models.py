@@ -1,11 +1,19 @@
-"""Hugging Face model folders small enough to make on the spot."""
+"""Hugging Face model folders small enough to make on the spot, and marks for the slow tests."""
+
+import os
 
 import pytest
 
-from sentikappa.systems.language_models.fetching import lacks_extra
+from sentikappa.systems.language_models.classifier import missing_extra
 
+REAL_MODELS = os.environ.get("TEST_REAL_MODELS") == "1"
+
+needs_real_models = pytest.mark.skipif(
+    not REAL_MODELS, reason="set TEST_REAL_MODELS=1 to download and run the real models"
+)
 needs_transformers = pytest.mark.skipif(
-    lacks_extra(None) is not None, reason="the extra `transformers` is not installed"
+    not REAL_MODELS or missing_extra() is not None,
+    reason="set TEST_REAL_MODELS=1, with the extra `transformers`, to run PyTorch",
 )
 
 WINDOW = 96

@@ -105,12 +105,12 @@ def test_a_paid_system_keeps_its_cap_and_its_cache():
         system = build("calibrated", watson.environment, answers=answers, system=inner)
         with pytest.raises(InvalidInput, match="needs 4 new calls"):
             system.check(questions(numbered(4)))
-        assert system.check(questions(numbered(3))) == (3, 0.009)
+        assert system.check(questions(numbered(3)))[:2] == (3, 0.009)
         assert not watson.calls
         for _ in range(2):
             system.prepare(Texts(numbered(3) * 2))
         assert len(watson.calls) == 3
-        assert system.check(questions(numbered(3))) == (0, 0)
+        assert system.check(questions(numbered(3)))[:2] == (0, 0)
     assert not isinstance(build("calibrated"), MeteredSystem)
 
 

@@ -11,7 +11,8 @@ from sentikappa.core.systems import PretrainedSystem, TrainedSystem
 from sentikappa.systems.registry import SYSTEMS
 from tests.support.stand_ins import ChatStandIn, WatsonStandIn
 from tests.support.systems import ask, build, numbered, questions, settings_from
-from tests.support.tiny_models import tiny_model
+from tests.support.tiny_encoder import tiny_environment
+from tests.support.tiny_models import REAL_MODELS, tiny_model
 
 ODD_TEXTS = [
     "",
@@ -37,17 +38,14 @@ def names(kind):
 def environment(name, tmp_path_factory):
     """Settings under which the system runs with no network."""
     with WatsonStandIn() as watson, ChatStandIn() as chat:
-        found = watson.environment | chat.environment
+        found = watson.environment | chat.environment | tiny_environment()
         if lacks := SYSTEMS[name].unavailable_reason(settings_from(found)):
             pytest.skip(lacks)
-        labels = {"transformer": ["neg", "neu", "pos"], "zero_shot": ["other", "entailment"]}
-        if name in labels:
-            folder = tiny_model(tmp_path_factory.mktemp(name), labels[name])
-            found[f"SENTIKAPPA_{name.upper()}_MODELS"] = str(folder)
-        if name == "hybrid":
-            from tests.support.tiny_encoder import tiny_encoder  # Needs the extra.
-
-            found["SENTIKAPPA_EMBEDDING_MODEL"] = str(tiny_encoder(tmp_path_factory.mktemp(name)))
+        if name == "transformer":
+            if not REAL_MODELS:
+                pytest.skip("set TEST_REAL_MODELS=1 to run PyTorch")
+            folder = tiny_model(tmp_path_factory.mktemp(name), ["neg", "neu", "pos"])
+            found["SENTIKAPPA_TRANSFORMER_MODELS"] = str(folder)
         yield found
 
 
@@ -110,7 +108,7 @@ class TestPretrained:
     def test_odd_texts_get_an_answer_or_a_reason(self, system, aliases):
         answers = ask(system, ODD_TEXTS, *aliases)
         assert len(answers) == len(ODD_TEXTS)
-        for polarity, score, reason in answers:
+        for polarity, score, reason, _ in answers:
             assert polarity in (-1, 0, 1, None)
             assert score is None or -1 <= score <= 1
             assert (polarity is None) == bool(reason)
@@ -141,6 +139,11 @@ class TestTrained:
         prediction = fit(system, Texts(texts), labels).predict(TEST)
         assert_well_formed(prediction, len(TEST))
         assert (prediction.labels == labels[TEST]).mean() >= 0.9
+
+    def test_progress_counts_each_row_at_most_once(self, system):
+        steps = []
+        system.prepare(Texts(["good", "bad", "good", ""]), steps.append)
+        assert sum(steps) == 4 or not steps
 
     def test_order_is_kept(self, system):
         texts, labels = corpus()

@@ -1,115 +1,234 @@
-import os
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from pydantic import ValidationError
 
 from sentikappa.core.corpus import Texts
-from sentikappa.errors import Conflict, UpstreamFailure
-from sentikappa.systems import trained
-from sentikappa.systems.hybrid.encoder import FILES, Encoder, open_encoder
-from tests.support.systems import build, numbered, settings_from
+from sentikappa.core.metering import MeteredSystem
+from sentikappa.core.systems import Answer, count_cut, no_progress
+from sentikappa.errors import Conflict, InvalidInput, UpstreamFailure
+from sentikappa.systems import asking
+from sentikappa.systems.hybrid import encoders
+from sentikappa.systems.language_models import catalogue
+from sentikappa.systems.language_models.deberta import Deberta
+from sentikappa.systems.language_models.sentence_encoder import SentenceEncoder
+from sentikappa.systems.registry import SYSTEMS
+from tests.support.stand_ins import ChatStandIn, WatsonStandIn
+from tests.support.systems import ask, build, context_for, numbered, questions
+from tests.support.tiny_encoder import tiny_deberta, tiny_encoder, tiny_environment
+from tests.support.tiny_models import needs_real_models
 
-hub = pytest.importorskip("huggingface_hub")
-pytest.importorskip("onnxruntime")
-
-from tests.support.tiny_encoder import tiny_encoder  # noqa: E402
-
-SETTING = "SENTIKAPPA_EMBEDDING_MODEL"
-DEFAULT = settings_from({}).embedding_model
-needs_encoder = pytest.mark.skipif(
-    not all(isinstance(hub.try_to_load_from_cache(DEFAULT, file), str) for file in FILES),
-    reason="the default encoder has not been fetched",
-)
-
-
-class MemoryVectors(dict):
-    def get(self, keys):
-        return {key: self[key] for key in keys if key in self}
-
-    put = dict.update
+HYBRID = SYSTEMS["hybrid"]
+ENTAILMENT, EMBEDDING = "SENTIKAPPA_ENTAILMENT_MODEL", "SENTIKAPPA_EMBEDDING_MODEL"
 
 
 @pytest.fixture(scope="module")
-def tiny(tmp_path_factory):
+def embedder(tmp_path_factory):
     return str(tiny_encoder(tmp_path_factory.mktemp("encoder")))
 
 
-def served(system, texts, labels):
-    labels = np.array(labels, np.int8)
-    fit = system.prepare(Texts(texts)).fit(np.arange(len(texts)), labels, 2, 0)
-    return system.load(fit.export())
+def fitted(system, texts, labels):
+    """On the first rows."""
+    rows = np.arange(len(labels))
+    return system.prepare(Texts(texts)).fit(rows, np.array(labels, np.int8), 3, 0)
 
 
-def test_each_text_is_embedded_once_and_then_cached(tiny, monkeypatch):
-    system = replace(build("hybrid", {SETTING: tiny}), cache=MemoryVectors())
-    open_encoder(tiny, SETTING)
-    batches, run = [], Encoder._run
-    monkeypatch.setattr(Encoder, "_run", lambda self, b: batches.extend(b) or run(self, b))
-    first = system.prepare(Texts(numbered(2500) * 2))
-    assert len(batches) == len(system.cache) == 2500
-    second = system.prepare(Texts(numbered(2501)))
-    assert len(batches) == 2501
-    assert np.array_equal(first.features[:2500], second.features[:2500])
+def calls_to(owner, method, monkeypatch):
+    calls, original = [], getattr(owner, method)
+    monkeypatch.setattr(owner, method, lambda *given: calls.append(given) or original(*given))
+    return calls
 
 
-def test_another_encoder_shares_no_vectors_and_no_models(tiny, tmp_path):
-    cache, texts = MemoryVectors(), Texts(["good", "bad"])
-    first, second = (
-        replace(build("hybrid", {SETTING: folder}), cache=cache)
-        for folder in (tiny, str(tiny_encoder(tmp_path, seed=1)))
+@pytest.mark.parametrize("order", [1, -1])
+def test_it_shares_every_pass_with_zero_shot_without_a_database(order, monkeypatch):
+    passes, context = calls_to(Deberta, "run", monkeypatch), context_for(tiny_environment())
+    steps = [
+        lambda: build("hybrid", context=context).prepare(Texts(numbered(20) * 2, target=("a",))),
+        lambda: ask(build("zero_shot", context=context), numbered(20), "a"),
+    ]
+    for step in steps[::order]:
+        step()
+        assert len(passes) == 2 * 20
+    assert len(context.vectors.stored) == 20
+
+
+def test_a_stopped_run_keeps_its_finished_steps(embedder, monkeypatch):
+    context = context_for({EMBEDDING: embedder})
+    system, steps = build("hybrid", context=context), []
+
+    def stop_late(count):
+        steps.append(count)
+        if sum(steps) > 500:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        system.prepare(Texts(numbered(1000)), stop_late)
+    kept, batches = len(context.vectors.stored), calls_to(SentenceEncoder, "_run", monkeypatch)
+    resumed = system.prepare(Texts(numbered(1000))).blocks[0].vectors
+    assert 0 < sum(len(batch) for _, batch in batches) == 1000 - kept < 1000
+    afresh = build("hybrid", {EMBEDDING: embedder}).prepare(Texts(numbered(1000)))
+    assert np.array_equal(resumed, afresh.blocks[0].vectors)
+
+
+@pytest.mark.parametrize(
+    ("setting", "make"), [(ENTAILMENT, tiny_deberta), (EMBEDDING, tiny_encoder)]
+)
+def test_an_encoder_is_known_by_its_contents(setting, make, tmp_path):
+    vectors, texts = context_for().vectors, ["good", "bad"]
+    first, moved, other = (
+        build(
+            "hybrid", context=context_for({setting: str(make(tmp_path / x, seed))}, vectors=vectors)
+        )
+        for x, seed in [("first", 0), ("moved", 0), ("other", 1)]
     )
-    fit = first.prepare(texts).fit(np.arange(2), np.array([1, 0], np.int8), 2, 0)
-    second.prepare(texts)
-    assert len(cache) == 4
-    with pytest.raises(Conflict, match=SETTING):
-        second.load(fit.export())
+    fit = fitted(first, texts, [1, 0])
+    served = moved.load(fit.export()).predict(Texts(texts))
+    assert np.array_equal(served.probabilities, fit.predict(np.arange(2)).probabilities)
+    other.prepare(Texts(texts))
+    assert len(vectors.stored) == 4
+    with pytest.raises(Conflict, match=setting):
+        other.load(fit.export())
 
 
-def test_the_lexicons_speak_in_english_only(tiny):
-    settings = {SETTING: tiny, "SENTIKAPPA_MULTILINGUAL_EMBEDDING_MODEL": tiny}
+@pytest.mark.parametrize(
+    ("name", "opened"),
+    [(catalogue.SMALL_DEBERTA, catalogue.SMALL_DEBERTA), ("any/other", catalogue.BASE_DEBERTA)],
+)
+def test_a_stored_model_can_fetch_a_built_in_encoder_only(name, opened, monkeypatch):
+    def refuse(source):
+        raise LookupError(source.entry)
+
+    kind = encoders.KINDS["entailment"]._replace(open=refuse)
+    monkeypatch.setitem(encoders.KINDS, "entailment", kind)
+    with pytest.raises(LookupError, match=opened):
+        encoders.reopen("entailment", name, "", context_for({ENTAILMENT: catalogue.BASE_DEBERTA}))
+
+
+@pytest.mark.parametrize(
+    ("environment", "language", "models"),
+    [
+        ({}, "en", [catalogue.SMALL_DEBERTA, catalogue.MINILM]),
+        ({}, "es", [catalogue.MULTILINGUAL_DEBERTA]),
+        ({ENTAILMENT: catalogue.BASE_DEBERTA}, "en", [catalogue.BASE_DEBERTA, catalogue.MINILM]),
+        ({ENTAILMENT: "/models/nli"}, "en", ["nli"]),
+        ({EMBEDDING: "/models/mini"}, "en", ["mini"]),
+        ({ENTAILMENT: "/models/nli", EMBEDDING: "/models/mini"}, "en", ["nli", "mini"]),
+    ],
+)
+def test_nothing_is_fetched_beside_an_operators_own_model(environment, language, models):
+    context = context_for(environment, language=language)
+    assert HYBRID.model(HYBRID.options(), context).split(" + ") == models
+
+
+def test_a_plan_and_arrays_of_the_first_release_keep_the_sentence_encoder(embedder):
+    context = context_for(tiny_environment() | {EMBEDDING: embedder})
+    system, texts = HYBRID.build(HYBRID.stored_options({}), context), ["good", "bad"]
+    fit = fitted(system, texts, [1, 0])
+    added = ("encoder_roles", "encoder_names", "informants")
+    arrays = {name: array for name, array in fit.export().items() if name not in added}
+    assert arrays["feature_weights"].shape == (3, 16 + 4)
+    served = build("hybrid", context=context).load(arrays).predict(Texts(texts))
+    assert np.array_equal(served.probabilities, fit.predict(np.arange(2)).probabilities)
+
+
+def test_the_lexicons_speak_in_english_only():
     english, spanish = (
-        build("hybrid", settings, language=language).prepare(Texts(["good", "bad"])).features
-        for language in ("en", "es")
+        build("hybrid", tiny_environment(), language=x).prepare(Texts(["good", "bad"])).blocks[-1]
+        for x in ("en", "es")
     )
-    assert (english[:, -4:] > 0).tolist() == [[1, 1, 0, 0], [0, 0, 1, 1]]
-    assert not spanish[:, -4:].any()
+    assert (english.vectors > 0).tolist() == [[1, 1, 0, 0], [0, 0, 1, 1]]
+    assert not spanish.vectors.any()
 
 
 def test_a_folder_without_the_files_names_the_setting(tmp_path):
     setting = "SENTIKAPPA_MULTILINGUAL_EMBEDDING_MODEL"
-    with pytest.raises(UpstreamFailure, match=f"could not be read.*{setting}.*tokenizer.json"):
+    with pytest.raises(UpstreamFailure, match=f"no tokenizer.json.*{setting}"):
         build("hybrid", {setting: str(tmp_path)}, language="es").prepare(Texts(["hola"]))
 
 
-def test_a_failed_fetch_names_the_setting(tmp_path):
-    code = f"from {open_encoder.__module__} import *; open_encoder({DEFAULT!r}, {SETTING!r})"
-    offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
-    ran = subprocess.run([sys.executable, "-c", code], env=offline, capture_output=True, text=True)
-    message = ran.stderr.splitlines()[-1]
-    assert "UpstreamFailure" in message
-    assert f"Set {SETTING} to a local folder" in message
+def test_it_and_calibrated_count_the_texts_that_their_models_cut(embedder):
+    inputs = Texts(["good", "good " * 300, "good " * 300])
+    with WatsonStandIn() as watson:
+        systems = [
+            build("hybrid", {EMBEDDING: embedder}),
+            build("hybrid", tiny_environment() | watson.environment, informed_by=["watson"]),
+            build("calibrated", tiny_environment(), system="zero_shot"),
+        ]
+        assert [count_cut(system, inputs) for system in systems] == [2, 2, 2]
 
 
-def test_without_the_extra_it_says_how_to_install_it(monkeypatch):
-    assert trained.HYBRID.unavailable_reason(settings_from({})) is None
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    assert ".[embeddings]" in trained.HYBRID.unavailable_reason(settings_from({}))
+class TestInformedBy:
+    @pytest.mark.parametrize("answer", [lambda x: Answer(x - 1), lambda x: Answer(0, label=x)])
+    def test_it_learns_from_a_files_answers_and_cannot_be_served(self, answer):
+        """The labels are random, and the tool is right in nine rows of ten, or has no answer."""
+        random = np.random.default_rng(0)
+        labels = random.integers(3, size=300)
+        said = np.where(random.random(300) < 0.9, labels, (labels + 1) % 3).tolist()
+        given = {"column:tool": [Answer(None, reason="blank")] * 10 + [*map(answer, said[10:])]}
+        context = context_for(tiny_environment(), given_answers=given.get)
+        plain, informed = (build("hybrid", context=context, informed_by=x) for x in ([], [*given]))
+        test = np.arange(200, 300)
+        fits = [fitted(system, numbered(300), labels[:200]) for system in (plain, informed)]
+        alone, helped = ((fit.predict(test).labels == labels[test]).mean() for fit in fits)
+        assert alone < 0.5
+        assert helped >= (said == labels)[test].mean() - 0.02
+
+        for refused in (
+            lambda: informed.load(fits[1].export()).predict(Texts(numbered(300))),
+            lambda: build(
+                "hybrid", context=replace(context, given_answers=None), informed_by=[*given]
+            ),
+        ):
+            with pytest.raises(InvalidInput, match="column:tool") as refusal:
+                refused()
+            assert refusal.value.code == "needs_given_answers"
+
+    def test_paid_systems_are_quoted_capped_and_asked_once(self):
+        with WatsonStandIn() as watson, ChatStandIn() as chat:
+            environment = tiny_environment() | watson.environment | chat.environment
+            informants = [{"name": "watson", "max_calls": 3}, "llm", "vader"]
+            system = build("hybrid", environment, informed_by=informants)
+            with pytest.raises(InvalidInput, match="needs 4 new calls"):
+                system.check(questions(numbered(4)))
+            assert system.check(questions(numbered(3))).new_calls == 6
+            assert not watson.calls + chat.calls
+            fit = fitted(system, numbered(3) * 2, [0, 1, 2])
+            served = system.load(fit.export()).predict(Texts(numbered(3)))
+            assert np.array_equal(served.probabilities, fit.predict(np.arange(3)).probabilities)
+            assert len(watson.calls) == len(chat.calls) == 3
+
+            changed = environment | {"SENTIKAPPA_LLM_MODEL": "another"}
+            with pytest.raises(Conflict, match="another"):
+                build("hybrid", changed, informed_by=informants).load(fit.export())
+        assert not isinstance(build("hybrid", informed_by=["vader"]), MeteredSystem)
+
+    def test_the_systems_that_it_asks_are_listed_with_every_option(self):
+        options = HYBRID.options(informed_by=["watson", "uploaded:x"]).model_dump(mode="json")
+        assert options["informed_by"][0]["max_calls"] == 5000
+        assert [x.name for x, _ in asking.involved_systems(HYBRID, options)] == ["hybrid", "watson"]
+        assert asking.given_systems(HYBRID, options) == ["uploaded:x"]
+
+    @pytest.mark.parametrize("system", ["linear", "hybrid", "model:1", {"name": "vader", "x": 1}])
+    def test_only_pretrained_systems_inform(self, system):
+        with pytest.raises(ValidationError, match=r"pretrained systems|vader's option"):
+            HYBRID.options(informed_by=[system])
+
+    def test_an_informant_must_read_the_language(self):
+        with pytest.raises(InvalidInput, match="vader, which cannot read the language 'es'"):
+            build("hybrid", language="es", informed_by=["vader"])
 
 
-@needs_encoder
-def test_a_vector_is_the_same_in_any_batch():
-    encoder = open_encoder(DEFAULT, SETTING)
-    texts = [*numbered(20), "", "a much longer text " * 100]
-    alone = np.concatenate([encoder.embed([text]) for text in texts])
-    assert np.array_equal(encoder.embed(texts), alone)
+@needs_real_models
+class TestTheRealModels:
+    def test_a_sentences_vector_is_the_same_in_any_batch(self):
+        encoder = SentenceEncoder(catalogue.ModelSource(catalogue.MINILM, EMBEDDING))
+        asked = questions([*numbered(20), "", "a much longer text " * 100])
+        alone = np.concatenate([encoder.features([one], None, no_progress) for one in asked])
+        assert np.array_equal(encoder.features(asked, None, no_progress), alone)
 
-
-@needs_encoder
-def test_the_embedding_carries_words_that_training_never_saw():
-    animals, vehicles = ["dog", "cat", "horse", "sheep"], ["car", "bus", "train", "truck"]
-    model = served(build("hybrid"), animals + vehicles, [0] * 4 + [1] * 4)
-    unseen = Texts(["puppy", "goat", "kitten", "taxi", "van", "subway"])
-    assert model.predict(unseen).labels.tolist() == [0, 0, 0, 1, 1, 1]
+    def test_four_labels_teach_it_words_and_turns_that_they_do_not_hold(self):
+        known = ["It broke at once.", "Rude staff.", "Works like a charm.", "Lovely people."]
+        unseen = ["I will never fly with them again", "Not bad at all, I'd buy it again"]
+        fit = fitted(build("hybrid"), known + unseen, [0, 0, 2, 2])
+        assert fit.predict(np.arange(4, 6)).labels.tolist() == [0, 2]

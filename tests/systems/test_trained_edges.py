@@ -6,6 +6,7 @@ import pytest
 from sentikappa.core.corpus import Texts
 from tests.support.corpora import jargon
 from tests.support.systems import build
+from tests.support.tiny_encoder import tiny_environment
 
 VARIANTS = {
     "forest": ("random_forest", {"trees": 20}),
@@ -17,15 +18,9 @@ VARIANTS = {
 
 
 @pytest.fixture(scope="module", params=VARIANTS)
-def system(request, tmp_path_factory):
+def system(request):
     name, options = VARIANTS[request.param]
-    if name != "hybrid":
-        return build(name, **options)
-    pytest.importorskip("onnxruntime")
-    from tests.support.tiny_encoder import tiny_encoder
-
-    folder = tiny_encoder(tmp_path_factory.mktemp("encoder"))
-    return build(name, {"SENTIKAPPA_EMBEDDING_MODEL": str(folder)})
+    return build(name, tiny_environment(), **options)
 
 
 def train(system, inputs, labels, label_count=3):

@@ -1,1 +1,1 @@
-"""The `hybrid` system and its sentence encoder."""
+"""The `hybrid` system."""

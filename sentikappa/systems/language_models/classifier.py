@@ -1,29 +1,39 @@
-"""A Hugging Face sequence classifier on the CPU, over texts of any length."""
+"""Any Hugging Face sequence classifier, run by PyTorch on the CPU."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from importlib.util import find_spec
 from threading import Lock
 
 import numpy as np
 
 from sentikappa.core.arrays import Floats, Rows
-from sentikappa.core.corpus import Question
+from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.systems import Advance, Answer
 from sentikappa.errors import InvalidInput
-from sentikappa.systems.language_models.fetching import model_folder
+from sentikappa.systems.language_models.catalogue import ModelSource
+from sentikappa.systems.language_models.fetching import SAFETENSORS, model_folder
 
 CHARACTERS_READ = 10_000
+EMPTY = Answer(None, reason="the text is empty")
 _LONGEST_WINDOW = 512
 _TOKENS_A_BATCH = 1024
 _QUESTIONS_A_STEP = 128
 _SCORE_DIGITS = 4  # Beyond these, a score depends on what else is in its batch.
 
 
+def missing_extra(settings: object = None) -> str | None:
+    """What to install before a `Classifier` can load."""
+    if find_spec("torch") and find_spec("transformers"):
+        return None
+    return "In the checkout, with the service's own pip, run: pip install '.[transformers]'."
+
+
 class Classifier:
-    def __init__(self, entry: str, setting: str) -> None:
+    def __init__(self, source: ModelSource) -> None:
         from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-        folder = model_folder(entry, setting)
+        entry, folder = source.entry, model_folder(source, SAFETENSORS)
         safely = {"local_files_only": True, "trust_remote_code": False}
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(
@@ -41,6 +51,8 @@ class Classifier:
             raise InvalidInput(
                 f"The model {entry} does not load as a text classifier without code of its own: "
                 f"{cause}",
+                "Choose another as $model.",
+                code="model_unsuitable",
                 field="model",
             ) from error
         # The library fills missing weights at random, and makes up an empty vocabulary.
@@ -48,7 +60,9 @@ class Classifier:
         if loading["missing_keys"] or len(tokenizer) <= len(tokenizer.all_special_tokens):
             raise InvalidInput(
                 f"The model {entry} lacks a trained classification head or its vocabulary, so its "
-                "answers would be random. Choose a fine-tuned classifier as `model`.",
+                "answers would be random.",
+                "Choose a fine-tuned classifier as $model.",
+                code="model_unsuitable",
                 field="model",
             )
         self._model = model.float().eval()
@@ -90,6 +104,11 @@ class Classifier:
 load_classifier = lru_cache(maxsize=2)(Classifier)
 
 
+def count_cut(inputs: Texts) -> int:
+    """How many of these rows a `Classifier` does not read to the end."""
+    return sum(len(text) > CHARACTERS_READ for text in inputs.texts)
+
+
 def answer_by_length(
     questions: Sequence[Question],
     shares: Callable[[list[Question]], Floats],
@@ -101,7 +120,7 @@ def answer_by_length(
     `shares` gives a probability for each of the labels, which lie at `positions` in [−1, 1].
     The polarity is the likeliest side, and the score is the expected position.
     """
-    answers = [Answer(None, reason="the text is empty")] * len(questions)
+    answers = [EMPTY] * len(questions)
     rows = [row for row, question in enumerate(questions) if question.text.strip()]
     rows.sort(key=lambda row: (len(questions[row].text), questions[row]))
     advance(len(questions) - len(rows))

@@ -1,115 +1,143 @@
-"""Which Hugging Face model may answer, and getting its files."""
+"""Getting a model's files: from a folder, from Hugging Face's cache, or else from the hub."""
 
-from collections.abc import Sequence
-from importlib.util import find_spec
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from pydantic import Field
+from sentikappa.core.progress import Progress
+from sentikappa.errors import SentikappaError, UpstreamFailure
+from sentikappa.systems.language_models.catalogue import KNOWN_MODELS, ModelSource
 
-from sentikappa.errors import InvalidInput, UpstreamFailure
-from sentikappa.settings import Settings
-from sentikappa.systems.definition import Options
-
-# Never code, and never pickled weights.
-_FILES = ["*.json", "*.txt", "*.model", "*.codes", "*.safetensors"]
-
-# Of the models that the default settings allow. An operator's own are tried on any language.
-_LANGUAGES = {
-    "nlptown/bert-base-multilingual-uncased-sentiment": {"de", "en", "es", "fr", "it", "nl"},
-    "distilbert/distilbert-base-uncased-finetuned-sst-2-english": {"en"},
-    "MoritzLaurer/deberta-v3-base-zeroshot-v2.0": {"en"},
-    "cross-encoder/nli-MiniLM2-L6-H768": {"en"},
-    "facebook/bart-large-mnli": {"en"},
-}
+_UNWATCHED = Progress()
 
 
-class HubOptions(Options):
-    model: str | None = Field(
-        None,
-        description="One of the models that the operator allows; by default the first of them "
-        "that reads the dataset's language.",
-    )
+class ModelFiles(NamedTuple):
+    """Patterns of file names. Never code, and never pickled weights, which can run code."""
+
+    needed: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+
+    def missing_from(self, folder: Path) -> list[str]:
+        return [pattern for pattern in self.needed if not any(folder.glob(pattern))]
 
 
-def lacks_extra(settings: Settings) -> str | None:
-    if find_spec("torch") and find_spec("transformers"):
-        return None
-    return "In the checkout, with the service's own pip, run: pip install '.[transformers]'."
+SAFETENSORS = ModelFiles(
+    ("config.json", "*.safetensors"), ("*.json", "*.txt", "*.model", "*.codes")
+)
 
 
-def choose_model(wanted: str | None, allowed: Sequence[str], language: str, setting: str) -> str:
-    """The entry of `allowed` to load. An entry is a folder, `NAME` or `NAME@REVISION`."""
-    named = [entry for entry in allowed if wanted in (None, entry, _name(entry))]
-    if not named:
-        raise InvalidInput(
-            f"That `model` is not allowed. Choose among {', '.join(map(_name, allowed))}, "
-            f"or have the operator add it to {setting}.",
-            field="model",
-        )
-    for entry in named:
-        if language in _LANGUAGES.get(_name(entry), {language}):
-            return entry
-    raise InvalidInput(
-        f"The language `{language}` is not read by {' or '.join(map(_name, named))}. "
-        f"Give as `model` one that reads it; the operator lists them in {setting}.",
-        field="model",
-    )
+def model_folder(source: ModelSource, files: ModelFiles, progress: Progress = _UNWATCHED) -> Path:
+    """Fetches on first use only, so that a model stays the same and works offline after.
 
-
-def public_name(entry: str) -> str:
-    """Results are sent on, so a folder is named without the path to it."""
-    return Path(entry).name if entry.startswith(("/", ".", "~")) else entry
-
-
-def model_folder(entry: str, setting: str) -> Path:
-    """Fetches on first use only, so that a model stays the same and works offline after."""
-    folder = Path(entry).expanduser()
-    if not folder.is_dir():
-        try:
-            folder = _fetch(entry)
-        except Exception as error:
-            raise UpstreamFailure(
-                f"The model {entry} is no folder here, and could not be fetched from Hugging Face "
-                f"({type(error).__name__}). Check the name and the network, choose another "
-                f"`model`, or list a local folder in {setting}.",
-                field="model",
-            ) from error
-    if not _has_weights(folder):
-        raise InvalidInput(
-            f"The model {entry} has no safetensors weights, and other formats can run code. "
-            f"List in {setting} a folder that has them, or a revision as NAME@REVISION.",
-            field="model",
+    Raises:
+        UpstreamFailure: If the files cannot be had.
+    """
+    folder = _on_disk(source, files) or _download(source, files, progress)
+    if missing := files.missing_from(folder):
+        raise UpstreamFailure(
+            f"The model {source.entry} has no {' and no '.join(missing)}.",
+            f"Set {source.setting} to a folder with these files, or to a NAME@REVISION with them.",
+            code="model_incomplete",
+            field="systems",
         )
     return folder
 
 
-def _fetch(entry: str) -> Path:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import LocalEntryNotFoundError
+def download_bytes(source: ModelSource, files: ModelFiles) -> dict[str, int]:
+    """As `Definition.download_bytes` gives it."""
+    return {} if _on_disk(source, files) else {source.public_name: _size(source)}
 
-    name, _, revision = entry.partition("@")
 
-    def snapshot(*, offline: bool) -> Path:
-        return Path(
-            snapshot_download(
-                name,
-                revision=revision or None,
-                allow_patterns=_FILES,
-                ignore_patterns="*/*",
-                local_files_only=offline,
-            )
-        )
+def fingerprint(*paths: Path) -> str:
+    """Knows a model by its contents, wherever it is kept."""
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()
+
+
+@contextmanager
+def reading_model(source: ModelSource) -> Iterator[None]:
+    """Each library has errors of its own for a damaged file."""
+    try:
+        yield
+    except SentikappaError:
+        raise
+    except Exception as error:
+        detail = str(error).strip().partition("\n")[0][:200]
+        raise UpstreamFailure(
+            f"The model {source.entry} could not be read ({type(error).__name__}: {detail}).",
+            f"Delete its files so that they are fetched again, or change {source.setting}.",
+            code="model_unreadable",
+            field="systems",
+        ) from error
+
+
+def _on_disk(source: ModelSource, files: ModelFiles) -> Path | None:
+    if (folder := Path(source.entry).expanduser()).is_dir():
+        return folder
+    try:
+        folder = _snapshot(source, files, local_files_only=True)
+    except (OSError, ValueError):  # Never fetched, fetched in part, or no model's name.
+        return None
+    return None if files.missing_from(folder) else folder
+
+
+def _download(source: ModelSource, files: ModelFiles, progress: Progress) -> Path:
+    from huggingface_hub.utils import tqdm  # type: ignore[attr-defined]
+
+    advance = progress.stage(f"downloading {source.public_name}", _size(source) or 10**9)
+    reported, interruptions = 0, list[Exception]()
+
+    class Bar(tqdm):  # type: ignore[misc]
+        """The client counts files in one bar, and the same bytes in one or two others."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"disable": True})
+            self.counts_bytes, self.bytes = options.get("unit") == "B", 0
+
+        def update(self, n: float | None = 1) -> None:
+            nonlocal reported
+            self.bytes += int(n or 0) * self.counts_bytes
+            more, reported = max(self.bytes - reported, 0), max(self.bytes, reported)
+            try:
+                advance(more)
+            except Exception as interruption:
+                interruptions.append(interruption)
+                raise
 
     try:
-        stored = snapshot(offline=True)
-    except LocalEntryNotFoundError:
-        return snapshot(offline=False)
-    return stored if _has_weights(stored) else snapshot(offline=False)
+        return _snapshot(source, files, tqdm_class=Bar)
+    except Exception as error:
+        if interruptions:  # The job was told to stop, which is no fault of the hub's.
+            raise interruptions[0] from None
+        raise UpstreamFailure(
+            f"The model {source.entry} is no folder here, and could not be fetched from "
+            f"Hugging Face ({type(error).__name__}).",
+            f"Check the name and the network, or set {source.setting} to a local folder.",
+            code="model_not_fetched",
+            field="systems",
+        ) from error
 
 
-def _has_weights(folder: Path) -> bool:
-    return any(folder.glob("*.safetensors"))
+def _snapshot(source: ModelSource, files: ModelFiles, **options: Any) -> Path:
+    from huggingface_hub import snapshot_download
+
+    patterns = [*files.needed, *files.optional]
+    folder = snapshot_download(
+        source.name,
+        revision=source.revision,
+        allow_patterns=patterns,
+        # A star also matches folders, where many models keep other copies of their weights.
+        ignore_patterns=None if any("/" in pattern for pattern in patterns) else "*/*",
+        **options,
+    )
+    return Path(str(folder))
 
 
-def _name(entry: str) -> str:
-    return entry.partition("@")[0]
+def _size(source: ModelSource) -> int:
+    known = KNOWN_MODELS.get(source.name)
+    return known.megabytes * 10**6 if known else 0

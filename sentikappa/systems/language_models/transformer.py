@@ -8,17 +8,12 @@ import numpy as np
 from pydantic import Field
 
 from sentikappa.core.arrays import Floats
-from sentikappa.core.corpus import Question
+from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.systems import Advance, Answer
 from sentikappa.errors import InvalidInput
 from sentikappa.systems.definition import Definition, SystemContext
-from sentikappa.systems.language_models.classifier import answer_by_length, load_classifier
-from sentikappa.systems.language_models.fetching import (
-    HubOptions,
-    choose_model,
-    lacks_extra,
-    public_name,
-)
+from sentikappa.systems.language_models import classifier, fetching
+from sentikappa.systems.language_models.catalogue import HubOptions, ModelSource, choose_model
 
 _SETTING = "SENTIKAPPA_TRANSFORMER_MODELS"
 _WORDS = {
@@ -42,17 +37,20 @@ class TransformerOptions(HubOptions):
 
 @dataclass(frozen=True)
 class Transformer:
-    model: str
+    source: ModelSource
     order: tuple[str, ...] | None
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
-        classifier = load_classifier(self.model, _SETTING)
+        model = classifier.load_classifier(self.source)
 
         def shares(step: list[Question]) -> Floats:
-            return classifier.probabilities([question.text for question in step], None, advance)
+            return model.probabilities([question.text for question in step], None, advance)
 
-        positions = label_positions(classifier.labels, self.order)
-        return answer_by_length(questions, shares, positions, advance)
+        positions = label_positions(model.labels, self.order)
+        return classifier.answer_by_length(questions, shares, positions, advance)
+
+    def count_cut(self, inputs: Texts) -> int:
+        return classifier.count_cut(inputs)
 
 
 def label_positions(labels: Sequence[str], order: Sequence[str] | None) -> Floats:
@@ -63,7 +61,10 @@ def label_positions(labels: Sequence[str], order: Sequence[str] | None) -> Float
     if order is not None:
         if sorted(order) != sorted(labels):
             raise InvalidInput(
-                f"`labels` must list each of the model's labels once: {listed}.", field="labels"
+                f"The order given does not hold each of the model's labels once: {listed}.",
+                "List exactly those in the option $labels.",
+                code="model_labels_unclear",
+                field="labels",
             )
         values = np.array([order.index(label) for label in labels]) - (len(labels) - 1) / 2
     elif len(stars) == len(names):
@@ -72,18 +73,18 @@ def label_positions(labels: Sequence[str], order: Sequence[str] | None) -> Float
         values = np.array([_WORDS.get(name, np.nan) for name in names], dtype=float)
     if not values.min() < 0 < values.max():
         raise InvalidInput(
-            f"The model's labels ({listed}) do not say which is negative and which positive. "
-            "List them in the option `labels`, from the most negative to the most positive.",
+            f"The model's labels ({listed}) do not say which is negative and which positive.",
+            "List them in the option $labels, from the most negative to the most positive.",
+            code="model_labels_unclear",
             field="labels",
         )
     positions: Floats = values / np.abs(values).max()
     return positions
 
 
-def _build(options: TransformerOptions, context: SystemContext) -> Transformer:
-    allowed = context.settings.transformer_models
-    model = choose_model(options.model, allowed, context.language, _SETTING)
-    return Transformer(model, options.labels)
+def _source(options: TransformerOptions, context: SystemContext) -> ModelSource:
+    allowed = [ModelSource(entry, _SETTING) for entry in context.settings.transformer_models]
+    return choose_model(options.model, allowed, context.language, _SETTING)
 
 
 TRANSFORMER = Definition(
@@ -91,8 +92,18 @@ TRANSFORMER = Definition(
     kind="pretrained",
     description="A Hugging Face sentiment classifier, run on this machine and fetched on first "
     "use. Ignores the target.",
+    summary="A neural network that already knows sentiment. Slow on large files.",
     options=TransformerOptions,
-    build=_build,
-    model=lambda options, context: public_name(_build(options, context).model),
-    unavailable_reason=lacks_extra,
+    build=lambda options, context: Transformer(_source(options, context), options.labels),
+    model=lambda options, context: _source(options, context).public_name,
+    method=lambda options, context: f"The model was {_source(options, context).citation}.",
+    unavailable_reason=classifier.missing_extra,
+    needs_order=True,
+    download_bytes=lambda options, context: fetching.download_bytes(
+        _source(options, context), fetching.SAFETENSORS
+    ),
+    fetch=lambda options, context, progress: fetching.model_folder(
+        _source(options, context), fetching.SAFETENSORS, progress
+    ),
+    seconds_per_1000_words=4,
 )

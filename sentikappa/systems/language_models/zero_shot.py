@@ -1,83 +1,229 @@
-"""An entailment (NLI) model, asked which sentiment toward the target the text implies."""
+"""An entailment (NLI) model, asked which statement about the target the text implies."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
+from pydantic import Field, ValidationInfo, model_validator
 
 from sentikappa.core.arrays import Floats
-from sentikappa.core.corpus import Question
-from sentikappa.core.scale import POLARITY_WORDS
-from sentikappa.core.systems import Advance, Answer
+from sentikappa.core.corpus import Question, Texts
+from sentikappa.core.labels import is_number
+from sentikappa.core.polarity import collapse
+from sentikappa.core.scale import POLARITY_WORDS, Scale
+from sentikappa.core.systems import Advance, Answer, PretrainedSystem, VectorCache
 from sentikappa.errors import InvalidInput
-from sentikappa.systems.definition import Definition, SystemContext
-from sentikappa.systems.language_models.classifier import (
-    CHARACTERS_READ,
-    answer_by_length,
-    load_classifier,
-)
-from sentikappa.systems.language_models.fetching import (
-    HubOptions,
-    choose_model,
-    lacks_extra,
-    public_name,
-)
-from sentikappa.systems.mentions import find_mentions
+from sentikappa.systems.definition import STORED, Definition, SystemContext
+from sentikappa.systems.language_models import catalogue, classifier, entailment, fetching
+from sentikappa.systems.language_models.catalogue import HubOptions, ModelSource
 
 _SETTING = "SENTIKAPPA_ZERO_SHOT_MODELS"
-_TARGET_CHARACTERS = 60
-_POSITIONS = np.array([-1.0, 0.0, 1.0])
+_PYTORCH_MODELS = (catalogue.NLI_MINILM, catalogue.BART)
+_UNORDERED_HYPOTHESIS = "This text expresses {label}."
+_LABEL_CHARACTERS = 60
+_QUESTIONS_A_STEP = 64
+
+_NEUTRAL_BELOW = -1.0
+"""The log-odds, a probability of .27, that one of the two sentiments must reach."""
+_SCORE_UNIT = 10.0
+"""The score is tanh of the difference between their log-odds, in this unit."""
+
+
+class ZeroShotOptions(HubOptions):
+    hypothesis: str | None = Field(
+        None,
+        max_length=200,
+        pattern=r"\{label\}",
+        description="A statement to test for each label, such as `The customer feels {label} "
+        "about {target}.` By default it asks about sentiment, or on labels with no order what "
+        "the text expresses.",
+    )
+    recipe: Literal["default", "three_way"] = Field(
+        "default",
+        description="`three_way` takes the likeliest of negative, neutral and positive, on any "
+        "scale, as version 0.1 did. It needs the extra `transformers`.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_stored(cls, options: Any, info: ValidationInfo) -> Any:
+        """A plan from before the option `recipe` used the only one there was."""
+        return {"recipe": "three_way", **options} if info.context == STORED else options
 
 
 @dataclass(frozen=True)
 class ZeroShot:
-    model: str
+    source: ModelSource
+    scale: Scale
+    hypothesis: str | None
+    """None asks whether the sentiment is negative, and whether it is positive."""
+    cache: VectorCache | None
+
+    @property
+    def templates(self) -> tuple[str, ...]:
+        if self.hypothesis is None:
+            return entailment.SENTIMENTS
+        words = (label[:_LABEL_CHARACTERS].replace("_", " ") for label in self.scale.labels)
+        return tuple(self.hypothesis.replace("{label}", word) for word in words)
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
-        classifier = load_classifier(self.model, _SETTING)
-        entailment = self._entailment_column(classifier.labels)
+        if self.hypothesis == _UNORDERED_HYPOTHESIS and all(map(is_number, self.scale.labels)):
+            advance(len(questions))
+            return [Answer(None, reason="the labels are numbers with no order")] * len(questions)
+        asked = [question for question in questions if question.text.strip()]
+        advance(len(questions) - len(asked))
+        found = iter(self._decide(self._log_odds(asked, advance)))
+        return [next(found) if x.text.strip() else classifier.EMPTY for x in questions]
 
+    def count_cut(self, inputs: Texts) -> int:
+        if not entailment.runs_natively(self.source):
+            return classifier.count_cut(inputs)
+        return entailment.open_entailment_encoder(self.source).count_cut(inputs, self.templates)
+
+    def _log_odds(self, questions: list[Question], advance: Advance) -> Floats:
+        templates = self.templates
+        if entailment.runs_natively(self.source):
+            encoder = entailment.open_entailment_encoder(self.source)
+            return encoder.log_odds(questions, templates, self.cache, advance)
+        odds = np.empty((len(questions), len(templates)))
+        for start in range(0, len(questions), _QUESTIONS_A_STEP):
+            step = questions[start : start + _QUESTIONS_A_STEP]
+            rows = [entailment.statements(question, templates) for question in step]
+            entailed = _ask_pytorch(self.source, rows, advance).clip(1e-9, 1 - 1e-9)
+            odds[start : start + len(step)] = np.log(entailed / (1 - entailed))
+            advance(len(step))
+        return odds
+
+    def _decide(self, odds: Floats) -> list[Answer]:
+        count = len(self.scale)
+        if self.hypothesis is not None:
+            labels = odds.argmax(axis=1)
+            if not self.scale.ordered:
+                return [Answer(0, label=label) for label in labels.tolist()]
+            shares = np.exp(odds - np.logaddexp.reduce(odds, axis=1, keepdims=True))
+            scores = (shares * np.linspace(-1, 1, count)).sum(axis=1)
+        else:
+            scores = np.tanh((odds[:, 1] - odds[:, 0]) / _SCORE_UNIT)
+            labels = np.floor(count * (scores + 1) / 2).clip(0, count - 1).astype(int)
+            if count == 3:
+                labels = np.where(odds.max(axis=1) < _NEUTRAL_BELOW, 1, 2 * odds.argmax(axis=1))
+        sides, landing = collapse(self.scale)
+        polarities = [POLARITY_WORDS.index(sides.labels[side]) - 1 for side in landing.tolist()]
+        return [
+            Answer(polarities[label], round(score, 4), label=label)
+            for label, score in zip(labels.tolist(), scores.tolist(), strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class ThreeWay:
+    """Stored models depend on every detail of this."""
+
+    source: ModelSource
+
+    def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
         def shares(step: list[Question]) -> Floats:
-            pairs = [pair for question in step for pair in premises_and_hypotheses(question)]
-            premises, hypotheses = zip(*pairs, strict=True)
-            found = classifier.probabilities(premises, hypotheses, advance)
-            entailed = found[:, entailment].reshape(len(step), len(POLARITY_WORDS))
+            entailed = _ask_pytorch(self.source, list(map(_three_statements, step)), advance)
             entailed /= entailed.sum(axis=1, keepdims=True)
             return entailed
 
-        return answer_by_length(questions, shares, _POSITIONS, advance)
+        return classifier.answer_by_length(questions, shares, np.array([-1.0, 0, 1]), advance)
 
-    def _entailment_column(self, labels: Sequence[str]) -> int:
-        for column, label in enumerate(labels):
-            if label.lower().startswith("entail"):
-                return column
+    def count_cut(self, inputs: Texts) -> int:
+        return classifier.count_cut(inputs)
+
+
+def _three_statements(question: Question) -> tuple[str, ...]:
+    premise, about = entailment.premise_and_subject(question)
+    return premise, *(f"The sentiment {about} is {word}." for word in POLARITY_WORDS)
+
+
+def _ask_pytorch(source: ModelSource, rows: list[tuple[str, ...]], advance: Advance) -> Floats:
+    """For each premise, the probability that it entails each of the hypotheses after it."""
+    _require_pytorch(source)
+    model = classifier.load_classifier(source)
+    column = entailment.entailment_column(model.labels, source)
+    pairs = [(premise, one) for premise, *hypotheses in rows for one in hypotheses]
+    premises, hypotheses = zip(*pairs, strict=True)
+    return model.probabilities(premises, hypotheses, advance)[:, column].reshape(len(rows), -1)
+
+
+def _require_pytorch(source: ModelSource) -> None:
+    if missing := classifier.missing_extra():
         raise InvalidInput(
-            f"The model {self.model} has no label `entailment`, only {', '.join(labels)}. "
-            "Choose an NLI model as `model`.",
-            field="model",
+            f"zero_shot needs PyTorch to run {source.public_name} in this way. {missing}",
+            code="system_unavailable",
+            field="systems",
         )
 
 
-def premises_and_hypotheses(question: Question) -> list[tuple[str, str]]:
-    """One pair for each polarity. The target is named as the text names it, where it does."""
-    text, mentions = find_mentions(question.text[:CHARACTERS_READ], question.aliases)
-    names = mentions or question.aliases
-    about = f"toward {names[0].removeprefix('@')[:_TARGET_CHARACTERS]}" if names else "of this text"
-    return [(text, f"The sentiment {about} is {word}.") for word in POLARITY_WORDS]
+def _source(options: ZeroShotOptions, context: SystemContext) -> ModelSource:
+    """By default that of `hybrid`, so that the two share their work."""
+    entries = context.settings.zero_shot_models
+    allowed = [
+        ModelSource(x, _SETTING) for x in entries or (catalogue.BASE_DEBERTA, *_PYTORCH_MODELS)
+    ]
+    if entries is None:
+        shared = catalogue.entailment_source(context.settings, context.language)
+        allowed.insert(0 if options.recipe == "default" else len(allowed), shared)
+    return catalogue.choose_model(options.model, allowed, context.language, _SETTING)
 
 
-def _build(options: HubOptions, context: SystemContext) -> ZeroShot:
-    allowed = context.settings.zero_shot_models
-    return ZeroShot(choose_model(options.model, allowed, context.language, _SETTING))
+def _build(options: ZeroShotOptions, context: SystemContext) -> PretrainedSystem:
+    source = _source(options, context)
+    if options.recipe == "three_way" or source.name in _PYTORCH_MODELS:
+        _require_pytorch(source)
+    if options.recipe == "default":
+        default = None if context.scale.ordered else _UNORDERED_HYPOTHESIS
+        return ZeroShot(source, context.scale, options.hypothesis or default, context.vectors)
+    if options.hypothesis or not context.scale.ordered:
+        raise InvalidInput(
+            "The recipe three_way asks about negative, neutral and positive only.",
+            "Leave out the option $recipe.",
+            code="recipe_unsuitable",
+            field="recipe",
+        )
+    return ThreeWay(source)
+
+
+def _method(options: ZeroShotOptions, context: SystemContext) -> str:
+    system = _build(options, context)
+    if not isinstance(system, ZeroShot):
+        asked = "The sentiment toward TARGET is negative, neutral or positive."
+        rule = "The likeliest of the three was taken."
+    else:
+        asked = '", "'.join(entailment.statements(Question("", ("TARGET",)), system.templates)[1:])
+        rule = "The likeliest was taken."
+        if system.hypothesis is None and len(context.scale) == 3:
+            rule = "The likelier was taken, or neutral where neither had a probability of .27."
+        elif system.hypothesis is None:
+            rule = (
+                f"The difference d between their log-odds gave the score tanh(d/{_SCORE_UNIT:g}), "
+                "whose range was cut into an equal band for each label."
+            )
+    return (
+        f'{_source(options, context).citation} was asked whether each text entails "{asked}" '
+        f'Without a target, "toward TARGET" was "of this text". {rule}'
+    )
 
 
 ZERO_SHOT = Definition(
     name="zero_shot",
     kind="pretrained",
-    description="A Hugging Face entailment model asked about the target, run on this machine and "
-    "fetched on first use.",
-    options=HubOptions,
+    title="zero-shot",
+    description="An entailment model asked about the target, run on this machine and fetched on "
+    "first use.",
+    summary="A language model that is asked about each text. Needs no labels.",
+    options=ZeroShotOptions,
     build=_build,
-    model=lambda options, context: public_name(_build(options, context).model),
-    unavailable_reason=lacks_extra,
+    model=lambda options, context: _source(options, context).public_name,
+    method=_method,
+    download_bytes=lambda options, context: fetching.download_bytes(
+        _source(options, context), fetching.SAFETENSORS
+    ),
+    fetch=lambda options, context, progress: fetching.model_folder(
+        _source(options, context), fetching.SAFETENSORS, progress
+    ),
+    seconds_per_1000_words=1.4,
 )

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sentikappa.core.arrays import Floats, Labels, Rows
 from sentikappa.core.corpus import Texts
@@ -43,7 +45,12 @@ class NgramCounts:
         return self.fit_beside(np.empty((len(rows), 0)), rows, labels, label_count, STRENGTH)[0]
 
     def fit_beside(
-        self, features: Floats, rows: Rows, labels: Labels, label_count: int, strength: float
+        self,
+        features: NDArray[np.floating[Any]],
+        rows: Rows,
+        labels: Labels,
+        label_count: int,
+        strength: float,
     ) -> tuple["LinearFit", Floats]:
         """Fit together with further features of the rows, and give their weights too."""
         blocks, unweighted = self.ngrams.blocks, np.empty((0, 0))
@@ -53,8 +60,13 @@ class NgramCounts:
             for block, idf in zip(blocks, idfs, strict=True)
         ]
 
+        # With few rows and many features, their Gram matrix is the smaller thing to multiply by.
+        factors = (
+            [features @ features.T] if len(rows) < features.shape[1] else [features, features.T]
+        )
+
         def times_gram(vector: Floats) -> Floats:
-            total: Floats = vector @ features @ features.T
+            total: Floats = reduce(np.matmul, factors, vector.astype(features.dtype)).astype(float)
             for one in grams:
                 gram.add_product(one, vector, total)
             return total
@@ -63,7 +75,8 @@ class NgramCounts:
         seen = np.unique(labels)
         dual[seen], intercepts[seen] = fit_logistic(times_gram, labels, strength, self.balanced)
         weights = [gram.term_weights(*part, dual) for part in zip(grams, blocks, idfs, strict=True)]
-        return LinearFit(self.ngrams, idfs, weights, intercepts), dual @ features
+        feature_weights = (dual.astype(features.dtype) @ features).astype(float)
+        return LinearFit(self.ngrams, idfs, weights, intercepts), feature_weights
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,17 +1,12 @@
-"""`transformer` and `zero_shot`, against the library's own pipelines on tiny models."""
+"""`transformer`, and `zero_shot` on PyTorch, against the library's own pipelines on tiny models."""
 
 import json
-import os
-import subprocess
-import sys
 
 import pytest
 
-from sentikappa.core.corpus import Question
-from sentikappa.errors import InvalidInput
-from sentikappa.systems.language_models.fetching import choose_model
+from sentikappa.core.corpus import Texts
+from sentikappa.errors import InvalidInput, UpstreamFailure
 from sentikappa.systems.language_models.transformer import label_positions
-from sentikappa.systems.language_models.zero_shot import premises_and_hypotheses
 from tests.support.systems import ask, build
 from tests.support.tiny_models import WINDOW, needs_transformers, tiny_model
 
@@ -58,24 +53,20 @@ def test_only_the_operators_models_load(name, tmp_path):
     with pytest.raises(InvalidInput, match=f"SENTIKAPPA_{name.upper()}_MODELS"):
         build(name, model=str(tmp_path))
     listed = {f"SENTIKAPPA_{name.upper()}_MODELS": "one/first, two/second@v2"}
-    assert build(name, listed).model == "one/first"
-    assert build(name, listed, model="two/second").model == "two/second@v2"
+    assert build(name, listed).source.entry == "one/first"
+    assert build(name, listed, model="two/second").source.entry == "two/second@v2"
 
 
 def test_the_default_model_reads_the_language():
     allowed = ["distilbert/distilbert-base-uncased-finetuned-sst-2-english", "/models/mine"]
-    assert [choose_model(None, allowed, language, "") for language in ("en", "es")] == allowed
-    with pytest.raises(InvalidInput, match="language `ja`"):
+    listed = {"SENTIKAPPA_TRANSFORMER_MODELS": ",".join(allowed)}
+    assert [build("transformer", listed, language=x).source.entry for x in ("en", "es")] == allowed
+    with pytest.raises(InvalidInput, match="language 'ja'"):
         build("transformer", language="ja")
 
 
-def test_the_hypothesis_names_the_target_as_the_text_does():
-    def last(text, *aliases):
-        return premises_and_hypotheses(Question(text, aliases))[-1]
-
-    assert last("hi @ACME", "co", "@acme") == ("hi ACME", "The sentiment toward ACME is positive.")
-    assert last("hi", "@acme") == ("hi", "The sentiment toward acme is positive.")
-    assert last("hi") == ("hi", "The sentiment of this text is positive.")
+def test_it_counts_the_texts_that_it_cuts():
+    assert build("transformer").count_cut(Texts(["a" * 10_000, "a" * 10_001])) == 1
 
 
 @needs_transformers
@@ -92,18 +83,29 @@ class TestWithModels:
             assert answer.score == pytest.approx(expected, abs=1e-4)
         assert len({answer.score for answer in answers}) == len(TEXTS)
 
-    def test_zero_shot_agrees_with_the_librarys_pipeline(self, tmp_path):
+    def test_three_way_agrees_with_the_librarys_pipeline(self, tmp_path):
         from transformers import pipeline
 
         folder = tiny_model(tmp_path, ["not_entailment", "entailment"])
         oracle = pipeline("zero-shot-classification", str(folder))
+        system = on(folder, "zero_shot", recipe="three_way")
         template = "The sentiment toward acme is {}."
-        for text, answer in zip(TEXTS, ask(on(folder, "zero_shot"), TEXTS, "acme"), strict=True):
+        for text, answer in zip(TEXTS, ask(system, TEXTS, "acme"), strict=True):
             found = oracle(text, list(SIDES), hypothesis_template=template, multi_label=True)
             share = dict(zip(found["labels"], found["scores"], strict=True))
             expected = (share["positive"] - share["negative"]) / sum(share.values())
             assert answer.score == pytest.approx(expected, abs=1e-4)
             assert answer.polarity == SIDES[found["labels"][0]]
+
+    def test_zero_shot_runs_a_model_that_is_no_deberta(self, tmp_path):
+        from transformers import pipeline
+
+        folder = tiny_model(tmp_path, ["not_entailment", "entailment"])
+        oracle, words = pipeline("zero-shot-classification", str(folder)), list(SIDES)
+        system = on(folder, "zero_shot", hypothesis="this text is {label}")
+        for text, answer in zip(TEXTS, ask(system, TEXTS), strict=True):
+            found = oracle(text, words, hypothesis_template="this text is {}", multi_label=True)
+            assert words[answer.label] == found["labels"][0]
 
     def test_a_long_text_is_the_mean_of_its_windows(self, tmp_path):
         parts = ["good " * (WINDOW - 2), "bad " * (WINDOW - 2), "fine " * 10]
@@ -117,7 +119,7 @@ class TestWithModels:
         assert marked == spaced
 
     def test_zero_shot_refuses_another_kind_of_model(self, tmp_path):
-        with pytest.raises(InvalidInput, match="no label `entailment`"):
+        with pytest.raises(InvalidInput, match="no label 'entailment'"):
             ask(on(tiny_model(tmp_path, list(SIDES)), "zero_shot"), TEXTS)
 
     def test_a_model_without_a_head_is_refused(self, tmp_path):
@@ -132,7 +134,7 @@ class TestWithModels:
     def test_pickled_weights_are_refused(self, tmp_path):
         tiny_model(tmp_path, list(SIDES))
         (tmp_path / "model.safetensors").rename(tmp_path / "pytorch_model.bin")
-        with pytest.raises(InvalidInput, match="no safetensors"):
+        with pytest.raises(UpstreamFailure, match=r"no \*.safetensors"):
             ask(on(tmp_path), TEXTS)
 
     def test_a_models_own_code_never_runs(self, tmp_path):
@@ -144,14 +146,3 @@ class TestWithModels:
         with pytest.raises(InvalidInput, match="code of its own"):
             ask(on(tmp_path), TEXTS)
         assert not (tmp_path / "ran").exists()
-
-    def test_a_failed_fetch_names_the_setting(self, tmp_path):
-        # The hub's client reads its environment on import, so this needs a process of its own.
-        code = "from app.systems.hub_models import model_folder; model_folder('a/b', 'THE_SETTING')"
-        offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
-        run = subprocess.run(
-            [sys.executable, "-c", code], env=offline, capture_output=True, text=True
-        )
-        last_line = run.stderr.splitlines()[-1]
-        assert "UpstreamFailure: The model a/b" in last_line
-        assert "local folder in THE_SETTING" in last_line

@@ -1,0 +1,93 @@
+"""Sentence embeddings from an ONNX model."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+
+import numpy as np
+
+from sentikappa.core.corpus import Question, Texts
+from sentikappa.core.systems import Advance, VectorCache
+from sentikappa.systems.language_models.catalogue import ModelSource
+from sentikappa.systems.language_models.encoding import Vectors, cached_vectors, readable
+from sentikappa.systems.language_models.fetching import (
+    ModelFiles,
+    fingerprint,
+    model_folder,
+    reading_model,
+)
+from sentikappa.systems.language_models.onnx_session import open_session
+
+FILES = ModelFiles(("onnx/model.onnx", "tokenizer.json"))
+_TOKENS_READ = 256
+_CHARACTERS_READ = 20 * _TOKENS_READ
+_TOKENS_A_BATCH = 512
+
+
+class SentenceEncoder:
+    """Gives a text the mean of its tokens' vectors, at unit length. Ignores the target."""
+
+    def __init__(self, source: ModelSource) -> None:
+        from tokenizers import Tokenizer
+
+        folder = model_folder(source, FILES)
+        model, tokenizer = (folder / name for name in FILES.needed)
+        with reading_model(source):
+            self._session = open_session(model)
+            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+            self._tokenizer.no_padding()
+            self._tokenizer.enable_truncation(_TOKENS_READ)
+            self._width = self._run([self._tokenizer.encode("a").ids]).shape[1]
+        self.fingerprint = fingerprint(model, tokenizer)
+
+    def features(
+        self, questions: Sequence[Question], cache: VectorCache | None, advance: Advance
+    ) -> Vectors:
+        return cached_vectors(
+            questions,
+            lambda question: readable(question.text[:_CHARACTERS_READ]),
+            self._encode,
+            width=self._width,
+            namespace=self.fingerprint,
+            cache=cache,
+            advance=advance,
+        )
+
+    def count_cut(self, inputs: Texts) -> int:
+        return sum(
+            len(text) > _CHARACTERS_READ or bool(self._tokenizer.encode(readable(text)).overflowing)
+            for text in inputs.texts
+        )
+
+    def _encode(self, texts: list[str], pool: ThreadPoolExecutor) -> Vectors:
+        """Only texts of one length share a batch. Without padding, no text affects another."""
+        tokens = [self._tokenizer.encode(text).ids for text in texts]
+        by_length = defaultdict(list)
+        for row, numbers in enumerate(tokens):
+            by_length[len(numbers)].append(row)
+        batches = [
+            rows[start : start + _TOKENS_A_BATCH // length]
+            for length, rows in by_length.items()
+            for start in range(0, len(rows), _TOKENS_A_BATCH // length)
+        ]
+        vectors = np.empty((len(texts), self._width), np.float16)
+        results = pool.map(self._run, ([tokens[row] for row in rows] for rows in batches))
+        for rows, result in zip(batches, results, strict=True):
+            vectors[rows] = result
+        return vectors
+
+    def _run(self, batch: list[list[int]]) -> Vectors:
+        tokens = np.array(batch, np.int64)
+        offered = {
+            "input_ids": tokens,
+            "attention_mask": np.ones_like(tokens),
+            "token_type_ids": np.zeros_like(tokens),
+        }
+        wanted = {port.name: offered[port.name] for port in self._session.get_inputs()}
+        means = self._session.run(None, wanted)[0].mean(axis=1)
+        vectors: Vectors = (means / np.linalg.norm(means, axis=1, keepdims=True)).astype(np.float16)
+        return vectors
+
+
+open_sentence_encoder = lru_cache(maxsize=2)(SentenceEncoder)
