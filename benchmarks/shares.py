@@ -7,7 +7,6 @@ them all. A corpus's features are prepared once. The hard cases run `linear` on 
 import argparse
 import csv
 import json
-import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache
@@ -96,7 +95,9 @@ def shuffled(corpus, column=None):
     random = np.random.default_rng(1)
     if column is None:
         return replace(corpus, texts=random.permutation(corpus.texts))
-    return replace(corpus, fields=corpus.fields | {column: random.permutation(corpus.fields[column])})
+    return replace(
+        corpus, fields=corpus.fields | {column: random.permutation(corpus.fields[column])}
+    )
 
 
 class Labeller:
@@ -122,7 +123,9 @@ class Labeller:
 
     def pick(self, count, in_file):
         """Labels negative texts alone, before the import or after it."""
-        self.labelled[self.random.permutation(np.flatnonzero(self.corpus.labels == 0))[:count]] = True
+        self.labelled[self.random.permutation(np.flatnonzero(self.corpus.labels == 0))[:count]] = (
+            True
+        )
         if in_file:
             self.sample = Sample(self.sample.numbers, self.labelled.astype(float))
         return self

@@ -82,7 +82,9 @@ class GroupShares:
         plain = _wilson(self.values, _ratio(sampled, 1 - sampled / rows, np.inf))
         if population == "wider":
             plain = _widened(Interval(self.values, self.values), plain, rows)
-        widths = [np.mean(x.high - x.low, 1, keepdims=True) for x in (plain, self.interval(population))]
+        widths = [
+            np.mean(x.high - x.low, 1, keepdims=True) for x in (plain, self.interval(population))
+        ]
         return np.minimum(sampled * _ratio(widths[0], widths[1], 1) ** 2, rows)
 
 
@@ -141,7 +143,7 @@ def estimate_shares(evidence: Evidence, grouping: Grouping) -> GroupShares:
 
 
 def compare_shares(shares: GroupShares, first: Rows, second: Rows) -> ShareDifferences:
-    """The first groups' shares minus the second's, with Newcombe's (1998) interval.
+    """The first groups' shares minus the second's, with Newcombe's score interval.
 
     The rows always count as a sample here, or every wobble of a fully labelled file would be real.
     """
@@ -167,7 +169,11 @@ def compare_shares(shares: GroupShares, first: Rows, second: Rows) -> ShareDiffe
 
 
 def labels_needed(
-    shares: GroupShares, inclusion: Floats, grouping: Grouping, margin: float, population: Population
+    shares: GroupShares,
+    inclusion: Floats,
+    grouping: Grouping,
+    margin: float,
+    population: Population,
 ) -> Floats:
     """For each group, how many more random labels would bring every label's interval to ±`margin`.
 
@@ -214,7 +220,9 @@ def _estimate_part(evidence: Evidence, truths: Mask, rows: Mask, grouping: Group
     def estimate(if_skipped: Floats | int) -> tuple[Floats, Floats, Floats]:
         errors = np.where(skipped, if_skipped, truths[drawn]) - probabilities[drawn]
         mean_errors = sample.sums(every, weights * errors)
-        squares = (errors - mean_errors[sample.groups]) ** 2 * (counts / (counts - 1))[sample.groups]
+        squares = (errors - mean_errors[sample.groups]) ** 2 * (counts / (counts - 1))[
+            sample.groups
+        ]
         shares = (means + mean_errors).clip(0, 1)
         # A few labels can all agree with the model by luck. So the variance is at least what the
         # model expects, up to that of the labels alone, and allows for one surprise.

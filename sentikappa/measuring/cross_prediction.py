@@ -73,7 +73,9 @@ def cross_predict(
     return probabilities
 
 
-def _follow_groups(probabilities: Floats, labels: Labels, train: Mask, grouping: Grouping) -> Floats:
+def _follow_groups(
+    probabilities: Floats, labels: Labels, train: Mask, grouping: Grouping
+) -> Floats:
     """Scales each group's probabilities by how often a label was seen, over how often expected.
 
     The factors shrink toward 1 by empirical Bayes, so groups that differ only by chance add little
@@ -86,5 +88,7 @@ def _follow_groups(probabilities: Floats, labels: Labels, train: Mask, grouping:
     # How much the true factors vary, by the method of moments. Rare labels get no extra say.
     spread = ((surplus**2 - noise).sum(0) / (expected**2).sum(0)).clip(0)
     factors = 1 + spread * expected * surplus / (spread * expected**2 + noise)
-    scaled: Floats = probabilities * np.where(grouping.groups[:, None] < 0, 1, factors[grouping.groups])
+    scaled: Floats = probabilities * np.where(
+        grouping.groups[:, None] < 0, 1, factors[grouping.groups]
+    )
     return scaled / scaled.sum(1, keepdims=True)

@@ -6,6 +6,7 @@ from sentikappa.core.dates import Unit
 from sentikappa.core.intervals import SIGNIFICANCE
 from sentikappa.core.results import Document, Estimate, Provenance
 from sentikappa.core.shares import Population
+from sentikappa.reading.description import Reviewed
 from sentikappa.systems.choosing import ChosenSystem
 
 
@@ -59,6 +60,7 @@ class Labelling(Document):
     skipped_count: int = Field(description="Sampled, but left without a label.")
     unreached_count: int = Field(description="Unlabelled rows that no sample speaks for.")
     equal_chances: bool = Field(description="Whether all rows left to chance had the same one.")
+    reviewed: Reviewed | None
 
 
 class ShareEstimates(Document):

@@ -47,7 +47,9 @@ class Measured:
         found, worth = self.found, self.found.worth(self.population)
         numbers = np.dstack([found.values, *found.interval(self.population)]).tolist()
         for place, by_label in enumerate(numbers):
-            reason = _reason(int(found.unreached_counts[place, 0]), int(found.skipped_counts[place, 0]))
+            reason = _reason(
+                int(found.unreached_counts[place, 0]), int(found.skipped_counts[place, 0])
+            )
             yield GroupedShares(
                 group=self._group(place),
                 row_count=found.row_counts[place, 0],

@@ -95,7 +95,9 @@ def _by_period(cells: Sequence[str], period: Period, order: DateOrder | None) ->
             field="period",
         )
     places = np.full(len(cells), -1, np.intp)
-    starts, places[dated] = np.unique(period_starts(moments[dated], period.unit), return_inverse=True)
+    starts, places[dated] = np.unique(
+        period_starts(moments[dated], period.unit), return_inverse=True
+    )
     return _Column(period.column, [period_name(x, period.unit) for x in starts.tolist()], places)
 
 

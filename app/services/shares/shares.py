@@ -1,0 +1,119 @@
+"""Starting a measurement of shares, carrying it out, and reading its estimates."""
+
+from pydantic import Field
+
+from app.services.context import AppContext
+from app.services.datasets import datasets
+from app.services.experiments.experiments import NO_CAP, Fingerprint, agreement_to, as_agreed
+from app.services.experiments.sources import StoredDataset
+from app.services.jobs import jobs
+from app.services.labels import batches
+from app.store.tables import Job
+from sentikappa.core.metering import Charge
+from sentikappa.core.progress import Progress
+from sentikappa.experiments import quotes
+from sentikappa.measuring.document import ShareEstimates
+from sentikappa.measuring.pipeline import PreparedShares, measure
+from sentikappa.measuring.plans import ShareOptions, SharesPlan, make_plan
+from sentikappa.schemas import Id
+
+KIND = "measurement"
+
+_ROWS_A_SECOND = 5_000
+"""What counting n-grams and predicting take, roughly."""
+
+
+class SharesRequest(ShareOptions):
+    dataset_id: Id = Field(description="The `id` that POST /datasets gave.")
+    fingerprint: Fingerprint = None
+
+
+class SharesJob(SharesPlan, jobs.JobState):
+    pass
+
+
+class SharesQuote(SharesPlan):
+    calls: list[quotes.Calls] = Field(description="Of the paid systems in `informed_by`.")
+    download_bytes: int = Field(description="Of language models that are not on this machine yet.")
+    seconds: float = Field(description="Roughly, without downloads, calls or cached features.")
+    fingerprint: str = Field(description="Send it with the request, to agree to just this.")
+
+
+def view(job: Job) -> SharesJob:
+    return SharesJob(**jobs.state(job), **job.plan)
+
+
+def request_again(job: SharesJob) -> SharesRequest:
+    """What would measure the same again, on the dataset's newest version."""
+    fields = job.model_dump(include=set(SharesRequest.model_fields) - {"system"})
+    if job.system and not job.default_system:
+        fields["system"] = {**job.system.options, "name": job.system.system}
+    return SharesRequest(**fields)
+
+
+def quote(context: AppContext, request: SharesRequest, *, uncapped: bool = False) -> SharesQuote:
+    """What it would run and cost. Refuses whatever `start` would, or with `uncapped` all but the
+    number of calls."""
+    return _quote(context, request, uncapped)[0]
+
+
+def start(context: AppContext, request: SharesRequest, key: str | None = None) -> SharesJob:
+    quoted, charges = _quote(context, request, uncapped=False)
+    job = jobs.submit(
+        context,
+        KIND,
+        request.dataset_id,
+        SharesPlan.model_validate(quoted.model_dump()),
+        key,
+        inputs=agreement_to(charges),
+        charges=charges.values(),
+        seconds=None if quoted.download_bytes else quoted.seconds,
+    )
+    return view(job)
+
+
+def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, bytes]:
+    plan = SharesPlan(**job.plan)
+    dataset = datasets.audited(context, job.dataset_id, plan.dataset_version)
+    sample = batches.sample(context, dataset.id, dataset.version)
+    found = measure(_prepare(context, dataset, plan), sample, progress, as_agreed(context, job))
+    found.shares_id, found.dataset_id = job.id, dataset.id
+    return {"estimates": found.model_dump_json().encode()}
+
+
+def estimates(context: AppContext, id: str) -> ShareEstimates:
+    job = jobs.succeeded(context, KIND, id)
+    found = ShareEstimates.model_validate_json(jobs.artifact(context, id, "estimates"))
+    found.dataset_name = datasets.get(context, job.dataset_id).name  # It may have been renamed.
+    return found
+
+
+def _prepare(context: AppContext, dataset: datasets.Dataset, plan: SharesPlan) -> PreparedShares:
+    system_context = context.for_systems(dataset.language, dataset.id)
+    return PreparedShares(plan, StoredDataset(context, dataset), system_context)
+
+
+def _quote(
+    context: AppContext, request: SharesRequest, uncapped: bool
+) -> tuple[SharesQuote, dict[str, Charge]]:
+    dataset = datasets.get(context, request.dataset_id)
+    plan = make_plan(request, StoredDataset(context, dataset))
+    checked = plan.with_cap(NO_CAP) if uncapped or request.fingerprint else plan
+    prepared = _prepare(context, dataset, checked)
+    charges = prepared.check()
+    if request.fingerprint:
+        quotes.hold_to(request.fingerprint, charges)
+        plan = plan.with_cap(quotes.agreed_calls(request.fingerprint), at_least=True)
+    downloads, pace = dict[str, int](), 0.0
+    for definition, options in prepared.involved:
+        downloads |= definition.download_bytes(options, prepared.context)
+        pace = max(pace, definition.seconds_per_1000_words)
+    words = sum(text.count(" ") + 1 for text in prepared.rows.inputs.texts)
+    quoted = SharesQuote(
+        **dict(plan),
+        calls=[quotes.Calls(system=name, **charge._asdict()) for name, charge in charges.items()],
+        download_bytes=sum(downloads.values()),
+        seconds=round(1 + pace * words / 1_000 + dataset.total_count / _ROWS_A_SECOND),
+        fingerprint=quotes.fingerprint(charges),
+    )
+    return quoted, charges

@@ -1,0 +1,1 @@
+"""Shares for people: sentences, charts and tables, as one HTML file or as part of a page."""

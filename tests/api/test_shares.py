@@ -1,0 +1,83 @@
+import csv
+import io
+
+import pytest
+
+from app.examples import SHARES_EXAMPLE
+from sentikappa.interface.shares import shares
+
+ASKED = {"by": ["depot"], "period": {"column": "date", "unit": "month"}, "system": "linear"}
+
+
+def upload(client, content=None, **fields):
+    files = {"file": (SHARES_EXAMPLE.name, content or SHARES_EXAMPLE.read_bytes())}
+    return client.post("/datasets", files=files, data=fields).raise_for_status().json()["id"]
+
+
+def measure(client, dataset_id, **asked):
+    started = client.post("/shares", json={"dataset_id": dataset_id, **ASKED, **asked})
+    assert started.status_code == 202, started.text
+    return client.get(f"{started.headers['Location']}/estimates?wait=200").raise_for_status().json()
+
+
+def label_a_batch(client, dataset_id, answered=None, **batch):
+    drawn = client.post(f"/datasets/{dataset_id}/batches", json=batch).raise_for_status().json()
+    rows = client.get(f"/batches/{drawn['id']}/rows?limit=1000").json()["items"][:answered]
+    labels = [
+        {"index": row["index"], "label": "neutral" if "?" in row["text"] else "positive"}
+        for row in rows
+    ]
+    body = {"labeller": "tester", "labels": labels}
+    client.post(f"/datasets/{dataset_id}/labels", json=body).raise_for_status()
+
+
+@pytest.fixture(scope="module")
+def measured(client):
+    return measure(client, upload(client, labelled_at_random="true"))
+
+
+def test_the_service_and_python_give_the_same_numbers(measured):
+    local = shares(SHARES_EXAMPLE, labelled_at_random=True, **ASKED).model_dump(mode="json")
+    assert measured == local | {name: measured[name] for name in ("shares_id", "dataset_id")}
+
+
+def test_the_shares_come_as_a_spreadsheet_and_a_report(client, measured):
+    path = f"/shares/{measured['shares_id']}"
+    answer = client.get(f"{path}/estimates?format=csv")
+    rows = list(csv.DictReader(io.StringIO(answer.text)))
+    assert "grocery-feedback-shares.csv" in answer.headers["Content-Disposition"]
+    assert len(rows) == 3 * (1 + len(measured["groups"]))
+    assert float(rows[0]["low"]) == measured["overall"]["shares"]["negative"]["low"]
+    assert (rows[-1]["grouping"], rows[-1]["depot"]) == ("depot and month", "Riverside")
+    assert "negative rose" in client.get(f"{path}/report").text
+    listed = client.get("/shares", params={"dataset_id": measured["dataset_id"]}).json()
+    assert [x["id"] for x in listed["items"]] == [measured["shares_id"]]
+
+
+def test_batches_settle_the_shares_and_old_results_keep_their_version(client):
+    dataset_id = upload(client)
+    before = measure(client, dataset_id)
+    assert before["labelling"]["unreached_count"] == 391
+    label_a_batch(client, dataset_id, answered=60, size=90, by="depot")
+    after = measure(client, dataset_id, margin=0.025)
+    assert (after["labelling"]["random_count"], after["labelling"]["unreached_count"]) == (60, 0)
+    assert after["dataset_version"] > before["dataset_version"] == 1
+    assert client.get(f"/shares/{before['shares_id']}/estimates").json() == before
+
+    [needed] = [x for x in after["labels_needed"] if (x["margin"], x["by"]) == (0.025, None)]
+    label_a_batch(client, dataset_id, size=needed["size"])
+    widest = max(
+        x["high"] - x["low"] for x in measure(client, dataset_id)["overall"]["shares"].values()
+    )
+    assert 0.025 < widest <= 0.055
+    assert client.delete(f"/shares/{before['shares_id']}").status_code == 204
+    assert client.get(f"/shares/{before['shares_id']}/report").status_code == 404
+
+
+def test_unclear_dates_are_refused_before_any_work(client):
+    content = "text,label,date\nGood,positive,01/02/2025\nBad,negative,02/03/2025\n"
+    asked = {"dataset_id": upload(client, content.encode()), "period": "month"}
+    refused = client.post("/shares", json=asked)
+    assert (refused.status_code, refused.json()["field"]) == (422, "date_order")
+    assert "1 February 2025 or 2 January 2025" in refused.json()["detail"]
+    assert client.get("/shares", params={"dataset_id": asked["dataset_id"]}).json()["total"] == 0
