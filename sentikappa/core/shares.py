@@ -248,7 +248,7 @@ def _estimate_part(evidence: Evidence, truths: Mask, rows: Mask, grouping: Group
 def _row_variance(shares: Floats | int, counts: Floats) -> Floats:
     """q(1 − q), with q kept as far from 0 and 1 as so few rows leave open."""
     kept = np.clip(shares, 1 / (counts + 2), 1 - 1 / (counts + 2))
-    return kept * (1 - kept)
+    return np.asarray(kept * (1 - kept))
 
 
 def _wilson(shares: Floats, sizes: Floats) -> Interval:

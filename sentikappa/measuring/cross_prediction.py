@@ -91,4 +91,5 @@ def _follow_groups(
     scaled: Floats = probabilities * np.where(
         grouping.groups[:, None] < 0, 1, factors[grouping.groups]
     )
-    return scaled / scaled.sum(1, keepdims=True)
+    scaled /= scaled.sum(1, keepdims=True)
+    return scaled

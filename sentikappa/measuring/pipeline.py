@@ -68,7 +68,7 @@ class PreparedShares:
 
     @cached_property
     def contender(self) -> Contender | None:
-        return self.plan.system and build(self.plan.system, self.context)
+        return build(self.plan.system, self.context) if self.plan.system else None
 
     @property
     def involved(self) -> list[Configured]:

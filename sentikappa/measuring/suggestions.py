@@ -38,7 +38,7 @@ def suggest(source: DatasetSource) -> Suggestions:
     if dated:
         try:
             moments, precision = read_dates(fields[dated[0]], dated[0])
-            days = np.ptp(moments[~np.isnat(moments)]) / np.timedelta64(1, "D")
+            days = np.ptp(moments[~np.isnat(moments)].astype(np.int64)) / 86_400
             units = list(_LONGEST_SPANS)[[*_LONGEST_SPANS, "year"].index(precision) :]
             unit = next((x for x in units if days <= _LONGEST_SPANS[x]), "year")
         except InvalidInput:

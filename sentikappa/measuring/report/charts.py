@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from sentikappa.core.results import Estimate
 from sentikappa.measuring.document import GroupedShares, ShareEstimates
 from sentikappa.measuring.groupings import MOST_COMPARED
@@ -106,7 +104,7 @@ def line_charts(section: Section, label: str, estimates: ShareEstimates) -> list
 
 def _marked(days: Sequence[int]) -> list[int]:
     """The ends, and the day nearest the middle if its name has room there."""
-    middle = days[np.abs(np.subtract(days, (days[0] + days[-1]) / 2)).argmin()]
+    middle = min(days, key=lambda day: abs(2 * day - days[0] - days[-1]))
     has_room = abs(2 * middle - days[0] - days[-1]) < (days[-1] - days[0]) / 4
     return sorted({days[0], days[-1], *[middle] * has_room})
 
