@@ -6,7 +6,6 @@ from typing import Self
 
 from sentikappa.core.agreement import MetricName
 from sentikappa.core.findings import Effect
-from sentikappa.core.phrasing import figure as figure
 from sentikappa.core.results import Comparison, Decision, Results
 from sentikappa.core.systems import Kind
 

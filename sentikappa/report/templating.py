@@ -32,7 +32,6 @@ def environment(loader: BaseLoader, *, auto_reload: bool) -> Environment:
         counted=counted,
         system_title=title_of,
         data_url=_data_url,
-        without_fields=str,
     )
     return templates
 

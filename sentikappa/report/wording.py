@@ -10,8 +10,7 @@ from sentikappa.core.agreement import SYMBOLS, MetricName
 from sentikappa.core.config import EvaluationConfig, default_config
 from sentikappa.core.elements import ELEMENT_NAMES
 from sentikappa.core.findings import independent_difference
-from sentikappa.core.phrasing import counted as counted
-from sentikappa.core.phrasing import listed, percent, shortened
+from sentikappa.core.phrasing import counted, listed, percent, shortened
 from sentikappa.core.results import Estimate, Results, SystemResult
 from sentikappa.core.verdict import Standings
 from sentikappa.evaluation.titles import title_of
@@ -47,14 +46,6 @@ TWO_SCORES = (
     "system, it is scored on the same test parts as that one. So its score there can differ a "
     "little, and a gap need not equal the difference between the two systems' own scores."
 )
-STUDY_TITLES = {
-    "learning_curve": "How many labels are enough?",
-    "ablation": "Do hashtags, mentions and links matter?",
-    "text_profile": "What are the texts like?",
-    "slices": "On which texts does each side do better?",
-    "robustness": "Does the result survive harder tests?",
-    "context": "Which words mean something else here?",
-}
 
 
 class NamedSystem(Protocol):
@@ -93,7 +84,7 @@ def opening(results: Results) -> str:
     if not results.verdict.best:
         return ""
     if results.label_in_text:
-        return "The scores here are higher than texts without a label in them would get."
+        return "Texts that do not state their label are likely to score lower than these did."
     leader = results.system(results.verdict.best[0])
     title, *level = map(title_of, results.verdict.best)
     if level:

@@ -214,7 +214,7 @@ def show(found: Ablation) -> Iterator[Block]:
 ABLATION = Study(
     name="ablation",
     title="Do hashtags, mentions and links matter?",
-    description="Every system again without hashtags, mentions, links, and all three.",
+    description="Runs every system again without hashtags, mentions, links, and all three.",
     document=Ablation,
     run=study,
     show=show,

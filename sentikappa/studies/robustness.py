@@ -287,8 +287,8 @@ def show(found: Robustness) -> Iterator[Block]:
 ROBUSTNESS = Study(
     name="robustness",
     title="Does the result survive harder tests?",
-    description="The leading systems under harder splits: later rows, unseen targets, and rows "
-    "that share no phrase with training.",
+    description="Tests the two leaders on later rows, on new targets, and on texts that share no "
+    "phrase with those that were trained on.",
     document=Robustness,
     run=study,
     show=show,

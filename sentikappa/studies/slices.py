@@ -252,8 +252,8 @@ def show(found: Slices) -> Iterator[Block]:
 SLICES = Study(
     name="slices",
     title="On which texts does each side do better?",
-    description="The trained − pretrained difference by element, readability, misspelling, length, "
-    "target, and any columns that you name.",
+    description="Compares the two leaders on short and long texts, easy and hard ones, those with "
+    "and without hashtags, by target, and by any columns that you name.",
     document=Slices,
     run=study,
     show=show,
