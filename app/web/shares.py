@@ -1,5 +1,6 @@
 """The pages for shares: a dataset's form, a result, and the list of them all."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from app.services.jobs import jobs
 from app.services.labels import batches
 from app.services.schemas import Window
 from app.services.shares import shares
-from app.services.shares.shares import SharesJob, SharesRequest
+from app.services.shares.shares import SharesJob, SharesQuote, SharesRequest
 from app.web.experiment_form import is_agreed
 from app.web.forms import filled, texts_of, validated
 from app.web.listings import Paged, PageNumber, page_window
@@ -28,7 +29,6 @@ from sentikappa.systems.registry import SYSTEMS
 
 router = APIRouter(prefix="/ui")
 
-_REFUSALS = (InvalidInput, Conflict, QueueFull)
 _FIELD_LABELS = {
     "by": "Compare groups",
     "period": "Over time",
@@ -37,7 +37,6 @@ _FIELD_LABELS = {
     "system": "Model",
     "informed_by": "Also ask",
     "margin": "A margin that you want, in points",
-    "size": "How many texts",
 }
 _ADVICE = {
     "ambiguous_dates": "Choose the $date_order.",
@@ -60,23 +59,7 @@ def show_form(context: Service, request: Request, id: str, page: PageNumber = 1)
 @router.post("/datasets/{id}/shares")
 def start(context: Service, request: Request, id: str, form: Posted) -> Response:
     sent = FormState("shares", form, labels=_FIELD_LABELS, advice=_ADVICE)
-    try:
-        asked = _request(id, form)
-        quote = shares.quote(context, asked, uncapped=True)
-        if is_agreed(quote, form):
-            asked.fingerprint = quote.fingerprint
-            return go_to(request, f"/ui/shares/{shares.start(context, asked).id}")
-    except _REFUSALS as error:
-        sent.refusal, quote = error, None
-    return _form_page(context, request, id, sent, quote=quote)
-
-
-@router.post("/datasets/{id}/shares/sample")
-def draw_first_batch(context: Service, request: Request, id: str, form: Posted) -> Response:
-    try:
-        return _draw(context, request, id, form)
-    except _REFUSALS as error:
-        return _form_page(context, request, id, FormState("batch", form, error, _FIELD_LABELS))
+    return _start(context, request, id, sent, lambda: _request(id, form), _form_page)
 
 
 @router.get("/shares/{id}")
@@ -84,27 +67,32 @@ def show_shares(context: Service, request: Request, id: str) -> Response:
     return _result_page(context, request, id)
 
 
-@router.post("/shares/{id}/batch")
-def draw_batch(context: Service, request: Request, id: str, form: Posted) -> Response:
-    try:
-        return _draw(context, request, _get(context, id).dataset_id, form)
-    except _REFUSALS as error:
-        return _result_page(context, request, id, FormState("batch", form, error, _FIELD_LABELS))
-
-
 @router.post("/shares/{id}/again")
 def start_again(context: Service, request: Request, id: str, form: Posted) -> Response:
     """The same, with the labels of today."""
-    sent = FormState("again", form, labels=_FIELD_LABELS)
+    sent, job = FormState("again", form, labels=_FIELD_LABELS), _get(context, id)
+    return _start(context, request, id, sent, lambda: shares.request_again(job), _result_page)
+
+
+def _start(
+    context: AppContext,
+    request: Request,
+    id: str,
+    sent: FormState,
+    make_request: Callable[[], SharesRequest],
+    page: Callable[[AppContext, Request, str, FormState, SharesQuote | None], Response],
+) -> Response:
+    """Goes to the new job, or shows the `page` again with a refusal or a price to agree to."""
     try:
-        asked = shares.request_again(_get(context, id))
+        asked = make_request()
         quote = shares.quote(context, asked, uncapped=True)
-        if is_agreed(quote, form):
-            asked.fingerprint = quote.fingerprint
-            return go_to(request, f"/ui/shares/{shares.start(context, asked).id}")
-    except _REFUSALS as error:
-        sent.refusal, quote = error, None
-    return _result_page(context, request, id, sent, quote=quote)
+        if not is_agreed(quote, sent.values):
+            return page(context, request, id, sent, quote)
+        asked.fingerprint = quote.fingerprint
+        return go_to(request, f"/ui/shares/{shares.start(context, asked).id}")
+    except (InvalidInput, Conflict, QueueFull) as error:
+        sent.refusal = error
+        return page(context, request, id, sent, None)
 
 
 def _request(dataset_id: str, form: FormData) -> SharesRequest:
@@ -121,11 +109,6 @@ def _request(dataset_id: str, form: FormData) -> SharesRequest:
         if not 0.001 <= fields["margin"] <= 0.5:
             raise InvalidInput("Give a number from 0.1 to 50.", field="margin")
     return validated(SharesRequest, fields | {"dataset_id": dataset_id, "by": texts_of(form, "by")})
-
-
-def _draw(context: AppContext, request: Request, dataset_id: str, form: FormData) -> Response:
-    asked = validated(batches.BatchRequest, filled(form, "size", "by"))
-    return go_to(request, f"/ui/batches/{batches.draw(context, dataset_id, asked).id}")
 
 
 def _get(context: AppContext, id: str) -> SharesJob:
@@ -146,8 +129,8 @@ def _form_page(
     request: Request,
     id: str,
     sent: FormState | None = None,
+    quote: SharesQuote | None = None,
     page: int = 1,
-    quote: shares.SharesQuote | None = None,
 ) -> Response:
     dataset = datasets.get(context, id)
     chances = batches.sample(context, id, dataset.version).probabilities
@@ -173,7 +156,7 @@ def _result_page(
     request: Request,
     id: str,
     sent: FormState | None = None,
-    quote: shares.SharesQuote | None = None,
+    quote: SharesQuote | None = None,
 ) -> Response:
     job = _get(context, id)
     return render(
