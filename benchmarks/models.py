@@ -22,7 +22,7 @@ from tests.support.shared import DATA, THESIS_FILES, read_corpus
 REAL = {
     "Tweets.csv": {"label_column": "airline_sentiment"},
     "twitter-2016train-CE.tsv": {},
-    "Sentences_AllAgree.txt": {},
+    "Sentences_AllAgree.txt": {"delimiter": "@"},
     "sst2-train.tsv": {"limit": 8_000},
 }
 BINS = 10
@@ -43,7 +43,7 @@ def calibration_error(truth, labels, probabilities):
 
 
 def one_draw(corpus, system, label_count, test_count, seed):
-    """Errors of calibration before and after, and of the worst share by counts and probabilities."""
+    """The errors of calibration, and those of the worst label's share."""
     order = np.random.default_rng(seed).permutation(len(corpus))
     known, rest = order[:label_count], order[label_count:]
     new = corpus.take(rest[~np.isin(corpus.groups[rest], corpus.groups[known])][:test_count])
@@ -55,21 +55,22 @@ def one_draw(corpus, system, label_count, test_count, seed):
     labels, raw, _ = predictor.predict(new.inputs.texts, targets)
     truth, labels, raw = (x[labels >= 0] for x in (new.labels, labels, raw))
     calibrated, one_hot = calibration.apply(raw), np.eye(len(corpus.scale))
+    # Labels drawn from the probabilities themselves show the error that chance alone gives.
+    drawn = np.random.default_rng(seed).multinomial(1, calibrated).argmax(1)
     return (
         *(calibration_error(truth, labels, found) for found in (raw, calibrated)),
+        calibration_error(drawn, labels, calibrated),
         *(abs((found - one_hot[truth]).mean(0)).max() for found in (one_hot[labels], calibrated)),
     )
 
 
 def calibrate(named, arguments):
-    heading(
-        "System", "Corpus", "Error before", "After", "Worst draw", "Share by count", "Calibrated"
-    )
+    errors = "Error before", "After", "By chance", "Share by count", "By probability"
+    heading("System", "Corpus", *errors, "After, worst draw")
     for system, (name, corpus) in product(arguments.systems.split(","), named.items()):
         sizes = arguments.labels, arguments.test_rows
         errors = np.array([one_draw(corpus, system, *sizes, x) for x in range(arguments.draws)])
-        before, after, counted, shares = errors.mean(0)
-        figures = before, after, errors[:, 1].max(), counted, shares
+        figures = [*errors.mean(0), errors[:, 1].max()]
         row(system, name, *(f"{figure:.3f}" for figure in figures))
 
 
@@ -100,9 +101,7 @@ def main():
     parser.add_argument("--corpora", default="", help="some of the files' names, with commas")
     parser.add_argument("--labels", type=int, default=600, help="rows to train on")
     parser.add_argument("--test-rows", type=int, default=3_000, help="at most")
-    parser.add_argument(
-        "--draws", type=int, default=3, help="of training rows; 0 skips calibration"
-    )
+    parser.add_argument("--draws", type=int, default=3, help="0 skips calibration")
     parser.add_argument("--trials", type=int, default=100, help="for each cell; 0 skips drift")
     arguments = parser.parse_args()
     named = dict(corpora())

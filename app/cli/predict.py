@@ -46,17 +46,12 @@ def predict(
     from app.cli import terminal
 
     with terminal.command_process():
-        from sentikappa.interface.fit import load
+        from app.cli.service_cache import command_context
+        from sentikappa.interface.fit import open_model
 
         if output:
             terminal.check_writable(output, "output", [model_file, file])
-        cache = None
-        if allow_remote:
-            from app.services.context import AppContext
-            from app.settings import Settings
-
-            cache = AppContext.migrated(Settings.from_environment()).for_systems("en").answers
-        model = load(model_file, allow_remote=allow_remote, cache=cache)
+        model = open_model(model_file, command_context(), allow_remote)
         options = {name: value for name, value in context.params.items() if name not in _OWN}
         summary = model.predict_table(file, output or sys.stdout.buffer, **options)
         for line in _describe(summary):

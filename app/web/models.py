@@ -9,7 +9,7 @@ from app.services.context import AppContext
 from app.services.datasets import datasets
 from app.services.experiments import experiments
 from app.services.jobs import jobs
-from app.services.models import models, scorings, serving
+from app.services.models import checking_batches, models, scorings, serving
 from app.web.listings import Paged, PageNumber, page_window
 from app.web.rendering import FormState, Posted, go_to, render
 from sentikappa.errors import Conflict, InvalidInput, NotFound, QueueFull, UpstreamFailure
@@ -69,6 +69,15 @@ async def start_scoring(context: Service, request: Request, id: str, form: Poste
 @router.get("/scorings/{id}")
 def show_scoring(context: Service, request: Request, id: str) -> Response:
     return _scoring_page(context, request, id)
+
+
+@router.post("/scorings/{id}/batches")
+def check_scoring(context: Service, request: Request, id: str) -> Response:
+    try:
+        batch = checking_batches.draw(context, id, checking_batches.CheckingRequest())
+    except (InvalidInput, Conflict) as error:
+        return _scoring_page(context, request, id, FormState("check", refusal=error))
+    return go_to(request, f"/ui/batches/{batch.id}")
 
 
 def _scoring_page(

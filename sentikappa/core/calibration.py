@@ -3,6 +3,7 @@
 The map is Dirichlet calibration (Kull et al., 2019): a multinomial logistic regression on the log
 probabilities. It is shrunk toward one temperature and a bias for each label, which few rows can
 settle. The biases undo class weights, so the mean probability of a label estimates its share.
+The plain probabilities get one weight too, as a forest's votes bend less than a logarithm.
 """
 
 from typing import NamedTuple
@@ -24,7 +25,7 @@ class Calibration(NamedTuple):
     def apply(self, probabilities: Floats) -> Floats:
         """Calibrated probabilities, with a row for each text and a column for each label."""
         # Unlike a BLAS product, this rounds a row the same way whatever rows are beside it.
-        scores = np.einsum("ij,kj->ik", _centred_logs(probabilities), self.matrix)
+        scores = np.einsum("ij,kj->ik", np.hstack(_features(probabilities)), self.matrix)
         return _softmax(scores + self.biases)
 
 
@@ -44,39 +45,42 @@ def fit_calibration(
 
     size = probabilities.shape[1]
     weights = np.ones(len(labels)) if weights is None else weights
-    total, identity, logs = weights.sum(), np.eye(size), _centred_logs(probabilities)
+    total, identity = weights.sum(), np.eye(size)
     if not total:
-        return Calibration(np.zeros((size, size)), np.zeros(size))
+        return Calibration(np.zeros((size, 2 * size)), np.zeros(size))
     # In units of their spread, so that the penalty means the same for timid and bold models.
-    spread = max(float(np.sqrt(weights @ logs.var(1) / total)), 1e-3)
-    logs /= spread
+    blocks = _features(probabilities)
+    spreads = np.sqrt([max(weights @ x.var(1) / total, 1e-6) for x in blocks]).repeat(size)
+    features = np.hstack(blocks) / spreads
     # Half a row more of each label, or rows that the model never misses would mean certainty.
     targets = (identity[labels] * total + 0.5) / (total + size / 2)
-    penalties = np.repeat([_WEAK_PENALTY, _MATRIX_PENALTY], [1 + size, size**2])
+    penalties = np.repeat([_WEAK_PENALTY, _MATRIX_PENALTY], [2 + size, size**2])
 
     def unpack(parameters: Floats) -> tuple[Floats, Floats]:
-        temperature, biases, extra = np.split(parameters, [1, 1 + size])
-        return temperature * identity + extra.reshape(size, size), biases
+        on_logs, on_plain, biases, extra = np.split(parameters, [1, 2, 2 + size])
+        return np.hstack(
+            [on_logs * identity + extra.reshape(size, size), on_plain * identity]
+        ), biases
 
     def loss_and_gradient(parameters: Floats) -> tuple[float, Floats]:
         matrix, biases = unpack(parameters)
-        found = _softmax(logs @ matrix.T + biases)
+        found = _softmax(features @ matrix.T + biases)
         loss = -weights @ (targets * np.log(found + 1e-300)).sum(1) + penalties @ parameters**2
         errors = (found - targets) * weights[:, None]
-        by_cell = errors.T @ logs
-        gradient = np.concatenate([[by_cell.trace()], errors.sum(0), by_cell.ravel()])
+        by_log, by_plain = np.hsplit(errors.T @ features, 2)
+        gradient = np.hstack([by_log.trace(), by_plain.trace(), errors.sum(0), by_log.ravel()])
         return loss / total, (gradient + 2 * penalties * parameters) / total
 
-    bounds = [(0, None)] + [(None, None)] * (len(penalties) - 1)
+    bounds = [(0, None)] * 2 + [(None, None)] * (len(penalties) - 2)
     best = minimize(loss_and_gradient, np.zeros(len(penalties)), jac=True, bounds=bounds).x
     matrix, biases = unpack(best)
-    return Calibration(matrix / spread, biases)
+    return Calibration(matrix / spreads, biases)
 
 
-def _centred_logs(probabilities: Floats) -> Floats:
-    logs = np.log(probabilities + _FLOOR)
-    centred: Floats = logs - logs.mean(1, keepdims=True)
-    return centred
+def _features(probabilities: Floats) -> list[Floats]:
+    """The logarithms and the probabilities themselves, each centred within its row."""
+    logs, size = np.log(probabilities + _FLOOR), probabilities.shape[1]
+    return [logs - logs.sum(1, keepdims=True) / size, probabilities - 1 / size]
 
 
 def _softmax(scores: Floats) -> Floats:

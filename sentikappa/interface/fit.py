@@ -6,17 +6,21 @@ from pathlib import Path
 from typing import Unpack
 
 from sentikappa.core.config import Element, ScaleChoice
-from sentikappa.errors import InvalidInput, redirecting
+from sentikappa.errors import InvalidInput, in_backticks, redirecting
 from sentikappa.interface.arguments import ReadArguments, System, as_request, refuse_unknown
 from sentikappa.interface.cache import Cache, local_context
+from sentikappa.interface.messages import log_warning, tell_about
 from sentikappa.interface.model import Model
 from sentikappa.interface.progress import progress_bar
+from sentikappa.interface.sources import read_dataset
 from sentikappa.models.files import damaged, read_model
 from sentikappa.models.plans import ModelOptions, check_available, is_remote, plan_from_options
 from sentikappa.models.training import train
-from sentikappa.reading import ReadOptions, Source, read_source
+from sentikappa.reading import Source
+from sentikappa.systems.definition import SystemContext
 
 
+@redirecting("file", to="data")
 @redirecting("systems", to="system")
 def fit(
     data: Source,
@@ -56,20 +60,15 @@ def fit(
     refuse_unknown(reading)
     given = {"system": system, "scale": scale, "strip": strip, "seed": seed}
     options, context = as_request(ModelOptions, given), local_context(cache)
-    corpus = read_source(
-        data,
-        as_request(ReadOptions, reading),
-        context.settings,
-        labels_file=reading.get("labels_file"),
-    ).corpus
+    dataset = read_dataset(data, reading, context.settings)
+    tell_about(dataset.description, log_warning, in_backticks)
+    corpus = dataset.snapshot.corpus
     plan = plan_from_options(options, corpus, context)
     check_available(plan, context)
     with progress_bar(progress) as bar:
         return Model(train(plan, corpus, context, bar), context)
 
 
-@redirecting("systems", to="path")
-@redirecting("system", to="path")
 def load(path: str | PathLike[str], *, allow_remote: bool = False, cache: Cache = None) -> Model:
     """Opens a model that `Model.save` wrote or the service exported. No code in it is run.
 
@@ -86,8 +85,14 @@ def load(path: str | PathLike[str], *, allow_remote: bool = False, cache: Cache 
         InvalidInput: If the file is damaged or too new, or its system cannot run here.
         Conflict: If the settings name another pretrained model than the one that it was made with.
     """
-    path = Path(path).expanduser()
-    saved, context = read_model(path), local_context(cache)
+    return open_model(Path(path).expanduser(), local_context(cache), allow_remote)
+
+
+@redirecting("systems", to="path")
+@redirecting("system", to="path")
+def open_model(path: Path, context: SystemContext, allow_remote: bool) -> Model:
+    """`load`, for a front end with its own cache."""
+    saved = read_model(path)
     try:
         if (remote := is_remote(saved.info, context)) and not allow_remote:
             raise InvalidInput(

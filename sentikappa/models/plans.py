@@ -95,7 +95,7 @@ def plan_from_options(
     _refuse_given_answers(options.system.name)
     given = options.model_dump(include=_FROM_PROTOCOL)
     protocol = default_config(0, sample.scale.ordered).model_copy(update=given)
-    chosen = choose(options.system, sample.inputs.language, "system")
+    chosen = choose(options.system, sample.inputs.language, "system", ordered=sample.scale.ordered)
     scale = prepare_run(sample, protocol, []).corpus.scale
     plan = _plan(chosen, protocol, scale, sample.inputs, dataset_version)
     plan.model = building.build(chosen, system_context(plan, context)).model

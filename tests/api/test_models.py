@@ -3,6 +3,7 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
+from app.examples import EXAMPLE
 from app.services.context import AppContext
 from app.services.models.serving import ModelCache
 from app.store import artifacts
@@ -10,6 +11,7 @@ from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.scale import Scale
 from sentikappa.evaluation.run import prepare_run
+from sentikappa.interface.fit import fit, load
 from tests.support.calls import (
     by_name,
     experiment,
@@ -241,6 +243,15 @@ def test_models_outlive_a_restart_and_paid_ones_keep_their_cap(start_service):
         assert before[0][2]["probabilities"] is None
         assert before[1][2]["reason"] == "the text does not name the target"
         assert watson.calls[-1].body["features"]["sentiment"]["targets"] == ["acme"]
+        seldom = upload(
+            client,
+            rows[:4] + [(f"w{n} {word}", x) for n in range(30) for word, x in moods],
+            target="acme",
+        )
+        picky = experiment(client, seldom, systems=["watson"])
+        assert by_name(picky)["watson"]["kappa"]["value"] == 1
+        named = model(client, experiment_id=picky["experiment_id"], system="watson")["expected"]
+        assert (named["kappa"]["value"], named["coverage"]) == (None, 4 / 64)
         filled = experiment(client, dataset, systems=["watson"], unanswered="neutral")
         neutral = model(client, experiment_id=filled["experiment_id"])
         assert labels_of(predict(client, neutral, ["nobody"])) == ["negative"]
@@ -270,3 +281,43 @@ def test_the_docs_pages_example_works(client, linear):
     route = ok(client.get("/openapi.json"))["paths"]["/models/{id}/predict"]["post"]
     example = route["requestBody"]["content"]["application/json"]["example"]
     assert labels_of(predict(client, linear, **example)) == ["positive", "negative"]
+
+
+def test_python_and_the_exported_file_answer_as_the_service_does(client, linear, tmp_path):
+    response = client.get(f"/models/{linear['id']}/export")
+    assert "bus-comments.sentikappa" in response.headers["content-disposition"]
+    (path := tmp_path / "model").write_bytes(response.content)
+    served = predict(client, linear, [*NEW, ""], min_confidence=0.6)
+    for local in (load(path), fit(EXAMPLE, "linear")):
+        assert [x.model_dump() for x in local.predict([*NEW, ""], min_confidence=0.6)] == served
+        assert local.info.cross_validation.model_dump() == linear["cross_validation"]
+
+
+def test_expected_carries_the_experiments_metric_and_caveats(client, dataset):
+    results = experiment(client, dataset, systems=["linear", "vader"], metric="macro_f1", repeats=3)
+    expected = model(client, experiment_id=results["experiment_id"], system="linear")["expected"]
+    assert (expected["metric"], expected["caveats"]) == ("macro_f1", results["verdict"]["caveats"])
+    assert expected["caveats"]
+    every, *_, surest = expected["by_confidence"]
+    assert (every["coverage"], surest["coverage"] < 1) == (1, True)
+    assert surest["accuracy"]["value"] > every["accuracy"]["value"]
+
+
+def test_a_model_keeps_the_version_that_it_was_evaluated_on(client):
+    stars = upload(client, STARS)
+    id = experiment(client, stars, systems=["linear"], repeats=2)["experiment_id"]
+    withdrawn = {"labeller": "file", "labels": [{"index": n, "label": None} for n in range(10)]}
+    ok(client.post(f"/datasets/{stars['id']}/labels", json=withdrawn))
+    old = model(client, experiment_id=id)
+    new = model(client, dataset_id=stars["id"], system="linear")
+    shown = [(x["dataset_version"], x["row_count"], x["dataset_has_changed"]) for x in (old, new)]
+    assert shown == [(1, 60, True), (2, 50, False)]
+    assert new["expected"] is None
+
+
+@pytest.mark.parametrize("system", ["linear", "vader"])
+def test_a_deleted_model_is_never_served_again(client, dataset, system):
+    served = model(client, dataset_id=dataset["id"], system=system)
+    assert predict(client, served, ["good"]) == predict(client, served, ["good"])
+    client.delete(f"/models/{served['id']}")
+    refused(client.post(f"/models/{served['id']}/predict", json={"texts": ["good"]}), 404)

@@ -1,8 +1,10 @@
 import csv
 import io
+import subprocess
 from collections import Counter
 from uuid import uuid4
 
+import openpyxl
 import pytest
 
 from app.services.context import AppContext
@@ -10,6 +12,7 @@ from app.services.jobs import jobs
 from app.services.models import scorings
 from sentikappa.core.progress import Progress
 from tests.support.calls import finish, model, ok, predict, refused, upload
+from tests.support.service import COMMAND, environment
 from tests.support.systems import settings_from
 
 TEXTS = ["A wonderful ride", 'Late, and "filthy"\nagain', "The 9 stops here 😀"]
@@ -145,3 +148,62 @@ def test_runs_that_stop_or_overlap_leave_the_same_answers(service, client, linea
     made = scorings.perform(context, job, Progress(let_the_worker_overtake))
     assert table(client, id) == expected
     assert made["tally"] == jobs.artifact(context, id, "tally")
+
+
+def test_downloads_hold_every_column_and_are_named_after_the_file(client, linear):
+    rows = [
+        ["Ticket ID", "comment", "label"],
+        ["007", "=Très bien, thanks", "'=x"],
+        ["008", "", ""],
+    ]
+    started = post(client, linear, as_csv(rows), "May tickets.csv", text_column="comment")
+    plain, url = table(client, ok(started)["id"]), f"/scorings/{ok(started)['id']}/predictions"
+    assert list(plain[0])[-4:] == ["reason", "Ticket ID", "comment", "source_label"]
+    marked, workbook = client.get(f"{url}?bom=true"), client.get(f"{url}?format=xlsx")
+    assert marked.content == "\ufeff".encode() + client.get(url).content
+    for response, ending in [(marked, "csv"), (workbook, "xlsx")]:
+        assert f'"May-tickets-predictions.{ending}"' in response.headers["content-disposition"]
+    found = list(openpyxl.load_workbook(io.BytesIO(workbook.content)).active.values)
+    assert [[cell or "" for cell in row[-3:]] for row in found[1:]] == rows[1:]
+    assert found[1][5] == float(plain[0]["probability_negative"])
+    long = ok(post(client, linear, "late " * 40_000, "long.txt"))["id"]
+    assert finish(client, long, "scorings")["status"] == "succeeded"
+    assert refused(client.get(f"/scorings/{long}/predictions?format=xlsx"))["field"] == "format"
+
+
+def test_a_scoring_gives_what_the_command_gives_with_the_exported_model(client, linear, tmp_path):
+    (tmp_path / "model").write_bytes(client.get(f"/models/{linear['id']}/export").content)
+    (tmp_path / "new.csv").write_text(content := numbered_file(40) + "r40,\r\n", newline="")
+    id = ok(post(client, linear, content, min_confidence=0.7))["id"]
+    assert {row["reason"][:14] for row in table(client, id)} == {
+        "",
+        "its confidence",
+        "the text is em",
+    }
+    command = [COMMAND, "predict", "model", "new.csv", "--min-confidence", "0.7"]
+    ended = subprocess.run(command, cwd=tmp_path, env=environment(tmp_path), capture_output=True)
+    assert ended.stdout == client.get(f"/scorings/{id}/predictions").content, ended.stderr
+    share = ok(client.get(f"/scorings/{id}"))["shares"]["negative"]["value"]
+    assert f"negative {share:.1%}" in ended.stderr.decode()
+    command[2] = "new.csv"
+    ended = subprocess.run(command, cwd=tmp_path, env=environment(tmp_path), capture_output=True)
+    assert (ended.returncode, b"not a sentikappa model" in ended.stderr) == (2, True)
+
+
+def test_drifted_rows_join_the_dataset_once_and_a_batch_checks_them(client):
+    dataset = upload(client)
+    served = model(client, dataset_id=dataset["id"], system="linear")
+    rows = [
+        (f"shares of x{n} closed y{n} lower in z{n}", f"2024-05-{n % 9 + 1}") for n in range(60)
+    ]
+    id = ok(post(client, served, as_csv([("text", "day"), *rows, ("", "2024-05-1")])))["id"]
+    assert finish(client, id, "scorings")["drift"]["detected"]
+    for size in (5, 10):
+        batch = ok(client.post(f"/scorings/{id}/batches", json={"size": size}))
+    drawn = ok(client.get(f"/batches/{batch['id']}/rows"))["items"]
+    assert len({row["text"] for row in drawn} & {text for text, _ in rows}) == 10
+    added = ok(client.get(f"/datasets/{dataset['id']}/rows?rows=unlabelled"))["items"]
+    assert [(row["text"], row["fields"]["day"]) for row in added] == rows
+    shown = ok(client.get(f"/models/{served['id']}"))
+    assert (served["dataset_has_changed"], shown["dataset_has_changed"]) == (False, True)
+    assert shown["dataset_version"] == 1

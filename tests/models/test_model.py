@@ -9,8 +9,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from sentikappa.errors import InvalidInput
-from sentikappa.interface.fit import fit, load
+from sentikappa import InvalidInput, fit, load
 from tests.support.stand_ins import WatsonStandIn
 from tests.support.tiny_encoder import tiny_environment
 
@@ -35,11 +34,10 @@ def texts_of(rows):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def _own_settings(tmp_path_factory):
+def _tiny_encoder():
     with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(folder := tmp_path_factory.mktemp("models"))
-        for name, value in {"SENTIKAPPA_DATA_DIR": folder, **tiny_environment()}.items():
-            patch.setenv(name, str(value))
+        for setting in tiny_environment().items():
+            patch.setenv(*setting)
         yield
 
 

@@ -6,12 +6,14 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
-from app.api.dependencies import IdempotencyKey, Paging, PathId, Service
+from app.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service
 from app.api.downloads import SPREADSHEETS, SpreadsheetOptions, csv_download, spreadsheet_download
 from app.api.forms import FILE, form_content, read_form
 from app.api.routes.jobs import add_job_routes
 from app.services.jobs import jobs
-from app.services.models import scorings
+from app.services.labels.batches import Batch
+from app.services.models import checking_batches, scorings
+from app.services.models.checking_batches import CheckingRequest
 from app.services.models.scorings import Scoring
 from app.services.schemas import Page
 from sentikappa.models.scoring import ScoringOptions
@@ -69,3 +71,20 @@ def download_scoring(
     if query.format == "csv":
         return csv_download(scorings.as_csv(context, job), *names, bom=query.bom)
     return spreadsheet_download(scorings.as_rows(context, job), *names, query.format)
+
+
+@router.post("/scorings/{id}/batches", status_code=201, dependencies=NO_QUERY)
+def check_scoring(
+    context: Service,
+    id: PathId,
+    request: CheckingRequest,
+    response: Response,
+    idempotency_key: IdempotencyKey = None,
+) -> Batch:
+    """Adds the file's rows to the model's dataset, unlabelled, and draws a random batch to label.
+
+    With those labels, `POST /shares` measures the shares. The rows are added only once.
+    """
+    batch = checking_batches.draw(context, id, request, idempotency_key)
+    response.headers["Location"] = f"/batches/{batch.id}"
+    return batch

@@ -30,7 +30,9 @@ def newest_expected(context: AppContext, dataset_id: str, plan: ModelPlan) -> Ex
             if (name := _name_in(Plan(**job.plan), plan)) is None:
                 continue
             results = Results.model_validate_json(artifacts.get(session, job.id, "results"))
-            system = results.system(name)
+            # A system whose model could not be fetched is in the plan, but did not run.
+            if (system := next((x for x in results.systems if x.name == name), None)) is None:
+                continue
             same_gaps = system.coverage == 1 or results.protocol.unanswered == plan.unanswered
             if same_gaps and system.model == plan.model:
                 return expected_from(results, system)
