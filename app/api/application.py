@@ -29,9 +29,11 @@ from app.api.routes import (
     systems,
 )
 from app.services.context import AppContext
+from app.services.labels.labels import NewLabels
 from app.services.models.serving import ModelCache
 from app.web import add_pages
 from app.web.error_pages import ErrorPages
+from sentikappa.reading import JsonRows
 
 _ROUTERS = (
     datasets.router,
@@ -101,8 +103,9 @@ def _complete_openapi(app: FastAPI, *, keyed: bool) -> None:
 
     def openapi() -> dict[str, Any]:
         document = generate()
+        requests = (datasets.DatasetRows, JsonRows, NewLabels)
         _, schemas = models_json_schema(
-            [(datasets.DatasetRows, "validation"), (problems.Problem, "serialization")],
+            [*((model, "validation") for model in requests), (problems.Problem, "serialization")],
             ref_template="#/components/schemas/{model}",
         )
         document["components"]["schemas"] |= schemas["$defs"]
