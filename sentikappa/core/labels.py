@@ -51,6 +51,7 @@ _DEGREES = {
     **dict.fromkeys(["very", "strongly", "highly", "muy"], 2),
     **dict.fromkeys(["extremely", "completely", "totalmente"], 3),
 }
+_JOINT = re.compile(r"[_-](?<=\w.)(?=\w)")
 _NEITHER = re.compile(r"neither \w+ n?or \w+|ni \w+ ni \w+")
 _MEANINGS = tuple(
     {word: rank for rank, words in family.items() for word in words.split(",")}
@@ -109,17 +110,19 @@ def label_number(key: str) -> str | None:
 
 def word_rank(key: str) -> float | None:
     """Where a well-known word stands: negative is −1, neutral 0, and very positive 2."""
-    return next((rank for ranks in _MEANINGS if (rank := _rank(key, ranks)) is not None), None)
+    degree, word = _degree_and_word(key)
+    return next((degree * ranks[word] for ranks in _MEANINGS if word in ranks), None)
 
 
-def _rank(key: str, ranks: Mapping[str, float]) -> float | None:
+def _degree_and_word(key: str) -> tuple[float, str]:
+    """`1 - very_poor` is twice `poor`."""
     if parts := _NUMBERED.fullmatch(key):
         key = parts["name"] or parts["bracketed"] or parts["before"] or ""
-    word = re.sub(r"(?<=\w)[_-](?=\w)", " ", key).replace("é", "e")
-    degree, _, rest = word.partition(" ")
-    if degree in _DEGREES and rest in ranks:
-        return _DEGREES[degree] * ranks[rest]
-    return ranks.get("neutral" if _NEITHER.fullmatch(word) else word)
+    words = _JOINT.sub(" ", key).replace("é", "e")
+    first, _, rest = words.partition(" ")
+    if first in _DEGREES:
+        return _DEGREES[first], rest
+    return 1, "neutral" if _NEITHER.fullmatch(words) else words
 
 
 def encode(
@@ -192,8 +195,9 @@ def _infer(
         raise _refusal("Some labels are blank", counts, "doubtful_scale")
     if len(counts) < 2 or not ordered:
         return sorted(counts, key=lambda key: (float(key) if is_number(key) else math.inf, key))
+    words = {key: _degree_and_word(key) for key in counts}
     for ranks in _MEANINGS:
-        by_rank = {rank: key for key in counts if (rank := _rank(key, ranks)) is not None}
+        by_rank = {degree * ranks[x]: key for key, (degree, x) in words.items() if x in ranks}
         if len(by_rank) == len(counts):
             return [by_rank[rank] for rank in sorted(by_rank)]
     by_number = {Fraction(n): key for key in counts if (n := label_number(key)) is not None}

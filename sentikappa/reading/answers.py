@@ -26,6 +26,8 @@ from sentikappa.settings import Settings
 _NONE = -1
 """The place of a row that the file does not answer."""
 _COMPARED_ROWS = 1_000
+_ROW_NUMBER = re.compile(r"\d{1,7}")
+_ID = re.compile(r"(?!\d{4}-\d\d-\d\d$)(?=.*\d)[\w#-]{1,60}")
 _NOT_WORDS = re.compile(r"https?://\S*|\W")
 
 
@@ -65,7 +67,7 @@ def read_answers(
     for line, row in table.rows():
         check_row_count(len(lines) // 2, settings)  # Up to half may be blank lines.
         lines.append(line)
-        packer.add(row)
+        packer.extend([row])
     file = _Matcher(snapshot, columns, packer.finish(), lines)
 
     keys, texts = file.find_ids(), file.find_texts()
@@ -284,11 +286,13 @@ class _Matcher:
             cells = [cell for cell in map(str.strip, self.cells[column.position]) if cell]
             if not column.is_distinct or names.count_rows(cells):
                 continue
-            is_long = all(cell.isdigit() and len(cell) > 5 for cell in cells)
-            is_number = names.is_row_number(column.header) and all(map(str.isdigit, cells))
-            if (is_number and (is_long or cells != sorted(cells, key=_by_size))) or (
-                names.is_id(column.header)
-            ):
+            in_order = cells in (sorted(cells), sorted(cells, key=_by_size))
+            if names.is_row_number(column.header) and all(map(_ROW_NUMBER.fullmatch, cells)):
+                is_suspect = not in_order  # A frame's index, with gaps where rows were left out.
+            else:
+                by_values = in_order and len(cells) > 9 and all(map(_ID.fullmatch, cells))
+                is_suspect = by_values or names.is_id(column.header)
+            if is_suspect:
                 raise InvalidInput(
                     f"The answers have ids, in '{column.header[:60]}', that the dataset does not "
                     "have, so nothing shows which row each is for.",
@@ -378,4 +382,5 @@ def encode_answers(
         "$label_map renames them.",
         code="unknown_answer",
         field="label_map",
+        unknown_answers=sorted(strays)[:30],
     )

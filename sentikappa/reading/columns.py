@@ -152,7 +152,7 @@ class Columns:
         if (given := self.given("text_column")) is not None:
             return given
         free = self.free("text_column")
-        if len(self._all) == 1:
+        if len(self._all) == 1 and free and not (free[0].is_numeric and free[0].words):
             return self._only(free, "text")
         prose = [column for column in free if column.is_prose]
         # Where nothing is prose, a text column that is empty is still the text column.

@@ -142,7 +142,8 @@ def _read(
     if scale is not None:
         options = options.model_copy(update={"labels": [*scale.labels], "ordered": scale.ordered})
     rows = Gathered(options, settings)
-    read_as = [rows.add(table) for table in tables].pop(0).read_as()
+    for table in tables:
+        read_as = rows.add(table).read_as()
     # A label to leave out that no row has may be the new name of one.
     unmet = rows.dropped - set(rows.found)
     if old_names := {old for old, new in rows.renames.items() if new in unmet} - rows.dropped:
@@ -230,7 +231,6 @@ def _no_labels(read_as: ReadAs) -> InvalidInput:
     advice = "To label the texts here, give the scale in $labels."
     if read_as.format != "rows":
         advice += " If a column does hold labels, name it in $label_column."
-    if read_as.format == "lines" or (read_as.delimiter and read_as.header_row == 0):
-        advice += " If the columns were not told apart, give $delimiter."
+    if read_as.format == "lines":
         advice += " Labels may also come in $labels_file or $file_labels."
     return InvalidInput("No row has a label.", advice, code="no_labels", field="labels")

@@ -24,6 +24,10 @@ _SPELT_OUT = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": 
 _SEP_LINE = re.compile(r'"?sep=([^"\r\n])"?\1*\s*', re.IGNORECASE)
 _LINE_END = re.compile(r"\r\n?|\n")
 _ESCAPED = re.compile(r'\\([\\"])')
+_LABEL_AT_AN_END = (
+    re.compile(r"(?P<mark>[^\w\s-]) ?(?P<label>-?\w{1,20})$"),
+    re.compile(r"^(?P<label>-?\w{1,20}) ?(?P<mark>[^\w\s])"),
+)
 _TOP_LINES = 400
 _LONGEST_LINE, _MOST_CUTS = 2**24, 500_000
 _MANY_LINES = 20
@@ -195,6 +199,25 @@ def likeliest_delimiter(file: TextFile, options: FileOptions) -> str | None:
     # Quotes do not close for a character that only stands inside quoted cells.
     best = max(scores, key=lambda mark: (scores[mark], _Dialect(mark).parses(top[:20])))
     return best if scores[best] else None
+
+
+def only_cuts_prose(file: TextFile, delimiter: str) -> bool:
+    """Whether it mostly stands between clauses, as a comma does in one text a line."""
+    cut = [line.split(delimiter) for line in _top_lines(file) if delimiter in line]
+    clauses = sum(x[-1][:1] == " " and " " in x[-1].strip() and " " in x[0] for x in cut)
+    return clauses > len(cut) / 2
+
+
+def refuse_other_delimiter(file: TextFile, options: FileOptions) -> None:
+    """Lines such as `Profit rose@positive` must not pass for texts without labels."""
+    lines, labels = [line.strip() for line in _top_lines(file)], options.named_labels()
+    for pattern in _LABEL_AT_AN_END:
+        found = filter(None, map(pattern.search, lines))
+        marks = Counter(x["mark"] for x in found if looks_like_label(x["label"], labels))
+        for mark, count in marks.items():
+            if count > 0.8 * len(lines):
+                cause = f"The lines seem to hold a text and a label, with {mark!r} between them."
+                raise InvalidInput(cause, "If so, give that as $delimiter.", field="delimiter")
 
 
 def _top_lines(file: TextFile) -> list[str]:

@@ -4,7 +4,13 @@ from os import PathLike
 from typing import Any, TypeAlias
 
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.delimited import delimited_table, likeliest_delimiter, stated_delimiter
+from sentikappa.reading.delimited import (
+    delimited_table,
+    likeliest_delimiter,
+    only_cuts_prose,
+    refuse_other_delimiter,
+    stated_delimiter,
+)
 from sentikappa.reading.json_records import json_table, looks_like_json
 from sentikappa.reading.lines import lines_table
 from sentikappa.reading.names import is_plain_name
@@ -61,11 +67,16 @@ def _file_table(
     if table := fasttext_table(text):
         return table
     delimiter = likeliest_delimiter(text, options)
-    if delimiter is None or (min_columns == 1 and not _is_table(text, delimiter, file, options)):
-        if file.suffix in _TABLE_SUFFIXES:  # One column, whose quotes are honoured.
-            return delimited_table(text, "\t", options, settings)
-        return lines_table(text, options)
-    return delimited_table(text, delimiter, options, settings)
+    if delimiter is not None and (
+        _is_table(text, delimiter, file, options)
+        or (min_columns > 1 and not only_cuts_prose(text, delimiter))
+    ):
+        return delimited_table(text, delimiter, options, settings)
+    if min_columns > 1:
+        refuse_other_delimiter(text, options)
+    if file.suffix in _TABLE_SUFFIXES:  # One column, whose quotes are honoured.
+        return delimited_table(text, "|" if b"\t" in text.data else "\t", options, settings)
+    return lines_table(text, options)
 
 
 def _is_table(text: TextFile, delimiter: str, file: Unpacked, options: FileOptions) -> bool:

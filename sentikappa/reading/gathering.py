@@ -1,19 +1,23 @@
 """Gathers a table's rows and labels for a dataset, and accounts for each row left out."""
 
 from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import lru_cache
-from itertools import islice
-from typing import TypeAlias
+from itertools import compress, count, islice
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeAlias
 
-from sentikappa.core.labels import folded, label_key
+import numpy as np
+
+from sentikappa.core.arrays import Mask, Rows
+from sentikappa.core.labels import label_key
 from sentikappa.core.snapshot import FILE_LABELLER
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.columns import Columns
-from sentikappa.reading.names import NO_VALUE, label_of, plain_id, unique_names
+from sentikappa.reading.names import NO_VALUE, cell_key, label_of, plain_id, unique_names
 from sentikappa.reading.options import ReadOptions, split_list
 from sentikappa.reading.packed import Packer
 from sentikappa.reading.rows import NO_TEXT, Skipped, aliases, check_row, row_id
@@ -21,214 +25,240 @@ from sentikappa.reading.summaries import body_rows
 from sentikappa.reading.table import Row, Table
 from sentikappa.settings import Settings
 
+_ROWS_AT_ONCE = 250
 _MOST_VALUES = 10_000
 _MOST_LABELLERS, _LONGEST_LABELLER = 10_000, 200
 _COUNTED_PAST_LIMIT = 100_000
 
-_Label: TypeAlias = tuple[str, str, int]
-"""Who gave it, its cell, and its line."""
-_Entry: TypeAlias = tuple[int, int, Sequence[str], Iterable[_Label]]
-"""A row's place in the file, its line, its cells and its labels."""
+_Placed: TypeAlias = tuple[Row, int]
+"""A row, and its place among the file's."""
+_Merged: TypeAlias = dict[int, dict[str, tuple[str, int]]]
+"""For the row that starts at each place: each labeller's cell, and its line."""
+
+
+class _Given(NamedTuple):
+    """A batch's label cells, each with its row in the batch, its labeller and its line."""
+
+    rows: Rows
+    labellers: Sequence[str]
+    cells: Sequence[str]
+    lines: Sequence[int]
 
 
 class Gathered:
     """The rows of one or more tables. Labels are still words, with one entry for each given."""
 
     def __init__(self, options: ReadOptions, settings: Settings) -> None:
-        self._options, self._settings = options, settings
+        self._options, self._settings, self._seen = options, settings, 0
         self.renames = options.renames()
         self.dropped = set(map(label_key, split_list(options.drop_labels)))
         self._no_value = NO_VALUE - options.named_labels()
+        self._key_of = lru_cache(maxsize=1024)(label_of)
         self.skipped = Skipped(count=0, reasons=[])
         self.texts: list[str] = []
         self.targets: list[tuple[str, ...]] = []
         self.ids: list[str | None] = []
         self.fields: dict[str, Sequence[str]] = {}
-        self.places = array("q")
-        """Of each row among the file's."""
-        self.file_row_count: int | None = 0
+        self.places, self._place = array("q"), count()
         self.labellers: dict[str, int] = {}
         self.labels: list[str] = []
         self.label_rows, self.given_by, self.label_lines = array("q"), array("q"), array("q")
         self.found = Counter[str]()
         """The labels as the file has them, before any is renamed or left out."""
+        self.file_row_count: int | None = None
+        """Unknown if `limit` left a rest that is long or broken."""
 
     def add(self, table: Table) -> Columns:
         """Gives the columns as they were used."""
-        options, columns = self._options, Columns(table, self._options)
+        options, names = self._options, unique_names(table.columns)
+        columns = Columns(table, options)
         text, labeller = columns.text(), columns.given("labeller_column")
-        several = [at for at, field in columns.taken.items() if field == "label_columns"]
-        label = None if several else columns.label(scale_is_known=options.labels is not None)
-        target, ids = columns.given("target_column"), columns.id()
-        if doubtful_id := ids is None:
-            ids = columns.other_id(text, repeats=labeller is not None)
-        kept = self._other_columns(columns, ids if doubtful_id else None)
-        names = unique_names(table.columns)
+        labels = {names[at]: at for at, field in columns.taken.items() if field == "label_columns"}
+        label = None if labels else columns.label(scale_is_known=options.labels is not None)
+        labels |= {} if label is None else {FILE_LABELLER: label}
+        target, ids, doubtful_id = columns.given("target_column"), columns.id(), None
+        if ids is None:  # Only the first rows vouch for this one, so it is kept as a column too.
+            ids = doubtful_id = columns.other_id(text, repeats=labeller is not None)
+        others = {columns.find(name, "keep_columns") for name in split_list(options.keep_columns)}
+        if options.keep_columns is None:
+            others = {
+                at for at in range(len(names)) if at not in columns.taken or at == doubtful_id
+            }
 
-        rows = body_rows(table, text, label, self.skipped)
-        chosen = self._chosen(rows, columns, text)
+        filled = filter(itemgetter(0), body_rows(table, text, label, self.skipped))
+        whole: Iterator[_Placed] = zip(filled, self._place, strict=False)
+        rows = whole if options.where is None else _matching(whole, options.where, columns)
+        merged: _Merged | None = None
         if labeller is not None and label is not None:
-            entries = self._merged(chosen, text, label, labeller, target, ids)
-        elif label is not None:
-            entries = ((at, line, x, [(FILE_LABELLER, x[label], line)]) for at, line, x in chosen)
-        else:
-            entries = (
-                (at, line, cells, [(names[given], cells[given], line) for given in several])
-                for at, line, cells in chosen
+            rows, merged = self._merge(rows, text, label, labeller, target, ids)
+        packer = Packer(sorted(others))
+        while len(self.texts) != options.limit and (batch := [*islice(rows, _ROWS_AT_ONCE)]):
+            placed, places = zip(*batch, strict=True)
+            lines, cells = zip(*placed, strict=True)
+            given = (
+                _in_columns(lines, cells, labels) if merged is None else _by_line(places, merged)
             )
-        for given in several:
-            self._labeller(names[given], 1)
-        packer = Packer(kept)
-        for line, cells in self._keep(entries, text, table.file_name):
-            packer.add(cells)
+            keep = self._keep(table, text, lines, cells, given)
+            kept = [*compress(cells, keep)]
+            self.texts += map(itemgetter(text), kept)
+            self.places.extend(compress(places, keep))
             if target is not None:
-                self.targets.append(aliases(cells[target]))
+                self.targets += map(aliases, map(itemgetter(target), kept))
             if ids is not None:
-                self.ids.append(row_id(cells[ids], line))
-        self._count_the_rest(rows)
+                self.ids += map(row_id, map(itemgetter(ids), kept), compress(lines, keep))
+            packer.extend(kept)
+        self._count_the_rest(whole)
 
         packed = packer.finish()
-        if doubtful_id and ids is not None:
-            if len(set(self.ids)) < len(self.ids) and labeller is None:
-                self.ids.clear()
-                del columns.taken[ids]
-            elif options.keep_columns is None:
-                del packed[ids]
+        if doubtful_id is not None and labeller is None and len(set(self.ids)) < len(self.ids):
+            del self.ids[:], columns.taken[doubtful_id]
+        elif doubtful_id is not None and options.keep_columns is None:
+            del packed[doubtful_id]
+        # A sheet's empty margin is no column.
         self.fields = {
-            names[at]: cells
-            for at, cells in packed.items()
-            if names[at] != str(at + 1) or any(cells)  # A sheet's empty margin is no column.
+            names[at]: x for at, x in packed.items() if names[at] != str(at + 1) or any(x)
         }
         return columns
 
-    def _other_columns(self, columns: Columns, doubtful_id: int | None) -> list[int]:
-        """An id that only the first rows vouch for is among them, in case it repeats later."""
-        if self._options.keep_columns is None:
-            free = [column.position for column in columns.free()]
-            return sorted(free if doubtful_id is None else [*free, doubtful_id])
-        listed = split_list(self._options.keep_columns)
-        return sorted({columns.find(name, "keep_columns") for name in listed})
-
-    def _chosen(
-        self, rows: Iterator[Row], columns: Columns, text: int
-    ) -> Iterator[tuple[int, int, Sequence[str]]]:
-        """The rows that have a text and match `where`, each after its place and line."""
-        table, where = columns.table, self._options.where
-        name, equals, value = (where or "").partition("=")
-        if where is not None and not equals:
-            advice = "$where must read column=value."
-            raise InvalidInput("The condition has no equals sign.", advice, field="where")
-        tested, wanted = columns.find(name, "where") if where else None, _compared(value)
-        others: dict[str, str] = {}
-        header, matched = table.columns[text], 0
-        for line, cells in rows:
-            if not line:
-                continue
-            place = self.file_row_count or 0
-            self.file_row_count = place + 1
-            if tested is not None and (key := _compared(cells[tested])) != wanted:
-                if not matched and len(others) < _MOST_VALUES:
-                    others.setdefault(key[:40], cells[tested][:40])
-                continue
-            matched += 1
-            check_row(max(matched, len(self.texts) + 1), line, cells[text], self._settings)
-            if not (content := cells[text].strip()):
-                self.skipped.add(NO_TEXT, line, table.file_name)
-            elif header in content and table.repeats_header(cells):
-                self.skipped.add("repeated header", line, table.file_name)
-            else:
-                yield place, line, cells
-        if tested is not None and not matched:
-            raise _no_match(wanted, others)
-
-    def _merged(
+    def _keep(
         self,
-        lines: Iterable[tuple[int, int, Sequence[str]]],
+        table: Table,
+        text: int,
+        lines: Sequence[int],
+        rows: Sequence[Sequence[str]],
+        given: _Given,
+    ) -> list[bool]:
+        """Which of a batch's rows to keep. Takes their labels, and notes why the others go."""
+        texts, header = [*map(itemgetter(text), rows)], table.columns[text]
+        faults = {
+            row: "repeated header" if content.strip() else NO_TEXT
+            for row, content in enumerate(texts)
+            if not content.strip() or (header in content and table.repeats_header(rows[row]))
+        }
+        keep: Mask = np.ones(len(rows), bool)
+        keep[[*faults]] = False
+        keys = [*map(self._key_of, given.cells)]
+        found = ~_among(keys, self._no_value) & keep[given.rows]
+        dropped = found & _among(keys, self.dropped)
+        # A row goes if half or more of its labels do.
+        balance = np.bincount(given.rows, found - 2.0 * dropped, len(rows))
+        for at in np.flatnonzero(dropped & (balance[given.rows] <= 0)).tolist():
+            faults[given.rows[at]] = f"label '{keys[at]}' was left out"
+        keep[[*faults]] = False
+
+        places = len(self.texts) + np.cumsum(keep) - 1
+        end = int(np.searchsorted(places, (self._options.limit or np.inf) - 1)) + 1
+        keep[end:] = False
+        self._seen += len(texts[:end])
+        longest = max(texts[:end], key=len)
+        check_row(self._seen, lines[texts.index(longest)], longest, self._settings)
+        for row in sorted(row for row in faults if row < end):
+            self.skipped.add(faults[row], lines[row], table.file_name)
+        self.found.update(compress(keys, (found & (given.rows < end)).tolist()))
+
+        taken = (found & ~dropped & keep[given.rows]).tolist()
+        keys, labellers = [*compress(keys, taken)], [*compress(given.labellers, taken)]
+        for name in dict.fromkeys(labellers):
+            self._add_labeller(name)
+        self.labels += map(self.renames.get, keys, keys)
+        self.given_by.extend(map(self.labellers.__getitem__, labellers))
+        self.label_rows.extend(places[given.rows[taken]].tolist())
+        self.label_lines.extend(compress(given.lines, taken))
+        return list(keep.tolist())
+
+    def _merge(
+        self,
+        lines: Iterator[_Placed],
         text: int,
         label: int,
         labeller: int,
         target: int | None,
         ids: int | None,
-    ) -> Iterator[_Entry]:
+    ) -> tuple[Iterator[_Placed], _Merged]:
         """Lines with the same id, or else the same text, and the same target, are one row."""
-        rows: dict[tuple[str, ...], tuple[int, int, Sequence[str], dict[str, _Label]]] = {}
-        for place, line, cells in lines:
+        rows: dict[object, _Placed] = {}
+        merged: _Merged = {}
+        for number, ((line, cells), place) in enumerate(lines, 1):
+            check_row(number, line, cells[text], self._settings)
             id, words = "" if ids is None else plain_id(cells[ids].strip()), cells[text].strip()
-            key = id, "" if id else words, "" if target is None else cells[target]
-            _, first_line, first, labels = rows.setdefault(key, (place, line, cells, {}))
+            key = (
+                (id, "" if id else words, target is not None and cells[target]) if words else place
+            )
+            (_, first), first_place = rows.setdefault(key, ((line, cells), place))
             if first[text].strip() != words:
-                cause = f"Lines {first_line:,} and {line:,} have the same id but different texts."
+                cause = f"Line {line:,} has the id of an earlier line, but another text."
                 raise InvalidInput(cause, "Check $id_column.", field="id_column", line=line)
-            if label_of(cells[label]) not in self._no_value:
+            labels = merged.setdefault(first_place, {})
+            if self._key_of(cells[label]) not in self._no_value:
                 who = cells[labeller].strip() or FILE_LABELLER
                 if who in labels:
-                    self.skipped.add("the labeller labelled this row again", labels[who][2])
-                labels[who] = who, cells[label], line
-        for place, line, cells, labels in rows.values():
-            yield place, line, cells, labels.values()
+                    self.skipped.add("the labeller labelled this row again", labels[who][1])
+                labels[who] = cells[label], line
+        return iter(rows.values()), merged
 
-    def _keep(self, entries: Iterable[_Entry], text: int, file: str | None) -> Iterator[Row]:
-        """Keeps each row's text and labels, unless half or more of its labels are left out."""
-        key_of, found, dropped = lru_cache(maxsize=1024)(label_of), self.found, self.dropped
-        if len(self.texts) == self._options.limit:
-            return
-        for place, line, cells, labels in entries:
-            kept: list[_Label] = []
-            left_out: list[_Label] = []
-            for who, cell, label_line in labels:
-                if (key := key_of(cell)) not in self._no_value:
-                    found[key] += 1
-                    (left_out if key in dropped else kept).append((who, key, label_line))
-            if left_out and len(left_out) >= len(kept):
-                self.skipped.add(f"label '{left_out[0][1]}' was left out", line, file)
-                continue
-            for who, key, label_line in kept:
-                self.labels.append(self.renames.get(key, key))
-                self.label_rows.append(len(self.texts))
-                self.given_by.append(self._labeller(who, label_line))
-                self.label_lines.append(label_line)
-            self.texts.append(cells[text])
-            self.places.append(place)
-            yield line, cells
-            if len(self.texts) == self._options.limit:
-                return
+    def _add_labeller(self, name: str) -> None:
+        self.labellers.setdefault(name, len(self.labellers))
+        if len(self.labellers) > _MOST_LABELLERS or len(name) > _LONGEST_LABELLER:
+            raise InvalidInput(
+                f"The labeller '{name[:40]}' is past the limits: {_MOST_LABELLERS:,} labellers, "
+                f"with names of {_LONGEST_LABELLER} characters.",
+                "Check $labeller_column.",
+                field="labeller_column",
+            )
 
-    def _labeller(self, name: str, line: int) -> int:
-        if name not in self.labellers:
-            if len(self.labellers) == _MOST_LABELLERS or len(name) > _LONGEST_LABELLER:
-                raise InvalidInput(
-                    f"The labeller on line {line:,} is past the limits: {_MOST_LABELLERS:,} "
-                    f"labellers, with names of {_LONGEST_LABELLER} characters.",
-                    "Check $labeller_column.",
-                    field="labeller_column",
-                    line=line,
-                )
-            self.labellers[name] = len(self.labellers)
-        return self.labellers[name]
-
-    def _count_the_rest(self, rows: Iterator[Row]) -> None:
-        """After `limit`. The count stays unknown if that would take long, or the rest is broken."""
-        count, self.file_row_count, before = self.file_row_count, None, self.skipped
-        self.skipped = before.model_copy(deep=True)
+    def _count_the_rest(self, rows: Iterator[_Placed]) -> None:
+        self.skipped, self.file_row_count = self.skipped.model_copy(deep=True), None
         with suppress(InvalidInput):
-            rest = sum(bool(line) for line, _ in islice(rows, _COUNTED_PAST_LIMIT))
-            if count is not None and next(rows, None) is None:
-                self.file_row_count = count + rest
+            deque(islice(rows, _COUNTED_PAST_LIMIT), maxlen=0)
+            if next(rows, None) is None:
+                self.file_row_count = next(self._place)
+                self._place = count(self.file_row_count)
 
 
-def _compared(value: str) -> str:
-    """Case and spacing do not count, and `5.0` is `5`. But the version 1.10 is not 1.1."""
-    return plain_id(folded(value))
-
-
-def _no_match(wanted: str, values: dict[str, str]) -> InvalidInput:
-    """`values` are the column's, as written, under the keys that they are compared by."""
-    keys = dict.fromkeys([*get_close_matches(wanted[:40], values), *values])
-    shown = [values[key] for key in islice(keys, 20)]
-    return InvalidInput(
-        f"No row has that value. The column has: {', '.join(shown)}"
-        f"{', …' if len(values) > len(shown) else '.'}",
-        "Correct $where.",
-        field="where",
-        candidates=shown,
+def _in_columns(
+    lines: Sequence[int], rows: Sequence[Sequence[str]], columns: Mapping[str, int]
+) -> _Given:
+    return _Given(
+        np.tile(np.arange(len(rows)), len(columns)),
+        [name for name in columns for _ in rows],
+        [cells[at] for at in columns.values() for cells in rows],
+        [*lines] * len(columns),
     )
+
+
+def _by_line(places: Sequence[int], merged: _Merged) -> _Given:
+    found: list[Any] = [
+        (row, who, *x) for row, at in enumerate(places) for who, x in merged[at].items()
+    ]
+    owners, *rest = ([entry[part] for entry in found] for part in range(4))
+    return _Given(np.array(owners, np.intp), *rest)
+
+
+def _among(keys: Sequence[str], labels: frozenset[str] | set[str]) -> Mask:
+    return np.fromiter(map(labels.__contains__, keys), bool, len(keys))
+
+
+def _matching(rows: Iterator[_Placed], where: str, columns: Columns) -> Iterator[_Placed]:
+    name, equals, value = where.partition("=")
+    if not equals:
+        advice = "$where must read column=value."
+        raise InvalidInput("The condition has no equals sign.", advice, field="where")
+    tested, wanted, matched = columns.find(name, "where"), cell_key(value), False
+    others: dict[str, str] = {}
+    for row in rows:
+        cell = row[0][1][tested]
+        if (key := cell_key(cell)) == wanted:
+            matched = True
+            yield row
+        elif not matched and len(others) < _MOST_VALUES:
+            others.setdefault(key[:40], cell[:40])
+    if not matched:
+        keys = dict.fromkeys([*get_close_matches(wanted[:40], others), *others])
+        shown = [others[key] for key in islice(keys, 20)]
+        raise InvalidInput(
+            f"No row has that value. The column has: {', '.join(shown)}"
+            f"{', …' if len(others) > len(shown) else '.'}",
+            "Correct $where.",
+            field="where",
+            candidates=shown,
+        )

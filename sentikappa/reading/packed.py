@@ -1,8 +1,9 @@
 """Columns of cells that take little more memory than their characters."""
 
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
+from operator import itemgetter
 from typing import overload
 
 _BLOCK_ROWS = 250
@@ -54,10 +55,11 @@ class Packer:
         self._columns = {position: PackedColumn() for position in positions}
         self._rows: list[Sequence[str]] = []
 
-    def add(self, cells: Sequence[str]) -> None:
-        self._rows.append(cells)
-        if len(self._rows) == _BLOCK_ROWS:
-            self._pack()
+    def extend(self, rows: Iterable[Sequence[str]]) -> None:
+        for row in rows if self._columns else ():
+            self._rows.append(row)
+            if len(self._rows) == _BLOCK_ROWS:
+                self._pack()
 
     def finish(self) -> dict[int, PackedColumn]:
         self._pack()
@@ -65,5 +67,5 @@ class Packer:
 
     def _pack(self) -> None:
         for position, column in self._columns.items():
-            column.add_block([cells[position] for cells in self._rows])
+            column.add_block([*map(itemgetter(position), self._rows)])
         self._rows.clear()

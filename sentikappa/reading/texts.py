@@ -58,11 +58,12 @@ def open_texts(source: Source, options: TextOptions, settings: Settings) -> Text
     ids = columns.other_id(text) if (ids := columns.id()) is None else ids
 
     def rows() -> Iterator[TextRow]:
+        header = table.columns[text]
         for number, (line, cells) in enumerate(body_rows(table, text, None, skipped), 1):
-            check_row(number, line, cells[text], settings)
+            check_row(number, line, content := cells[text], settings)
             yield TextRow(
                 None if ids is None else row_id(cells[ids], line),
-                "" if table.repeats_header(cells) else cells[text],
+                "" if header in content and table.repeats_header(cells) else content,
                 () if target is None else aliases(cells[target]),
                 cells,
             )

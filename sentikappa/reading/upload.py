@@ -20,11 +20,6 @@ _ZIP = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
 _NOT_FOR_FILES = re.compile("idna|punycode|undefined|utf-7|.*escape")
-_BYTE_ORDER_MARKS = {
-    (codecs.BOM_UTF8,): "utf-8",
-    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
-    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
-}
 _OTHER_KINDS = {
     rb"%PDF-": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
@@ -36,7 +31,6 @@ _OTHER_KINDS = {
 }
 _CODE_FENCE = re.compile(rb"\s*```\w*(?=\r?\n)")
 _LINES_PER_ROW = 10
-_CHUNK = 2**20
 
 
 class Upload(NamedTuple):
@@ -161,65 +155,39 @@ def as_text(file: Unpacked, encoding: str | None, settings: Settings) -> TextFil
         )
     if fence := _CODE_FENCE.match(data):  # As copied from a chat.
         data = b"\n" * fence[0].count(b"\n") + data[fence.end() :].rstrip().removesuffix(b"```")
-    return TextFile(data, _checked(_codec(encoding) if encoding else _likely_encoding(data), data))
+    return TextFile(data, _checked(encoding, data) if encoding else _encoding_of(data))
 
 
 def line_ends(data: bytes) -> int:
     return max(data.count(b"\n"), data.count(b"\r"))
 
 
-def _likely_encoding(data: bytes) -> str:
-    """What a byte order mark says; else UTF-8, unless the bytes are plainly Windows-1252."""
-    for marks, name in _BYTE_ORDER_MARKS.items():
-        if data.startswith(marks):
-            return name
-    if data.count(0, 0, 1_000) > min(len(data), 1_000) / 4:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    fault = _first_fault("utf-8", data)
-    if fault is None:
-        return "utf-8"
-    # Western text has its accents singly or in pairs; other scripts, and UTF-8, in longer runs.
-    near = data[max(0, fault - _CHUNK) : fault + _CHUNK]
-    runs = re.findall(rb"[\x80-\xff]+", near)
-    foreign = [run for run in runs if len(run) > 3 or _first_fault("utf-8", run) is None]
-    return "cp1252" if 2 * sum(map(len, foreign)) < sum(map(len, runs)) else "utf-8"
+def _encoding_of(data: bytes) -> str:
+    from bs4.dammit import UnicodeDammit
 
-
-def _first_fault(encoding: str, data: bytes) -> int | None:
-    """Decodes in pieces, since the whole text can take four times the file's memory."""
-    decoder = codecs.getincrementaldecoder(encoding)()
-    for start in range(0, len(data), _CHUNK):
-        end = min(start + _CHUNK, len(data))
-        try:
-            decoder.decode(data[start:end], end == len(data))
-        except UnicodeError as error:
-            return end - len(getattr(error, "object", data)) + getattr(error, "start", 0)
-    return None
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    name = codecs.lookup(found.original_encoding or "utf-8").name
+    has_mark = found.detector.sniffed_encoding == found.original_encoding
+    if found.contains_replacement_characters or not (has_mark or name in ("utf-8", "cp1252")):
+        return _checked("utf-8", data)  # For its refusal, which names the line.
+    return name.removesuffix("-le").removesuffix("-be")  # These then drop the byte order mark.
 
 
 def _checked(encoding: str, data: bytes) -> str:
-    if (fault := _first_fault(encoding, data)) is None:
-        return encoding
-    line = line_ends(data[: max(fault, 0)]) + 1
-    raise InvalidInput(
-        f"Line {line:,} is not valid {encoding}.",
-        "Correct it, or name the file's $encoding, such as cp1251, shift_jis or utf-16-le.",
-        code="wrong_encoding",
-        field="encoding",
-        line=line,
-    )
-
-
-def _codec(encoding: str) -> str:
+    advice = "Name the file's $encoding, such as utf-8, cp1251, shift_jis or utf-16-le."
     try:
-        "".encode(encoding)  # Refuses codecs that are not for text, such as base64.
         name = codecs.lookup(encoding).name
-    except (LookupError, ValueError):
-        name = "undefined"
-    if _NOT_FOR_FILES.fullmatch(name):
+        if _NOT_FOR_FILES.fullmatch(name):
+            raise LookupError(name)
+        data.decode(name)
+        TextFile(data, name).open().read(1)  # A stream also insists on a byte order mark.
+    except UnicodeError as error:
+        line = line_ends(data[: getattr(error, "start", 0)]) + 1
+        cause = f"Line {line:,} is not valid {encoding}."
         raise InvalidInput(
-            f"No encoding is called '{encoding[:40]}'.",
-            "Examples for $encoding: utf-8, cp1251, shift_jis.",
-            field="encoding",
-        )
+            cause, advice, code="wrong_encoding", field="encoding", line=line
+        ) from error
+    except (LookupError, ValueError) as error:
+        cause = f"No encoding is called '{encoding[:40]}'."
+        raise InvalidInput(cause, advice, field="encoding") from error
     return name

@@ -26,7 +26,7 @@ def rides():
     return [
         {
             "n": n,
-            "ref": f"R_{draw.random():.8f}",
+            "ref": f"R_{draw.randrange(10**8):08}",
             "text": " ".join(draw.sample(WORDS, 4)) + f" x{n}!",
         }
         | {
@@ -77,7 +77,14 @@ def test_answers_are_matched_by_text_even_where_ids_were_counted_anew(clean, mor
 
 
 @pytest.mark.parametrize(
-    "columns", [{"Response ID": "{ref}"}, {"id": "{n}"}, {"": "{n}"}, {"text": "{text:.18}"}]
+    "columns",
+    [
+        {"Response ID": "{ref}"},
+        {"key": "{ref}"},
+        {"id": "{n}"},
+        {"": "{n}"},
+        {"text": "{text:.18}"},
+    ],
 )
 def test_position_is_refused_where_something_speaks_against_it(columns):
     reading = read(table(rides(), text="{text}", label="{label}"))
@@ -206,6 +213,12 @@ def test_ids_that_may_be_others_are_unknown(ids, given):
 )
 def test_texts(name, content, expected):
     assert [row.text for row in to_score(content, name)] == expected
+
+
+def test_a_lone_column_is_the_texts_unless_it_is_numbers():
+    assert [row.text for row in to_score('text\nso\tgood\n"a, b"')] == ["so\tgood", "a, b"]
+    with pytest.raises(InvalidInput, match="No column looks like the text"):
+        to_score("id\n1\n2\n")
 
 
 def test_a_file_to_score_keeps_every_row_and_column():

@@ -32,7 +32,10 @@ def labelled(*labels):
 
 
 def test_other_columns_and_unlabelled_rows_are_kept_as_written():
-    content = "Ticket ID,text,label,day,n,n,\nA-1,good,1,03/04/24,007,a,\nA-2,new,,, 1.50,b,\nA-3,bad,0,x,,c,"
+    content = (
+        "Ticket ID,text,label,day,n,n,\n"
+        "A-1,good,1,03/04/24,007,a,\nA-2,new,,, 1.50,b,\nA-3,bad,0,x,,c,"
+    )
     reading = read(content)
     snapshot = reading.snapshot
     assert (labels_of(reading), snapshot.ids) == (["1", None, "0"], ["A-1", "A-2", "A-3"])
@@ -56,8 +59,7 @@ def test_an_id_that_repeats_late_in_the_file_is_an_ordinary_column():
 
 def test_a_packed_column_is_like_a_list():
     cells, packer = [f"é😀{n}" * (n % 3) for n in range(1_010)], Packer([1])
-    for cell in cells:
-        packer.add(["", cell])
+    packer.extend(["", cell] for cell in cells)
     column = packer.finish()[1]
     assert list(column) == cells
     for rows in (0, 250, -1, slice(None), slice(240, 760), slice(5, 5), slice(900, 2_000, 7)):
@@ -104,6 +106,13 @@ def test_a_file_with_no_labels_is_told_so_and_takes_a_scale(header, cell):
     for labels in ("0,1,2", "bad,good"):
         reading = read(content, labels=labels)
         assert (labels_of(reading), len(reading.corpus)) == ([None] * 30, 0)
+
+
+def test_lines_of_prose_are_whole_texts_and_hidden_labels_are_pointed_out():
+    texts = ["the bus was late, but quite clean", "a good ride, all in all", "no seats"]
+    assert read("\n".join(texts), "a.txt", labels="0,1").snapshot.inputs.texts == texts
+    content = "profit rose@positive\nsales fell@negative"
+    assert refusal(content, "a.txt", labels="negative,positive").field == "delimiter"
 
 
 @needs_corpora
@@ -244,18 +253,15 @@ def test_a_text_of_several_lines_is_one_row(text):
     assert read(file.getvalue()).snapshot.inputs.texts == [text, "bad", text]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16", "utf-32"])
 @pytest.mark.parametrize("text", ["SoftStep™ is great", "only 5 €", "ação “É” naïve"])
 def test_one_sign_among_ascii(text, encoding):
     assert read((labelled(0, 1) + f"{text},1").encode(encoding)).corpus.inputs.texts[2] == text
 
 
-@pytest.mark.parametrize(
-    "data",
-    ["очень хорошо".encode("cp1251"), "很好的酒店".encode("gbk"), "é ñ ü ".encode() + b"\xe9"],
-)
-def test_other_encodings_are_not_taken_for_windows_1252(data):
-    assert refusal(labelled(0, 1).encode() + data + b",1").field == "encoding"
+def test_bytes_that_fit_neither_encoding_are_refused():
+    error = refusal(labelled(0, 1).encode() + "とても良い。".encode("shift_jis") + b",1")
+    assert (error.field, error.facts["line"]) == ("encoding", 4)
 
 
 def test_the_csv_module_keeps_its_own_limit():

@@ -104,7 +104,7 @@ def test_labellers_in_exports(content):
     "header",
     [
         "Finished,ResponseId,Q1,Q2\nFinished,Response ID,Your rating,Comments\n",
-        'Finished,ResponseId,Q1,Q2\nFinished,Response ID,Rating,Review\n"{""ImportId"":""a""}",,,\n',
+        'Finished,ResponseId,Q1,Q2\nFinished,Response ID,Stars,Text\n"{""ImportId"":""a""}",,,\n',
         "Respondent ID,Collector ID,Q1,Q2\n,,Response,Open-Ended Response\n",
     ],
 )
