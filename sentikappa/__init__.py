@@ -14,22 +14,27 @@ if TYPE_CHECKING:
     from sentikappa.interface.compare import ExperimentResults, compare
     from sentikappa.interface.fit import fit, load
     from sentikappa.interface.model import Model
+    from sentikappa.interface.shares import ShareResults, shares
 
 __all__ = [
     "ExperimentResults",
     "InvalidInput",
     "Model",
     "SentikappaError",
+    "ShareResults",
     "UpstreamFailure",
     "agreement",
     "compare",
     "fit",
     "load",
+    "shares",
 ]
 
 _MODULES = {
     "agreement": "interface.agreement",
     "compare": "interface.compare",
+    "shares": "interface.shares",
+    "ShareResults": "interface.shares",
     "fit": "interface.fit",
     "load": "interface.fit",
     "Model": "interface.model",

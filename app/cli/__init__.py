@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from app.cli import compare, predict, replay, serving
+from app.cli import backup, compare, predict, replay, serving, shares
 from sentikappa.errors import SentikappaError
 
 commands = typer.Typer(
@@ -15,9 +15,11 @@ commands = typer.Typer(
     rich_markup_mode=None,
 )
 commands.command()(compare.compare)
+commands.command()(shares.shares)
 commands.command()(predict.predict)
 commands.command()(serving.serve)
 commands.command()(serving.worker)
+commands.command()(backup.backup)
 commands.command()(replay.replay)
 
 

@@ -28,7 +28,8 @@ def command_process(invalid_input: int = 2) -> Iterator[None]:
     try:
         yield
     except SentikappaError as error:
-        tell(f"Error: {error.describe(option_name)}")
+        unadvised = error.field and error.cause and not error.advice
+        tell(f"Error: {error.describe(option_name, f'See ${error.field}.' if unadvised else None)}")
         raise typer.Exit(invalid_input if isinstance(error, InvalidInput) else 1) from None
 
 

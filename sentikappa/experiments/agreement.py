@@ -3,7 +3,7 @@
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, StringConstraints, model_validator
 
 from sentikappa.core.agreement import confusion_table
 from sentikappa.core.arrays import Floats
@@ -16,14 +16,16 @@ from sentikappa.errors import InvalidInput, TooLarge
 from sentikappa.schemas import Request
 from sentikappa.settings import Settings
 
+_Label = Annotated[str, StringConstraints(max_length=1_000)] | int | float | bool
+
 
 class AgreementRequest(Request):
     confusion_matrix: list[list[Annotated[float, Field(ge=0, le=1e12)]]] | None = Field(
         None, description="Square. Rows are true labels, columns predicted ones, lowest first."
     )
-    y_true: list[RawLabel] | None = Field(None, min_length=1)
-    y_pred: list[RawLabel] | None = Field(None, min_length=1)
-    labels: list[RawLabel] | None = Field(
+    y_true: list[_Label] | None = Field(None, min_length=1)
+    y_pred: list[_Label] | None = Field(None, min_length=1)
+    labels: list[_Label] | None = Field(
         None, description="The whole scale, lowest first. Inferred from numbers and known words."
     )
     beta: float = Field(1, gt=0, le=1_000, description="For `fbeta` and `macro_fbeta`.")

@@ -12,8 +12,7 @@ from sentikappa.core.phrasing import listed
 from sentikappa.core.results import Document
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.titles import title_of
-from sentikappa.experiments.options import ExperimentOptions
-from sentikappa.experiments.options import study_names as study_names
+from sentikappa.experiments.options import ExperimentOptions, study_names
 from sentikappa.experiments.sources import DatasetSource, Sources
 from sentikappa.reading.description import Description
 from sentikappa.settings import Settings

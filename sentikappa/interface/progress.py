@@ -24,9 +24,8 @@ def progress_bar(shown: bool | None = None) -> Iterator[Progress]:
         return
     from tqdm import tqdm
 
-    with tqdm(
-        total=1, leave=False, bar_format="{percentage:3.0f}% {bar:30} {elapsed} {desc}"
-    ) as bar:
+    shape = "{percentage:3.0f}% {bar:20} {elapsed} {desc}"
+    with tqdm(total=1, leave=False, bar_format=shape, ncols=79, nrows=20) as bar:
 
         def show(fraction: float, stage: str) -> None:
             if (stage := harmless(stage)) != bar.desc:

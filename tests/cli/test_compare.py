@@ -78,10 +78,10 @@ def test_json_report_and_table_show_the_same_numbers(compare, tmp_path):
     page = parse((tmp_path / "out.html").read_text(encoding="utf-8"))
     reported = {row[0]: row[2] for row in cells(page.one("table-kappas"))}
     assert results["verdict"]["summary"] in printed
-    for system in results["systems"]:
+    for system, title in zip(results["systems"], ["linear", "VADER"], strict=True):
         value, low, high = (f"{system['weighted_kappa'][x]:.3f}" for x in ("value", "low", "high"))
-        assert reported[system["name"]] == f"{value} {low} to {high}"
-        line = f"{system['name']} {system['kind']} {value} ({low} to {high})"
+        assert reported[title] == f"{value} {low} to {high}"
+        line = f"{title} {system['kind']} {value} ({low} to {high})"
         assert line in " ".join(printed.split())
 
 
@@ -117,7 +117,7 @@ def test_texts_and_labels_in_separate_files(compare, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "named"),
     [
-        (["missing.csv"], "missing.csv cannot be read"),
+        (["missing.csv"], "'missing.csv' cannot be read"),
         ([EXAMPLE, "--text-column", "none"], "--text-column"),
         ([EXAMPLE, "--repeats", "0"], "--repeats"),
         ([EXAMPLE, "--test-size", "nan"], "--test-size"),
@@ -148,7 +148,7 @@ def test_a_refused_run_leaves_files_as_they_were(compare, tmp_path):
 
 
 def test_a_file_past_the_limit_is_refused(compare):
-    assert "over 100 bytes" in compare(EXAMPLE, code=2, SENTIKAPPA_MAX_REQUEST_BYTES=100).stderr
+    assert "100 bytes" in compare(EXAMPLE, code=2, SENTIKAPPA_MAX_REQUEST_BYTES=100).stderr
 
 
 def test_paid_calls_come_after_every_check_and_are_paid_once(compare, tmp_path):

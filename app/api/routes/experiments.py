@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query, Response
+from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from app.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service
@@ -72,13 +72,15 @@ add_job_routes(router, experiments.KIND, Experiment, lambda context, job: experi
 
 
 @router.get("/{id}/metrics")
-async def get_metrics(context: Service, id: PathId, query: Annotated[Waiting, Query()]) -> Results:
+async def get_metrics(
+    context: Service, id: PathId, query: Annotated[Waiting, Query()], caller: Request
+) -> Results:
     """Step 3. Each system's κ, wκ and pκ with 95% intervals, each pair's gap, and the verdict.
 
     409 until the experiment has succeeded; `wait` gives it time to.
     """
     if query.wait:
-        await wait_for(context, experiments.KIND, id, query.wait)
+        await wait_for(context, experiments.KIND, id, query.wait, caller)
     return await run_in_threadpool(experiments.results, context, id)
 
 

@@ -19,7 +19,6 @@ from sentikappa.errors import InvalidInput
 from sentikappa.experiments import pipeline, preparing, quotes
 from sentikappa.experiments.options import ExperimentOptions
 from sentikappa.experiments.plans import Plan, make_plan
-from sentikappa.experiments.quotes import Calls as Calls
 from sentikappa.experiments.quotes import Quote
 from sentikappa.schemas import Id
 

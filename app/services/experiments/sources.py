@@ -11,7 +11,7 @@ from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.labellers import labeller_agreement
 from sentikappa.core.results import LabellerAgreement
 from sentikappa.core.scale import Scale
-from sentikappa.errors import redirecting
+from sentikappa.errors import InvalidInput, NotFound, redirecting
 from sentikappa.evaluation.contenders import GivenAnswers
 from sentikappa.experiments.plans import Plan
 from sentikappa.experiments.sources import SavedModel, Sources
@@ -68,7 +68,10 @@ def planned_sources(context: AppContext, dataset_id: str, plan: Plan) -> Sources
 def _saved_model(context: AppContext, id: str, name: str, scale: Scale) -> SavedModel:
     from app.services.models import serving  # Models are made from experiments.
 
-    stored = serving.as_system(context, id, name, scale)
+    try:
+        stored = serving.as_system(context, id, name, scale)
+    except NotFound as error:
+        raise InvalidInput(error.cause, "Check model:ID in $systems.", field="systems") from None
 
     @cache
     def training_texts() -> Texts:
