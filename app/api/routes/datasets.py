@@ -1,6 +1,5 @@
 """Datasets and their rows."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
@@ -95,7 +94,6 @@ async def upload_dataset(
     else:
         fields, sent, labels_file = await _read_form(request, DatasetForm)
         reading = await run_in_threadpool(read_files, sent, labels_file, fields, settings)
-        reading = replace(reading, name=sent[0].name)
     if fields.dry_run:
         response.status_code = 200
         return await run_in_threadpool(datasets.preview, reading, fields)
