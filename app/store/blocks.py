@@ -172,7 +172,7 @@ def _read(
     for start in range(0, len(numbers), _BLOCKS_AT_ONCE):
         wanted = numbers[start : start + _BLOCKS_AT_ONCE]
         found = session.connection().execute(query.where(number.in_(wanted)))
-        yield from map(dict(found.tuples().all()).get, wanted)
+        yield from map(dict(found.all()).get, wanted)
 
 
 def _write(

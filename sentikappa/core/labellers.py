@@ -6,7 +6,7 @@ from scipy import sparse
 from sentikappa.core import agreement
 from sentikappa.core.agreement import Metric, confusion_table
 from sentikappa.core.arrays import Floats
-from sentikappa.core.bootstrap import REPLICATES, _replicates, resample_table
+from sentikappa.core.bootstrap import replicate_tables, resample_table
 from sentikappa.core.intervals import OverResamples
 from sentikappa.core.metrics import estimate_metric
 from sentikappa.core.results import Estimate, LabellerAgreement, LabellerPair
@@ -37,7 +37,7 @@ def labeller_agreement(records: LabelRecords, scale: Scale) -> LabellerAgreement
     votes = np.bincount(places * len(scale) + shared.labels, minlength=len(rows) * len(scale))
     kinds, counts = np.unique(votes.reshape(len(rows), -1), axis=0, return_counts=True)
     by_kind = sparse.csr_array(coincidences(kinds.astype(np.float64)).reshape(len(kinds), -1))
-    tables = _replicates(by_kind, counts, 0, REPLICATES).reshape(-1, len(scale), len(scale))
+    tables = replicate_tables(by_kind, counts, 0).reshape(-1, len(scale), len(scale))
     method = OverResamples(effective_groups=len(rows))
     return LabellerAgreement(
         labellers=shared.active_labellers,

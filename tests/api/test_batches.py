@@ -216,6 +216,6 @@ def test_the_whole_round_on_tweets_whose_labels_are_hidden(client):
     give(client, path, "careful", {n: hidden[n] for n in more})
     second = experiment(client, dataset, systems=["linear", "vader"], repeats=5)
     assert (first["row_count"], second["row_count"]) == (300, 1800)
-    before, after = (by_name(x)["linear"]["metrics"]["kappa"]["value"] for x in (first, second))
+    before, after = (by_name(x)["linear"]["kappa"]["value"] for x in (first, second))
     assert before < after
     assert first["labeller_agreement"]["pairs"][0]["row_count"] == 120

@@ -164,7 +164,7 @@ def test_an_experiment_and_its_later_studies_keep_their_version(client):
     ok(client.post(f"{path}/rows", json={"rows": comments(30, 150, lambda n: True)}))
     results = metrics(client, old.rpartition("/")[2])
     assert (results["dataset_version"], results["row_count"]) == (1, 120)
-    assert by_name(results)["uploaded:tool"]["metrics"]["accuracy"]["value"] == 1
+    assert by_name(results)["uploaded:tool"]["accuracy"]["value"] == 1
     predicted = ok(client.get(f"{old}/predictions?limit=500"))["items"]
     assert [(x["id"], x["label"]) for x in predicted] == [
         (f"c{n}", truth(n)) for n in range(150) if n % 5
@@ -198,6 +198,7 @@ def test_the_audit_follows_the_labels(client):
 def test_rows_go_out_as_a_sheet_and_corrected_labels_come_back(client, format):
     texts = ["=1+1", "Señor, the bus", "two\nlines", "@bus late"]
     sent = [{"text": x, "label": "neutral", "fields": {"label": "007"}} for x in texts]
+    sent[0]["label"] = "negative"
     dataset = upload(client, sent, labels=SCALE, name="My bus.csv")
     path = f"/datasets/{dataset['id']}"
     response = client.get(f"{path}/rows?format={format}")
@@ -214,7 +215,7 @@ def test_rows_go_out_as_a_sheet_and_corrected_labels_come_back(client, format):
     lines[2][3], lines[3][3] = "positive", None
     assert refused(send_file(client, f"{path}/labels", as_csv(lines)))["field"] == "labeller"
     assert ok(send_file(client, f"{path}/labels", as_csv(lines), labeller="file"))["saved_count"] == 1
-    assert [x["label"] for x in rows(client, path)] == ["neutral", "positive", "neutral", "neutral"]
+    assert [x["label"] for x in rows(client, path)] == ["negative", "positive", "neutral", "neutral"]
 
 
 def test_a_sheet_whose_texts_belong_to_other_rows_is_refused(client):

@@ -15,6 +15,7 @@ from app.services.datasets.versions import Dataset as Dataset
 from app.services.datasets.versions import Version
 from app.services.schemas import Page, Window, key_reused, new_id
 from app.store import caches, datasets
+from app.store.database import Session
 from sentikappa.core.arrays import Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.snapshot import Snapshot
@@ -141,7 +142,10 @@ def origin(context: AppContext, id: str) -> Origin | None:
 
 def delete(context: AppContext, id: str, purge_answers: bool) -> None:
     """Its experiments and models go with it, and those that are running stop."""
-    with context.database.deleting() as session:
+
+    def remove(session: Session) -> None:
         if purge_answers:
             caches.purge_answers(session, datasets.lock(session, id))
         datasets.delete(session, id)
+
+    context.database.delete(remove)
