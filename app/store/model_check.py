@@ -3,6 +3,7 @@
 For one short text, handing the question to a thread would take longer than the prediction.
 """
 
+from threading import current_thread, main_thread
 from typing import TYPE_CHECKING
 
 from app.store.database import Database
@@ -23,7 +24,8 @@ class ModelCheck:
         """True only if the job still has this `successful_run`. On False, ask in a thread."""
         if self._database.is_sqlite:
             return successful_run(self._database, id) == run
-        if self._busy:
+        # A large request has an event loop of its own, on another thread.
+        if self._busy or current_thread() is not main_thread():
             return False
         import psycopg
 

@@ -13,7 +13,6 @@ from app.services.models import checking_batches, models, scorings, serving
 from app.web.listings import Paged, PageNumber, page_window
 from app.web.rendering import FormState, Posted, go_to, render
 from sentikappa.errors import Conflict, InvalidInput, NotFound, QueueFull, UpstreamFailure
-from sentikappa.evaluation.titles import title_of
 from sentikappa.models.predictions import NewTexts
 from sentikappa.models.scoring import ScoringOptions
 
@@ -23,7 +22,7 @@ _LABELS = {"texts": "Your sentence", "min_confidence": "Texts that it is unsure 
 
 
 class _ScoringForm(ScoringOptions):
-    agreed: str | None = None
+    fingerprint: str | None = None
     """The digest of the paid calls that the user was shown."""
 
 
@@ -57,7 +56,7 @@ async def start_scoring(context: Service, request: Request, id: str, form: Poste
         fields.max_calls = context.settings.max_rows
         checked = await run_in_threadpool(scorings.check, context, id, files["file"][0], fields)
         charge = checked.charge
-        if not charge or not charge.new_calls or fields.agreed == charge.digest:
+        if not charge or not charge.new_calls or fields.fingerprint == charge.digest:
             checked.plan.max_calls = charge.new_calls if charge else None
             scoring = await run_in_threadpool(scorings.start, context, checked)
             return go_to(request, f"/ui/scorings/{scoring.id}")
@@ -88,7 +87,7 @@ def _scoring_page(
     dataset = datasets.get(context, job.dataset_id)
     shares = {label: share.value for label, share in (job.shares or {}).items()}
     values = {"job": job, "model": model, "dataset": dataset, "shares": shares}
-    return render(request, "scoring.html", sent, **values, title_of=title_of)
+    return render(request, "scoring.html", sent, **values)
 
 
 def _model_page(
@@ -108,7 +107,6 @@ def _model_page(
         "model.html",
         sent,
         job=job,
-        title_of=title_of,
         dataset=datasets.get(context, job.dataset_id),
         paid=[definition for definition, _ in job.involved if definition.caution],
         experiment_exists=job.expected and _exists(context, job.expected.experiment_id),

@@ -78,7 +78,7 @@ def hold_out(features: Prepared, corpus: Corpus, seed: int, progress: Progress) 
         return None
     # Dealt out label by label, so that each fold has its share of each.
     random = np.random.default_rng(seed)
-    turns = np.lexsort([random.random(group_count), corpus.labels[corpus.first_rows]]).argsort()
+    turns = (corpus.labels[corpus.first_rows] + random.random(group_count)).argsort().argsort()
     fold_count = max(min(_FOLDS, group_count), group_count // _MOST_TEXTS)
     folds = (turns % fold_count)[corpus.groups]
     needed = min(fold_count, -(-_ENOUGH_TEXTS * fold_count // group_count))

@@ -38,6 +38,9 @@ class ExpectedScores(Document):
         [], description="How accuracy rises as a trained model answers fewer texts."
     )
     caveats: list[str]
+    with_titles: dict[str, str] = Field(
+        {}, description="The verdict's sentences, as pages word them."
+    )
 
     def unflattered(self) -> Self:
         """Without the scores of a system that answered so few rows that it chose its own test."""
@@ -71,5 +74,6 @@ def expected_from(results: Results, system: SystemResult) -> ExpectedScores:
         metric=results.protocol.metric,
         coverage=system.coverage,
         caveats=[*caveats, *results.verdict.caveats],
+        with_titles=results.verdict.with_titles,
         **scores,
     )

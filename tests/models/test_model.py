@@ -10,7 +10,11 @@ import polars as pl
 import pytest
 
 from sentikappa import InvalidInput, fit, load
+from sentikappa.core.mapping import answers_to_labels
+from sentikappa.core.scale import Scale
+from sentikappa.models.as_system import as_contender
 from tests.support.stand_ins import WatsonStandIn
+from tests.support.systems import ask
 from tests.support.tiny_encoder import tiny_environment
 
 LABELS = ["negative", "neutral", "positive"]
@@ -262,3 +266,22 @@ def test_other_texts_are_drift_wherever_they_stand_in_the_file(linear):
     drift = linear.predict_table(comments(5_000, seed=1) + comments(5_000, filler="v")).drift
     assert (drift.detected, drift.new_words[0]) == (True, "v1")
     assert linear.predict_table(comments(1, seed=1) * 500).drift.detected is None
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        (["positive", "neutral", "negative"], ["negative", "positive"]),
+        (["-1", "0", "1"], ["-1", "1"]),
+        (["1", "2", "3", "4", "5"], ["1", "5"]),
+        (["very negative", *LABELS, "very positive"], ["very negative", "very positive"]),
+    ],
+)
+def test_as_a_system_it_answers_by_name_or_position_or_polarity(linear, labels, expected):
+    scale = Scale(tuple(labels))
+    system = as_contender(linear._predictor, "mine", "model:x", scale).runner
+    mapped = answers_to_labels(ask(system, [NEW[0], NEW[1], " "]), scale)
+    assert [labels[label] for label in mapped.labels[:2]] == expected
+    assert mapped.reasons == {2: "the text is empty"}
+    with pytest.raises(InvalidInput, match="match by name"):
+        as_contender(linear._predictor, "mine", "model:x", Scale(("joy", "anger"), ordered=False))

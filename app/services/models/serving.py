@@ -143,4 +143,4 @@ async def predict_at_once(
     """The same, if it is so little work that it needs no thread."""
     small = len(request.texts) <= _FEW_TEXTS and sum(map(len, request.texts)) <= _FEW_CHARACTERS
     predictor = await model_cache.held_if_quick(id) if small else None
-    return predictor and Predictions(predictions=predictions.predict(predictor, request))
+    return Predictions(predictions=predictions.predict(predictor, request)) if predictor else None
