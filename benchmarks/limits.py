@@ -1,9 +1,14 @@
-"""Input just past each default limit, sent to a server whose memory is capped. Linux only."""
+"""Input just past each default limit, sent to a server whose memory is capped. Linux only.
+
+Then 10 MB of each kind of wrong value in every JSON field; `--quick` leaves that out.
+"""
 
 import gzip
+import re
 import resource
 import sys
 from functools import partial
+from pathlib import Path
 
 import psutil
 
@@ -11,6 +16,7 @@ from app.settings import Settings
 from benchmarks.measuring import family, heading, measure, row
 from benchmarks.service import running_service
 from tests.support.calls import ok, upload
+from tests.support.json_fields import JSON, bodies, wrong_values
 
 SPARE_BYTES = 2 * 2**30
 MOST_SECONDS = 10
@@ -45,6 +51,15 @@ def requests(dataset_id):
     )
 
 
+def peak_bytes(pid):
+    return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024
+
+
+def reset_peak(pid):
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
+    return peak_bytes(pid)
+
+
 def main():
     with running_service("--no-worker") as service:
         client, server = service.client, psutil.Process(service.process.pid)
@@ -59,6 +74,24 @@ def main():
             if response.status_code not in (413, 422) or seconds > MOST_SECONDS:
                 sys.exit(f"No quick refusal: {response.text[:300]}")
         assert ok(client.get("/datasets"))["total"] == 1
+    if "--quick" not in sys.argv:
+        wrong_fields()
+
+
+def wrong_fields():
+    heading("10 MB in every field", "Fields", "Slowest, seconds", "Peak MB above idle")
+    with running_service("--no-worker") as service:
+        client, pid = service.client, service.process.pid
+        fields = list(bodies(client, upload(client)))
+        for name, value in wrong_values(10**7).items():
+            idle, slowest = reset_peak(pid), 0
+            for method, url, field, around in fields:
+                sent = partial(client.request, method, url, content=around(value), headers=JSON)
+                seconds, _, response = measure(sent)
+                if not response.is_client_error or seconds > MOST_SECONDS:
+                    sys.exit(f"No quick refusal of {name} in {field} of {url}")
+                slowest = max(slowest, seconds)
+            row(name, len(fields), slowest, round((peak_bytes(pid) - idle) / 1e6))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Runs experiments while the service's processes are killed and its database crashes."""
+"""Runs experiments, saves labels and computes shares while the service's processes are killed and its database crashes."""
 
 import random
 import time
@@ -15,12 +15,14 @@ from tests.support.corpora import jargon
 from tests.support.service import Process, Service
 
 _SEEDS = 5
+_EXPERIMENTS_A_SHARES_JOB = 4
 _PATIENCE = 120
 
 
 def run_under_faults(folder, experiments, postgres=None, workers=0, rounds=1):
     """Fails unless each accepted experiment ends with one result, equal to an undisturbed run's.
 
+    So must each job for shares, and each saved label must be there once.
     Without `postgres`, one process on SQLite is killed. Gives the count of each kind of fault.
     """
     settings = {"SENTIKAPPA_HEARTBEAT_SECONDS": 0.5}
@@ -34,20 +36,28 @@ def run_under_faults(folder, experiments, postgres=None, workers=0, rounds=1):
         for process in (api, *crew):
             process.ready()
         dataset = upload(api.client, jargon(400))
-        asked = [{"seed": seed, "repeats": 10} for seed in range(min(_SEEDS, experiments))]
+        asked = [
+            {"preset": "quick", "seed": seed, "repeats": 10}
+            for seed in range(min(_SEEDS, experiments))
+        ]
         undisturbed = [numbers(experiment(api.client, dataset, **fields)) for fields in asked]
+
+        labelled = upload(api.client, jargon(experiments // 4 + 10))
+        rows = [{"text": x, "label": y if n % 3 else None} for n, (x, y) in enumerate(jargon(300))]
+        sampled = {"dataset_id": upload(api.client, rows, labelled_at_random=True)["id"]}
+        sampled["system"] = "linear"
+        shares = _finished(api, "shares", sampled, "undisturbed", "estimates")[1]["overall"]
 
         def one(number):
             body = {"dataset_id": dataset["id"], **asked[number % len(asked)]}
-            headers = {"Idempotency-Key": str(number)}
-            accepted = _insist(api, "POST", "/experiments", json=body, headers=headers)
-            path = f"/experiments/{accepted['id']}"
-            deadline = time.monotonic() + _PATIENCE
-            while (job := _insist(api, "GET", f"{path}?wait=5"))["status"] in ("queued", "running"):
-                assert time.monotonic() < deadline, job
-            assert job["status"] == "succeeded", job
-            results = _insist(api, "GET", f"{path}/metrics")
+            path, results = _finished(api, "experiments", body, str(number), "metrics")
             assert numbers(results) == undisturbed[number % len(asked)]
+            label = {"index": number // 4, "label": labelled["labels"][0]}
+            body = {"labeller": f"labeller {number % 4}", "labels": [label]}
+            _insist(api, "POST", f"/datasets/{labelled['id']}/labels", json=body)
+            if number % _EXPERIMENTS_A_SHARES_JOB == 0:
+                found = _finished(api, "shares", sampled, str(number), "estimates")[1]
+                assert found["overall"] == shares
             return path, results
 
         done = Event()
@@ -62,7 +72,26 @@ def run_under_faults(folder, experiments, postgres=None, workers=0, rounds=1):
         assert ok(api.client.get("/experiments"))["total"] == experiments + len(asked)
         # A second write of a result would have changed its timings.
         assert {path: ok(api.client.get(f"{path}/metrics")) for path in first_seen} == first_seen
+        jobs_for_shares = len(range(0, experiments, _EXPERIMENTS_A_SHARES_JOB))
+        assert ok(api.client.get("/shares"))["total"] == jobs_for_shares + 1
+        # Each save raises the version by one, and a save that is sent again by none.
+        path = f"/datasets/{labelled['id']}"
+        assert ok(api.client.get(path))["version"] == labelled["version"] + experiments
+        rows = ok(api.client.get(f"{path}/rows"))["items"]
+        saved = sum(name.startswith("labeller") for row in rows for name in row["labels"])
+        assert saved == experiments
         return struck
+
+
+def _finished(api, collection, body, key, result):
+    """A new job's path and its result."""
+    accepted = _insist(api, "POST", f"/{collection}", json=body, headers={"Idempotency-Key": key})
+    path = f"/{collection}/{accepted['id']}"
+    deadline = time.monotonic() + _PATIENCE
+    while (job := _insist(api, "GET", f"{path}?wait=5"))["status"] in ("queued", "running"):
+        assert time.monotonic() < deadline, job
+    assert job["status"] == "succeeded", job
+    return path, _insist(api, "GET", f"{path}/{result}")
 
 
 def _insist(api, method, path, **request):
