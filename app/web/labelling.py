@@ -2,14 +2,11 @@
 
 import string
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
 
-from app.api.bodies import checked
 from app.api.dependencies import Service
-from app.api.forms import read_form
 from app.services.context import AppContext
 from app.services.datasets import datasets
 from app.services.experiments import experiments
@@ -18,6 +15,7 @@ from app.services.labels import batches, labels, reviews, screen
 from app.services.labels.batches import MOST_ROWS, BatchRequest, BatchSelection
 from app.services.labels.labels import Labeller, LabelsForm, SavedLabels
 from app.services.schemas import Window
+from app.web.forms import filled, uploads_of, validated
 from app.web.rendering import FormState, Posted, go_to, render
 from sentikappa.core.snapshot import FINAL
 from sentikappa.errors import Conflict, InvalidInput
@@ -47,23 +45,23 @@ def labelling(context: Service, request: Request, id: str) -> Response:
 @router.post("/datasets/{id}/batches")
 def draw(context: Service, request: Request, id: str, form: Posted) -> Response:
     kind = str(form.get("kind", "sample"))
-    fields: dict[str, Any] = {name: value for name, value in form.items() if value}
+    fields = filled(form)
     try:
         fields["labellers"] = split_list(fields.get("labellers"))
         if kind == "disputes":
             fields["size"] = MOST_ROWS
         if len(fields["labellers"]) < 2:
             fields.pop("overlap", None)
-        batch = batches.draw(context, id, checked(BatchRequest, fields))
+        batch = batches.draw(context, id, validated(BatchRequest, fields))
     except (InvalidInput, Conflict) as error:
         return _tab(context, request, id, FormState(kind, form, error, _FIELDS))
     return go_to(request, f"/ui/batches/{batch.id}" + ("" if kind == "sample" else "/label"))
 
 
 @router.post("/datasets/{id}/labels")
-async def import_labels(context: Service, request: Request, id: str, form: Posted) -> Response:
-    sent, saved = await _import(context, request, id, form)
-    return await run_in_threadpool(_tab, context, request, id, sent, saved)
+def import_labels(context: Service, request: Request, id: str, form: Posted) -> Response:
+    sent, saved = _import(context, id, form)
+    return _tab(context, request, id, sent, saved)
 
 
 @router.get("/batches/{id}")
@@ -72,10 +70,10 @@ def show_batch(context: Service, request: Request, id: str) -> Response:
 
 
 @router.post("/batches/{id}/labels")
-async def import_sheet(context: Service, request: Request, id: str, form: Posted) -> Response:
-    batch = await run_in_threadpool(batches.get, context, id)
-    sent, saved = await _import(context, request, batch.dataset_id, form)
-    return await run_in_threadpool(_batch_page, context, request, id, sent, saved)
+def import_sheet(context: Service, request: Request, id: str, form: Posted) -> Response:
+    batch = batches.get(context, id)
+    sent, saved = _import(context, batch.dataset_id, form)
+    return _batch_page(context, request, id, sent, saved)
 
 
 @router.get("/batches/{id}/label")
@@ -106,13 +104,12 @@ def _keys(scale: Sequence[str]) -> list[str]:
     return list(scale) if own else [_KEYS[place : place + 1] for place in range(len(scale))]
 
 
-async def _import(
-    context: AppContext, request: Request, dataset_id: str, form: Posted
+def _import(
+    context: AppContext, dataset_id: str, form: Posted
 ) -> tuple[FormState, SavedLabels | None]:
     try:
-        fields, files = await read_form(request, LabelsForm)
-        file = files["file"][0]
-        saved = await run_in_threadpool(labels.add_file, context, dataset_id, file, fields)
+        fields = validated(LabelsForm, filled(form))
+        saved = labels.add_file(context, dataset_id, uploads_of(form)[0], fields)
     except InvalidInput as error:
         return FormState("sheet", form, error, _FIELDS, _ADVICE), None
     return FormState("sheet", form, labels=_FIELDS), saved

@@ -22,8 +22,9 @@ from tests.support.labelling import (
     new_dataset,
     rows,
     truth,
+    tweets_without_labels,
 )
-from tests.support.shared import DATA, needs_corpora
+from tests.support.shared import needs_corpora
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +52,12 @@ def test_half_done_and_later_batches_add_up_to_one_sample(client, sample):
     path = new_dataset(client, 200)
     first = draw(client, path, size=30)
     order = indices(client, first)
-    assert order != sorted(order) and set(rows(client, first)[0]) == {"index", "id", "text", "target"}
+    assert order != sorted(order) and set(rows(client, first)[0]) == {
+        "index",
+        "id",
+        "text",
+        "target",
+    }
     assert not sample(path).probabilities.any()
 
     halfway = answer(client, path, "a", order[:10] + order[12:15])["version"]
@@ -137,7 +143,9 @@ def test_a_refused_batch_leaves_the_open_one_open(client, fields):
 
 def test_a_retry_draws_nothing_new_and_a_batch_goes_with_its_dataset(client):
     path, headers = new_dataset(client, 20), {"Idempotency-Key": uuid4().hex}
-    first, again = (ok(client.post(f"{path}/batches", json={"size": 5}, headers=headers)) for _ in "12")
+    first, again = (
+        ok(client.post(f"{path}/batches", json={"size": 5}, headers=headers)) for _ in "12"
+    )
     assert first == again
     client.delete(path)
     refused(client.get(f"/batches/{first['id']}"), 404)
@@ -191,18 +199,17 @@ def test_a_review_finds_planted_mistakes_among_random_rows_and_counts_what_it_ch
 
 @needs_corpora
 def test_the_whole_round_on_tweets_whose_labels_are_hidden(client):
-    with next(DATA.rglob("Tweets.csv")).open(encoding="utf-8", newline="") as file:
-        tweets = list(csv.DictReader(file))
-    hidden = [tweet["airline_sentiment"] for tweet in tweets]
-    kept = ["tweet_id", "text", "airline", "tweet_created"]
-    file = as_csv([kept, *([tweet[name] for name in kept] for tweet in tweets)])
+    file, hidden = tweets_without_labels()
+    hidden = [label for _, label in hidden]
     sent = {"files": {"file": ("Tweets.csv", file)}, "data": {"labels": ",".join(SCALE)}}
     dataset = ok(client.post("/datasets", **sent))
     path = f"/datasets/{dataset['id']}"
     assert (dataset["row_count"], dataset["unlabelled_count"]) == (0, 14_640)
 
     batch = draw(client, path, size=300, labellers=["careful", "hasty"], overlap=0.4)
-    give(client, path, "careful", {n: hidden[n] for n in indices(client, batch, labeller="careful")})
+    give(
+        client, path, "careful", {n: hidden[n] for n in indices(client, batch, labeller="careful")}
+    )
     hasty = indices(client, batch, labeller="hasty")
     give(client, path, "hasty", {n: hidden[n] if n % 5 else "neutral" for n in hasty})
     assert 0.5 < ok(client.get(f"{path}/agreement"))["alpha"]["value"] < 1
@@ -218,4 +225,4 @@ def test_the_whole_round_on_tweets_whose_labels_are_hidden(client):
     assert (first["row_count"], second["row_count"]) == (300, 1800)
     before, after = (by_name(x)["linear"]["kappa"]["value"] for x in (first, second))
     assert before < after
-    assert first["labeller_agreement"]["pairs"][0]["row_count"] == 120
+    assert first["labellers"]["pairs"][0]["row_count"] == 120

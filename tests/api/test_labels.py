@@ -30,7 +30,10 @@ def send_file(client, path, content, file_name="more.csv", **fields):
 
 
 def assert_counts_match_rows(client, path):
-    dataset, labels = ok(client.get(path)), Counter(x["label"] for x in rows(client, path, rows="all"))
+    dataset, labels = (
+        ok(client.get(path)),
+        Counter(x["label"] for x in rows(client, path, rows="all")),
+    )
     assert dataset["unlabelled_count"] == labels.pop(None, 0)
     assert (dataset["row_count"], +Counter(dataset["label_counts"])) == (labels.total(), labels)
 
@@ -127,7 +130,11 @@ def test_added_rows_keep_every_index_id_and_column_in_place(client):
 
 def test_an_added_file_is_read_like_the_first(client):
     first = "id,title,said,stars\n1,Bus,It was late,1\n2,Tram,It was good,5\n"
-    options = {"text_column": "said", "label_map": '{"1": "bad", "5": "good"}', "labels": "bad,good"}
+    options = {
+        "text_column": "said",
+        "label_map": '{"1": "bad", "5": "good"}',
+        "labels": "bad,good",
+    }
     path = f"/datasets/{ok(send_file(client, '/datasets', first, **options))['id']}"
     grown = ok(send_file(client, f"{path}/rows", first + "3,A long title of many words,Fine,5\n"))
     assert (grown["added"]["row_count"], grown["added"]["known_count"]) == (1, 2)
@@ -169,7 +176,7 @@ def test_an_experiment_and_its_later_studies_keep_their_version(client):
     assert [(x["id"], x["label"]) for x in predicted] == [
         (f"c{n}", truth(n)) for n in range(150) if n % 5
     ]
-    ok(client.post(f"{old}/analyses?wait=600", json={"analyses": ["learning_curve"]}))
+    ok(client.post(f"{old}/analyses", json={"analyses": ["learning_curve"]}))
     curves = [
         ok(client.get(f"{x}/analyses/learning_curve?wait=600")) | {"experiment_id": None}
         for x in (old, f"/experiments/{with_study['experiment_id']}")
@@ -197,7 +204,7 @@ def test_the_audit_follows_the_labels(client):
 @pytest.mark.parametrize("format", ["csv", "xlsx"])
 def test_rows_go_out_as_a_sheet_and_corrected_labels_come_back(client, format):
     texts = ["=1+1", "Señor, the bus", "two\nlines", "@bus late"]
-    sent = [{"text": x, "label": "neutral", "fields": {"label": "007"}} for x in texts]
+    sent = [{"text": x, "label": "neutral", "fields": {"index": "007"}} for x in texts]
     sent[0]["label"] = "negative"
     dataset = upload(client, sent, labels=SCALE, name="My bus.csv")
     path = f"/datasets/{dataset['id']}"
@@ -208,14 +215,21 @@ def test_rows_go_out_as_a_sheet_and_corrected_labels_come_back(client, format):
     else:
         sheet = openpyxl.load_workbook(io.BytesIO(response.content)).active
         lines = [list(line) for line in sheet.values]
-    assert lines[0] == ["index", "id", "text", "label", "target", "source_label"]
+    assert lines[0] == ["index", "id", "text", "label", "target", "source_index"]
     assert [line[2].removeprefix("'") for line in lines[1:]] == texts
     assert lines[1][5] == "007"
 
     lines[2][3], lines[3][3] = "positive", None
     assert refused(send_file(client, f"{path}/labels", as_csv(lines)))["field"] == "labeller"
-    assert ok(send_file(client, f"{path}/labels", as_csv(lines), labeller="file"))["saved_count"] == 1
-    assert [x["label"] for x in rows(client, path)] == ["negative", "positive", "neutral", "neutral"]
+    assert (
+        ok(send_file(client, f"{path}/labels", as_csv(lines), labeller="file"))["saved_count"] == 1
+    )
+    assert [x["label"] for x in rows(client, path)] == [
+        "negative",
+        "positive",
+        "neutral",
+        "neutral",
+    ]
 
 
 def test_a_sheet_whose_texts_belong_to_other_rows_is_refused(client):
@@ -248,7 +262,9 @@ def test_a_dataset_can_be_renamed_and_sheets_get_names_of_their_own(client):
         for line in [["text", "label"], ["Late", "negative"], ["Good", "positive"]]:
             sheet.append(line)
     book.save(file)
-    dataset = ok(send_file(client, "/datasets", file.getvalue(), "bus.xlsx", sheet="May", group="x"))
+    dataset = ok(
+        send_file(client, "/datasets", file.getvalue(), "bus.xlsx", sheet="May", group="x")
+    )
     assert dataset["name"] == "bus.xlsx (May)"
     path = f"/datasets/{dataset['id']}"
     assert ok(client.patch(path, json={"name": "Spring"})) == dataset | {"name": "Spring"}

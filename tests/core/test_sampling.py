@@ -90,7 +90,10 @@ def test_weights_of_one_over_pi_are_unbiased_through_a_tangled_history():
     totals = []
     for seed in range(1500):
         came = truth[:600] & (np.arange(600) < 100)
-        sample, done = Sample.of_file(came, False, [seed, 0]), came | truth[:600] & (groups[:600] > 0)
+        sample, done = (
+            Sample.of_file(came, False, [seed, 0]),
+            came | truth[:600] & (groups[:600] > 0),
+        )
         sample, _ = label(sample, done, 60, answered=35)
         sample = Sample.joined([sample, unlabelled(400, [seed, 1])[0]])
         sample, _ = label(sample, np.pad(done, (0, 400)), 80, answered=61, groups=groups)

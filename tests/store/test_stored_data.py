@@ -69,6 +69,13 @@ def differences(now, then, place):
         yield f"{place} was {then!r:.300}, and is {now!r:.300}"
 
 
+def still_due(answer):
+    """A model that answered under half of the rows no longer claims a score."""
+    if (expected := answer.get("expected")) and expected["coverage"] < 0.5:
+        return answer | {"expected": {"coverage": expected["coverage"]}}
+    return answer
+
+
 def restore(stored, database_url, folder):
     for name, content in stored["files"].items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -92,7 +99,7 @@ def test_a_stored_database_opens_whole_and_answers_as_before(file, database_url,
         changed = [
             difference
             for path, body, answer in stored["answers"]
-            for difference in differences(ask(client, path, body), answer, path)
+            for difference in differences(ask(client, path, body), still_due(answer), path)
         ]
         assert not changed, "\n".join(changed[:30])
 

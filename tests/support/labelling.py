@@ -4,6 +4,7 @@ import csv
 import io
 
 from tests.support.calls import ok, upload
+from tests.support.shared import DATA
 
 SCALE = ["negative", "neutral", "positive"]
 _WORDS = ["awful and late", "at the stop", "lovely and quick"]
@@ -56,3 +57,12 @@ def as_csv(lines):
     buffer = io.StringIO()
     csv.writer(buffer).writerows(lines)
     return buffer.getvalue()
+
+
+def tweets_without_labels():
+    """The airline tweets as such a file, and each row's text and hidden label."""
+    with next(DATA.rglob("Tweets.csv")).open(encoding="utf-8", newline="") as file:
+        tweets = list(csv.DictReader(file))
+    kept = ["tweet_id", "text", "airline", "tweet_created"]
+    content = as_csv([kept, *([tweet[name] for name in kept] for tweet in tweets)])
+    return content.encode(), [(tweet["text"], tweet["airline_sentiment"]) for tweet in tweets]

@@ -6,9 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from app.services.context import AppContext
-from app.services.datasets import rows as listing
 from app.services.datasets import versions
-from app.services.datasets.rows import DatasetRow
+from app.services.datasets.rows import DatasetRow, in_full
 from app.services.datasets.rows import Row as Row
 from app.services.datasets.rows import as_rows as as_rows
 from app.services.datasets.versions import Dataset as Dataset
@@ -41,7 +40,7 @@ def preview(reading: Reading, naming: Naming) -> Preview:
     return Preview(
         **dict(about) | {"columns": reading.columns},
         kept_columns=about.columns,
-        rows=listing.in_full(part, first, read.records),
+        rows=in_full(part, first, read.records),
     )
 
 
@@ -97,10 +96,6 @@ def rename(context: AppContext, id: str, naming: Naming) -> Dataset:
         stored = datasets.get(session, id, change=True)
         stored.description = stored.description | changes
         return Version.of(session, stored).dataset
-
-
-def rows(context: AppContext, id: str, window: Window) -> Page[DatasetRow]:
-    return listing.page(context, id, listing.RowSelection(**dict(window)))
 
 
 def snapshot(

@@ -15,10 +15,9 @@ from app.store.database import Session
 from sentikappa.core.arrays import UNANSWERED, Rows
 from sentikappa.core.results import Document
 from sentikappa.errors import Conflict, InvalidInput, NotFound
-from sentikappa.evaluation.contenders import Contender, GivenAnswers
+from sentikappa.evaluation.contenders import GivenAnswers
 from sentikappa.experiments.plans import UPLOADED
 from sentikappa.reading import PredictionOptions, Upload, id_columns, read_answers
-from sentikappa.systems.choosing import ChosenSystem
 
 
 class UploadedPredictions(Document):
@@ -87,14 +86,6 @@ def given_answers(context: AppContext, dataset_id: str, name: str, rows: Rows) -
             ) from None
         labels = np.append(np.frombuffer(stored.labels, np.int8), np.int8(UNANSWERED))
     return GivenAnswers(labels.take(rows, mode="clip"), _view(stored).as_polarity)
-
-
-def contender(
-    context: AppContext, dataset_id: str, chosen: ChosenSystem, rows: Rows | None = None
-) -> Contender:
-    rows = np.arange(get_dataset(context, dataset_id).total_count) if rows is None else rows
-    given = given_answers(context, dataset_id, chosen.system.removeprefix(UPLOADED), rows)
-    return Contender(chosen.name, chosen.system, "pretrained", given)
 
 
 def _named(session: Session, dataset_id: str, name: str) -> tables.UploadedPredictions:

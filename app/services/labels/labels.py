@@ -13,7 +13,6 @@ from app.services.labels.progress import Progress, find_name
 from app.store import batches, blocks
 from app.store.blocks import RECORD, SKIPPED, WITHDRAWN, Records
 from sentikappa.core.arrays import Rows
-from sentikappa.core.corpus import duplicate_key
 from sentikappa.core.labellers import NOTHING_SHARED, labeller_agreement
 from sentikappa.core.labels import RawLabel, label_key
 from sentikappa.core.results import Document, LabellerAgreement
@@ -263,7 +262,7 @@ def _check_texts(opened: Version, rows: Rows, lines: Sequence[LabelLine]) -> Non
 
 def _letters(text: str) -> str:
     """What outlasts a wrong encoding, and a cell's limit on length."""
-    return "".join(x for x in duplicate_key(text[:1_000]) if x.isascii() and x.isalnum())[:100]
+    return "".join(x for x in text[:1_000].lower() if x.isascii() and x.isalnum())[:100]
 
 
 def _skips(opened: Version, entries: _Entries) -> list[int]:
