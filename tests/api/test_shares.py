@@ -1,17 +1,15 @@
 import csv
 import io
+import re
 
 import pytest
 
 from app.examples import SHARES_EXAMPLE
 from sentikappa.interface.shares import shares
+from tests.support.shares import upload
+from tests.support.stand_ins import ChatStandIn, label_of
 
 ASKED = {"by": ["depot"], "period": {"column": "date", "unit": "month"}, "system": "linear"}
-
-
-def upload(client, content=None, **fields):
-    files = {"file": (SHARES_EXAMPLE.name, content or SHARES_EXAMPLE.read_bytes())}
-    return client.post("/datasets", files=files, data=fields).raise_for_status().json()["id"]
 
 
 def measure(client, dataset_id, **asked):
@@ -81,3 +79,27 @@ def test_unclear_dates_are_refused_before_any_work(client):
     assert (refused.status_code, refused.json()["field"]) == (422, "date_order")
     assert "1 February 2025 or 2 January 2025" in refused.json()["detail"]
     assert client.get("/shares", params={"dataset_id": asked["dataset_id"]}).json()["total"] == 0
+
+
+def test_a_chat_model_informs_only_within_its_cap_or_an_agreed_quote(start_service):
+    with ChatStandIn() as chat:
+        client = start_service(**chat.environment).client
+        texts = [f"comment {number}" for number in range(90)]
+        lines = [f"{text},{label_of(text) * (place % 2)}" for place, text in enumerate(texts)]
+        dataset_id = upload(
+            client, "\n".join(["text,label", *lines]).encode(), labelled_at_random="true"
+        )
+        system = {"name": "hybrid", "informed_by": [{"name": "llm", "max_calls": 10}]}
+        refused = client.post("/shares", json={"dataset_id": dataset_id, "system": system})
+        assert (refused.status_code, refused.json()["code"]) == (422, "too_many_calls")
+
+        form, path = {"informed_by": "llm"}, f"/ui/datasets/{dataset_id}/shares"
+        asked = client.post(path, data=form).text
+        assert "90 new calls" in asked and not chat.calls
+        [fingerprint] = re.findall(r'name="fingerprint" value="([^"]+)"', asked)
+        page = client.post(path, data=form | {"fingerprint": fingerprint}).headers["Location"]
+        found = client.get(f"{page.removeprefix('/ui')}/estimates?wait=200").json()
+        assert len(chat.calls) == 90
+        for label, share in found["overall"]["shares"].items():
+            truth = sum(label_of(text) == label for text in texts) / 90
+            assert share["low"] <= truth <= share["high"] < share["low"] + 0.16
