@@ -2,17 +2,25 @@
 
 Each sample hides a corpus's labels, uncovers some through batches, and estimates the shares of
 them all. A corpus's features are prepared once. The hard cases run `linear` on 4,000 tweets.
+`worth` and `again` each have a language model read all tweets, for a quarter of a CPU-hour. A quick
+setting is `--samples 10 --rows 1500`.
 """
 
 import argparse
 import csv
 import json
+import os
+import shelve
+import time
 from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cache
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
+import sentikappa
 from benchmarks.measuring import heading, row
 from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.corpus import Texts
@@ -24,10 +32,13 @@ from sentikappa.measuring.cross_prediction import FOLDS, cross_predict
 from sentikappa.measuring.document import Period
 from sentikappa.measuring.estimates import Measured
 from sentikappa.measuring.groupings import make_groupings
+from sentikappa.report.spreadsheet import csv_text
 from sentikappa.systems.choosing import SystemSpec, choose
+from tests.support.service import Service
 from tests.support.shared import DATA, THESIS_FILES, thesis_corpus
 
 HARD_ROWS, HARD_LABELS = 4_000, 300
+WIDTHS = ("overall", "group")
 CONTEXT = replace(local_context(), balanced=False)
 
 
@@ -75,8 +86,8 @@ def tweets():
 
 
 @cache
-def some_tweets():
-    return tweets().take(np.random.default_rng(0).permutation(len(tweets().labels))[:HARD_ROWS])
+def some_tweets(count=HARD_ROWS):
+    return tweets().take(np.random.default_rng(0).permutation(len(tweets().labels))[:count])
 
 
 def beauty():
@@ -235,11 +246,8 @@ def widths(options):
     for name, corpus in corpora.items():
         corpus = replace(corpus, period=None)
         found = tally(corpus, samples(corpus, "linear", one_batch(150), options.samples))
-        ratios = (np.mean(found[f"{x} width"]) / np.mean(found[f"{x} plain"]) for x in KINDS)
+        ratios = (np.mean(found[f"{x} width"]) / np.mean(found[f"{x} plain"]) for x in WIDTHS)
         row(name, *ratios, f"{np.mean(found['overall'] + found['group']):.1%}")
-
-
-KINDS = ("overall", "group")
 
 
 def false_alarms(options):
@@ -287,8 +295,14 @@ def peer_intervals(features, labels, rows, random):
 def worth(options):
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    corpus = replace(tweets(), period=None)
-    heading("600 labels on `Tweets.csv`", "Held", "Width in points", "Worth", "Worth by airline")
+    corpus = replace(some_tweets(options.rows), period=None)
+    heading(
+        f"600 labels on {len(corpus.labels):,} tweets",
+        "Held",
+        "Width in points",
+        "Worth",
+        "Worth by airline",
+    )
 
     def times(ours, plain):
         return f"{(np.mean(plain) / np.mean(ours)) ** 2:.2f} times"
@@ -296,7 +310,7 @@ def worth(options):
     for system in options.systems:
         found = tally(corpus, samples(corpus, system, one_batch(600), options.samples))
         held, width = f"{np.mean(found['overall']):.1%}", 100 * np.mean(found["overall width"])
-        row(system, held, width, *(times(found[f"{x} width"], found[f"{x} plain"]) for x in KINDS))
+        row(system, held, width, *(times(found[f"{x} width"], found[f"{x} plain"]) for x in WIDTHS))
     features = TfidfVectorizer(sublinear_tf=True).fit_transform(corpus.texts)
     truth, random = np.bincount(corpus.labels) / len(corpus.labels), np.random.default_rng(0)
     held, ours, plain = [], [], []
@@ -309,7 +323,69 @@ def worth(options):
     row("ppi-python", f"{np.mean(held):.1%}", 100 * np.mean(ours), times(ours, plain), "")
 
 
-PARTS = {"coverage": coverage, "widths": widths, "alarms": false_alarms, "worth": worth}
+def as_rows(corpus, labelled):
+    """For the product's own reader. The texts differ, also where the corpus repeats a row."""
+    return [
+        {
+            "text": f"{text} {place}" if place >= len(tweets().labels) else text,
+            "label": str(corpus.labels[place]) if labelled[place] else "",
+            **{name: cells[place] for name, cells in corpus.fields.items()},
+        }
+        for place, text in enumerate(corpus.texts)
+    ]
+
+
+def growth(options):
+    heading("Rows, 4% labelled, `linear`", "CPU seconds")
+    random = np.random.default_rng(0)
+    for size in (1_000, options.rows, 10 * options.rows):  # The first loads the code.
+        corpus = tweets().take(np.arange(size) % len(tweets().labels))
+        rows, started = as_rows(corpus, random.random(size) < 0.04), time.process_time()
+        sentikappa.shares(
+            rows, by="airline", period="day", system="linear", labelled_at_random=True
+        )
+        if size > 1_000:
+            row(f"{size:,}", time.process_time() - started)
+
+
+def again(options):
+    """Through a real service, which keeps the language models' vectors."""
+    corpus = some_tweets(options.rows)
+    rows = as_rows(corpus, np.zeros(len(corpus.labels), bool))
+    file = {"file": ("tweets.csv", csv_text([rows[0], *(x.values() for x in rows)]))}
+    heading(f"Shares of {len(rows):,} tweets with `hybrid`", "Seconds", "Worth")
+    with TemporaryDirectory() as folder:
+        service = Service(folder)
+        service.environment = os.environ | {"SENTIKAPPA_DATA_DIR": folder}
+        client = service.start().client
+        try:
+            id = client.post("/datasets", files=file, data={"labels": "0,1,2"}).json()["id"]
+            for name in ("After 300 labels", "After 300 more"):
+                batch = client.post(f"/datasets/{id}/batches", json={"size": 300}).json()["id"]
+                drawn = client.get(f"/batches/{batch}/rows?limit=300").json()["items"]
+                labels = [
+                    {"index": x["index"], "label": str(corpus.labels[x["index"]])} for x in drawn
+                ]
+                client.post(f"/datasets/{id}/labels", json={"labeller": "a", "labels": labels})
+                asked, started = (
+                    {"dataset_id": id, "by": "airline", "period": "day"},
+                    time.perf_counter(),
+                )
+                path = client.post("/shares", json=asked | {"system": "hybrid"}).headers["Location"]
+                found = client.get(f"{path}/estimates?wait=86400").json()
+                row(name, time.perf_counter() - started, found["overall"]["worth"])
+        finally:
+            service.stop()
+
+
+PARTS = {
+    "coverage": coverage,
+    "widths": widths,
+    "alarms": false_alarms,
+    "worth": worth,
+    "growth": growth,
+    "again": again,
+}
 
 
 def main():
@@ -318,9 +394,13 @@ def main():
     parser.add_argument("--samples", type=int, default=200, help="For each case; 10 is quick.")
     parser.add_argument("--systems", nargs="+", default=["linear", "hybrid"], help="For worth.")
     parser.add_argument("--only", default="", help="The coverage cases whose names hold this.")
+    parser.add_argument("--rows", type=int, default=14_640, help="For worth, growth and again.")
+    parser.add_argument("--vectors", help="A file in which to keep the language models' vectors.")
     options = parser.parse_args()
-    for part in options.parts or PARTS:
-        PARTS[part](options)
+    with shelve.open(options.vectors) if options.vectors else nullcontext({}) as vectors:
+        CONTEXT.vectors.stored = vectors
+        for part in options.parts or PARTS:
+            PARTS[part](options)
 
 
 if __name__ == "__main__":

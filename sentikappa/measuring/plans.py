@@ -15,7 +15,7 @@ from sentikappa.experiments.sources import DatasetSource
 from sentikappa.measuring.document import Period
 from sentikappa.measuring.suggestions import suggest
 from sentikappa.reading.description import Description
-from sentikappa.schemas import Checked, Request
+from sentikappa.schemas import Request
 from sentikappa.systems.choosing import ChosenSystem, SystemChoice, SystemSpec, choose
 from sentikappa.systems.registry import SYSTEMS
 
@@ -31,9 +31,9 @@ class PeriodChoice(Request):
 
 
 class ShareOptions(Request):
-    by: Annotated[
-        Checked[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x or [])
-    ] = Field([], max_length=MOST_COLUMNS, description="Columns to group by, alone and together.")
+    by: Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x or [])] = (
+        Field([], max_length=MOST_COLUMNS, description="Columns to group by, alone and together.")
+    )
     period: Annotated[
         PeriodChoice | None,
         BeforeValidator(

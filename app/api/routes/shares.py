@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Body, Query, Response
+from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
 from pydantic import Field
@@ -74,7 +74,7 @@ add_job_routes(router, shares.KIND, SharesJob, lambda context, job: shares.view(
     "/{id}/estimates", response_model=ShareEstimates, responses={200: {"content": SPREADSHEETS}}
 )
 async def get_estimates(
-    context: Service, id: PathId, query: Annotated[EstimatesQuery, Query()]
+    context: Service, id: PathId, query: Annotated[EstimatesQuery, Query()], caller: Request
 ) -> Response:
     """The shares with 95% intervals, the tested differences, and the labels that would narrow them.
 
@@ -89,7 +89,7 @@ async def get_estimates(
         return spreadsheet_download(rows, name, "-shares", query.format, bom=query.bom)
 
     if query.wait:
-        await wait_for(context, shares.KIND, id, query.wait)
+        await wait_for(context, shares.KIND, id, query.wait, caller)
     return await run_in_threadpool(answer)
 
 
