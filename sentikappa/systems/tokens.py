@@ -25,6 +25,7 @@ _TOKEN = regex.compile(
         | [!?{_UNSPACED}\p{{S}}] ) )
     """
 )
+_LONG_TEXT = 100_000
 
 
 def plain(text: str) -> str:
@@ -34,6 +35,9 @@ def plain(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """Lower-cased words, hashtags, mentions, emoji, smileys, ! and ?. Any link becomes `http`."""
+    if len(text) > _LONG_TEXT:  # A string for each token would take 70 times the text's memory.
+        shared: dict[str, str] = {}
+        return [shared.setdefault(x[1], x[1]) for x in _TOKEN.finditer(plain(text))]
     found: list[str] = _TOKEN.findall(plain(text))
     return found
 

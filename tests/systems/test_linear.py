@@ -1,5 +1,10 @@
 """`linear` against scikit-learn's own pipeline."""
 
+import re
+import sys
+from pathlib import Path
+from string import ascii_lowercase
+
 import numpy as np
 import pytest
 
@@ -9,7 +14,7 @@ from sentikappa.systems.linear.ngrams import count_ngrams
 from tests.support.corpora import jargon
 from tests.support.peers import linear_pipeline
 from tests.support.shared import needs_corpora, thesis_corpus
-from tests.support.systems import build
+from tests.support.systems import build, context_for
 
 
 def both_probabilities(texts, labels, label_count, **options):
@@ -53,3 +58,32 @@ def test_stopping_early_changes_next_to_nothing():
 
 def test_hashes_are_those_that_stored_models_hold():
     assert count_ngrams(Texts(["ok"])).word_keys.tolist() == [16189947940822125131]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory from /proc")
+def test_four_texts_of_a_million_characters_take_a_small_multiple_of_their_size():
+    def megabytes(field):
+        return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1000
+
+    system, random = build("linear"), np.random.default_rng(0)
+    fit = system.prepare(Texts(["good day", "bad"])).fit(np.arange(2), np.int8([1, 0]), 2, 0)
+    model = system.load(fit.export())
+    model.predict(Texts(["compiled now"]))
+    texts = [
+        random.choice(list(ascii_lowercase + "    "), 10**6).tobytes().decode("utf-32")
+        for _ in range(4)
+    ]
+    Path("/proc/self/clear_refs").write_text("5")
+    before = megabytes("VmRSS")
+    model.predict(Texts(texts))
+    assert megabytes("VmHWM") - before < 60
+
+
+def test_without_class_weights_the_probabilities_follow_the_labels_shares():
+    rows, labels = np.arange(100), np.int8([0] * 90 + [1] * 10)
+    for balanced, share in [(True, 0.5), (False, 0.1)]:
+        prepared = build("linear", context=context_for(balanced=balanced)).prepare(
+            Texts(["a"] * 100)
+        )
+        probabilities = prepared.fit(rows, labels, 2, 0).predict(rows).probabilities
+        assert probabilities[:, 1] == pytest.approx(share, abs=1e-3)

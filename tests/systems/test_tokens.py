@@ -39,3 +39,8 @@ def test_the_thesis_keeps_case_punctuation_and_empty_tokens():
     assert thesis.tokens("rt The  the end,\nnow @joebiden") == ["The", "", "end,\nnow"]
     assert not thesis.has_tokens("@americanair me too")
     assert thesis.has_tokens("@americanair me  too")
+
+
+def test_a_long_text_has_the_same_words():
+    line = "Don’t @Acme :) 好 #tag https://t.co/a! "
+    assert words(line * 3_000) == words(line) * 3_000

@@ -3,11 +3,13 @@
 A corpus with ten million distinct n-grams has about one chance in 400,000 that any two collide.
 """
 
+from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sentikappa.core.arrays import Mask
 from sentikappa.core.corpus import Texts
 from sentikappa.systems.compiled import compiled, inlined
 from sentikappa.systems.tokens import Lists, number_targets, number_words
@@ -17,6 +19,7 @@ Keys: TypeAlias = NDArray[np.uint64]
 SHORTEST, LONGEST = 2, 5
 
 _FREE = 2**32 - 1
+_ALL = np.ones(1, np.bool_)
 
 
 class Block(NamedTuple):
@@ -44,14 +47,22 @@ class Ngrams(NamedTuple):
     """Word 1–2-grams, character n-grams within words, and targets."""
 
 
-def count_ngrams(inputs: Texts) -> Ngrams:
+def sieve_for(keys: Keys) -> Mask:
+    """By a hash's low bits, whether it may be among these. Few others pass."""
+    sieve = np.zeros(1 << (8 * len(keys)).bit_length(), np.bool_)
+    sieve[keys & np.uint64(len(sieve) - 1)] = True
+    return sieve
+
+
+def count_ngrams(inputs: Texts, sieve: Mask = _ALL) -> Ngrams:
+    """Keeps the n-grams that pass the sieve. A fitted model has no use for those it never saw."""
     distinct, texts = number_words(inputs.texts)
     targets, text_targets = number_targets(inputs)
     spelling = _spell(distinct)
     word_keys = _hash_whole(spelling)
     blocks = [
-        _flat_block(*_hash_words_and_pairs(texts, word_keys)),
-        _block(_once_each(texts, len(distinct)), *_hash_within(spelling)),
+        _flat_block(*_hash_words_and_pairs(texts, word_keys, sieve)),
+        _block(_once_each(texts, len(distinct)), *_hash_within(spelling, sieve)),
         _flat_block(text_targets.starts, _hash_whole(_spell(targets))[text_targets.items]),
     ]
     return Ngrams(distinct, word_keys, blocks)
@@ -145,7 +156,7 @@ def _slot(table: NDArray[np.uint32], distinct: Keys, key: np.uint64) -> np.uint6
 def _spell(tokens: list[str]) -> Lists:
     """Each token's code points, with a space on either side."""
     encoded = bytearray(f" {'  '.join(tokens)} ", "utf-32-le", "surrogatepass")
-    starts = np.array([0, *(len(token) + 2 for token in tokens)]).cumsum()
+    starts = np.fromiter(chain([0], (len(token) + 2 for token in tokens)), np.int64).cumsum()
     return Lists(starts, np.frombuffer(encoded, np.uint32))
 
 
@@ -159,6 +170,13 @@ def _extend(key: np.uint64, value: np.uint64) -> np.uint64:
     return key ^ (key >> np.uint64(31))
 
 
+@inlined
+def _keep(key: np.uint64, keys: Keys, size: int, sieve: Mask) -> int:
+    """Appends a key that passes, and gives the new size. Memory past that is never touched."""
+    keys[size] = key
+    return size + (1 if sieve[key & np.uint64(len(sieve) - 1)] else 0)
+
+
 @compiled
 def _hash_whole(spelling: Lists) -> Keys:
     starts, letters = spelling
@@ -170,7 +188,7 @@ def _hash_whole(spelling: Lists) -> Keys:
 
 
 @compiled
-def _hash_within(spelling: Lists) -> tuple[NDArray[np.int64], Keys]:
+def _hash_within(spelling: Lists, sieve: Mask) -> tuple[NDArray[np.int64], Keys]:
     starts, letters = spelling
     key_starts = np.zeros_like(starts)
     keys = np.empty(len(letters) * (LONGEST - SHORTEST + 1), np.uint64)
@@ -181,24 +199,24 @@ def _hash_within(spelling: Lists) -> tuple[NDArray[np.int64], Keys]:
             for last in range(first, min(first + LONGEST, starts[token + 1])):
                 key = _extend(key, np.uint64(letters[last]))
                 if last - first + 1 >= SHORTEST:
-                    keys[size] = key
-                    size += 1
+                    size = _keep(key, keys, size, sieve)
         key_starts[token + 1] = size
     return key_starts, keys[:size]
 
 
 @compiled
-def _hash_words_and_pairs(texts: Lists, word_keys: Keys) -> tuple[NDArray[np.int64], Keys]:
+def _hash_words_and_pairs(
+    texts: Lists, word_keys: Keys, sieve: Mask
+) -> tuple[NDArray[np.int64], Keys]:
     starts, tokens = texts
     key_starts = np.zeros_like(starts)
     keys = np.empty(2 * len(tokens), np.uint64)
     size = 0
     for text in range(len(starts) - 1):
         for i in range(starts[text], starts[text + 1]):
-            keys[size] = word_keys[tokens[i]]
-            size += 1
+            size = _keep(word_keys[tokens[i]], keys, size, sieve)
             if i > starts[text]:
-                keys[size] = _extend(word_keys[tokens[i - 1]], word_keys[tokens[i]])
-                size += 1
+                pair = _extend(word_keys[tokens[i - 1]], word_keys[tokens[i]])
+                size = _keep(pair, keys, size, sieve)
         key_starts[text + 1] = size
     return key_starts, keys[:size]

@@ -2,22 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sentikappa.core.arrays import Floats, Labels, Rows
+from sentikappa.core.arrays import Floats, Labels, Mask, Rows
 from sentikappa.core.corpus import Texts
 from sentikappa.core.systems import Advance, Arrays, Prediction, no_progress
 from sentikappa.systems.linear import gram, tfidf
 from sentikappa.systems.linear.logistic import fit_logistic
-from sentikappa.systems.linear.ngrams import Block, Keys, Ngrams, count_ngrams
+from sentikappa.systems.linear.ngrams import Block, Keys, Ngrams, count_ngrams, sieve_for
 from sentikappa.systems.stored import most_probable, pack_strings, strongest, unpack_strings
 from sentikappa.systems.tokens import without_shared_target
 
 STRENGTH = 1.5
+_CHARACTERS_A_RUN = 500_000
 
 
 @dataclass(frozen=True)
@@ -140,8 +141,21 @@ class LinearModel:
     intercepts: Floats
     words: list[str]
 
+    @cached_property
+    def sieve(self) -> Mask:
+        return sieve_for(np.concatenate([terms.keys for terms in self.terms]))
+
     def scores(self, inputs: Texts) -> Floats:
-        ngrams = count_ngrams(inputs)
+        """In runs of texts, since counting takes many bytes for each character."""
+        ends = np.fromiter(map(len, inputs.texts), np.int64, len(inputs)).cumsum()
+        if not len(ends) or ends[-1] <= _CHARACTERS_A_RUN:
+            return self._scores(inputs)
+        cuts = np.flatnonzero(np.diff(ends // _CHARACTERS_A_RUN)) + 1
+        runs = np.split(np.arange(len(inputs)), cuts)
+        return np.concatenate([self._scores(inputs.take(rows)) for rows in runs])
+
+    def _scores(self, inputs: Texts) -> Floats:
+        ngrams = count_ngrams(inputs, self.sieve)
         idfs, weights = zip(*map(_Terms.aligned, self.terms, ngrams.blocks), strict=True)
         fit = LinearFit(ngrams, idfs, weights, self.intercepts)
         return fit.scores(np.arange(len(inputs)))
