@@ -2,13 +2,26 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test lint bench pins
+.PHONY: run test test-lowest pytorch lint bench pins
 
 run: .venv/.installed
 	$(BIN)/sentikappa serve $(ARGS)
 
 test: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# The oldest releases that pyproject.toml allows, in a second environment.
+test-lowest: .venv/.installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(LOWEST) --resolution lowest-direct -e '.[parquet]'
+	$(BIN)/uv pip freeze --quiet --python .venv/lowest --exclude-editable > .venv/lowest/versions.txt
+	$(LOWEST) --group test -c .venv/lowest/versions.txt
+	.venv/lowest/bin/pytest --numprocesses 2 --dist loadfile $(ARGS)
+LOWEST := $(BIN)/uv pip install --quiet --python .venv/lowest
+
+# For the system `transformer`, and for the tests that TEST_REAL_MODELS=1 turns on.
+pytorch: .venv/.installed-dev
+	$(INSTALL) -c requirements-dev.txt torch==2.13.0 transformers==5.27.1
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -19,10 +32,10 @@ lint: .venv/.installed-dev
 bench: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.targets $(ARGS)
 
-# Needs uv. Run it after changing the dependencies in pyproject.toml.
-pins:
-	uv pip compile pyproject.toml $(PINNING) -o requirements.txt
-	uv pip compile pyproject.toml $(PINNING) --extra parquet --group dev \
+# Run it after changing the dependencies in pyproject.toml.
+pins: .venv/.installed-dev
+	$(BIN)/uv pip compile pyproject.toml $(PINNING) -o requirements.txt
+	$(BIN)/uv pip compile pyproject.toml $(PINNING) --extra parquet --group dev \
 		-c requirements.txt -o requirements-dev.txt
 PINNING := --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command 'make pins'
 

@@ -1,6 +1,5 @@
 """Texts as systems see them, and the labelled corpus."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,8 +11,6 @@ from sentikappa.core.arrays import Labels, Rows
 from sentikappa.core.copies import group_copies
 from sentikappa.core.polarity import collapse
 from sentikappa.core.scale import Scale
-
-_RETWEET_OR_LINK = re.compile(r"^\s*rt\s+@\w+\s*:|https?://\S*|www\.\S+")
 
 
 class Question(NamedTuple):
@@ -91,12 +88,3 @@ class Corpus:
     def as_polarities(self) -> "Corpus":
         scale, landing = collapse(self.scale)
         return replace(self, labels=landing[self.labels], scale=scale)
-
-
-def duplicate_key(text: str) -> str:
-    """What is left of a text once case, spacing, links and a leading `RT @name:` are set aside."""
-    folded = text.casefold()
-    # The pattern is slow to fail, and most texts hold none of its parts.
-    if "http" in folded or "www." in folded or folded.lstrip().startswith("rt"):
-        folded = _RETWEET_OR_LINK.sub("", folded)
-    return "".join(folded.split())

@@ -8,7 +8,6 @@ import numpy as np
 
 from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
 from sentikappa.core.corpus import Corpus, Texts
-from sentikappa.core.labels import folded
 from sentikappa.core.polarity import collapse
 from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Answer
@@ -20,7 +19,7 @@ from sentikappa.experiments.plans import COLUMN, MODEL, UPLOADED, Plan, find_col
 from sentikappa.experiments.saved_models import without_training_copies
 from sentikappa.experiments.sources import DatasetSource, Sources
 from sentikappa.reading import encode_answers
-from sentikappa.reading.names import plain_id
+from sentikappa.reading.names import cell_key
 from sentikappa.systems.asking import given_systems
 from sentikappa.systems.choosing import ChosenSystem
 from sentikappa.systems.definition import SystemContext
@@ -118,7 +117,7 @@ class _Preparation:
 
 
 def _matching(cells: Sequence[str], value: str) -> Mask:
-    keys = {cell: plain_id(folded(cell)) for cell in dict.fromkeys([*cells, value])}
+    keys = {cell: cell_key(cell) for cell in dict.fromkeys([*cells, value])}
     matches = np.array([keys[cell] == keys[value] for cell in cells], np.bool_)
     if not matches.any():
         found = [cell[:40] for cell in list(keys)[:-1][:20]]
