@@ -11,6 +11,7 @@ from app.services.experiments import analyses, experiments
 from app.services.jobs import jobs
 from app.services.models import models, scorings
 from app.services.schemas import Window
+from app.services.shares import shares
 from app.store.tables import Job
 from app.web.rendering import go_to, render
 from sentikappa.errors import Conflict
@@ -22,7 +23,7 @@ _KINDS = {
     "models": models.KIND,
     "scorings": scorings.KIND,
     "study-jobs": analyses.KIND,
-    "shares": "measurement",
+    "shares": shares.KIND,
 }
 Collection = Literal["experiments", "models", "scorings", "study-jobs", "shares"]
 

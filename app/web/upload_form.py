@@ -136,7 +136,7 @@ def _likely_labels_file(uploads: list[Upload]) -> str | None:
     distinct = set(map(label_key, lines[1:]))  # The first may be a header.
     known = all(is_number(label) or word_rank(label) is not None for label in distinct)
     few = len(distinct) <= min(_MOST_LABELS_SHOWN, len(lines) / 3)
-    return str(place + 1) if known or few else None
+    return str(place + 1) if distinct and (known or few) else None
 
 
 def _likely_place(label: str) -> tuple[int, float]:

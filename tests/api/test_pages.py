@@ -8,9 +8,7 @@ import httpx
 import pytest
 from markupsafe import escape
 
-from app.examples import EXAMPLE
-from app.web import wording
-from sentikappa.systems.registry import SYSTEMS
+from app.examples import EXAMPLE, example_rows
 from tests.support import awkward, calls
 from tests.support.calls import finish, ok
 from tests.support.stand_ins import WatsonStandIn, label_of
@@ -39,6 +37,11 @@ def new_id(response):
 
 def ticked(page):
     return re.findall(r'name="systems" value="([^"]+)"\s+checked', page)
+
+
+def label_list(labels):
+    """What the upload form sends once its labels stand in this order."""
+    return {"label": labels, "renamed": [""] * len(labels), "order_chosen": "true"}
 
 
 def agreement(page):
@@ -79,17 +82,10 @@ def test_pages_stay_out_of_the_api_document(client):
     assert not [path for path in paths if path == "/" or path.startswith("/ui")]
 
 
-def test_every_system_that_calls_out_or_downloads_says_so():
-    assert set(wording.SYSTEMS) == set(SYSTEMS)
-    for name, system in SYSTEMS.items():
-        reaches_out = re.search("fetch|sent to", system.description, re.IGNORECASE)
-        assert bool(wording.SYSTEMS[name].caution) == bool(reaches_out), name
-
-
 def test_a_preview_stores_nothing(visitor):
     files = {"file": ("mine.csv", EXAMPLE.read_bytes())}
     page = html(visitor.post("/ui/datasets", files=files, data={"dry_run": "true"}))
-    assert "220 rows read" in page
+    assert "220 rows · English (detected)" in words(page)
     assert ok(visitor.get("/datasets"))["total"] == 0
 
 
@@ -101,21 +97,21 @@ def test_a_preview_stores_nothing(visitor):
         ("target_column", "absent"),
         ("id_column", "absent"),
         ("language", "English"),
-        ("label_map", "{"),
-        ("where", "label=absent"),
+        ("where", "absent"),
         ("limit", "few"),
         ("encoding", "absent"),
         ("header_row", "-1"),
-        ("file_labels", "a,b"),
         ("name", "x" * 201),
     ],
 )
 def test_an_uploads_refusal_is_beside_its_field(client, field, value):
     files = {"file": ("mine.csv", EXAMPLE.read_bytes())}
-    page = html(client.post("/ui/datasets", files=files, data={field: value}), 422)
+    page = html(
+        client.post("/ui/datasets", files=files, data={"where_column": "label", field: value}), 422
+    )
     beside = re.search(f'id="upload-{field}-field".*?</div>', page, re.DOTALL)[0]
     assert 'aria-invalid="true"' in beside
-    assert not re.search(r"should|pattern|[Ss]end “", words(beside))
+    assert not re.search(r"pattern|[Ss]end |`|\$", words(beside))
     assert beside.count('class="refusal"') == page.count('class="refusal"') == 1
     assert "<details" not in page.partition(beside)[0].rpartition(" open>")[2]
 
@@ -128,13 +124,15 @@ def test_an_upload_without_a_file_is_refused(client, sent):
 @pytest.mark.parametrize(
     ("fields", "said"),
     [
-        ({}, "Tick at least one system."),
-        ({"systems": "absent"}, "There is no system 'absent'"),
-        ({"systems": "vader", "test_size": "2"}, "“Share of rows to test on” must be"),
-        ({"systems": "vader", "repeats": "0"}, "“Splits” must be at least 1."),
+        (
+            {"offered": ["random_forest", "linear", "hybrid", "vader", "textblob", "zero_shot"]},
+            "Tick at least one system.",
+        ),
+        ({"systems": "vader", "test_size": "2"}, "“Share of rows to test on”"),
         ({"systems": "vader", "repeats": "few"}, "“Splits” must be a whole number."),
         ({"systems": "vader", "repeats": "999999"}, "“Splits” can be at most"),
         ({"systems": "vader", "analyses": "absent"}, "There is no study 'absent'"),
+        ({"systems": "vader", "test_column": "absent"}, "Choose the value"),
     ],
 )
 def test_a_refused_experiment_keeps_its_form(client, dataset, fields, said):
@@ -150,22 +148,25 @@ def test_doubtful_labels_come_in_order_and_their_doubt_stays(client):
     rows = "".join(f"this is text {n},{label}\n" for n, label in enumerate(labels))
     files = {"file": ("mine.csv", "text,label\n" + rows)}
     page = html(client.post("/ui/datasets", files=files), 422)
-    assert re.findall(r'<li id="label-(.*?)"', page) == ["-1", "0", "1", "2", "junk", "spam"]
-    assert "Put them in order with the arrows" in page
+    assert re.findall(r'name="label" value="(.*?)"', page) == ["-1", "0", "1", "2", "junk", "spam"]
+    assert "leave out any that" in page
 
-    fields = {"labels": "-1,0,1,2", "drop_labels": "junk,spam"}
+    fields = label_list(["-1", "0", "1", "2", "junk", "spam"]) | {"left_out": ["junk", "spam"]}
     page = html(client.post("/ui/datasets", files=files, data=fields | {"dry_run": "true"}))
     doubt = "'2' may be a code such as 'mixed'"
     assert doubt in words(page)
-    assert "“Labels to leave out” under “Choose rows and merge labels”" in page
-    assert '"drop_labels": "spam", "labels": ""}\'>Put back junk' in page
+    assert "“Leave out”" in page
 
     dataset = {"id": new_id(client.post("/ui/datasets", files=files, data=fields))}
     id = calls.experiment(client, dataset, systems=["vader"])["experiment_id"]
-    paths = f"/ui/datasets/{dataset['id']}", f"/ui/experiments/{id}", f"/experiments/{id}/report"
+    paths = (
+        f"/ui/datasets/{dataset['id']}/about",
+        f"/ui/experiments/{id}",
+        f"/experiments/{id}/report",
+    )
     for shown in (words(client.get(path).text) for path in paths):
         assert doubt in shown
-        assert not re.search("drop_labels|label_map|Labels to leave out", shown)
+        assert not re.search("drop_labels|label_map|“Leave out”", shown)
 
 
 def test_a_question_about_columns_shows_their_values(client):
@@ -175,16 +176,6 @@ def test_a_question_about_columns_shows_their_values(client):
         "Choose one. said it was late 0 · it was late 1 · it was late 2 "
         f"answered we are so sorry {'x' * 24}…"
     ) in words(html(sent, 422))
-
-
-def test_a_job_says_when_no_worker_runs(start_service):
-    client = start_service("--no-worker").client
-    dataset = calls.upload(client)
-    path = f"/ui/experiments/{calls.start(client, dataset)}"
-    assert "No worker is running" in html(client.get(path))
-    page = html(client.get(went_to(client.post(f"{path}/cancel"))))
-    assert "No worker" not in page
-    assert f'<a href="/ui/datasets/{dataset["id"]}">Back to the dataset' in page
 
 
 def test_a_model_links_to_its_experiment_only_while_that_exists(client, dataset):
@@ -202,9 +193,8 @@ def test_the_form_starts_what_the_api_would(client, dataset):
     results = calls.metrics(client, id)
     assert calls.numbers(results) == calls.numbers(calls.experiment(client, dataset, **fields))
     shown = words(html(client.get(f"/ui/experiments/{id}")))
-    assert results["verdict"]["summary"] in shown
     assert (
-        "vader {value:.2f} {low:.2f} to {high:.2f}".format(**results["systems"][0]["kappa"])
+        "VADER {value:.2f} {low:.2f} to {high:.2f}".format(**results["systems"][0]["kappa"])
         in shown
     )
 
@@ -232,17 +222,62 @@ def test_the_guards_answer_with_pages_too(keyed, visitor):
     assert "as the password" in html(stranger, 401)
     assert stranger.headers["www-authenticate"].startswith("Basic")
     assert "larger than 100,000" in html(visitor.post("/ui/datasets", content=b"x" * 100_001), 413)
-    html(visitor.post("/ui/example", headers={"Sec-Fetch-Site": "cross-site"}), 403)
+    html(visitor.post("/ui/examples/compare", headers={"Sec-Fetch-Site": "cross-site"}), 403)
     calls.refused(visitor.get("/datasets/absent"), 404)
 
 
-def test_an_empty_database_offers_the_example(visitor):
-    assert "Try the example" in html(visitor.get("/"))
-    page = html(visitor.get(went_to(visitor.post("/ui/example"))))
+def test_the_example_offers_the_default_and_never_ticks_a_paid_system(visitor):
+    page = html(visitor.get(went_to(visitor.post("/ui/examples/compare"))))
     assert "model-labelled" in page
     assert 'value="watson"' in page
-    assert ticked(page) == ["random_forest", "linear", "vader", "textblob"]
-    assert "Try the example" not in html(visitor.get("/"))
+    assert ticked(page) == ["random_forest", "linear", "hybrid", "vader", "textblob", "zero_shot"]
+
+
+def test_the_default_ticks_start_the_default_with_its_fallback(visitor):
+    home = went_to(visitor.post("/ui/examples/compare"))
+    sent = {"systems": ticked(html(visitor.get(home))), "repeats": 1}
+    started = ok(
+        visitor.get(f"/experiments/{new_id(visitor.post(f'{home}/experiments', data=sent))}")
+    )
+    assert started["optional_systems"] == ["hybrid", "zero_shot"]
+
+
+def test_a_missing_report_is_a_page_for_a_browser_only(client):
+    browser = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+    assert "nothing here" in html(client.get("/experiments/absent/report", headers=browser), 404)
+    calls.refused(client.get("/experiments/absent/report"), 404)
+
+
+def test_a_page_past_the_last_says_so(client, dataset):
+    page = html(client.get(f"/ui/datasets/{dataset['id']}/rows", params={"page": 6}))
+    assert "There are only 5 pages" in words(page)
+    assert "Page 6" not in page
+
+
+def test_a_stored_model_and_another_dataset_can_be_chosen(client, dataset):
+    model = calls.model(client, dataset_id=dataset["id"], system="vader")
+    other = calls.upload(client, [(f"{x['text']} Really.", x["label"]) for x in example_rows()])
+    home = f"/ui/datasets/{other['id']}"
+    page = html(client.get(home))
+    assert f'value="model:{model["id"]}"' in page and f'<option value="{dataset["id"]}"' in page
+    sent = {"systems": ["linear", f"model:{model['id']}"], "test_dataset_id": dataset["id"]}
+    started = ok(
+        client.get(f"/experiments/{new_id(client.post(f'{home}/experiments', data=sent))}")
+    )
+    assert [x["system"] for x in started["systems"]] == sent["systems"]
+    assert started["protocol"]["test_dataset_id"] == dataset["id"]
+
+
+def test_no_page_speaks_in_code(client, dataset):
+    files = {"file": ("answers.txt", "positive\n" * 220)}
+    home = f"/ui/datasets/{dataset['id']}"
+    went_to(client.post(f"{home}/answers", files=files, data={"name": "vendor"}))
+    asked = {"systems": ["random_forest", "zero_shot", "uploaded:vendor"], "repeats": 2}
+    ids = [calls.experiment(client, dataset, **asked, seed=n)["experiment_id"] for n in (0, 1)]
+    side_by_side = httpx.URL("/ui/comparison", params={"experiments": ids})
+    for path in (home, f"{home}/about", f"/ui/experiments/{ids[0]}", side_by_side):
+        shown = words(re.sub(r"(?s)<style>.*?</style>", "", html(client.get(path))))
+        assert not re.findall(r"uploaded:|`|\b[a-z]+_[a-z]+\b|(?:GET|POST) /", shown), path
 
 
 def test_lists_are_paged(visitor):
@@ -274,8 +309,8 @@ def test_nothing_is_spent_before_its_bill_is_agreed(visitor, watson):
     texts = [f"{('good', 'bad')[n % 2]} #tag {uuid4().hex}" for n in range(30)]
     dataset = calls.upload(visitor, [(text, label_of(text)) for text in texts])
     start, chosen = f"/ui/datasets/{dataset['id']}/experiments", {"systems": "watson"}
-    assert agreement(html(visitor.post(start, data=chosen | {"agreed": "watson:29"})))
-    id = new_id(pay(start, "watson needs 30 new calls: $0.09", data=chosen))
+    assert agreement(html(visitor.post(start, data=chosen | {"fingerprint": "0" * 32 + "-30"})))
+    id = new_id(pay(start, "Watson needs 30 new calls: $0.09", data=chosen))
     assert finish(visitor, id)["status"] == "succeeded"
     assert len(watson.calls) == 30
 
@@ -295,7 +330,11 @@ def test_nothing_is_spent_before_its_bill_is_agreed(visitor, watson):
 def test_markup_is_text_on_every_page(client):
     mark = awkward.MARKUP
     files = {"file": (f"file{mark}.csv", awkward.marked_up_csv())}
-    fields = {"name": mark, "group": mark, "target": mark, "labels": ",".join(awkward.LABELS)}
+    fields = {
+        "name": mark,
+        "group": mark,
+        "target": mark,
+    } | label_list(awkward.LABELS)
     pages = [
         html(client.post("/ui/datasets", files=files), 422),
         html(client.post("/ui/datasets", files=files, data={"text_column": f"`{mark}`"}), 422),
@@ -318,6 +357,7 @@ def test_markup_is_text_on_every_page(client):
         *things,
         *(f"{thing}/delete" for thing in things),
         *("/", "/ui/datasets", "/ui/experiments", "/ui/models", f"{home}/rows"),
+        *(f"{home}/about", httpx.URL(f"{home}/rows", params={"search": mark})),
         httpx.URL(f"{home}/answers/delete", params=tool),
         httpx.URL("/ui/comparison", params={"experiments": ids}),
     ]

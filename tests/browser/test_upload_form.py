@@ -65,15 +65,19 @@ def test_the_order_shown_is_stored_whatever_the_commas_and_the_pace(page, client
     start = shown_labels(page).all_inner_texts()
 
     # No answer arrives until every click has been made.
-    held = []
-    page.route("**/ui/datasets", lambda route: held.append(route))
+    page.evaluate(
+        """() => {
+            const send = fetch, released = new Promise((resolve) => (window.release = resolve));
+            window.fetch = (...request) => released.then(() => send(...request));
+        }"""
+    )
     for label, way in (("wow, yes", "down"), ("Awful", "up")):
         for _ in start:
             page.get_by_label(f"Move {label} {way}", exact=False).click()
     page.get_by_label("Leave out junk").check()
     page.get_by_label("Leave out spam").check()
-    page.unroute("**/ui/datasets")
     page.get_by_label("Leave out junk").uncheck()
+    page.evaluate("release()")
     expect(page.locator("#read")).to_contain_text("40 rows")
 
     shown = [x for x in shown_labels(page).all_inner_texts() if x.lower() != "spam"]

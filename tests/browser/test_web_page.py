@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from app.examples import EXAMPLE, example_rows
@@ -200,79 +201,94 @@ _LINES = """element => {
 }"""
 
 
-def test_cancelled_work_is_retried_replaced_or_deleted(open_page, start_service):
-    working = start_service()
-    dataset = calls.upload(working.client)
-    done = calls.experiment(working.client, dataset, systems=["vader"])["experiment_id"]
-    working.stop()
-    idle = start_service("--no-worker")
-    page, id = open_page(idle), calls.start(idle.client, dataset, preset="quick")
-    page.goto(f"/ui/experiments/{id}")
+@pytest.fixture(scope="module")
+def watson():
+    with WatsonStandIn() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def keyed(watson, start_module_service):
+    """A server with a key, a sub-path, a small size limit and paid systems."""
+    with ChatStandIn() as chat:
+        yield start_module_service(
+            **watson.environment,
+            **chat.environment,
+            SENTIKAPPA_API_KEY="open sesame",
+            SENTIKAPPA_MAX_REQUEST_BYTES=50_000,
+            SENTIKAPPA_ROOT_PATH="/kappa",
+            SENTIKAPPA_LLM_MODELS="small,large",
+        )
+
+
+@pytest.fixture
+def visitor(open_page, keyed):
+    return open_page(keyed, http_credentials={"username": "any", "password": "open sesame"})
+
+
+def test_cancelled_work_is_retried_replaced_or_deleted(visitor, keyed, watson):
+    page, client = visitor, keyed.client
+    rows = [(f"{word} #tag {n}", word) for n in range(10) for word in ("bad", "good")]
+    dataset = calls.upload(client, rows)
+    done = calls.experiment(client, dataset, systems=["watson"])["experiment_id"]
+    watson.script = watson.hang
+    id = calls.start(client, dataset, systems=["watson"], strip=["hashtags"])
+    page.goto(f"/kappa/ui/experiments/{id}")
     press(page, "Cancel")
     press(page, "Try again")
     expect(page.get_by_role("progressbar")).to_be_visible()
     press(page, "Cancel")
     page.get_by_role("link", name="Delete…").click()
     expect(page.get_by_text("This cannot be undone.")).to_be_visible()
-    assert ok(idle.client.get(f"/experiments/{id}"))["status"] == "cancelled"
+    assert ok(client.get(f"/experiments/{id}"))["status"] == "cancelled"
     press(page, "Delete")
     page.wait_for_url("**/ui/experiments")
-    calls.refused(idle.client.get(f"/experiments/{id}"), 404)
+    calls.refused(client.get(f"/experiments/{id}"), 404)
 
     def ask():
         unfold(page, "Ask more")
-        page.get_by_label("What are the texts like?").check()
+        page.get_by_label("Do hashtags, mentions and links matter?").check()
         press(page, "Add to the report")
+        press(page, "Agree and start")
         expect(page.get_by_role("progressbar")).to_be_visible()
 
-    page.goto(f"/ui/experiments/{done}")
+    page.goto(f"/kappa/ui/experiments/{done}")
     ask()
     press(page, "Cancel")
     expect(page.get_by_text("Cancelled")).to_be_visible()
     ask()
-    page.close()
-    idle.stop()
-    page = open_page(start_service())
-    page.goto(f"/ui/experiments/{done}")
-    expect(page.get_by_role("link", name="What are the texts like?")).to_be_visible()
+    watson.reset()
+    expect(page.locator("#nothing-found")).to_contain_text("Do hashtags")
     expect(page.get_by_text("Cancelled")).to_have_count(0)
 
 
-def test_paid_systems_behind_a_key_and_a_sub_path(open_page, start_service):
-    settings = {
-        "SENTIKAPPA_API_KEY": "open sesame",
-        "SENTIKAPPA_MAX_REQUEST_BYTES": 50_000,
-        "SENTIKAPPA_ROOT_PATH": "/kappa",
-        "SENTIKAPPA_LLM_MODELS": "small,large",
-    }
-    with WatsonStandIn() as watson, ChatStandIn() as chat:
-        keyed = start_service("--no-worker", **settings, **watson.environment, **chat.environment)
-        page = open_page(keyed, http_credentials={"username": "any", "password": "open sesame"})
-        asked = []
-        page.on("request", lambda request: asked.append(request.url))
-        page.goto("/kappa/")
-        choose(page, b"x" * 50_001)
-        expect(page.get_by_role("alert")).to_contain_text("larger than this service takes")
-        page.locator("#example-compare button").click()
-        expect(page.get_by_role("heading", level=1)).to_contain_text("model-labelled")
+def test_a_price_is_agreed_for_the_form_as_it_is(visitor, keyed):
+    page, before = visitor, ok(keyed.client.get("/experiments"))["total"]
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto("/kappa/")
+    choose(page, b"x" * 50_001)
+    expect(page.get_by_role("alert")).to_contain_text("larger than this service takes")
+    page.locator("#example-compare button").click()
+    expect(page.get_by_role("heading", level=1)).to_contain_text("model-labelled")
 
-        system(page, "watson").check()
-        expect(page.locator("#estimate")).to_contain_text("you see the price first")
-        press(page, "Compare")
-        bill = page.get_by_role("group", name="Before anything is spent")
-        expect(bill).to_be_focused()
-        expect(bill).to_contain_text("220 new calls: $0.66")
-        for model in ("small", "large"):
-            system(page, f"llm {model}").check()
-        expect(bill).to_have_count(0)
-        settle(page)
-        press(page, "Compare")
-        expect(bill).to_contain_text("large needs 220 new calls")
-        assert ok(keyed.client.get("/experiments"))["total"] == 0
-        press(page, "Agree and start")
-        paid = stored(page, keyed.client, "experiments")["systems"][-3:]
-        assert {x["options"].get("model") for x in paid} == {None, "small", "large"}
-        links = page.locator("[href^='/'], [action]").evaluate_all(
-            "all => all.map(x => x.href ?? x.action)"
-        )
-        assert all(url.startswith(f"{keyed.url}/kappa/") for url in asked + links)
+    system(page, "watson").check()
+    expect(page.locator("#estimate")).to_contain_text("you see the price first")
+    press(page, "Compare")
+    bill = page.get_by_role("group", name="Before anything is spent")
+    expect(bill).to_be_focused()
+    expect(bill).to_contain_text("220 new calls: $0.66")
+    for model in ("small", "large"):
+        system(page, f"llm {model}").check()
+    expect(bill).to_have_count(0)
+    settle(page)
+    press(page, "Compare")
+    expect(bill).to_contain_text("large needs 220 new calls")
+    assert ok(keyed.client.get("/experiments"))["total"] == before
+    press(page, "Agree and start")
+    paid = stored(page, keyed.client, "experiments")["systems"][-3:]
+    assert {x["options"].get("model") for x in paid} == {None, "small", "large"}
+    links = page.locator("[href^='/'], [action]").evaluate_all(
+        "all => all.map(x => x.href ?? x.action)"
+    )
+    assert all(url.startswith(f"{keyed.url}/kappa/") for url in asked + links)
