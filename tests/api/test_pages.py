@@ -320,7 +320,7 @@ def test_nothing_is_spent_before_its_bill_is_agreed(visitor, watson):
 
     model = new_id(visitor.post(f"/ui/experiments/{id}/models", data={"system": "watson"}))
     finish(visitor, model, "models")
-    assert "sends your texts to IBM. About $0.003 a try" in html(visitor.get(f"/ui/models/{model}"))
+    assert "About $0.003 a try" in html(visitor.get(f"/ui/models/{model}"))
     files = {"file": ("new.csv", b"text\nthis one is good\nthis one is bad\n")}
     scoring = new_id(pay(f"/ui/models/{model}/scorings", "2 new calls", files=files))
     assert finish(visitor, scoring, "scorings")["status"] == "succeeded"

@@ -20,7 +20,9 @@ from tests.support.stand_ins import ChatStandIn
 
 @pytest.fixture
 def context(tmp_path, database_url):
-    return AppContext.migrated(Settings(data_dir=tmp_path, database_url=database_url))
+    context = AppContext.migrated(Settings(data_dir=tmp_path, database_url=database_url))
+    _ = context.queue  # Makes its tables, as `serve` does.
+    return context
 
 
 @pytest.fixture
