@@ -11,7 +11,7 @@ import httpx
 import openpyxl
 import pytest
 
-from tests.support.calls import by_name, experiment, metrics, ok, refused, start, upload
+from tests.support.calls import by_name, experiment, finish, metrics, ok, refused, start, upload
 from tests.support.labelling import (
     SCALE,
     as_csv,
@@ -176,9 +176,10 @@ def test_an_experiment_and_its_later_studies_keep_their_version(client):
     assert [(x["id"], x["label"]) for x in predicted] == [
         (f"c{n}", truth(n)) for n in range(150) if n % 5
     ]
-    ok(client.post(f"{old}/analyses", json={"analyses": ["learning_curve"]}))
+    study = ok(client.post(f"{old}/analyses", json={"analyses": ["learning_curve"]}))
+    finish(client, study["id"], "study-jobs")
     curves = [
-        ok(client.get(f"{x}/analyses/learning_curve?wait=600")) | {"experiment_id": None}
+        ok(client.get(f"{x}/analyses/learning_curve")) | {"experiment_id": None}
         for x in (old, f"/experiments/{with_study['experiment_id']}")
     ]
     assert curves[0] == curves[1]
