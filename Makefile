@@ -16,7 +16,10 @@ test-lowest: .venv/.installed-dev
 	$(LOWEST) --resolution lowest-direct -e '.[parquet]'
 	$(BIN)/uv pip freeze --quiet --python .venv/lowest --exclude-editable > .venv/lowest/versions.txt
 	$(LOWEST) --group test -c .venv/lowest/versions.txt
-	.venv/lowest/bin/pytest --numprocesses 2 --dist loadfile $(ARGS)
+	.venv/lowest/bin/pytest --numprocesses 2 --dist loadfile $(or $(ARGS),$(MAIN_JOBS))
+MAIN_JOBS := tests/reading tests/interface tests/models tests/store/test_migrations.py \
+	$(patsubst %,tests/systems/test_%.py,tokens deberta) \
+	$(patsubst %,tests/api/test_%.py,datasets experiments guards shares)
 LOWEST := $(BIN)/uv pip install --quiet --python .venv/lowest
 
 # For the system `transformer`, and for the tests that TEST_REAL_MODELS=1 turns on.
