@@ -97,6 +97,12 @@ def period_name(start: date, unit: Unit) -> str:
     return start.isoformat()[: {"month": 7, "year": 4}.get(unit)]
 
 
+def named_period_start(name: str) -> date:
+    """The inverse of `period_name`."""
+    year, month, day = [*name.split("-"), "1", "1"][:3]
+    return date(int(year), 3 * int(month[1]) - 2 if month[0] == "Q" else int(month), int(day))
+
+
 def _seconds(clock: str, half: str | None = None) -> int:
     hour, minute, second = (*map(int, clock.split(":")), 0)[:3]
     if half:

@@ -48,7 +48,7 @@ class LabelsNeeded(Document):
     margin: float = Field(description="The wanted half-width: 0.03 is ±3 points.")
     by: str | None = Field(description="Null for the overall shares; else for each of its groups.")
     size: int | None = Field(
-        description="The batch to draw, with that `by`. Null if labelling all rows would not do."
+        description="The batch to draw, with that `by`. Null if no batch would do."
     )
 
 

@@ -85,7 +85,7 @@ class Measured:
             drawn = grouping.sums(self.evidence.sampled & (inclusion < 1))
             level = (drawn + needed).max(initial=0, where=needed > 0)
             left = grouping.sums(~self.evidence.sampled & (self.evidence.labels < 0))
-            size = int((level - drawn).clip(0, left).sum())
+            size = int((level - drawn).clip(0, left).sum()) or (None if level else 0)
         return LabelsNeeded(margin=margin, by=next(iter(self.named.columns), None), size=size)
 
     def _group(self, place: int) -> dict[str, str]:

@@ -6,7 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sentikappa.core.dates import UNITS, date_columns, period_name, period_starts, read_dates
+from sentikappa.core.dates import (
+    UNITS,
+    date_columns,
+    named_period_start,
+    period_name,
+    period_starts,
+    read_dates,
+)
 from sentikappa.errors import InvalidInput
 
 MOMENTS = st.datetimes(datetime(1975, 1, 1), datetime(2060, 1, 1)).map(
@@ -106,3 +113,4 @@ def test_periods_start_where_pandas_starts_them(moment, unit):
 def test_period_names():
     names = [period_name(date(2024, 4, 1), unit) for unit in UNITS]
     assert names == ["2024-04-01", "2024-04-01", "2024-04", "2024-Q2", "2024"]
+    assert list(map(named_period_start, names)) == [date(2024, 4, 1)] * 4 + [date(2024, 1, 1)]

@@ -132,6 +132,15 @@ def test_skipped_rows_count_both_ways():
     assert (found.skipped_counts, found.sampled_counts) == (20, evidence.sampled.sum() - 20)
 
 
+def test_no_batch_is_promised_to_make_up_for_skips():
+    truth, probabilities = population(1)
+    evidence = sampled(truth, probabilities, 0.5)
+    evidence = replace(evidence, labels=np.where(np.arange(600) % 8, evidence.labels, UNANSWERED))
+    given = whole(evidence), evidence.inclusion, Grouping(np.zeros(600, int), 1)
+    assert np.isnan(labels_needed(*given, 0.05, "dataset"))
+    assert labels_needed(*given, 0.08, "dataset") > 0
+
+
 def test_one_sampled_label_says_nothing():
     truth, probabilities = population(2, 50)
     drawn = np.arange(50) == 0

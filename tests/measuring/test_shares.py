@@ -148,7 +148,7 @@ def test_a_handful_of_labels_gives_wide_intervals(labelled, system):
     rows = LABELLED[:labelled] + [row for row in ROWS if not row["label"]][:40]
     results = measure(rows, labels=["negative", "neutral", "positive"], by="depot", system=system)
     assert all(x.high - x.low > 0.3 for x in results.overall.shares.values())
-    assert "Methods" in words_of(results)
+    assert "Methods" in words_of(results) and not str(results).startswith("About")
 
 
 def test_another_tools_answers_make_labels_worth_more_unless_they_leak(monkeypatch):

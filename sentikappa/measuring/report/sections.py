@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from sentikappa.core.dates import Unit, read_dates
+from sentikappa.core.dates import Unit, named_period_start
 from sentikappa.core.phrasing import listed, shortened
 from sentikappa.measuring.document import GroupedShares, ShareDifference, ShareEstimates
 
@@ -36,7 +36,7 @@ class Section:
 
     def start(self, group: Mapping[str, str]) -> date:
         """The first day of the group's period."""
-        return self._starts[[*group.values()][-1]]
+        return named_period_start([*group.values()][-1])
 
     def period(self, group: Mapping[str, str]) -> str:
         """Such as `May 2024` or `27 May 2024`."""
@@ -47,12 +47,6 @@ class Section:
 
     def share(self, group: Mapping[str, str], label: str) -> float:
         return self._by_values[tuple(group.values())].shares[label].value or 0
-
-    @cached_property
-    def _starts(self) -> dict[str, date]:
-        names = list({[*x.group.values()][-1] for x in self.groups})
-        starts = read_dates(names, "").moments.astype("datetime64[D]").tolist()
-        return dict(zip(names, starts, strict=True))
 
     @cached_property
     def _by_values(self) -> dict[tuple[str, ...], GroupedShares]:

@@ -8,6 +8,8 @@ from sentikappa.measuring.document import ShareDifference, ShareEstimates
 from sentikappa.measuring.report.sections import Section, leading_labels
 
 _MOST_FINDINGS = 6
+_VAGUE = 0.25
+"""A share whose interval is wider than this is not headlined as one figure."""
 
 
 def whole_percent(share: float | None) -> str:
@@ -26,7 +28,10 @@ def headline(estimates: ShareEstimates) -> str:
         return "Label a random sample before you quote these shares"
     label = leading_labels(estimates)[0]
     share = estimates.overall.shares[label]
-    about = "" if share.low == share.high or estimates.system is None else "About "
+    if estimates.system and (share.high or 0) - (share.low or 0) > _VAGUE:
+        bounds = f"{whole_percent(share.low)} and {whole_percent(share.high)}"
+        return f"Between {bounds} of the texts {_are(label)}"
+    about = "About " * bool(estimates.system)
     return f"{about}{whole_percent(share.value)} of the texts {_are(label)}"
 
 
@@ -36,8 +41,8 @@ def opening(estimates: ShareEstimates) -> str:
     between = f"between {whole_percent(share.low)} and {whole_percent(share.high)}"
     if lacks_a_sample(estimates):
         return (
-            f"Of the {texts}, {labelling.unreached_count:,} have no label and had no chance of "
-            f"being sampled. All that the labels show is that {between} {_are(label)}. The single "
+            f"Of the {texts}, {labelling.unreached_count:,} have no label, and no random sample "
+            f"covers them. All that the labels show is that {between} {_are(label)}. The single "
             "figures below are a model's guess."
         )
     wider = estimates.population == "wider"
