@@ -1,6 +1,7 @@
 """Keeps a large JSON body from stalling or exhausting the server, whatever its route."""
 
 import asyncio
+import gc
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +16,7 @@ from app.settings import Settings
 from sentikappa.errors import InvalidInput
 
 _SMALL_BYTES = 64 * 2**10
+_COLLECTED_BYTES = 2**20
 _JSON_STARTS = b"{[ \t\r\n"
 
 
@@ -47,7 +49,11 @@ class LargeBodyMiddleware:
             await run_in_threadpool(check_shape, message["body"], self.settings.max_rows)
         except InvalidInput as error:
             return await as_problem(error)(scope, receive, send)
-        return await self._in_another_thread(scope, replay, send)
+        await self._in_another_thread(scope, replay, send)
+        if len(message["body"]) > _COLLECTED_BYTES:
+            # A refusal's traceback keeps the parsed body in a cycle, and several would add up.
+            gc.collect()
+        return None
 
     async def _in_another_thread(self, scope: Scope, receive: Receive, send: Send) -> None:
         server_loop = asyncio.get_running_loop()

@@ -1,6 +1,7 @@
 """Listens for requests."""
 
 import asyncio
+import gc
 import socket
 
 import uvicorn
@@ -46,6 +47,7 @@ def serve(context: AppContext, listener: socket.socket) -> None:
         timeout_keep_alive=75,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
+    gc.freeze()  # What the start has made lives for good, and would slow each collection.
     _Server(config, context).run([listener])
 
 

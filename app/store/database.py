@@ -50,13 +50,6 @@ class Database:
         """Commits on leaving the block."""
         return self._transaction(self._writer)
 
-    @contextmanager
-    def deleting(self) -> Iterator[Session]:
-        with self.write() as session:
-            yield session
-        if self.file:
-            self.file.empty_log()
-
     def delete(self, statements: Callable[[Session], object]) -> None:
         """Runs a delete so that it works on a full disk, and leaves no copy in a SQLite file.
 

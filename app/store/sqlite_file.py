@@ -21,6 +21,7 @@ _SECONDS_FOR_READERS = 0.1
 """Emptying the log keeps writers out, so it waits no longer than this."""
 _SECONDS_BETWEEN_TRIES = 0.5
 _INCREMENTAL = 2
+_LINK_BYTES = 4
 
 
 @dataclass
@@ -82,11 +83,13 @@ class SqliteFile:
             page_bytes = connection.execute("PRAGMA page_size").fetchone()[0]
             while free := connection.execute("PRAGMA freelist_count").fetchone()[0]:
                 pages = min(free, _PAGES_A_STEP)
+                # Half a page stays in the row, so that each of the others is written to its end.
+                size = (pages - 1) * (page_bytes - _LINK_BYTES) + page_bytes // 2
                 connection.executescript(
                     f"PRAGMA incremental_vacuum({pages})"
                     if shrinks
                     else "CREATE TABLE IF NOT EXISTS zeros (data);"
-                    f"INSERT INTO zeros VALUES (zeroblob({max(1, pages - 2) * page_bytes}))"
+                    f"INSERT INTO zeros VALUES (zeroblob({size}))"
                 )
                 self._truncate_log()
             connection.execute("DROP TABLE IF EXISTS zeros")

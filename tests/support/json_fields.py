@@ -17,6 +17,7 @@ def wrong_values(size):
 
     return {
         "numbers": many(b"1e+300"),
+        "short numbers": many(b"10"),
         "zeros": many(b"0"),
         "strings": many(b'"abcdefg"'),
         "empty lists": many(b"[]"),
