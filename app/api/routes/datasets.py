@@ -111,14 +111,14 @@ def list_datasets(context: Service, window: Paging) -> Page[Dataset]:
 @router.get("/{id}")
 def get_dataset(context: Service, id: PathId) -> Dataset:
     """Its labels, how it was read, and the audit."""
-    return datasets.audited(context, id)
+    return datasets.audited(context, id, quickly=True)
 
 
 @router.patch("/{id}", dependencies=NO_QUERY)
 def rename_dataset(context: Service, id: PathId, naming: Naming) -> Dataset:
     """Changes its `name` or its `group`. The version stays."""
     datasets.rename(context, id, naming)
-    return datasets.audited(context, id)
+    return datasets.audited(context, id, quickly=True)
 
 
 @router.get(

@@ -23,6 +23,7 @@ from sentikappa.reading.audit import audit
 from sentikappa.reading.description import Description, Naming, describe
 
 _PREVIEW_ROWS = 10
+_AUDITED_QUICKLY = 50_000
 _IDENTITY = {"name", "group", "labels", "target", "language", "sha256"}
 
 
@@ -65,8 +66,13 @@ def get(context: AppContext, id: str, version: int | None = None) -> Dataset:
         return Version.open(session, id, version).dataset
 
 
-def audited(context: AppContext, id: str, version: int | None = None) -> Dataset:
-    """With the audit of that version's rows and labels, and what reviews have changed."""
+def audited(
+    context: AppContext, id: str, version: int | None = None, *, quickly: bool = False
+) -> Dataset:
+    """With the audit of that version's rows and labels, and what reviews have changed.
+
+    `quickly` leaves a large dataset its first audit, rather than read all its rows again.
+    """
     with context.database.read() as session:
         opened = Version.open(session, id, version)
         dataset = opened.dataset
@@ -74,9 +80,14 @@ def audited(context: AppContext, id: str, version: int | None = None) -> Dataset
             return dataset
         dataset.reviewed = opened.reviewed()
         if known := datasets.version(session, id, dataset.version).audit:
-            return dataset.model_copy(update={"audit": Audit(**known)})
+            return dataset.model_copy(
+                update={"audit": Audit(**known), "audit_version": dataset.version}
+            )
+        if quickly and dataset.total_count > _AUDITED_QUICKLY:
+            return dataset
         read = opened.snapshot()
     dataset.audit = audit(read, dataset.read_as, dataset.skipped)
+    dataset.audit_version = dataset.version
     with context.database.write() as session:
         datasets.get(session, id, hold=True)
         datasets.version(session, id, dataset.version).audit = dataset.audit.model_dump(mode="json")

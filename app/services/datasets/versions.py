@@ -6,6 +6,7 @@ from datetime import datetime
 from hashlib import sha256
 
 import numpy as np
+from pydantic import Field
 
 from app.store import batches, blocks, datasets, tables
 from app.store.blocks import RECORD, Records, RowColumns
@@ -30,6 +31,7 @@ _CHANGING = {
 class Dataset(Description):
     id: str
     created_at: datetime
+    audit_version: int = Field(1, description="The version that `audit` is about.")
 
 
 @dataclass(frozen=True)
@@ -105,12 +107,14 @@ class Version:
 
     def reviewed(self) -> Reviewed | None:
         """What `FINAL` has made of the rows of reviews, against their labels before the first."""
+        drawn = batches.of_dataset(self.session, self.dataset.id, "review")
+        if not (reviews := [batch for batch in drawn if batch.version < self.dataset.version]):
+            return None
         given, before = self.labels_given(), np.full(self.dataset.total_count, UNANSWERED)
-        for batch in batches.of_dataset(self.session, self.dataset.id, "review"):
-            if batch.version < self.dataset.version:
-                rows = batches.unpack_rows(batch.rows)
-                then = Version.open(self.session, self.dataset.id, batch.version)
-                before[rows] = then.labels_given(rows).settled(rows)
+        for batch in reviews:
+            rows = batches.unpack_rows(batch.rows)
+            then = Version.open(self.session, self.dataset.id, batch.version)
+            before[rows] = then.labels_given(rows).settled(rows)
         given = given.take(given.final & (before[given.rows] != UNANSWERED))
         changed = int((given.labels != before[given.rows]).sum())
         return Reviewed(row_count=len(given.rows), changed=changed) if len(given.rows) else None
