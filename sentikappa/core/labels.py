@@ -118,7 +118,7 @@ def _degree_and_word(key: str) -> tuple[float, str]:
     """`1 - very_poor` is twice `poor`."""
     if parts := _NUMBERED.fullmatch(key):
         key = parts["name"] or parts["bracketed"] or parts["before"] or ""
-    words = _JOINT.sub(" ", key).replace("é", "e")
+    words = _JOINT.sub(" ", key).replace("é", "e").removesuffix("/a").removesuffix("(a)")
     first, _, rest = words.partition(" ")
     if first in _DEGREES:
         return _DEGREES[first], rest
@@ -140,10 +140,20 @@ def encode(
     """
     if bool in set(map(type, values)):
         values = [str(value) for value in values]  # In a dict, True and 1 are one key.
-    keys: dict[RawLabel, str] = {}
-    counts: Counter[str] = Counter()
-    for value, count in Counter(values).items():
-        keys[value] = label_key(value)
+    written, counts = Counter(values), Counter[str]()
+    keys = {value: label_key(value) for value in written}
+    present = set(keys.values() if labels is None else map(label_key, labels))
+    for value, count in written.items():
+        key = keys[value]
+        # In Spanish, `satisfecha` beside `satisfecho` is the same label.
+        is_apart = labels is not None and key in present
+        if (
+            key.endswith("a")
+            and f"{key[:-1]}o" in present
+            and not is_apart
+            and word_rank(key) is not None
+        ):
+            keys[value] = f"{key[:-1]}o"
         counts[keys[value]] += count
     if labels is None:
         listed = _infer(counts, max_labels, set(map(label_key, dropped)), ordered)

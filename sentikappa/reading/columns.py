@@ -9,7 +9,7 @@ from itertools import islice
 from sentikappa.core.labels import is_number, word_rank
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import names
-from sentikappa.reading.options import FileOptions, split_list
+from sentikappa.reading.options import NO_COLUMN, FileOptions, split_list
 from sentikappa.reading.table import ReadAs, Table
 from sentikappa.reading.tools import is_own_export
 
@@ -104,8 +104,11 @@ class Columns:
         ]
         self.taken: dict[int, str] = {}
         """The field that each column has been given to."""
+        self._roles = dict(table.roles)
         for field, value in options:
-            if field.endswith("_column") and value is not None:
+            if field == "label_column" and value == NO_COLUMN and value not in table.columns:
+                self._roles[field] = ()
+            elif field.endswith("_column") and value is not None:
                 self.take(self.find(value, field), field)
             elif field == "label_columns":
                 for name in split_list(value):
@@ -137,7 +140,7 @@ class Columns:
 
     def given(self, field: str) -> int | None:
         """The column that the request, or the file's own format, has for this field."""
-        if field not in self.taken.values() and self.table.roles.get(field):
+        if field not in self.taken.values() and self._roles.get(field):
             free = self.free(field)
             return self.take(free[0].position, field) if len(free) == 1 else None
         return next((at for at, taker in self.taken.items() if taker == field), None)
@@ -145,7 +148,7 @@ class Columns:
     def free(self, field: str = "") -> list[Column]:
         """Those that could still be given to this field."""
         free = [column for column in self._all if column.position not in self.taken]
-        allowed = self.table.roles.get(field)
+        allowed = self._roles.get(field)
         return [column for column in free if allowed is None or column.header in allowed]
 
     def text(self) -> int:
@@ -180,7 +183,7 @@ class Columns:
         free = self.free("label_column")
         if is_own_export(self.table) and not predicted:
             free = [column for column in free if column.header == "label"] or free
-        if len(free) > 1 or not predicted:
+        if len(free) != 1 or not (predicted or free[0].named_label):
             free = [c for c in free if not (names.MEASURE & set(c.words) or names.is_id(c.header))]
         answers = [column for column in free if names.PREDICTION.intersection(column.words)]
         fitting = [c for c in free if c.holds_labels and not c.counts_rows]
@@ -199,6 +202,8 @@ class Columns:
         # Nothing has a label's name. Ids, dates and counts have too many values to be labels.
         few = [c for c in free if 0 < len(c.values) <= _MOST_CATEGORIES and not c.is_prose]
         fitting = [c for c in few if c.holds_labels and not (c.is_sparse and len(free) > 1)]
+        if len(free) > 1:  # Such as `verified`.
+            fitting = [c for c in fitting if c.share(lambda x: x.lower() in _NO_OPINIONS) < 1]
         uncounted = [column for column in fitting if not column.counts_rows]
         fitting = uncounted if self.table.read_as.header_row != 0 else uncounted or fitting
         if scale_is_known:
@@ -207,8 +212,11 @@ class Columns:
             ]
             fitting = [column for column in listed if column in fitting or not column.is_numeric]
         elif not fitting or self.table.read_as.header_row != 0:
-            lone = [c for c in few if len(free) == 1 and c.share(_has_letters) > 0.5]
-            fitting += [c for c in few if c not in fitting and (c.is_category or c in lone)]
+            for c in few:
+                repeats = 1 < len(c.values) <= c.values.total() / 2
+                is_lone = len(free) == 1 and (repeats or c.share(_has_letters) > 0.5)
+                if c not in fitting and (is_lone or (c.is_category and not c.holds_labels)):
+                    fitting.append(c)
         return self._only(fitting, "label") if fitting else None
 
     def id(self) -> int | None:

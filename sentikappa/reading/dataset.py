@@ -17,7 +17,7 @@ from sentikappa.reading.formats import Source, is_file, open_table
 from sentikappa.reading.gathering import Gathered
 from sentikappa.reading.language import detect_language
 from sentikappa.reading.lines import line_tables
-from sentikappa.reading.names import unique_names
+from sentikappa.reading.names import is_known_name, unique_names
 from sentikappa.reading.options import DatasetOptions, JsonRows, ReadOptions, split_list
 from sentikappa.reading.rows import Skipped
 from sentikappa.reading.table import ReadAs, Row, Table, cell_text, check_shape
@@ -209,10 +209,16 @@ def _encode(
         raise
     except InvalidInput as error:
         if error.code == "no_order":
+            column = read_as.label_column
             error.advice += " If the labels have no order, set $ordered to false."
+            if not options.label_column and column and not is_known_name(column):
+                error.cause += f" They are from '{column[:60]}', so the file may have no labels."
+                error.advice += (
+                    " If these are no labels, give the scale on which to label the texts."
+                )
         raise
-    all_labelled = len(set(rows.label_rows)) == len(rows.texts) if len(set(rows.labels)) < 2 else 0
-    if len(scale) < 2 or (all_labelled and not adding):
+    stays_one = len(set(rows.labels)) < 2 and len(set(rows.label_rows)) == len(rows.texts)
+    if len(scale) < 2 or (stays_one and not adding):
         raise InvalidInput(
             f"There is only one label, '{(rows.labels or scale.labels)[0]}'; a comparison needs "
             "two or more.",

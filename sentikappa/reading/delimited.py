@@ -30,7 +30,7 @@ _LABEL_AT_AN_END = (
 )
 _TOP_LINES = 400
 _LONGEST_LINE, _MOST_CUTS = 2**24, 500_000
-_MANY_LINES = 20
+_MANY_LINES, _JUDGED_CHARACTERS = 20, 100_000
 
 
 def _own_csv_module() -> Any:
@@ -74,12 +74,12 @@ class _Dialect:
         try:
             for cells in reader:
                 if reader.line_num > line:
-                    inner = _LINE_END.split(separator.join(cells))
+                    inner = _LINE_END.split(separator.join(cells)[:_JUDGED_CHARACTERS])
                     pieces = [part.split(separator) for part in inner if part]
                     whole = [part for part in pieces if len(part) >= len(cells)]
                     if _are_rows(whole, cells, len(pieces)):
                         raise _quote_error(line)
-                    if len(whole) == len(inner) >= _MANY_LINES:
+                    if len(whole) >= max(len(inner) - 1, _MANY_LINES):
                         lists.append(line)
                     else:
                         has_paragraphs = True

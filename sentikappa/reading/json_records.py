@@ -10,7 +10,9 @@ from itertools import chain, islice
 from typing import Any
 
 from sentikappa.errors import InvalidInput, TooLarge
+from sentikappa.reading.names import TEXT
 from sentikappa.reading.options import FileOptions
+from sentikappa.reading.packed import Packer
 from sentikappa.reading.records import Records, records_table
 from sentikappa.reading.table import MAX_COLUMNS, ReadAs, Table, cell_text, check_shape
 from sentikappa.reading.upload import TextFile, check_row_count
@@ -85,8 +87,8 @@ class _Scanner:
                     return value
             except json.JSONDecodeError as error:
                 if not (_CUT_SHORT.match(self._text, error.pos) and self._read_more()):
-                    self._move(min(error.pos, len(self._text.rstrip())))
-                    raise self.refusal(error.msg) from error
+                    line = self.line + self._text.count("\n", self._at, error.pos)
+                    raise self.refusal(f"{error.msg}, line {line:,}") from error
             except (ValueError, ArithmeticError, RecursionError) as error:
                 raise self.refusal("It is nested too deeply, or a number is too long") from error
 
@@ -103,7 +105,7 @@ class _Scanner:
         self._at += 1
 
     def refusal(self, cause: str) -> InvalidInput:
-        cause = f"The JSON is not valid on line {self.line:,}. {cause}."
+        cause = f"What starts on line {self.line:,} is not valid JSON. {cause}."
         return InvalidInput(cause, field="file", line=self.line)
 
     def _move(self, to: int) -> None:
@@ -173,18 +175,32 @@ def _inside_object(
     if len(arrays) > 1:
         cause = f"The JSON holds several lists of rows: {cell_text(arrays[:10])}."
         raise InvalidInput(cause, "Keep one of them.", field="file")
-    if arrays and not (by_column and "text" in outline):
+    has_texts = any(key.lower() in TEXT and key not in arrays for key in outline)
+    if arrays and not (by_column and has_texts):
         return partial(_array, file, arrays[0])
     if not by_column and not all(isinstance(start, dict) for start in starts):
         return partial(_values, file)
     if by_column or all(key.isdigit() for key in starts[0]):
         check_shape(len(outline))
-        return _transposed(file, settings)
+        return _zipped(file) if by_column else _transposed(file, settings)
     return lambda: enumerate(({"id": key, **_as_row(row)} for key, row in whole_members()), 1)
 
 
 def _as_row(value: Any) -> dict[str, Any]:
     return value if isinstance(value, dict) else {"value": value}
+
+
+def _zipped(file: TextFile) -> Callable[[], Records]:
+    scanner, columns = _Scanner(file), {}
+    for name in scanner.members():
+        packer = Packer([0])
+        packer.extend([cell_text(scanner.value())] for _ in scanner.members())
+        columns[name] = packer.finish()[0]
+    if len(set(map(len, columns.values()))) > 1:
+        raise InvalidInput("The JSON's columns are not of one length.", field="file")
+    return lambda: enumerate(
+        (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)), 1
+    )
 
 
 def _transposed(file: TextFile, settings: Settings) -> Callable[[], Records]:

@@ -17,6 +17,9 @@ _Items = Annotated[list[RawLabel], Field(fail_fast=True, max_length=MAX_COLUMNS)
 Listed: TypeAlias = str | _Items | None
 """A list; or in one string, a JSON array or comma-separated items. `split_list` reads it."""
 
+NO_COLUMN = "none"
+"""As `label_column`: the file has no labels, whatever its columns look like."""
+
 _COLUMN = "a header, or a position counted from 1"
 _LIST = "Separate them with commas, repeat the field, or send a JSON array."
 _TextColumn = Annotated[
@@ -63,7 +66,11 @@ class FileOptions(BaseModel):
         return True
 
     def named_columns(self) -> list[str]:
-        return [value for name, value in self if name.endswith("_column") and value is not None]
+        return [
+            value
+            for name, value in self
+            if name.endswith("_column") and value not in (None, NO_COLUMN)
+        ]
 
     def named_labels(self) -> set[str]:
         """Labels that the request expects in the file, by which their column can be told."""
@@ -132,6 +139,9 @@ class ReadOptions(DatasetOptions, LabelFileOptions):
     """How to read a dataset."""
 
     text_column: _TextColumn = None
+    label_column: str | None = Field(
+        None, description=f"The column of labels: {_COLUMN}; or `none`. Inferred if left out."
+    )
     target_column: _TargetColumn = None
     label_columns: Listed = Field(
         None, description=f"Columns of labels, one for each labeller. {_LIST}"

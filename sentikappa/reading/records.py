@@ -14,7 +14,7 @@ from sentikappa.settings import Settings
 Records: TypeAlias = Iterator[tuple[int, Any]]
 """Each after its line: a dict, a list of cells, or a lone value."""
 
-_DEEPEST_COLUMN = 3
+_DEEPEST_COLUMN, _LONGEST_KEY = 3, 200
 _ROWS_AT_ONCE = 5_000
 
 
@@ -83,7 +83,8 @@ def _flat(record: Any, depth: int = 1) -> Mapping[Any, object]:
     flat: dict[Any, object] = {}
     for key, value in record.items():
         if isinstance(value, dict):
-            flat |= {f"{key}.{inner}": cell for inner, cell in _flat(value, depth + 1).items()}
+            start = str(key)[:_LONGEST_KEY]  # Each key inside repeats it.
+            flat |= {f"{start}.{inner}": cell for inner, cell in _flat(value, depth + 1).items()}
         else:
             flat[key] = value
     return flat

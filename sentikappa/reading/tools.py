@@ -137,9 +137,13 @@ def _argilla(table: Table, _: FileOptions) -> Table | None:
 
 def _prodigy(table: Table, _: FileOptions) -> Table | None:
     """A rejected or ignored row says only what its label is not."""
-    if "answer" not in table.columns or not (
-        "_input_hash" in table.columns
-        or {cells[table.columns.index("answer")] for cells in table.sample} <= _PRODIGY_ANSWERS
+    if (
+        "answer" not in table.columns
+        or {"label", "accept"}.isdisjoint(table.columns)
+        or not (
+            "_input_hash" in table.columns
+            or {cells[table.columns.index("answer")] for cells in table.sample} <= _PRODIGY_ANSWERS
+        )
     ):
         return None
 

@@ -30,6 +30,7 @@ _OTHER_KINDS = {
     rb"(?is)(?:\s|%[^\n]*\n)*+@relation\s.*\n@attribute\s": "in Weka's ARFF format",
 }
 _CODE_FENCE = re.compile(rb"\s*```\w*(?=\r?\n)")
+_NAME_IT = "Name the file's $encoding, such as utf-8, cp1251, shift_jis or utf-16-le."
 _LINES_PER_ROW = 10
 
 
@@ -168,13 +169,14 @@ def _encoding_of(data: bytes) -> str:
     found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     name = codecs.lookup(found.original_encoding or "utf-8").name
     has_mark = found.detector.sniffed_encoding == found.original_encoding
+    if not has_mark and re.match(rb"\0?(?:[^\0]\0){4}", data):
+        raise InvalidInput("The file is not plain text.", _NAME_IT, field="encoding")
     if found.contains_replacement_characters or not (has_mark or name in ("utf-8", "cp1252")):
         return _checked("utf-8", data)  # For its refusal, which names the line.
     return name.removesuffix("-le").removesuffix("-be")  # These then drop the byte order mark.
 
 
 def _checked(encoding: str, data: bytes) -> str:
-    advice = "Name the file's $encoding, such as utf-8, cp1251, shift_jis or utf-16-le."
     try:
         name = codecs.lookup(encoding).name
         if _NOT_FOR_FILES.fullmatch(name):
@@ -185,9 +187,9 @@ def _checked(encoding: str, data: bytes) -> str:
         line = line_ends(data[: getattr(error, "start", 0)]) + 1
         cause = f"Line {line:,} is not valid {encoding}."
         raise InvalidInput(
-            cause, advice, code="wrong_encoding", field="encoding", line=line
+            cause, _NAME_IT, code="wrong_encoding", field="encoding", line=line
         ) from error
     except (LookupError, ValueError) as error:
         cause = f"No encoding is called '{encoding[:40]}'."
-        raise InvalidInput(cause, advice, field="encoding") from error
+        raise InvalidInput(cause, _NAME_IT, field="encoding") from error
     return name

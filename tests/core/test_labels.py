@@ -28,6 +28,7 @@ def test_spellings_of_one_label():
         (["Muy satisfecha", "insatisfecha"], (), "insatisfecha,muy satisfecha", [1, 0]),
         (["4 - Lovely", "1 - Very poor", "2"], (), "1 - very poor,2,3,4 - lovely", [3, 0, 1]),
         (["1 - Very good", "2", "3 - Poor"], (), "3 - poor,2,1 - very good", [2, 1, 0]),
+        (["Positivo", "Negativa", "positiva"], (), "negativa,positivo", [1, 0, 1]),
         (["LABEL_1", "LABEL_0"], (), "label_0,label_1", [1, 0]),
         ([-1, -1], (), "-1", [0, 0]),
     ],

@@ -97,6 +97,7 @@ def test_a_json_key_that_first_appears_late_is_a_column():
         (",when", ",2024-05-{n}"),
         (",ref", ",A{n}"),
         (",label", ","),
+        (",verified,ref", ",true,A{n}"),
     ],
 )
 def test_a_file_with_no_labels_is_told_so_and_takes_a_scale(header, cell):
@@ -106,6 +107,24 @@ def test_a_file_with_no_labels_is_told_so_and_takes_a_scale(header, cell):
     for labels in ("0,1,2", "bad,good"):
         reading = read(content, labels=labels)
         assert (labels_of(reading), len(reading.corpus)) == ([None] * 30, 0)
+
+
+@pytest.mark.parametrize("header", ["label_id", "Class Index", "pct"])
+def test_a_lone_other_column_of_few_values_is_the_label(header):
+    content = f"text,{header}\n" + "a fine day,100\na bad day,0\n" * 3
+    assert labels_of(read(content))[:2] == ["100", "0"]
+
+
+def test_a_file_can_be_said_to_have_no_labels():
+    reading = read("text,stars\ngood,5\nbad,1", label_column="none", labels="bad,good")
+    assert (labels_of(reading), list(reading.snapshot.fields)) == ([None, None], ["stars"])
+    assert "no labels" in refusal("text,firm\n" + "a fine day,Delta\na bad day,United\n" * 3).cause
+
+
+def test_json_by_column_must_be_even():
+    columns = {"review": ["good", "bad"], "tags": [["a"], ["b"]], "label": [1, 0]}
+    assert labels_of(read(json.dumps(columns))) == ["1", "0"]
+    assert "one length" in refusal(json.dumps(columns | {"label": [1, 0, 1]})).cause
 
 
 def test_lines_of_prose_are_whole_texts_and_hidden_labels_are_pointed_out():
@@ -262,6 +281,7 @@ def test_one_sign_among_ascii(text, encoding):
 def test_bytes_that_fit_neither_encoding_are_refused():
     error = refusal(labelled(0, 1).encode() + "とても良い。".encode("shift_jis") + b",1")
     assert (error.field, error.facts["line"]) == ("encoding", 4)
+    assert refusal(labelled(0, 1).encode("utf-16-le")).field == "encoding"
 
 
 def test_the_csv_module_keeps_its_own_limit():
