@@ -44,12 +44,15 @@ def test_ten_megabytes_in_any_field_are_refused_within_a_memory_cap(alone):
 
 def test_half_a_surrogate_pair_in_any_field_is_no_server_error(alone):
     half = b'"\\ud800"'
-    for method, url, field, around in bodies(alone.client, upload(alone.client)):
-        for value in (half, b'[%s,"b"]' % half, b"{%s:%s}" % (half, half)):
-            response = alone.client.request(method, url, content=around(value), headers=JSON)
-            assert not response.is_server_error, (url, field, value)
+    failures = [
+        (url, field, value)
+        for method, url, field, around in bodies(alone.client, upload(alone.client))
+        for value in (half, b'[%s,"b"]' % half, b"{%s:%s}" % (half, half))
+        if alone.client.request(method, url, content=around(value), headers=JSON).is_server_error
+    ]
     labels = b'{"y_true": [%s, "b"], "y_pred": ["b", "b"], "labels": [%s, "b"]}' % (half, half)
     assert not alone.client.post("/agreement", content=labels, headers=JSON).is_server_error
+    assert not failures
 
 
 def test_a_large_right_body_is_answered_however_it_is_sent(alone):

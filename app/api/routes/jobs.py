@@ -30,7 +30,7 @@ class JobFilter(Window):
 
 
 async def wait_for(
-    context: AppContext, kind: str, id: str, seconds: float, caller: fastapi.Request | None = None
+    context: AppContext, kind: str, id: str, seconds: float, caller: fastapi.Request
 ) -> Job:
     """The job, once it has ended, the time is up or the caller has hung up."""
     started = time.monotonic()
@@ -40,7 +40,7 @@ async def wait_for(
     while (waited := time.monotonic() - started) < seconds:
         # Short work is noticed quickly, and long work is not polled hard.
         await asyncio.sleep(min(0.02 + waited / 50, 0.5, seconds - waited))
-        if caller and await caller.is_disconnected():
+        if await caller.is_disconnected():
             return job
         if not await run_in_threadpool(jobs.is_active, context, id):
             break
