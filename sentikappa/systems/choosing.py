@@ -7,7 +7,6 @@ from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, ValidationEr
 from sentikappa.core.results import Document
 from sentikappa.errors import InvalidInput
 from sentikappa.schemas import Name, Request, invalid_fields
-from sentikappa.systems.calibrated import CALIBRATED, inner_system
 from sentikappa.systems.definition import Definition
 from sentikappa.systems.registry import SYSTEMS
 
@@ -79,13 +78,6 @@ def choose(spec: SystemSpec, language: str, field: str, *, ordered: bool = True)
         raise invalid_fields(error.errors(), field, spec.name) from None
     name = spec.shown_as or spec.name
     return ChosenSystem(name=name, system=spec.name, options=options.model_dump(mode="json"))
-
-
-def asked_definition(chosen: ChosenSystem) -> Definition[Any]:
-    """Of the system that reads the texts, and so has the price and the needs."""
-    if chosen.system == CALIBRATED.name:
-        return inner_system(chosen.options["system"])[0]
-    return SYSTEMS[chosen.system]
 
 
 def unknown_system(name: str) -> str:
