@@ -18,7 +18,10 @@ class Period(Document):
 class Shares(Document):
     row_count: int = Field(description="All rows, labelled or not.")
     sampled_count: int = Field(description="Labelled rows that are in the sample.")
-    worth: int = Field(description="How many plain random labels would give intervals as narrow.")
+    worth: int = Field(
+        description="What they are worth in plain random labels: `sampled_count` × (the width that "
+        "they would give alone / this width)², and at most `row_count`."
+    )
     shares: dict[str, Estimate] = Field(description="By label, from 0 to 1.")
 
 

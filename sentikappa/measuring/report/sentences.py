@@ -57,9 +57,13 @@ def opening(estimates: ShareEstimates) -> str:
             "model whose errors they correct."
         )
     if overall.worth >= 1.1 * overall.sampled_count > 0:
+        # Plain labels gain on `worth` as they use up the rows, so then it is put another way.
+        narrower = whole_percent(1 - (overall.sampled_count / overall.worth) ** 0.5)
         sentences.append(
-            f"With the model, {overall.sampled_count:,} labels say as much as {overall.worth:,} "
-            "would alone."
+            f"With the model, {overall.sampled_count:,} labels say as much as about "
+            f"{overall.worth:,} would alone."
+            if overall.worth < overall.row_count / 5
+            else f"The model makes the ranges about {narrower} narrower than the labels alone."
         )
     return " ".join(sentences)
 
