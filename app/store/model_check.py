@@ -1,18 +1,23 @@
-"""Asks from the event loop whether a model still exists.
+"""Asks from the event loop whether a model still exists, while that model answers.
 
-For one short text, handing the question to a thread would take longer than the prediction.
+For one short text, a thread or a wait for Postgres would each take longer than the prediction.
 """
 
+import asyncio
+from collections.abc import Callable
 from threading import current_thread, main_thread
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from app.store.database import Database
 from app.store.jobs import successful_run
 
 if TYPE_CHECKING:
     from psycopg import AsyncConnection
+    from psycopg.pq.abc import PGconn
 
-_QUERY = "SELECT 1 FROM jobs WHERE id = %s AND workflow_id = %s AND status = 'succeeded'"
+T = TypeVar("T")
+
+_QUERY = b"SELECT 1 FROM jobs WHERE id = $1 AND workflow_id = $2 AND status = 'succeeded'"
 
 
 class ModelCheck:
@@ -20,25 +25,61 @@ class ModelCheck:
         self._database, self._busy = database, False
         self._connection: AsyncConnection | None = None
 
-    async def confirms(self, id: str, run: str) -> bool:
-        """True only if the job still has this `successful_run`. On False, ask in a thread."""
+    async def if_current(self, id: str, run: str, work: Callable[[], T]) -> T | None:
+        """What `work` gives, if the job still has this `successful_run`. On None, ask in a thread.
+
+        `work` may be done in vain, so it must be quick and change nothing.
+        """
         if self._database.is_sqlite:
-            return successful_run(self._database, id) == run
+            return work() if successful_run(self._database, id) == run else None
         # A large request has an event loop of its own, on another thread.
         if self._busy or current_thread() is not main_thread():
-            return False
+            return None
         import psycopg
 
-        self._busy = True
+        self._busy, connection, self._connection = True, self._connection, None
         try:
-            if self._connection is None or self._connection.closed:
-                engine = self._database.engine
-                arguments = engine.dialect.create_connect_args(engine.url)[1]
-                self._connection = await psycopg.AsyncConnection.connect(
-                    **{**arguments, "connect_timeout": 5}, autocommit=True, prepare_threshold=None
-                )
-            return (await self._connection.execute(_QUERY, (id, run))).rowcount == 1
+            connection = connection or await self._connect()
+            connection.pgconn.send_query_params(_QUERY, [id.encode(), run.encode()])
+            try:
+                made = work()
+            finally:
+                found = await _row_count(connection.pgconn)
+                self._connection = connection
+            return made if found else None
         except psycopg.Error:
-            return False
+            return None
         finally:
             self._busy = False
+            if connection and not self._connection:
+                await connection.close()
+
+    async def _connect(self) -> "AsyncConnection":
+        from psycopg import AsyncConnection
+
+        engine = self._database.engine
+        arguments = engine.dialect.create_connect_args(engine.url)[1]
+        return await AsyncConnection.connect(**{**arguments, "connect_timeout": 5})
+
+
+async def _row_count(connection: "PGconn") -> int:
+    """Of the query that was sent. One that failed has no rows."""
+    loop, socket, readable, count = (
+        asyncio.get_running_loop(),
+        connection.socket,
+        asyncio.Event(),
+        0,
+    )
+    connection.consume_input()
+    while True:
+        while connection.is_busy():
+            readable.clear()
+            loop.add_reader(socket, readable.set)
+            try:
+                await readable.wait()
+            finally:
+                loop.remove_reader(socket)
+            connection.consume_input()
+        if (result := connection.get_result()) is None:
+            return count
+        count += result.ntuples

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from joblib import cpu_count
+from scipy.special import betaincinv
 
-from sentikappa.core import agreement
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
 from sentikappa.core.bootstrap import resample_rows
 from sentikappa.core.calibration import Calibration, fit_calibration
 from sentikappa.core.corpus import Corpus
-from sentikappa.core.metrics import estimate_metric, summarise
+from sentikappa.core.intervals import effective_groups
+from sentikappa.core.metrics import summarise
 from sentikappa.core.progress import Progress
+from sentikappa.core.results import Estimate
 from sentikappa.core.systems import Prediction, Prepared
 from sentikappa.models.expected_scores import SCORES, ConfidenceLevel, ExpectedScores
 
@@ -47,9 +49,10 @@ class HeldOut:
         confidences = confidence(labels, calibration.apply(self.predicted.probabilities))
 
         def level(least: float, kept: Mask) -> ConfidenceLevel:
-            right = (labels == truth)[kept].astype(np.int8)
-            (tables,), method = resample_rows(np.ones_like(right), [right], groups[kept], 2, seed=0)
-            accuracy = estimate_metric(agreement.accuracy, tables, method)
+            # Jeffreys's interval, since a bootstrap has none where every row is right.
+            value, size = (labels == truth)[kept].mean(), effective_groups(groups[kept])
+            low, high = betaincinv(value * size + 0.5, (1 - value) * size + 0.5, [0.025, 0.975])
+            accuracy = Estimate(value=value, low=min(low, value), high=max(high, value))
             coverage = self.coverage * kept.mean()
             return ConfidenceLevel(min_confidence=least, coverage=coverage, accuracy=accuracy)
 

@@ -143,4 +143,5 @@ def _gainers(bags: list[set[str]], gains: Floats) -> list[str]:
     """The commonest word of each of the buckets that gained most."""
     counts = Counter(word for bag in bags for word in sorted(bag))
     by_bucket = {_bucket(word): word for word, _ in reversed(counts.most_common())}
-    return [by_bucket[bucket] for bucket in np.argsort(-gains)[:5].tolist() if gains[bucket] > 0]
+    top = [by_bucket[bucket] for bucket in np.argsort(-gains)[:5].tolist() if gains[bucket] > 0]
+    return [word for word in top if counts[word] > 2]

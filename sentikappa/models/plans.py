@@ -24,7 +24,7 @@ from sentikappa.evaluation import building
 from sentikappa.evaluation.contenders import Contender
 from sentikappa.evaluation.run import prepare_run
 from sentikappa.models.expected_scores import ExpectedScores, expected_from
-from sentikappa.schemas import Checked, Request
+from sentikappa.schemas import Request
 from sentikappa.systems.asking import Configured, involved_systems, is_given
 from sentikappa.systems.choosing import ChosenSystem, SystemChoice, SystemSpec, choose
 from sentikappa.systems.definition import SystemContext
@@ -40,7 +40,7 @@ class ModelOptions(Request):
         "name of another of its systems, to serve instead of the leader.",
     )
     scale: ScaleChoice = Field("native", description="As in an experiment.")
-    strip: Checked[Element] = Field([], description="As in an experiment.")
+    strip: list[Element] = Field([], description="As in an experiment.")
     seed: int = Field(0, ge=0, lt=2**63, description="The same seed gives the same model.")
 
 

@@ -17,10 +17,10 @@ from sentikappa.models.predictor import (
     target_missing,
 )
 from sentikappa.reading.options import split_list
-from sentikappa.schemas import Checked, Request
+from sentikappa.schemas import Request
 from sentikappa.settings import Settings
 
-Target: TypeAlias = str | Annotated[Checked[str], Field(max_length=100)] | None
+Target: TypeAlias = str | Annotated[list[str], Field(max_length=100)] | None
 MinConfidence = Annotated[
     float | None,
     Field(ge=0, le=1, description="Give no label where that label's probability is lower."),
@@ -28,8 +28,8 @@ MinConfidence = Annotated[
 
 
 class NewTexts(Request):
-    texts: Checked[str]
-    targets: Checked[Target] | None = Field(
+    texts: list[str]
+    targets: list[Target] | None = Field(
         None,
         description="For a model with `takes_targets`: what each text is about, as a name or a "
         "list of aliases.",

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import ValidationError
+from starlette.routing import Route
 
 from app.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service, refuse_query
 from app.api.downloads import attachment
@@ -31,6 +32,10 @@ _MODELS = {
 _TEXTS = {
     "schema": PredictRequest.model_json_schema(),
     "example": {"texts": ["The new buses are wonderful.", "Late again, and filthy."]},
+}
+_PREDICT = {
+    "parameters": [{"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}],
+    "requestBody": {"required": True, "content": {"application/json": _TEXTS}},
 }
 
 
@@ -68,23 +73,20 @@ def export_model(context: Service, id: PathId) -> Response:
     return Response(file, media_type=_ZIP, headers=attachment(source, SUFFIX))
 
 
-@router.post(
-    "/{id}/predict",
-    response_model=Predictions,
-    openapi_extra={"requestBody": {"required": True, "content": {"application/json": _TEXTS}}},
-)
-async def predict(id: PathId, request: Request) -> Response:
+@router.post("/{id}/predict", response_model=Predictions, openapi_extra=_PREDICT)
+async def predict(request: Request) -> Response:
     """A label for each text, in order. 409 until the model has succeeded."""
     # For one short text, FastAPI's own parsing or a thread would each cost more than the model.
     await refuse_query(request)
+    cache, id = request.app.state.model_cache, request.path_params["id"]
     try:
-        asked = (
-            request.app.state.model_cache,
-            id,
-            PredictRequest.model_validate_json(await request.body()),
-        )
+        asked = PredictRequest.model_validate_json(await request.body())
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
-    found = await serving.predict_at_once(*asked)
-    found = found or await run_in_threadpool(serving.predict, *asked)
+    found = await cache.predict_at_once(id, asked)
+    found = found or await run_in_threadpool(serving.predict, cache, id, asked)
     return Response(found.model_dump_json(), media_type="application/json")
+
+
+SHORTCUT = Route("/models/{id}/predict", predict, methods=["POST"], include_in_schema=False)
+"""The same, to stand before all other routes: finding it among them takes a fifth of its time."""

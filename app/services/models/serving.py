@@ -23,19 +23,18 @@ from sentikappa.models import predictions
 from sentikappa.models.as_system import as_contender
 from sentikappa.models.predictions import LabelPrediction, NewTexts, Target
 from sentikappa.models.predictor import Predictor
+from sentikappa.systems.choosing import QUICK_SYSTEMS
 
 _MOST_MODELS = 32
 _MOST_BYTES = 512 * 2**20
-_QUICK_SYSTEMS = ("linear", "random_forest", "vader", "textblob")
 _FEW_TEXTS, _FEW_CHARACTERS = 10, 2_000
 
 
 class PredictRequest(NewTexts):
-    texts: list[str] = Field(max_length=MOST_TEXTS, fail_fast=True)
+    texts: list[str] = Field(max_length=MOST_TEXTS)
     targets: list[Target] | None = Field(
         None,
         max_length=MOST_TEXTS,
-        fail_fast=True,
         description=NewTexts.model_fields["targets"].description,
     )
 
@@ -97,13 +96,14 @@ class ModelCache:
     def held(self, id: str) -> Predictor | None:
         return self._find(id, successful_run(self.context.database, id))
 
-    async def held_if_quick(self, id: str) -> Predictor | None:
-        """The same for the event loop, of a model that labels a few texts at once."""
-        held = self._held.get(id)
-        quick = held and held.predictor.plan.system in _QUICK_SYSTEMS
-        if held and quick and await self._check.confirms(id, held.run):
-            return self._find(id, held.run)
-        return None
+    async def predict_at_once(self, id: str, request: NewTexts) -> Predictions | None:
+        """On the event loop, if it is so little work that it needs no thread."""
+        held, texts = self._held.get(id), request.texts
+        few = len(texts) <= _FEW_TEXTS and sum(map(len, texts)) <= _FEW_CHARACTERS
+        if not (few and held and held.predictor.plan.system in QUICK_SYSTEMS):
+            return None
+        self._find(id, held.run)  # Marks it as used last.
+        return await self._check.if_current(id, held.run, lambda: _answer(held.predictor, request))
 
     def get(self, id: str) -> Predictor:
         if predictor := self.held(id):
@@ -134,13 +134,8 @@ class ModelCache:
 
 
 def predict(model_cache: ModelCache, id: str, request: NewTexts) -> Predictions:
-    return Predictions(predictions=predictions.predict(model_cache.get(id), request))
+    return _answer(model_cache.get(id), request)
 
 
-async def predict_at_once(
-    model_cache: ModelCache, id: str, request: NewTexts
-) -> Predictions | None:
-    """The same, if it is so little work that it needs no thread."""
-    small = len(request.texts) <= _FEW_TEXTS and sum(map(len, request.texts)) <= _FEW_CHARACTERS
-    predictor = await model_cache.held_if_quick(id) if small else None
-    return Predictions(predictions=predictions.predict(predictor, request)) if predictor else None
+def _answer(predictor: Predictor, request: NewTexts) -> Predictions:
+    return Predictions(predictions=predictions.predict(predictor, request))
