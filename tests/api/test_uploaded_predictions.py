@@ -126,4 +126,4 @@ def test_one_system_can_appear_twice_under_names_of_the_users_own(client, stars,
     assert found["30 trees"]["confusion_matrix"] == alone["systems"][0]["confusion_matrix"]
     assert found["30 trees"]["confusion_matrix"] != found["1 trees"]["confusion_matrix"]
     body = {"dataset_id": stars["id"], "systems": ["linear", "linear"]}
-    assert "`as`" in refused(client.post("/experiments", json=body))["detail"]
+    assert '"as"' in refused(client.post("/experiments", json=body))["detail"]
