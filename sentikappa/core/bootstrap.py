@@ -71,6 +71,3 @@ def replicate_tables(
             draws = random.multinomial(total, counts / total, min(step, replicates - done))
             stacks.append(draws @ kinds)
     return np.concatenate(stacks)
-
-
-_replicates = replicate_tables

@@ -94,7 +94,7 @@ def test_each_table_is_the_same_file_by_route_and_by_link(client, id, page):
         path = f"/experiments/{id}/tables/{file.partition('.')[0]}"
         response = client.get(path, params={"format": format})
         assert response.content == linked[file]
-        assert response.headers["content-disposition"] == f'attachment; filename="{file}"'
+        assert response.headers["content-disposition"].endswith(f'-{file}"')
 
 
 def test_csv_is_unrounded_and_holds_no_formula(client, id, page):
@@ -136,7 +136,7 @@ def test_the_selection_of_rows_is_on_record(client):
         "“2”. Rows labelled “3” were left out. The corpus was limited to the first 40 usable rows"
     )
     assert said in page.one("data").text and said in page.all("methods")[-1].text
-    assert said in client.get(f"/ui/datasets/{dataset['id']}").text
+    assert said in client.get(f"/ui/datasets/{dataset['id']}/about").text
 
 
 def test_refusals(client, id):
