@@ -41,7 +41,7 @@ def cost() -> None:
 
         def timed(dataset: dict[str, object], **fields: object) -> tuple[float, float]:
             used, began = cpu(), time.perf_counter()
-            job = finish(service.client, start(service.client, dataset, **fields))
+            job = finish(service.client, start(service.client, dataset, preset="quick", **fields))
             waited = time.perf_counter() - began
             assert job["status"] == "succeeded", job
             return waited, cpu() - used

@@ -21,7 +21,7 @@ _MAPPINGS: dict[ScoreMapping, str] = {
     "equal_bands": "the score from −1 to 1 was cut into equal bands, one for each label",
     "sign": "a positive answer was taken as the upper label and any other as the lower",
     "labels": "the answers were given in the corpus's own labels",
-    "asked": "the system was asked for one of the corpus's own labels",
+    "asked": "each answer was asked for on the corpus's own scale",
 }
 _NOT_METHOD = ("max_calls",)
 

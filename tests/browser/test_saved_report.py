@@ -9,6 +9,10 @@ _WIDEST = """() => Math.max(
     ...[...document.querySelectorAll("svg text")].map((x) => x.getBoundingClientRect().right),
 )"""
 
+_TALLEST_UNBROKEN = """() => Math.max(...[...document.querySelectorAll("main *")]
+    .filter((x) => getComputedStyle(x).breakInside === "avoid")
+    .map((x) => x.getBoundingClientRect().height))"""
+
 
 @pytest.fixture
 def route(client):
@@ -37,3 +41,11 @@ def test_the_saved_file_needs_no_network_and_no_script(open_page, service, route
     page.goto(file.as_uri())
     assert page.locator(".ranking .track circle").is_visible()
     assert saved_table(page) == service.client.get(f"{route}/tables/kappas").content
+
+
+def test_print_keeps_nothing_whole_that_could_leave_a_page_half_empty(page, route):
+    page.goto(f"{route}/report")
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 673, "height": 1002})  # A4 within its margins.
+    page.evaluate("document.querySelectorAll('details').forEach((x) => x.open = true)")
+    assert 0 < page.evaluate(_TALLEST_UNBROKEN) < 1002 / 2
