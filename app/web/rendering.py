@@ -17,6 +17,7 @@ from app.services import monitoring
 from app.web import forms, terms
 from sentikappa.core.phrasing import figure
 from sentikappa.errors import SentikappaError, fill_in
+from sentikappa.reading.options import NO_COLUMN
 from sentikappa.report import wording as report_wording
 from sentikappa.report.templating import environment
 
@@ -46,6 +47,7 @@ TEMPLATES = environment(
 TEMPLATES.filters.update(as_id=_as_id, usd=terms.dollars, figure=figure)
 TEMPLATES.globals.update(
     url=_url,
+    NO_COLUMN=NO_COLUMN,
     options=forms.options,
     column_options=forms.column_options,
     words=terms,

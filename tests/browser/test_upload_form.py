@@ -182,7 +182,10 @@ def test_files_dropped_together_are_paired(page, client, tmp_path, files):
 
 
 def test_a_file_without_labels_gets_a_scale_and_leads_to_labelling(page, client):
-    choose(page, table(["text"], *([f"this is comment {n}"] for n in range(12))))
+    choose(
+        page, table(["text", "line"], *([f"this is comment {n}", "AB"[n % 2]] for n in range(12)))
+    )
+    page.get_by_label("Label column").select_option("None: I will label them")
     page.get_by_label("Remove neutral").click()
     page.get_by_label("Add a label").fill("delighted")
     page.keyboard.press("Enter")

@@ -3,6 +3,8 @@
 import csv
 import io
 
+from playwright.sync_api import expect
+
 from tests.support.calls import ok
 
 PHONE = {"width": 360, "height": 740}
@@ -38,7 +40,7 @@ def unfold(page, summary):
 
 def settle(page):
     """Waits until the server has answered the last change."""
-    page.wait_for_function("!document.querySelector('[aria-busy]')")
+    expect(page.locator("[aria-busy]")).to_have_count(0)
 
 
 def stored(page, client, collection):

@@ -3,7 +3,7 @@
 //
 //   form[data-preview]   is sent as a dry run on every change
 //   [data-resets]        a control whose change makes the fields under that selector stale
-//   [data-move]          a button that moves its list item "up" or "down", leaves it "here", or takes it "out"
+//   [data-move]          a button that moves its list item "up", "down" or "out", or keeps it "here"
 //   [data-focus]         takes the focus after a form was sent
 //   [data-follow]        keeps the page up to date while it is there
 
@@ -22,23 +22,30 @@ function say(message) {
 }
 
 // The server knows only the form that it was sent, as it was then. Any other entry is the user's.
-// A previewed form depends on its entries throughout, so it is left alone and sent again.
+// Gives the other forms that hold entries, and so were left as they are.
 function patch(page, form, sentAt) {
-  const stale = [...main.querySelectorAll("form[data-preview]")].find(
+  const inUse = [...document.forms].filter(
     (other) => other !== form && [...other.elements].some((control) => editedAt.has(control)),
   );
   function beforeAttributeUpdated(name, node, change) {
     if (name === "open") return change !== "remove";
-    if (!["value", "checked", "selected"].includes(name)) return true;
-    const control = node.closest("select") ?? node;
-    return !editedAt.has(control) || (control.form === form && editedAt.get(control) < sentAt);
+    const isEntry = ["value", "checked", "selected"].includes(name);
+    return !(isEntry && editedAt.get(node.closest("select") ?? node) > sentAt);
   }
   Idiomorph.morph(main, [...page.querySelector("main").childNodes], {
     morphStyle: "innerHTML",
-    callbacks: { beforeAttributeUpdated, beforeNodeMorphed: (node) => node !== stale },
+    callbacks: { beforeAttributeUpdated, beforeNodeMorphed: (node) => !inUse.includes(node) },
   });
   document.title = page.title;
-  if (stale?.isConnected) preview(stale);
+  return inUse;
+}
+
+// A form that has done its work is like a new one.
+function forget(form) {
+  for (const control of form.elements) {
+    editedAt.delete(control);
+    if (chosenFiles.delete(control)) control.value = "";
+  }
 }
 
 async function load(url, { form, body, keepFocus }) {
@@ -56,7 +63,7 @@ async function load(url, { form, body, keepFocus }) {
       const next = new URL(response.headers.get("Location"), location);
       if (next.pathname !== location.pathname) return location.assign(next);
       history.replaceState(null, "", next);
-      for (const input of form.querySelectorAll("[type=file]")) input.value = "";
+      forget(form);
       response = await fetch(next, { headers, signal });
     }
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -65,7 +72,10 @@ async function load(url, { form, body, keepFocus }) {
     } else {
       const focused = document.activeElement;
       say("");
-      patch(page, form, sentAt);
+      const inUse = patch(page, form, sentAt);
+      // What was stored may change what another form offers.
+      const previewed = inUse.find((other) => other.matches("[data-preview]"));
+      if (previewed && submitting) preview(previewed);
       const wanted = keepFocus ? null : main.querySelector("[data-focus]");
       const before = focused.isConnected ? focused : document.getElementById(focused.id);
       (wanted ?? before ?? main).focus({ preventScroll: !wanted });
@@ -129,7 +139,7 @@ main.addEventListener("submit", (event) => {
 
 main.addEventListener("input", ({ target }) => {
   const { form, type, name } = target;
-  const alike = type === "radio" ? [...form.elements].filter((x) => x.name === name) : [target];
+  const alike = type === "radio" ? document.getElementsByName(name) : [target];
   for (const control of alike) editedAt.set(control, performance.now());
   // A price holds for the form as it was.
   form?.querySelector("#cost")?.remove();
