@@ -6,9 +6,13 @@ from typing import Literal
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field, ValidationError
+from pydantic_core import from_json
 
 from app.api.downloads import ByteOrderMark
 from app.api.forms import ModelT
+from app.settings import Settings
+from sentikappa.errors import InvalidInput
+from sentikappa.reading import check_body_rows
 from sentikappa.report.spreadsheet import SpreadsheetFormat
 from sentikappa.schemas import invalid_fields
 
@@ -30,8 +34,15 @@ def checked(model: type[ModelT], fields: Mapping[str, object]) -> ModelT:
         raise invalid_fields(error.errors()) from None
 
 
-async def read_json(request: Request, model: type[ModelT]) -> ModelT:
-    try:
-        return await run_in_threadpool(model.model_validate_json, await request.body())
-    except ValidationError as error:
-        raise invalid_fields(error.errors()) from None
+async def read_json(request: Request, model: type[ModelT], settings: Settings) -> ModelT:
+    """A body that holds an object for each of many rows."""
+
+    def read(body: bytes) -> ModelT:
+        check_body_rows(body, settings)
+        try:  # Checking the JSON directly would copy a wrong value for each type that it fails.
+            fields = from_json(body)
+        except ValueError as error:
+            raise InvalidInput(f"The body is not valid JSON: {error}.") from None
+        return checked(model, fields)
+
+    return await run_in_threadpool(read, await request.body())

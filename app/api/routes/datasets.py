@@ -16,9 +16,8 @@ from app.services.datasets.datasets import Dataset, Preview
 from app.services.datasets.files import GrownDataset
 from app.services.datasets.rows import DatasetRow, RowSelection
 from app.services.schemas import Page
-from app.settings import Settings
 from sentikappa import schemas
-from sentikappa.reading import JsonRows, ReadOptions, Upload, check_body_rows, read_files, read_rows
+from sentikappa.reading import JsonRows, ReadOptions, Upload, read_files, read_rows
 from sentikappa.reading.description import Naming
 
 router = APIRouter(prefix="/datasets", tags=["Datasets"])
@@ -88,7 +87,7 @@ async def upload_dataset(
     settings = context.settings
     if is_json(request):
         query = checked(DryRun, dict(request.query_params))
-        fields = await _read_body(request, DatasetRows, settings)
+        fields = await read_json(request, DatasetRows, settings)
         fields.dry_run |= query.dry_run
         reading = await run_in_threadpool(read_rows, fields, settings)
     else:
@@ -150,7 +149,7 @@ async def add_rows(
     dataset, settings = await run_in_threadpool(datasets.get, context, id), context.settings
     if is_json(request):
         await refuse_query(request)
-        body = await _read_body(request, JsonRows, settings)
+        body = await read_json(request, JsonRows, settings)
         reading = await run_in_threadpool(read_rows, body, settings, scale=dataset.scale)
     else:
         form, sent, labels_file = await _read_form(request, ReadOptions)
@@ -172,8 +171,3 @@ async def _read_form(
 ) -> tuple[ModelT, list[Upload], Upload | None]:
     form, sent = await read_form(request, model, several=["file"], optional="labels_file")
     return form, sent["file"], next(iter(sent["labels_file"]), None)
-
-
-async def _read_body(request: Request, model: type[ModelT], settings: Settings) -> ModelT:
-    await run_in_threadpool(check_body_rows, await request.body(), settings)
-    return await read_json(request, model)

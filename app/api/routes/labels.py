@@ -9,6 +9,7 @@ from app.api.forms import FILE, form_content, read_form
 from app.services.labels import labels
 from app.services.labels.labels import LabelsForm, NewLabels, SavedLabels
 from sentikappa.core.results import LabellerAgreement
+from sentikappa.errors import redirecting
 
 router = APIRouter(prefix="/datasets/{id}", tags=["Labelling"])
 
@@ -32,7 +33,9 @@ async def add_labels(context: Service, id: PathId, request: Request) -> SavedLab
     """
     if is_json(request):
         await refuse_query(request)
-        return await run_in_threadpool(labels.add, context, id, await read_json(request, NewLabels))
+        with redirecting("rows", to="labels"):
+            body = await read_json(request, NewLabels, context.settings)
+        return await run_in_threadpool(labels.add, context, id, body)
     form, files = await read_form(request, LabelsForm)
     return await run_in_threadpool(labels.add_file, context, id, files["file"][0], form)
 
