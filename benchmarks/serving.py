@@ -1,6 +1,6 @@
 """One-text predictions against scikit-learn behind FastAPI, and the memory of scoring a file.
 
-python -m benchmarks.serving [--corpus FILE] [--texts N] [--postgres]
+python -m benchmarks.serving [--corpus FILE] [--texts N] [--postgres] [--ascii]
 """
 
 import argparse
@@ -10,6 +10,7 @@ import io
 import json
 import multiprocessing
 import statistics
+import string
 import tempfile
 import threading
 import time
@@ -20,12 +21,14 @@ from pathlib import Path
 from typing import Any
 
 import httpx
+import numpy as np
+import psutil
 from joblib import Parallel, cpu_count, delayed
 
 from app.examples import EXAMPLE
 from benchmarks.service import running_service
 from sentikappa.report.spreadsheet import csv_text
-from tests.support.calls import finish, model, ok, upload
+from tests.support.calls import finish, model, ok, predict, upload
 from tests.support.postgres import Postgres
 from tests.support.service import Service, free_port, wait_until
 
@@ -178,24 +181,36 @@ def score_with_pipeline(texts: list[str], labels: list[str], count: int) -> None
 def score_file(service: Service, served: dict[str, Any], texts: list[str], count: int) -> None:
     client, pid = service.client, service.process.pid
     with tempfile.TemporaryFile() as file:
-        file.write(file_to_score(texts, count).encode())
+        size, before = file.write(file_to_score(texts, count).encode()) / 1e6, megabytes(pid)
         file.flush()
-        size, before, started = file.tell(), megabytes(pid), time.perf_counter()
+        started = time.perf_counter()
         with peaks(pid) as peak:
             files = {"file": ("texts.csv", file)}
             scoring = ok(client.post(f"/models/{served['id']}/scorings", files=files))
-            uploaded = time.perf_counter()
+            uploaded, growth = time.perf_counter(), peak["server"] - before
             tally = finish(client, scoring["id"], "scorings")["label_counts"]
-            scored = time.perf_counter()
-            with client.stream("GET", f"/scorings/{scoring['id']}/predictions") as response:
-                downloaded = sum(map(len, response.iter_bytes()))
+    scored, cpu = time.perf_counter(), sum(psutil.Process(pid).cpu_times()[:2])
+    with client.stream("GET", f"/scorings/{scoring['id']}/predictions") as response:
+        downloaded = sum(map(len, response.iter_bytes()))
+    cpu = sum(psutil.Process(pid).cpu_times()[:2]) - cpu
     assert sum(tally.values()) == count
     print(
-        f"{count:,} texts, {size / 1e6:.0f} MB in and {downloaded / 1e6:.0f} MB out: upload "
+        f"{count:,} texts, {size:.0f} MB in and {downloaded / 1e6:.0f} MB out: upload "
         f"{uploaded - started:.1f} s, scoring {scored - uploaded:.1f} s, download "
-        f"{time.perf_counter() - scored:.1f} s; server {before:.0f} MB before and "
-        f"{peak['server']:.0f} MB at most, job {peak['job']:.0f} MB at most"
+        f"{time.perf_counter() - scored:.2f} s (CPU {cpu:.2f} s); the upload adds {growth:.0f} MB "
+        f"to the server, {growth / size:.1f} times the file; job {peak['job']:.0f} MB at most"
     )
+
+
+def predict_long_texts(service: Service, served: dict[str, Any], texts: list[str]) -> None:
+    """Random letters, in which nearly every n-gram is new, are the worst case."""
+    letters = np.random.default_rng(0).choice([*string.ascii_lowercase, " "], 1_000_000)
+    prose = " ".join(islice(cycle(texts), 100_000))[:1_000_000]
+    for kind, text in [("prose", prose), ("random letters", "".join(letters))]:
+        before = megabytes(service.process.pid)
+        with peaks(service.process.pid) as peak:
+            predict(service.client, served, [text] * 4)
+        print(f"4 texts of a million characters, {kind}: {peak['server'] - before:.0f} MB more")
 
 
 def main() -> None:
@@ -203,6 +218,7 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, default=EXAMPLE, help="a labelled file")
     parser.add_argument("--texts", type=int, default=1_000_000, help="the largest file to score")
     parser.add_argument("--postgres", action="store_true", help="on a new Postgres, not SQLite")
+    parser.add_argument("--ascii", action="store_true", help="score files that hold no emoji")
     arguments = parser.parse_args()
     with ExitStack() as stack:
         settings = {}
@@ -216,9 +232,13 @@ def main() -> None:
         for system in ("random_forest", "linear"):
             served = model(client, dataset_id=dataset["id"], system=system)
             race(service, served, texts, labels)
+        if arguments.ascii:
+            texts = [text.encode("ascii", "replace").decode() for text in texts]
         for count in filter(None, (arguments.texts // 10, arguments.texts)):
             score_file(service, served, texts, count)
-        score_with_pipeline(texts, labels, arguments.texts // 10)
+        predict_long_texts(service, served, texts)
+        if arguments.texts:
+            score_with_pipeline(texts, labels, arguments.texts // 10)
 
 
 if __name__ == "__main__":
