@@ -7,13 +7,14 @@ from sentikappa.core.labels import is_number, word_rank
 from sentikappa.core.scale import POLARITY_WORDS, Scale
 
 
-def collapse(scale: Scale) -> tuple[Scale, Labels]:
-    """The polarities that the scale has, and where each of its labels lands among them.
+def polarities(scale: Scale) -> list[int]:
+    """For each label −1, 0 or 1: its own where it says so, or else its side of the middle."""
+    return _stated_sides(scale) or np.sign(2 * np.arange(len(scale)) - (len(scale) - 1)).tolist()
 
-    Labels that say their own polarity keep it. Others go by their side of the scale's middle.
-    """
-    sides = _stated_sides(scale) or np.sign(2 * np.arange(len(scale)) - (len(scale) - 1)).tolist()
-    present, landing = np.unique(sides, return_inverse=True)
+
+def collapse(scale: Scale) -> tuple[Scale, Labels]:
+    """The polarities that the scale has, and where each of its labels lands among them."""
+    present, landing = np.unique(polarities(scale), return_inverse=True)
     return Scale(tuple(POLARITY_WORDS[side + 1] for side in present)), landing.astype(np.int8)
 
 
