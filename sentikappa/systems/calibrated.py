@@ -20,7 +20,7 @@ from sentikappa.core.systems import (
     no_progress,
 )
 from sentikappa.systems import asking
-from sentikappa.systems.definition import STORED, Definition, Options, SystemContext
+from sentikappa.systems.definition import Definition, Options, SystemContext
 
 
 class CalibratedOptions(Options):
@@ -35,10 +35,6 @@ class CalibratedOptions(Options):
     @classmethod
     def _with_every_option(cls, system: JsonValue, info: ValidationInfo) -> dict[str, JsonValue]:
         return asking.with_every_option(system, info.context)
-
-
-def inner_system(system: JsonValue) -> asking.Configured:
-    return asking.configure(system, STORED)
 
 
 @dataclass(frozen=True)

@@ -92,11 +92,11 @@ def _download(source: ModelSource, files: ModelFiles, progress: Progress) -> Pat
     advance = progress.stage(f"downloading {source.public_name}", _size(source) or 10**9)
     reported, interruptions = 0, list[Exception]()
 
-    class Bar(tqdm):  # type: ignore[misc]
+    class Bar(tqdm):
         """The client counts files in one bar, and the same bytes in one or two others."""
 
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"disable": True})
+            super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
             self.counts_bytes, self.bytes = options.get("unit") == "B", 0
 
         def update(self, n: float | None = 1) -> None:

@@ -10,7 +10,7 @@ from pydantic import Field, ValidationInfo, model_validator
 from sentikappa.core.arrays import Floats
 from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.labels import is_number
-from sentikappa.core.polarity import collapse
+from sentikappa.core.polarity import polarities
 from sentikappa.core.scale import POLARITY_WORDS, Scale
 from sentikappa.core.systems import Advance, Answer, PretrainedSystem, VectorCache
 from sentikappa.errors import InvalidInput
@@ -26,7 +26,7 @@ _QUESTIONS_A_STEP = 64
 
 _NEUTRAL_BELOW = -1.0
 """The log-odds, a probability of .27, that one of the two sentiments must reach."""
-_SCORE_UNIT = 10.0
+_SCORE_UNIT = 12.0
 """The score is tanh of the difference between their log-odds, in this unit."""
 
 
@@ -108,10 +108,9 @@ class ZeroShot:
             labels = np.floor(count * (scores + 1) / 2).clip(0, count - 1).astype(int)
             if count == 3:
                 labels = np.where(odds.max(axis=1) < _NEUTRAL_BELOW, 1, 2 * odds.argmax(axis=1))
-        sides, landing = collapse(self.scale)
-        polarities = [POLARITY_WORDS.index(sides.labels[side]) - 1 for side in landing.tolist()]
+        sides = polarities(self.scale)
         return [
-            Answer(polarities[label], round(score, 4), label=label)
+            Answer(sides[label], round(score, 4), label=label)
             for label, score in zip(labels.tolist(), scores.tolist(), strict=True)
         ]
 
@@ -225,5 +224,5 @@ ZERO_SHOT = Definition(
     fetch=lambda options, context, progress: fetching.model_folder(
         _source(options, context), fetching.SAFETENSORS, progress
     ),
-    seconds_per_1000_words=1.4,
+    seconds_per_1000_words=1.5,
 )
