@@ -171,8 +171,9 @@ def _read(
     query = sa.select(number, data).filter_by(**key)
     for start in range(0, len(numbers), _BLOCKS_AT_ONCE):
         wanted = numbers[start : start + _BLOCKS_AT_ONCE]
-        found = session.connection().execute(query.where(number.in_(wanted)))
-        yield from map(dict(found.all()).get, wanted)
+        result = session.connection().execute(query.where(number.in_(wanted)))
+        found: dict[int, bytes] = dict(result.all())
+        yield from map(found.get, wanted)
 
 
 def _write(

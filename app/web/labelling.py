@@ -89,8 +89,8 @@ def show_screen(
         return go_to(request, f"/ui/batches/{id}")
     batches.page(context, id, BatchSelection(labeller=labeller, limit=0))  # Refuses a stranger.
     dataset = datasets.get(context, batch.dataset_id)
-    values = {"labeller": labeller, "keys": _keys(dataset.labels)}
-    return render(request, "labelling/screen.html", batch=batch, dataset=dataset, **values)
+    values = {"batch": batch, "dataset": dataset, "keys": _keys(dataset.labels)}
+    return render(request, "labelling/screen.html", None, labeller=labeller, **values)
 
 
 @router.post("/batches/{id}/step")

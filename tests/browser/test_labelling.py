@@ -185,6 +185,7 @@ def test_the_whole_round_on_tweets_whose_labels_are_hidden(page, client):
     page.goto("/")
     file = {"name": "Tweets.csv", "mimeType": "text/csv", "buffer": content}
     page.get_by_label("Drop a file here").set_input_files(file)
+    page.get_by_label("Label column").select_option("None: I will label them")
     click("button", "Use these labels")
     click("button", "Continue to label a sample")
     page.get_by_label("How many texts").fill("40")
