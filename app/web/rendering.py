@@ -18,7 +18,6 @@ from app.web import forms, terms
 from sentikappa.core.phrasing import figure
 from sentikappa.errors import SentikappaError, fill_in
 from sentikappa.reading.options import NO_COLUMN
-from sentikappa.report import wording as report_wording
 from sentikappa.report.templating import environment
 
 _ROOT_PATH = ContextVar("root_path", default="")
@@ -51,7 +50,6 @@ TEMPLATES.globals.update(
     options=forms.options,
     column_options=forms.column_options,
     words=terms,
-    report_words=report_wording,
     version=version("sentikappa"),
 )
 

@@ -121,9 +121,13 @@ def fingerprint(uploads: list[Upload], fields: DatasetForm, reading: Reading) ->
 
 
 def _sent_labels(form: FormData) -> list[LabelChoice]:
-    left_out = set(texts_of(form, "left_out"))
-    pairs = zip(texts_of(form, "label"), texts_of(form, "renamed"), strict=False)
-    choices = {label: LabelChoice(label, new, label in left_out) for label, new in pairs}
+    left_out, unused = set(texts_of(form, "left_out")), set(texts_of(form, "unused"))
+    choices: dict[str, LabelChoice] = {}
+    for label, renamed in zip(texts_of(form, "label"), texts_of(form, "renamed"), strict=False):
+        choice = LabelChoice(label, renamed, label in left_out)
+        if label in unused:  # No row has it, so there is nothing to map.
+            choice = LabelChoice(choice.name)
+        choices.setdefault(choice.label, choice)
     if added := label_key(str(form.get("new_label", ""))):
         choices.setdefault(added, LabelChoice(added))
     return list(choices.values())
