@@ -1,11 +1,12 @@
 """Files and frames as users have them, read as a dataset, as texts to score, or as answers."""
 
-from sentikappa.reading.answers import MatchedAnswers, encode_answers, id_columns, read_answers
+from sentikappa.reading.answers import MatchedAnswers, encode_answers, read_answers
 from sentikappa.reading.audit import Audit
 from sentikappa.reading.dataset import Origin, Reading, read_files, read_rows, read_source
 from sentikappa.reading.formats import Source
 from sentikappa.reading.json_records import check_body_rows
 from sentikappa.reading.label_files import LabelLine, read_label_file
+from sentikappa.reading.matching import id_columns
 from sentikappa.reading.options import (
     JsonRows,
     LabelFileOptions,
