@@ -57,7 +57,7 @@ class Offer(NamedTuple):
 
 def usual_systems(context: AppContext, dataset_id: str, form: FormData) -> list[str]:
     """Those that would run under the form's preset if the request named none."""
-    options = validated(ExperimentOptions, {"preset": _preset(form)})
+    options = validated(ExperimentOptions, {"preset": _preset(form), "repeats": 1})
     return [x.name for x in make_plan(options, stored_sources(context, dataset_id, None)).systems]
 
 

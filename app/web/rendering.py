@@ -97,7 +97,8 @@ def render(
 ) -> Response:
     """The script is told of a refusal with a 200: browsers log any other status as an error."""
     refusal = sent.refusal if sent else None
-    status = 200 if refusal is None or _by_script(request) else status_of(refusal)
+    posted_plainly = request.method == "POST" and not _by_script(request)
+    status = status_of(refusal) if refusal and posted_plainly else 200
 
     def form_state(name: str) -> FormState:
         return sent if sent and sent.name == name else FormState(name)

@@ -294,7 +294,7 @@ def test_ticks_travel_between_pages_of_experiments(client, dataset):
     calls.start(client, dataset, systems=["vader"])
     page = html(client.get("/ui/experiments", params={"experiments": "earlier", "page": 1000}))
     assert '<input type="hidden" name="experiments" value="earlier">' in page
-    assert "Tick two or more finished" in html(client.get("/ui/comparison"), 422)
+    assert "Tick two or more finished" in html(client.get("/ui/comparison"))
 
 
 def test_nothing_is_spent_before_its_bill_is_agreed(visitor, watson):
