@@ -82,6 +82,7 @@ def create_app(context: AppContext) -> FastAPI:
     )
     app.state.context = context
     app.state.model_cache = ModelCache(context)
+    app.router.routes.insert(0, models.SHORTCUT)
     for router in _ROUTERS:
         app.include_router(router)
     add_pages(app)

@@ -17,6 +17,7 @@ from sentikappa.errors import InvalidInput
 
 _SMALL_BYTES = 64 * 2**10
 _COLLECTED_BYTES = 2**20
+_FORMS = ("multipart/form-data", "application/x-www-form-urlencoded")
 _JSON_STARTS = b"{[ \t\r\n"
 
 
@@ -76,7 +77,7 @@ def _is_small(headers: Headers) -> bool:
 
 async def _read_if_json(headers: Headers, receive: Receive) -> tuple[Message, bool]:
     """The whole body as one message, and True. Of a form, which is streamed, only the start."""
-    is_form = "form" in headers.get("content-type", "").partition(";")[0]
+    is_form = headers.get("content-type", "").partition(";")[0].strip().lower() in _FORMS
     pieces: list[bytes] = []
     while (message := await receive())["type"] == "http.request":
         if piece := message.get("body", b""):

@@ -2,9 +2,8 @@
 
 import pytest
 
-from app.services.models import models
-from app.services.models.plans import ModelPlan
 from sentikappa.errors import Conflict
+from sentikappa.models.plans import ModelPlan, build
 from sentikappa.systems.definition import SystemContext
 from tests.support.calls import by_name, experiment, model, ok, predict, refused, upload
 from tests.support.stand_ins import ChatStandIn, chat_reply, data_in, label_of
@@ -81,4 +80,4 @@ def test_a_served_system_never_answers_with_another_model_than_was_evaluated(api
 
     changed = settings_from(chat.environment | {"SENTIKAPPA_LLM_MODEL": "another"})
     with pytest.raises(Conflict, match="settings now give another"):
-        models.build(ModelPlan(**served), SystemContext(changed, "en", answers=None, pacer=None))
+        build(ModelPlan(**served), SystemContext(changed, "en", answers=None, pacer=None))

@@ -7,6 +7,7 @@ import base64
 import json
 import re
 import secrets
+import sys
 import threading
 import time
 import zlib
@@ -96,6 +97,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 512
+
+    def handle_error(self, *arguments):
+        if not isinstance(sys.exception(), ConnectionError):  # A caller that was stopped
+            super().handle_error(*arguments)
 
 
 class _StandIn:

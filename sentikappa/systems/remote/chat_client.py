@@ -29,7 +29,7 @@ _FILTER = re.compile(r"content.(filter|policy|management)|moderation|input was f
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 
 _FILTERED = Answer(None, reason="the service's content filter refused the text")
-_CHANGE_THE_MODEL = "Change the $prompt, or choose a $model that follows it (SENTIKAPPA_LLM_MODEL)."
+_CHANGE_THE_MODEL = "Change the prompt, or choose a model that follows it (SENTIKAPPA_LLM_MODEL)."
 
 
 class _Chunk(BaseModel):

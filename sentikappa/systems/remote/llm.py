@@ -10,8 +10,8 @@ from typing import Any, Literal
 from pydantic import Field, JsonValue, ValidationInfo, model_validator
 
 from sentikappa.core.corpus import Question
-from sentikappa.core.polarity import collapse
-from sentikappa.core.scale import POLARITIES, POLARITY_WORDS, Scale
+from sentikappa.core.polarity import polarities
+from sentikappa.core.scale import POLARITIES, Scale
 from sentikappa.core.systems import Answer
 from sentikappa.errors import InvalidInput
 from sentikappa.settings import Settings
@@ -132,9 +132,7 @@ class ChatModel:
             return [Answer(-1), Answer(0), Answer(1)]
         if not self.scale.ordered:
             return [Answer(0, label=place) for place in range(len(self.scale))]
-        sides, landing = collapse(self.scale)
-        polarities = (POLARITY_WORDS.index(sides.labels[side]) - 1 for side in landing.tolist())
-        return [Answer(polarity, label=place) for place, polarity in enumerate(polarities)]
+        return [Answer(side, label=place) for place, side in enumerate(polarities(self.scale))]
 
 
 def _as_data(value: object) -> str:
