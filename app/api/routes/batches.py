@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Body, Query, Response
+from fastapi.openapi.models import Example
 
 from app.api.bodies import JsonOrSpreadsheet
 from app.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service
@@ -13,6 +14,13 @@ from app.services.schemas import Page
 
 router = APIRouter(tags=["Labelling"])
 
+_EXAMPLES = {
+    "anyone": Example(summary="For anyone", value={"size": 200}),
+    "named": Example(
+        summary="For two labellers", value={"size": 300, "labellers": ["a", "b"], "overlap": 0.2}
+    ),
+}
+
 
 class BatchRowsQuery(BatchSelection, JsonOrSpreadsheet):
     pass
@@ -22,7 +30,7 @@ class BatchRowsQuery(BatchSelection, JsonOrSpreadsheet):
 def draw_batch(
     context: Service,
     id: PathId,
-    request: BatchRequest,
+    request: Annotated[BatchRequest, Body(openapi_examples=_EXAMPLES)],
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Batch:

@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.openapi.models import Example
 from pydantic import Field
 
 from app.api.bodies import JsonOrSpreadsheet, checked, is_json, read_json
@@ -47,6 +48,7 @@ class Deletion(schemas.Request):
     )
 
 
+_NEW_NAME = {"name": Example(value={"name": "Bus comments, spring"})}
 _FILES = {
     "file": {**FILE, "description": "The file of texts; or several, with `file_labels`."},
     "labels_file": {**FILE, "description": "One label a line, for a file of one text a line."},
@@ -114,7 +116,9 @@ def get_dataset(context: Service, id: PathId) -> Dataset:
 
 
 @router.patch("/{id}", dependencies=NO_QUERY)
-def rename_dataset(context: Service, id: PathId, naming: Naming) -> Dataset:
+def rename_dataset(
+    context: Service, id: PathId, naming: Annotated[Naming, Body(openapi_examples=_NEW_NAME)]
+) -> Dataset:
     """Changes its `name` or its `group`. The version stays."""
     datasets.rename(context, id, naming)
     return datasets.audited(context, id, quickly=True)
