@@ -1,5 +1,7 @@
 """The systems that the form offers for a dataset, and the request that its controls make."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from starlette.datastructures import FormData
@@ -8,7 +10,8 @@ from app.services import systems
 from app.services.context import AppContext
 from app.services.datasets import external_predictions
 from app.services.datasets.datasets import Dataset
-from app.services.experiments.experiments import ExperimentRequest
+from app.services.experiments import experiments
+from app.services.experiments.experiments import Experiment, ExperimentRequest
 from app.services.experiments.sources import stored_sources
 from app.services.schemas import Window
 from app.settings import Settings
@@ -19,7 +22,7 @@ from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.titles import title_of
 from sentikappa.experiments.options import ExperimentOptions
 from sentikappa.experiments.plans import COLUMN, MODEL, make_plan
-from sentikappa.experiments.quotes import Calls
+from sentikappa.experiments.quotes import Calls, Quote
 from sentikappa.systems.choosing import misfit
 from sentikappa.systems.registry import SYSTEMS
 from sentikappa.systems.remote.llm import LLM
@@ -55,10 +58,69 @@ class Offer(NamedTuple):
     learns_from_others: bool = False
 
 
-def usual_systems(context: AppContext, dataset_id: str, form: FormData) -> list[str]:
-    """Those that would run under the form's preset if the request named none."""
+@dataclass(frozen=True)
+class Choices:
+    """The form as it stands."""
+
+    dataset_id: str
+    form: FormData
+    offers: list[Offer]
+    usual: list[str]
+    """The systems that would run under its preset if the request named none."""
+
+    @cached_property
+    def ticked(self) -> list[Offer]:
+        """A system that the form had no box for yet is as it would be in a new form."""
+        sent = set(texts_of(self.form, "systems"))
+        seen = set(texts_of(self.form, "offered") or (x.key for x in self.offers if sent))
+        return [x for x in self.offers if x.key in sent or (x.by_default and x.key not in seen)]
+
+    @property
+    def informants(self) -> list[Offer]:
+        """The ticked systems whose answers a ticked learner could also learn from."""
+        if not any(offer.learns_from_others for offer in self.ticked):
+            return []
+        return [x for x in self.ticked if x.kind == "pretrained" and not x.key.startswith(MODEL)]
+
+    @property
+    def informant_options(self) -> list[tuple[str, str]]:
+        return [(offer.key, offer.title) for offer in self.informants]
+
+    def request(self) -> ExperimentRequest:
+        form = self.form
+        specs = [offer.spec for offer in self.ticked]
+        specs += [{"name": COLUMN + name} for name in texts_of(form, "answer_columns")]
+        if not specs:
+            raise InvalidInput("Tick at least one system.", field="systems")
+        if asked := [x for x in self.informants if x.key in form.getlist("informed_by")]:
+            specs += [_informed(x, asked) for x in self.ticked if x.learns_from_others]
+        fields = filled(form, *_AS_TYPED) | {name: texts_of(form, name) for name in _LISTS}
+        fields |= {"dataset_id": self.dataset_id, "preset": _preset(form)}
+        if form.get("test_column") and form.get("test_where"):
+            fields["test_where"] = f"{form['test_column']}={form['test_where']}"
+        elif form.get("test_column"):
+            raise InvalidInput("Choose the value that marks the test rows.", field="test_where")
+        # Left unnamed, the usual systems give way to the quick ones if a model cannot be fetched.
+        usual = [{"name": name} for name in self.usual]
+        if len(specs) != len(usual) or any(spec not in usual for spec in specs):
+            fields["systems"] = specs
+        return validated(ExperimentRequest, fields)
+
+
+def read(context: AppContext, dataset: Dataset, form: FormData) -> Choices:
     options = validated(ExperimentOptions, {"preset": _preset(form), "repeats": 1})
-    return [x.name for x in make_plan(options, stored_sources(context, dataset_id, None)).systems]
+    usual = [x.name for x in make_plan(options, stored_sources(context, dataset.id, None)).systems]
+    return Choices(dataset.id, form, _offers(context, dataset, usual), usual)
+
+
+def start_if_agreed(
+    context: AppContext, request: ExperimentRequest, form: FormData
+) -> Experiment | Quote:
+    """The experiment; or its quote, while that has a price which the form has not agreed to."""
+    quote = experiments.quote(context, request, uncapped=True)
+    if not is_agreed(quote, form):
+        return quote
+    return experiments.start(context, request.model_copy(update={"fingerprint": quote.fingerprint}))
 
 
 def is_agreed(quote: Priced, form: FormData) -> bool:
@@ -70,7 +132,7 @@ def _preset(form: FormData) -> str | None:
     return "thesis" if form.get("thesis") else str(form.get("preset", "")) or None
 
 
-def offers(context: AppContext, dataset: Dataset, usual: list[str]) -> list[Offer]:
+def _offers(context: AppContext, dataset: Dataset, usual: list[str]) -> list[Offer]:
     found = [
         offer
         for system in systems.catalogue(context.settings)
@@ -86,42 +148,6 @@ def offers(context: AppContext, dataset: Dataset, usual: list[str]) -> list[Offe
             summary = f"Made for “{source.name}” on {model.created_at:%d %b %Y}."
             found.append(Offer(name, {"name": name}, title, "pretrained", summary))
     return found
-
-
-def ticked(form: FormData, offered: list[Offer]) -> list[Offer]:
-    """A system that the form had no box for yet is as it would be in a new form."""
-    sent = set(texts_of(form, "systems"))
-    seen = set(texts_of(form, "offered")) or ({x.key for x in offered} if sent else set())
-    return [x for x in offered if x.key in sent or (x.by_default and x.key not in seen)]
-
-
-def informants(chosen: list[Offer]) -> list[Offer]:
-    """The ticked systems whose answers a ticked learner could also learn from."""
-    if not any(offer.learns_from_others for offer in chosen):
-        return []
-    return [x for x in chosen if x.kind == "pretrained" and not x.key.startswith(MODEL)]
-
-
-def request(
-    dataset_id: str, form: FormData, chosen: list[Offer], usual: list[str]
-) -> ExperimentRequest:
-    specs = [offer.spec for offer in chosen]
-    specs += [{"name": COLUMN + name} for name in texts_of(form, "answer_columns")]
-    if not specs:
-        raise InvalidInput("Tick at least one system.", field="systems")
-    if asked := [x for x in informants(chosen) if x.key in form.getlist("informed_by")]:
-        specs += [_informed(x, asked) for x in chosen if x.learns_from_others]
-    fields = filled(form, *_AS_TYPED) | {name: texts_of(form, name) for name in _LISTS}
-    if form.get("test_column") and form.get("test_where"):
-        fields["test_where"] = f"{form['test_column']}={form['test_where']}"
-    elif form.get("test_column"):
-        raise InvalidInput("Choose the value that marks the test rows.", field="test_where")
-    # Left unnamed, the usual systems give way to the quick ones if a model cannot be fetched.
-    if sorted(map(repr, specs)) != sorted(repr({"name": name}) for name in usual):
-        fields["systems"] = specs
-    return validated(
-        ExperimentRequest, fields | {"dataset_id": dataset_id, "preset": _preset(form)}
-    )
 
 
 def _of_registry(

@@ -15,7 +15,7 @@ from app.services.models import models
 from app.services.models.models import ModelRequest
 from app.services.schemas import Window
 from app.store.tables import Job
-from app.web.experiment_form import is_agreed
+from app.web.experiment_form import is_agreed, start_if_agreed
 from app.web.forms import texts_of, validated
 from app.web.rendering import FormState, Posted, go_to, render
 from sentikappa.errors import Conflict, InvalidInput, QueueFull
@@ -67,14 +67,12 @@ def add_studies(context: Service, request: Request, id: str, form: Posted) -> Re
 def start_again(context: Service, request: Request, id: str, form: Posted) -> Response:
     """The same plan, on the dataset and at the price of today."""
     try:
-        asked = experiments.request_again(_get(context, id))
-        quote = experiments.quote(context, asked, uncapped=True)
-        if not is_agreed(quote, form):
-            return _page(context, request, id, FormState("again", form), quote=quote)
-        asked.fingerprint = quote.fingerprint
-        return go_to(request, f"/ui/experiments/{experiments.start(context, asked).id}")
+        started = start_if_agreed(context, experiments.request_again(_get(context, id)), form)
     except _REFUSALS as error:
         return _page(context, request, id, FormState("again", form, error))
+    if not isinstance(started, Experiment):
+        return _page(context, request, id, FormState("again", form), quote=started)
+    return go_to(request, f"/ui/experiments/{started.id}")
 
 
 def _get(context: AppContext, id: str) -> Experiment:

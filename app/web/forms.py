@@ -14,6 +14,7 @@ from sentikappa.schemas import invalid_fields
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 _MOST_CHOICES = 200
+_LONGEST_CHOICE = 200
 
 
 def texts_of(form: FormData, name: str) -> list[str]:
@@ -38,7 +39,8 @@ def validated(model: type[ModelT], fields: Mapping[str, Any]) -> ModelT:
 def values_to_offer(cells: Iterable[str]) -> list[str]:
     """A column's values to choose from. There are none to offer if a list could not hold all."""
     values = {cell.strip() for cell in cells} - {""}
-    return sorted(values) if len(values) <= _MOST_CHOICES else []
+    fit = len(values) <= _MOST_CHOICES and all(len(value) <= _LONGEST_CHOICE for value in values)
+    return sorted(values) if fit else []
 
 
 def options(values: Iterable[str]) -> list[tuple[str, str]]:

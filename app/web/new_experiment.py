@@ -1,13 +1,14 @@
 """A dataset's first page: the form that starts an experiment, and other tools' answers."""
 
 from fastapi import APIRouter, Request, Response
-from starlette.datastructures import FormData
 
 from app.api.dependencies import Service
 from app.api.routes.external_predictions import PredictionsForm
 from app.services.context import AppContext
 from app.services.datasets import datasets, external_predictions
+from app.services.datasets.datasets import Dataset
 from app.services.experiments import experiments
+from app.services.experiments.experiments import Experiment
 from app.services.schemas import Window
 from app.web import experiment_form
 from app.web.forms import filled, texts_of, uploads_of, validated, values_to_offer
@@ -32,12 +33,22 @@ _ANSWER_ADVICE = {"unknown_answer": "Say which of your labels each one stands fo
 
 @router.get("")
 def show_form(context: Service, request: Request, id: str, page: PageNumber = 1) -> Response:
-    return _respond(context, request, id, page=page)
+    return _page(context, request, id, page=page)
 
 
 @router.post("/experiments")
 def start_experiment(context: Service, request: Request, id: str, form: Posted) -> Response:
-    return _respond(context, request, id, form, start="dry_run" not in form)
+    """A dry run, and a start whose price is not agreed yet, show the form with its quote."""
+    if "dry_run" in form:
+        return _page(context, request, id, FormState("experiment", form))
+    try:
+        asked = experiment_form.read(context, datasets.get(context, id), form).request()
+        started = experiment_form.start_if_agreed(context, asked, form)
+    except (InvalidInput, Conflict, QueueFull) as error:
+        return _page(context, request, id, FormState("experiment", form, error))
+    if not isinstance(started, Experiment):
+        return _page(context, request, id, FormState("experiment", form))
+    return go_to(request, f"/ui/experiments/{started.id}")
 
 
 @router.post("/answers")
@@ -48,9 +59,7 @@ def add_answers(context: Service, request: Request, id: str, form: Posted) -> Re
         fields = validated(PredictionsForm, filled(form, *_ANSWER_FIELDS) | {"label_map": meanings})
         external_predictions.create(context, id, fields.name, uploads_of(form)[0], fields)
     except (InvalidInput, Conflict) as error:
-        sent = FormState("answers", form, error, advice=_ANSWER_ADVICE)
-        unknown = list(dict.fromkeys([*answers, *error.facts.get("unknown_answers", ())]))
-        return _respond(context, request, id, other=sent, unknown_answers=unknown)
+        return _page(context, request, id, FormState("answers", form, error, advice=_ANSWER_ADVICE))
     return go_to(request, f"/ui/datasets/{id}")
 
 
@@ -66,58 +75,42 @@ def delete_answers(context: Service, request: Request, id: str, name: str) -> Re
     return go_to(request, f"/ui/datasets/{id}")
 
 
-def _respond(
-    context: AppContext,
-    request: Request,
-    id: str,
-    form: FormData | None = None,
-    *,
-    start: bool = False,
-    other: FormState | None = None,
-    page: int = 1,
-    unknown_answers: list[str] | None = None,
+def _page(
+    context: AppContext, request: Request, id: str, sent: FormState | None = None, page: int = 1
 ) -> Response:
-    """Quotes what the form asks for; with `start`, also starts it if nothing is left to agree."""
-    dataset, form = datasets.get(context, id), form or FormData()
-    sent, quote = FormState("experiment", form), None
+    dataset, quote = datasets.get(context, id), None
     if not dataset.row_count:
-        return render(request, "new_experiment.html", dataset=dataset)
-    usual = experiment_form.usual_systems(context, id, form)
-    offers = experiment_form.offers(context, dataset, usual)
-    chosen = experiment_form.ticked(form, offers)
+        return render(request, "new_experiment.html", sent, dataset=dataset)
+    own = sent if sent and sent.name == "experiment" else FormState("experiment")
+    choices = experiment_form.read(context, dataset, own.values)
     try:
-        asked = experiment_form.request(id, form, chosen, usual)
-        quote = experiments.quote(context, asked, uncapped=True)
-        if start and experiment_form.is_agreed(quote, form):
-            asked.fingerprint = quote.fingerprint
-            return go_to(request, f"/ui/experiments/{experiments.start(context, asked).id}")
-    except (InvalidInput, Conflict, QueueFull) as error:
-        sent.refusal = error
-    column = str(form.get("test_column", ""))
-    cells = (
-        datasets.corpus(context, id, fields=[column]).fields[column]
-        if column in dataset.columns
-        else ()
-    )
-    others = datasets.newest(context, Window(limit=100)).items
+        quote = experiments.quote(context, choices.request(), uncapped=True)
+    except (InvalidInput, Conflict) as error:
+        own.refusal = own.refusal or error
     return render(
         request,
         "new_experiment.html",
-        other or sent,
+        sent or own,
         dataset=dataset,
-        offers=offers,
-        ticked=[offer.key for offer in chosen],
-        informants=[(offer.key, offer.title) for offer in experiment_form.informants(chosen)],
-        test_values=values_to_offer(cells),
-        test_datasets=[
-            (x.id, x.name)
-            for x in others
-            if x.id != id and x.row_count and x.labels == dataset.labels
-        ],
+        choices=choices,
         quote=quote,
-        bill=start and quote and not sent.refusal,
+        test_values=_values_of(context, dataset, str(own.values.get("test_column"))),
+        test_datasets=_with_the_same_labels(context, dataset),
         studies=STUDIES.values(),
         answers=external_predictions.listed(context, id, Window()).items,
-        unknown_answers=unknown_answers,
         experiments=paged_experiments(context, page_window(page, size=10), id),
     )
+
+
+def _values_of(context: AppContext, dataset: Dataset, column: str) -> list[str]:
+    if column not in dataset.columns:
+        return []
+    return values_to_offer(datasets.corpus(context, dataset.id, fields=[column]).fields[column])
+
+
+def _with_the_same_labels(context: AppContext, dataset: Dataset) -> list[tuple[str, str]]:
+    return [
+        (other.id, other.name)
+        for other in datasets.newest(context, Window()).items
+        if other.id != dataset.id and other.row_count and other.labels == dataset.labels
+    ]

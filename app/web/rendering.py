@@ -18,8 +18,11 @@ from app.web import forms, terms
 from sentikappa.core.phrasing import figure
 from sentikappa.errors import SentikappaError, fill_in
 from sentikappa.reading.options import NO_COLUMN
+from sentikappa.reading.table import MAX_COLUMNS
 from sentikappa.report.templating import environment
 
+_MOST_FIELDS = 3 * MAX_COLUMNS + 1_000
+"""The upload form has up to three for each column."""
 _ROOT_PATH = ContextVar("root_path", default="")
 
 
@@ -55,7 +58,7 @@ TEMPLATES.globals.update(
 
 
 async def _posted(request: Request) -> AsyncIterator[FormData]:
-    async with request.form() as form:
+    async with request.form(max_fields=_MOST_FIELDS) as form:
         yield form
 
 

@@ -106,6 +106,7 @@ def _go_on(request: Request, dataset_id: str, job: object) -> Response:
 def _known_from_reading(reading: Reading, form: FormData, files: Files) -> Known:
     snapshot = reading.snapshot
     # Once rows are filtered or columns dropped, only the form remembers what else there was.
+    dropped = set(texts_of(form, "other_columns")) - set(texts_of(form, "keep_columns"))
     cells = () if form.get("where") else snapshot.fields.get(str(form.get("where_column")), ())
     return Known(
         files,
@@ -114,7 +115,7 @@ def _known_from_reading(reading: Reading, form: FormData, files: Files) -> Known
         reading.read_as.model_dump(),
         reading.found_labels,
         upload_form.label_choices(form, reading.found_labels, snapshot.scale.labels),
-        texts_of(form, "other_columns") or list(snapshot.fields),
+        [x for x in dict.fromkeys(reading.columns) if x in snapshot.fields or x in dropped],
         values_to_offer(cells) or texts_of(form, "where_values"),
     )
 

@@ -248,10 +248,12 @@ def test_a_missing_report_is_a_page_for_a_browser_only(client):
     calls.refused(client.get("/experiments/absent/report"), 404)
 
 
-def test_a_page_past_the_last_says_so(client, dataset):
-    page = html(client.get(f"/ui/datasets/{dataset['id']}/rows", params={"page": 6}))
-    assert "There are only 5 pages" in words(page)
-    assert "Page 6" not in page
+def test_a_column_that_is_not_to_be_kept_stays_out_when_others_change(client):
+    rows = "".join(f"it was late {n},we are sorry {n},{n % 2},u{n % 3},x\n" for n in range(6))
+    files = {"file": ("mine.csv", f"text,reply,label,author,site\n{rows}")}
+    sent = {"other_columns": ["reply", "author", "site"], "keep_columns": ["reply", "site"]}
+    id = new_id(client.post("/ui/datasets", files=files, data=sent | {"text_column": "reply"}))
+    assert "author" not in ok(client.get(f"/datasets/{id}"))["columns"]
 
 
 def test_a_stored_model_and_another_dataset_can_be_chosen(client, dataset):

@@ -194,6 +194,16 @@ def test_markup_long_names_and_runs_that_differ_on_a_phone(open_page, service, c
         assert words.evaluate(_LINES) == 1
 
 
+def test_addresses_that_lead_nowhere(browser, service, client):
+    page = browser.new_page(base_url=service.url)  # A browser logs a 404, which `page` forbids.
+    page.goto("/experiments/absent/report")
+    expect(page.get_by_role("heading", name="There is nothing here")).to_be_visible()
+    page.goto(f"/ui/datasets/{calls.upload(client)['id']}/rows?page=6")
+    page.get_by_role("link", name="Go to the last").click()
+    expect(page.get_by_text("Page 5 of 5")).to_be_visible()
+    page.close()
+
+
 _LINES = """element => {
     const range = new Range();
     range.selectNodeContents(element);
