@@ -19,6 +19,7 @@ from functools import cache
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import sentikappa
 from benchmarks.measuring import heading, row
@@ -316,7 +317,8 @@ def worth(options):
     held, ours, plain = [], [], []
     for _ in range(options.samples):
         rows = random.permutation(len(corpus.labels))[:600]
-        (low, high), alone = peer_intervals(features, corpus.labels, rows, random)
+        with threadpool_limits(1):
+            (low, high), alone = peer_intervals(features, corpus.labels, rows, random)
         held.append((low <= truth) & (truth <= high))
         ours.append(high - low)
         plain.append(alone)
@@ -392,7 +394,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"Some of {', '.join(PARTS)}; by default all.")
     parser.add_argument("--samples", type=int, default=200, help="For each case; 10 is quick.")
-    parser.add_argument("--systems", nargs="+", default=["linear", "hybrid"], help="For worth.")
+    parser.add_argument("--systems", nargs="*", default=["linear", "hybrid"], help="For worth.")
     parser.add_argument("--only", default="", help="The coverage cases whose names hold this.")
     parser.add_argument("--rows", type=int, default=14_640, help="For worth, growth and again.")
     parser.add_argument("--vectors", help="A file in which to keep the language models' vectors.")
