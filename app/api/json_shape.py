@@ -37,9 +37,9 @@ def check_shape(body: bytes, max_rows: int) -> None:
         seen = in_item + (commas & nested).cumsum()
         sizes = seen - np.maximum.accumulate(np.where(nested, 0, seen))
         depth, objects, in_item = depths[-1], within[-1], sizes[-1]
-        containers += np.count_nonzero(steps > 0)
-        fields += np.count_nonzero(commas & (depths == 1) & (within == 1))
-        items += np.count_nonzero(commas & ~nested)
+        containers += int(np.count_nonzero(steps > 0))
+        fields += int(np.count_nonzero(commas & (depths == 1) & (within == 1)))
+        items += int(np.count_nonzero(commas & ~nested))
         if depths.max() > _DEEPEST:
             raise _too_much(f"is nested more than {_DEEPEST} deep")
         if fields >= _MOST_FIELDS:

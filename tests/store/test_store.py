@@ -102,7 +102,11 @@ def test_deleting_a_dataset_leaves_no_trace_of_it(context):
 def test_paid_answers_outlive_their_dataset_unless_purged_and_unshared(context):
     kept, purged, other = (store(context, jargon(20, seed=seed)) for seed in range(3))
     cache = caches.StoredAnswers(context.database)
-    answers = {"a": Answer(1, 0.5, label=4), "b": Answer(0, 0.0), "shared": Answer(None, None, "no target")}
+    answers = {
+        "a": Answer(1, 0.5, label=4),
+        "b": Answer(0, 0.0),
+        "shared": Answer(None, None, "no target"),
+    }
     keeping, purging, sharing = (
         context.for_systems("en", x.id).answers for x in (kept, purged, other)
     )

@@ -188,7 +188,7 @@ def _method(options: LlmOptions, context: SystemContext) -> str:
 LLM = Definition(
     name="llm",
     kind="pretrained",
-    title="Chat model",
+    title="chat model",
     description="A chat model at the operator's OpenAI-compatible endpoint, asked for one of the "
     "dataset's labels, and about the target where there is one. The texts are sent to that "
     "endpoint.",
