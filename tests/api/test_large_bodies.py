@@ -14,7 +14,7 @@ from tests.support.calls import ok, refused, upload
 from tests.support.json_fields import JSON, bodies, wrong_values
 
 SIZE = 10_000_000
-SPARE_BYTES = 70 * SIZE
+SPARE_BYTES = 50 * SIZE
 """Also for what the allocator keeps from earlier requests, and for the stacks of threads."""
 
 

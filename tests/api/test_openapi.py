@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from app.examples import SHARES_EXAMPLE, SHARES_EXAMPLE_OPTIONS
 from tests.support.calls import experiment, finish, ok, upload
 from tests.support.service import COMMAND
 
@@ -24,9 +25,14 @@ def test_every_json_example_works(client, operations):
     dataset = upload(client)
     model = ok(client.post("/models", json={"dataset_id": dataset["id"], "system": "linear"}))
     finish(client, model["id"], "models")
+    texts = {"file": ("new.txt", "\n".join(f"comment {number}" for number in range(300)))}
+    scoring = ok(client.post(f"/models/{model['id']}/scorings", files=texts))
+    finish(client, scoring["id"], "scorings")
+    sampled = upload(client, SHARES_EXAMPLE, **SHARES_EXAMPLE_OPTIONS)
     ids = {
         "dataset_id": dataset["id"],
-        "experiment_id": experiment(client, dataset, repeats=2)["experiment_id"],
+        "scoring_id": scoring["id"],
+        "experiment_id": experiment(client, dataset, preset="quick")["experiment_id"],
         "model_id": model["id"],
     }
     for (method, path), found in operations.items():
@@ -34,11 +40,13 @@ def test_every_json_example_works(client, operations):
         if content is None:
             continue
         examples = [one["value"] for one in content.get("examples", {}).values()]
+        given = ids | {"dataset_id": sampled["id"]} if path.startswith("/shares") else ids
         for example in examples or [content["example"]]:
-            body = {name: ids.get(name, value) for name, value in example.items()}
+            body = {name: given.get(name, value) for name, value in example.items()}
             url = path.format(id=ids.get(f"{path.split('/')[1][:-1]}_id"), name="vader")
             ok(client.request(method, url, json=body))
-    client.delete(f"/datasets/{dataset['id']}")
+    for used in (dataset, sampled):
+        client.delete(f"/datasets/{used['id']}")
 
 
 def test_generated_requests_give_no_500_and_no_answer_outside_the_schema(start_service):
@@ -48,7 +56,7 @@ def test_generated_requests_give_no_500_and_no_answer_outside_the_schema(start_s
     model = ok(
         service.client.post("/models", json={"dataset_id": dataset["id"], "system": "linear"})
     )
-    done = experiment(service.client, dataset, repeats=2, analyses=["all"])
+    done = experiment(service.client, dataset, preset="quick", repeats=2, analyses=["all"])
     ids = {"datasets": dataset["id"], "experiments": done["experiment_id"], "models": model["id"]}
     (service.folder / "schemathesis.toml").write_text(
         "".join(
