@@ -20,22 +20,7 @@ from sentikappa.measuring.report.tables import long_rows
 router = APIRouter(prefix="/shares", tags=["Shares"])
 
 _DATASET = {"dataset_id": "the id that POST /datasets gave"}
-SharesBody = Annotated[
-    SharesRequest,
-    Body(
-        openapi_examples={
-            "overall": {"summary": "Overall", "value": _DATASET},
-            "grouped": {
-                "summary": "By group and by month",
-                "value": {
-                    **_DATASET,
-                    "by": ["depot"],
-                    "period": {"column": "date", "unit": "month"},
-                },
-            },
-        }
-    ),
-]
+SharesBody = Annotated[SharesRequest, Body(openapi_examples={"overall": {"value": _DATASET}})]
 
 
 class EstimatesQuery(Waiting, ByteOrderMark):
@@ -53,7 +38,8 @@ def measure_shares(
 ) -> SharesJob:
     """Estimates each label's share of all rows, from a random sample of labels and a model.
 
-    The sample comes from batches, or from a file read with `labelled_at_random`. Get the result
+    The sample comes from batches, or from a file read with `labelled_at_random`. For groups and
+    time, add such fields as `"by": ["region"]` and `"period": "month"`. Get the result
     with `GET /shares/{id}/estimates?wait=60`.
     """
     job = shares.start(context, request, idempotency_key)
