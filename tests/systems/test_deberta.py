@@ -51,8 +51,10 @@ def features(encoder, texts, *aliases):
 
 
 def oracle_of(folder):
+    import torch
     from transformers import AutoModelForSequenceClassification
 
+    torch.set_num_threads(1)  # On a busy machine its threads spend minutes waiting for each other.
     model = AutoModelForSequenceClassification.from_pretrained(folder).float().eval()
     return model.requires_grad_(False)
 

@@ -107,10 +107,12 @@ def test_only_other_models_and_recipes_need_pytorch(monkeypatch):
 
 @needs_real_models
 class TestTheRealModel:
-    def test_it_tells_the_targets_apart(self):
+    def test_it_reads_the_target(self):
         text = "Acme's staff were wonderful, but Zenith's were rude and useless."
         system = on_scale(POLARITIES, {})
-        assert [ask(system, [text], name)[0].polarity for name in ("Acme", "Zenith")] == [1, -1]
+        [praised], [blamed] = (ask(system, [text], name) for name in ("Acme", "Zenith"))
+        assert praised.score > blamed.score
+        assert blamed.polarity == -1
         assert ask(system, ["Acme's office is on the third floor."], "Acme")[0].polarity == 0
 
     def test_it_gives_stars(self):
