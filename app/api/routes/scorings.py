@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
@@ -21,6 +21,7 @@ from sentikappa.models.scoring import ScoringOptions
 router = APIRouter(tags=["Scoring files"])
 
 _BODY = form_content(ScoringOptions, file={**FILE, "description": "A table, or one text a line."})
+_BATCH = {"sample": {"summary": "100 random rows", "value": {"size": 100}}}
 
 
 @router.post(
@@ -77,7 +78,7 @@ def download_scoring(
 def check_scoring(
     context: Service,
     id: PathId,
-    request: CheckingRequest,
+    request: Annotated[CheckingRequest, Body(openapi_examples=_BATCH)],
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Batch:
