@@ -3,19 +3,23 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, GetCoreSchemaHandler, StringConstraints
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    GetCoreSchemaHandler,
+    StringConstraints,
+    ValidationError,
+)
 from pydantic_core import CoreSchema
 
 from sentikappa.errors import InvalidFields, InvalidInput
 
-T = TypeVar("T")
+ModelT = TypeVar("ModelT", bound=BaseModel)
 
 Name = Annotated[
     str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")
 ]
 Id = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=200)]
-Checked = Annotated[list[T], Field(fail_fast=True)]
-"""A list in a request. Checking stops at its first wrong item, as millions of errors take long."""
 
 
 class Request(BaseModel):
@@ -35,6 +39,14 @@ class Request(BaseModel):
             elif isinstance(part, list | tuple):
                 parts += part
         return schema
+
+
+def validated(model: type[ModelT], fields: Mapping[str, Any], *within: str) -> ModelT:
+    """The fields as a model, or `InvalidFields`. `within` is where they stand in the request."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        raise invalid_fields(error.errors(), *within) from None
 
 
 def invalid_fields(errors: Sequence[Mapping[str, Any]], *within: str) -> InvalidInput:

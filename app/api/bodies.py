@@ -1,11 +1,10 @@
 """For routes that take, or give, either JSON or a file."""
 
-from collections.abc import Mapping
 from typing import Literal
 
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
-from pydantic import Field, ValidationError
+from pydantic import Field
 from pydantic_core import from_json
 
 from app.api.downloads import ByteOrderMark
@@ -14,7 +13,7 @@ from app.settings import Settings
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import check_body_rows
 from sentikappa.report.spreadsheet import SpreadsheetFormat
-from sentikappa.schemas import invalid_fields
+from sentikappa.schemas import validated
 
 
 class JsonOrSpreadsheet(ByteOrderMark):
@@ -27,13 +26,6 @@ def is_json(request: Request) -> bool:
     return "json" in request.headers.get("content-type", "").partition(";")[0].lower()
 
 
-def checked(model: type[ModelT], fields: Mapping[str, object]) -> ModelT:
-    try:
-        return model.model_validate(fields)
-    except ValidationError as error:
-        raise invalid_fields(error.errors()) from None
-
-
 async def read_json(request: Request, model: type[ModelT], settings: Settings) -> ModelT:
     """A body that holds an object for each of many rows."""
 
@@ -43,6 +35,6 @@ async def read_json(request: Request, model: type[ModelT], settings: Settings) -
             fields = from_json(body)
         except ValueError as error:
             raise InvalidInput(f"The body is not valid JSON: {error}.") from None
-        return checked(model, fields)
+        return validated(model, fields)
 
     return await run_in_threadpool(read, await request.body())

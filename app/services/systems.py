@@ -1,6 +1,6 @@
 """Listing the systems, and asking a pretrained one."""
 
-from pydantic import Field, JsonValue, ValidationError
+from pydantic import Field, JsonValue
 
 from app.services.context import AppContext
 from app.settings import Settings
@@ -12,7 +12,7 @@ from sentikappa.errors import InvalidInput, NotFound, advising, redirecting
 from sentikappa.evaluation.building import build
 from sentikappa.models.predictions import check_lengths
 from sentikappa.reading.options import Language, split_list
-from sentikappa.schemas import Request, invalid_fields
+from sentikappa.schemas import Request, validated
 from sentikappa.systems.choosing import DEFAULT_SYSTEMS, SystemSpec, choose, unknown_system
 from sentikappa.systems.registry import SYSTEMS
 
@@ -72,10 +72,7 @@ def catalogue(settings: Settings) -> list[SystemInfo]:
 def ask(context: AppContext, name: str, request: Questions) -> Polarities:
     if name not in SYSTEMS:
         raise NotFound(unknown_system(name))
-    try:
-        spec = SystemSpec.model_validate({**request.options, "name": name})
-    except ValidationError as error:
-        raise invalid_fields(error.errors(), "options") from None
+    spec = validated(SystemSpec, {**request.options, "name": name}, "options")
     chosen = choose(spec, request.language, "options")
     runner = build(chosen, context.for_systems(request.language)).runner
     if not isinstance(runner, PretrainedSystem):

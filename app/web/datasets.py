@@ -9,12 +9,13 @@ from app.services.context import AppContext
 from app.services.datasets import datasets, external_predictions, files, rows
 from app.services.datasets.rows import RowSelection
 from app.services.schemas import Window
-from app.web.forms import filled, uploads_of, validated
+from app.web.forms import filled, uploads_of
 from app.web.listings import Paged, PageNumber, page_window, paged_experiments, paged_models
 from app.web.rendering import FormState, Posted, go_to, render
 from sentikappa.errors import Conflict, InvalidInput
 from sentikappa.reading import ReadOptions
 from sentikappa.reading.description import Naming
+from sentikappa.schemas import validated
 
 router = APIRouter(prefix="/ui/datasets/{id}")
 

@@ -15,7 +15,7 @@ from app.services.experiments.experiments import Experiment, ExperimentRequest
 from app.services.experiments.sources import stored_sources
 from app.services.schemas import Window
 from app.settings import Settings
-from app.web.forms import filled, texts_of, validated
+from app.web.forms import filled, texts_of
 from app.web.listings import paged_models
 from sentikappa.core.phrasing import counted
 from sentikappa.errors import InvalidInput
@@ -23,6 +23,7 @@ from sentikappa.evaluation.titles import title_of
 from sentikappa.experiments.options import ExperimentOptions
 from sentikappa.experiments.plans import COLUMN, MODEL, make_plan
 from sentikappa.experiments.quotes import Calls, Quote
+from sentikappa.schemas import validated
 from sentikappa.systems.choosing import misfit
 from sentikappa.systems.registry import SYSTEMS
 from sentikappa.systems.remote.llm import LLM

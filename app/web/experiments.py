@@ -16,11 +16,12 @@ from app.services.models.models import ModelRequest
 from app.services.schemas import Window
 from app.store.tables import Job
 from app.web.experiment_form import is_agreed, start_if_agreed
-from app.web.forms import texts_of, validated
+from app.web.forms import texts_of
 from app.web.rendering import FormState, Posted, go_to, render
 from sentikappa.errors import Conflict, InvalidInput, QueueFull
 from sentikappa.experiments.quotes import registered_systems
 from sentikappa.report.result_tables import in_rank_order
+from sentikappa.schemas import validated
 from sentikappa.studies.registry import STUDIES
 from sentikappa.systems.asking import given_systems
 from sentikappa.systems.choosing import SystemSpec

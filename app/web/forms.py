@@ -1,17 +1,13 @@
 """The values and the files of a posted form."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData, UploadFile
 
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import Upload
-from sentikappa.schemas import invalid_fields
-
-ModelT = TypeVar("ModelT", bound=BaseModel)
 
 _MOST_CHOICES = 200
 _LONGEST_CHOICE = 200
@@ -27,13 +23,6 @@ def uploads_of(form: FormData) -> list[Upload]:
     if not parts:
         raise InvalidInput("Choose a file first.", field="file")
     return [Upload(part.filename or "", part.file.read()) for part in parts]
-
-
-def validated(model: type[ModelT], fields: Mapping[str, Any]) -> ModelT:
-    try:
-        return model.model_validate(fields)
-    except ValidationError as error:
-        raise invalid_fields(error.errors()) from None
 
 
 def values_to_offer(cells: Iterable[str]) -> list[str]:

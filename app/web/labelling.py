@@ -15,11 +15,12 @@ from app.services.labels import batches, labels, reviews, screen
 from app.services.labels.batches import MOST_ROWS, BatchRequest, BatchSelection
 from app.services.labels.labels import Labeller, LabelsForm, SavedLabels
 from app.services.schemas import Window
-from app.web.forms import filled, uploads_of, validated
+from app.web.forms import filled, uploads_of
 from app.web.rendering import FormState, Posted, go_to, render
 from sentikappa.core.snapshot import FINAL
 from sentikappa.errors import Conflict, InvalidInput
 from sentikappa.reading.options import split_list
+from sentikappa.schemas import validated
 
 router = APIRouter(prefix="/ui")
 

@@ -11,10 +11,11 @@ from app.services.experiments import experiments
 from app.services.experiments.experiments import Experiment
 from app.services.schemas import Window
 from app.web import experiment_form
-from app.web.forms import filled, texts_of, uploads_of, validated, values_to_offer
+from app.web.forms import filled, texts_of, uploads_of, values_to_offer
 from app.web.listings import PageNumber, page_window, paged_experiments
 from app.web.rendering import FormState, Posted, go_to, render
 from sentikappa.errors import Conflict, InvalidInput, QueueFull
+from sentikappa.schemas import validated
 from sentikappa.studies.registry import STUDIES
 
 router = APIRouter(prefix="/ui/datasets/{id}")

@@ -18,13 +18,14 @@ from app.services.schemas import Window
 from app.services.shares import shares
 from app.services.shares.shares import SharesJob, SharesQuote, SharesRequest
 from app.web.experiment_form import is_agreed
-from app.web.forms import filled, texts_of, validated
+from app.web.forms import filled, texts_of
 from app.web.listings import Paged, PageNumber, page_window
 from app.web.rendering import FormState, Posted, go_to, render
 from sentikappa.errors import Conflict, InvalidInput, QueueFull
 from sentikappa.measuring.plans import STRONGEST, groupable_columns
 from sentikappa.measuring.report.page import report_body
 from sentikappa.measuring.suggestions import suggest
+from sentikappa.schemas import validated
 from sentikappa.systems.registry import SYSTEMS
 
 router = APIRouter(prefix="/ui")

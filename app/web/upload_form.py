@@ -9,11 +9,12 @@ from typing import NamedTuple
 from starlette.datastructures import FormData
 
 from app.api.routes.datasets import DatasetForm
-from app.web.forms import filled, texts_of, validated
+from app.web.forms import filled, texts_of
 from sentikappa.core.labels import is_number, label_key, word_rank
 from sentikappa.core.scale import POLARITY_WORDS
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import Reading, Upload
+from sentikappa.schemas import validated
 
 _AS_TYPED = (
     *("name", "group", "target", "language", "labelled_at_random", "limit", "dry_run"),

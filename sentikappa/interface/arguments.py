@@ -2,14 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, TypeAlias, TypedDict, TypeVar
-
-from pydantic import BaseModel, ValidationError
+from typing import Any, TypeAlias, TypedDict
 
 from sentikappa.errors import InvalidFields
-from sentikappa.schemas import invalid_fields
-
-RequestT = TypeVar("RequestT", bound=BaseModel)
+from sentikappa.schemas import ModelT, validated
 
 Label: TypeAlias = str | int | float | bool
 Column: TypeAlias = str | int
@@ -45,13 +41,10 @@ class ReadArguments(TypedDict, total=False):
     name: str
 
 
-def as_request(model: type[RequestT], given: Mapping[str, Any]) -> RequestT:
+def as_request(model: type[ModelT], given: Mapping[str, Any]) -> ModelT:
     """The request made of those keywords that are its fields. None stands for the default."""
     fields = {name: given[name] for name in model.model_fields if given.get(name) is not None}
-    try:
-        return model.model_validate(fields)
-    except ValidationError as error:
-        raise invalid_fields(error.errors()) from None
+    return validated(model, fields)
 
 
 def refuse_unknown(given: Mapping[str, Any]) -> None:

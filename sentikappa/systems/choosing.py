@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, ConfigDict, Field, JsonValue, ValidationError
+from pydantic import BeforeValidator, ConfigDict, Field, JsonValue
 
 from sentikappa.core.results import Document
 from sentikappa.errors import InvalidInput
-from sentikappa.schemas import Name, Request, invalid_fields
+from sentikappa.schemas import Name, Request, validated
 from sentikappa.systems.definition import Definition
 from sentikappa.systems.registry import SYSTEMS
 
@@ -72,10 +72,7 @@ def choose(spec: SystemSpec, language: str, field: str, *, ordered: bool = True)
         raise InvalidInput(unknown_system(spec.name), code="unknown_system", field=field)
     if fault := misfit(definition, language, ordered):
         raise InvalidInput(f"{spec.name} {fault}.", code="system_misfit", field=field)
-    try:
-        options = definition.options.model_validate(spec.model_extra or {})
-    except ValidationError as error:
-        raise invalid_fields(error.errors(), field, spec.name) from None
+    options = validated(definition.options, spec.model_extra or {}, field, spec.name)
     name = spec.shown_as or spec.name
     return ChosenSystem(name=name, system=spec.name, options=options.model_dump(mode="json"))
 

@@ -7,7 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.openapi.models import Example
 from pydantic import Field
 
-from app.api.bodies import JsonOrSpreadsheet, checked, is_json, read_json
+from app.api.bodies import JsonOrSpreadsheet, is_json, read_json
 from app.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service, refuse_query
 from app.api.downloads import SPREADSHEETS, spreadsheet_download
 from app.api.forms import FILE, ModelT, form_content, read_form
@@ -20,6 +20,7 @@ from app.services.schemas import Page
 from sentikappa import schemas
 from sentikappa.reading import JsonRows, ReadOptions, Upload, read_files, read_rows
 from sentikappa.reading.description import Naming
+from sentikappa.schemas import validated
 
 router = APIRouter(prefix="/datasets", tags=["Datasets"])
 
@@ -88,7 +89,7 @@ async def upload_dataset(
     fields: DatasetRows | DatasetForm
     settings = context.settings
     if is_json(request):
-        query = checked(DryRun, dict(request.query_params))
+        query = validated(DryRun, dict(request.query_params))
         fields = await read_json(request, DatasetRows, settings)
         fields.dry_run |= query.dry_run
         reading = await run_in_threadpool(read_rows, fields, settings)
