@@ -75,7 +75,7 @@ def _one_corpus(corpus: Replayed) -> Iterator[str]:
     yield f"## {corpus.name}"
     yield " ".join([corpus.results.verdict.summary, *corpus.results.verdict.caveats])
     for study in corpus.analyses:
-        yield f"### {study.name}"
+        yield f"### {dict(study)['name']}"
         if isinstance(study, LearningCurve):
             yield from _curves(study)
         if isinstance(study, Ablation):

@@ -215,4 +215,5 @@ def _additions(context: AppContext, experiment_id: str) -> list[Job]:
 
 def _read(context: AppContext, job_id: str, name: str) -> Findings:
     stored = jobs.artifact(context, job_id, _PREFIX + name)
-    return STUDIES[name].document.model_validate_json(stored)
+    findings: Findings = STUDIES[name].document.model_validate_json(stored)
+    return findings

@@ -42,7 +42,7 @@ class Trees:
         """For trees from a file, since the kernels check no index. Raises `ValueError`."""
         nodes, roots, shares = self.nodes, self.roots, self.shares
         if not (
-            (nodes.dtype, roots.dtype.kind, shares.dtype) == (np.int32, "i", np.float64)
+            (nodes.dtype.name, roots.dtype.kind, shares.dtype.name) == ("int32", "i", "float64")
             and (nodes.shape[1:], roots.ndim, shares.shape[1:]) == ((3,), 1, (label_count,))
             and roots[:1].tolist() == [0]
             and (sizes := np.diff(roots, append=len(nodes))).min() > 0
