@@ -79,8 +79,7 @@ def compare(
             else:
                 print_summary(results.report)
         if fail_under is not None:
-            scores = {x.name: x.estimate(results.protocol.metric).value for x in results.systems}
-            score = scores.get(next(iter(results.verdict.best), ""))
+            score = results.leader_score
             if score is None or not score >= fail_under:
                 found = "undefined" if score is None else f"{score:.3f}"
                 terminal.tell(f"The leader's score is {found}, under {fail_under:g}.")

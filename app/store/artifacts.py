@@ -7,8 +7,6 @@ from sqlalchemy.orm import Session
 
 from app.store.database import upsert
 from app.store.tables import Artifact
-from sentikappa.core.npz import pack_arrays as pack_arrays
-from sentikappa.core.npz import unpack_arrays as unpack_arrays
 from sentikappa.errors import NotFound
 
 

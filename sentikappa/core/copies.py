@@ -18,16 +18,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sentikappa.core.arrays import Rows
+from sentikappa.core.arrays import Mask, Rows
 
 Hashes: TypeAlias = NDArray[np.uint64]
 ShortHashes: TypeAlias = NDArray[np.uint32]
 
 JACCARD = 0.6
+LONG_JACCARD, LONG_PAIRS = 0.4, 6
+"""With so many pairs of words in common, a smaller share of them is no chance either."""
 
 _BANDS = 16
-"""Of two minimum hashes each. A pair at the least index shares one 999 times in 1,000."""
-_LEAST_EQUAL_MINIMA = 10
+"""Of two minimum hashes each. Texts share one 999 times in 1,000 at .6, and 94 in 100 at .4."""
+_LEAST_EQUAL_MINIMA = 8
 _OPENINGS = (4, 7)
 _FACTORS = (np.random.SeedSequence(0).generate_state(2 * _BANDS) | 1).astype(np.uint32)
 _BASE = 0x9E3779B97F4A7C15
@@ -35,6 +37,8 @@ _CHARACTERS_AT_ONCE = 100_000
 _PAIRS_AT_ONCE = 2_000_000
 _LONGEST_CHAIN, _LONGEST_CHAIN_SHARE = 50, 0.02
 _FEWEST_GROUPS = 20
+_SAMPLE_TEXTS, _EDGE = 1_000, 400
+_STOCK_TEXTS, _STOCK_SHARE, _STOCK_RUN, _OWN_PAIRS = 20, 0.02, 4, 6
 
 _END = "\x1e"  # White space to a pattern, so that no link runs on into the next text.
 # One pattern each: a literal start is found many times faster than alternatives.
@@ -59,7 +63,8 @@ def group_copies(texts: Sequence[str]) -> Rows:
     """For each text, the number of its group, counted in order of appearance."""
     if not texts:
         return np.zeros(0, np.intp)
-    hashed = _joined(map(_hashed, _in_parts(texts)))
+    stock = _stock_pairs(texts)
+    hashed = _joined(_hashed(part, stock) for part in _in_parts(texts))
     _, firsts, exact = np.unique(hashed.keys, return_index=True, return_inverse=True)
     near = _chains(exact[_near_copies(hashed, firsts)], len(firsts))
     count = np.count_nonzero(np.bincount(near))
@@ -69,6 +74,16 @@ def group_copies(texts: Sequence[str]) -> Rows:
         exact if filled_in else near[exact], return_index=True, return_inverse=True
     )
     return np.argsort(np.argsort(firsts))[places]
+
+
+def _stock_pairs(texts: Sequence[str]) -> ShortHashes:
+    """The pairs of words that many different texts have, sorted."""
+    sample = texts[:: 1 + len(texts) // _SAMPLE_TEXTS]
+    edges = [f"{x[:_EDGE]} {x[-_EDGE:]}" if len(x) > 2 * _EDGE else x for x in sample]
+    hashed = _hashed(edges, np.zeros(0, np.uint32))
+    distinct = np.unique(hashed.keys, return_index=True)[1]
+    pairs, counts = np.unique(hashed.pairs[distinct].indices, return_counts=True)
+    return np.asarray(pairs[counts >= max(_STOCK_TEXTS, _STOCK_SHARE * len(distinct))], np.uint32)
 
 
 def _joined(parts: Iterator[_Hashed]) -> _Hashed:
@@ -83,10 +98,10 @@ def _in_parts(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     return (texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)]))
 
 
-def _hashed(texts: Sequence[str]) -> _Hashed:
+def _hashed(texts: Sequence[str], stock: ShortHashes) -> _Hashed:
     joined = _END.join(["", *texts, ""]).casefold()
     if joined.count(_END) > len(texts) + 1:
-        return _hashed([text.replace(_END, " ") for text in texts])
+        return _hashed([text.replace(_END, " ") for text in texts], stock)
     for pattern in _SET_ASIDE:
         joined = pattern.sub(" ", joined)
     joined = _RETWEET.sub(_END, joined)
@@ -113,7 +128,20 @@ def _hashed(texts: Sequence[str]) -> _Hashed:
     owners = np.repeat(np.arange(len(texts)), word_counts)
     first_words = np.flatnonzero(owners[:-1] == owners[1:])
     hashes = _shortened(between(word_starts[first_words], word_starts[first_words + 2]))
-    return _Hashed(keys, *_sets(hashes, np.maximum(word_counts - 1, 0)), openings)
+    own = ~_boilerplate(hashes, owners[first_words], stock)
+    counts = np.bincount(owners[first_words[own]], minlength=len(texts))
+    return _Hashed(keys, *_sets(hashes[own], counts), openings)
+
+
+def _boilerplate(pairs: ShortHashes, owners: Rows, stock: ShortHashes) -> Mask:
+    """A footer or a preamble makes no two texts alike, and no copy different. But a text that has
+    little else is a variant of that phrase, such as a retweet with a word added."""
+    if len(stock) < _STOCK_RUN or not len(pairs):
+        return np.zeros(len(pairs), np.bool_)
+    common = stock.take(stock.searchsorted(pairs), mode="clip") == pairs
+    runs = np.cumsum(np.diff(2 * owners + common, prepend=-1) != 0)
+    phrase: Mask = common & (np.bincount(runs)[runs] >= _STOCK_RUN)
+    return np.asarray(phrase & (np.bincount(owners, ~phrase)[owners] >= _OWN_PAIRS))
 
 
 def _wordless_key(text: str) -> int:
@@ -168,7 +196,8 @@ def _near_copies(hashed: _Hashed, rows: Rows) -> Rows:
     equal = sum((line[alike[0]] == line[alike[1]]).view(np.uint8) for line in minima)
     alike = alike[:, equal >= _LEAST_EQUAL_MINIMA]
     shared = _shared_pairs(hashed.pairs, alike)
-    near = shared >= JACCARD * (sizes[alike].sum(0) - shared) - 1e-9
+    least = np.where(shared >= LONG_PAIRS, LONG_JACCARD, JACCARD)
+    near = shared >= least * (sizes[alike].sum(0) - shared) - 1e-9
 
     short, long = hashed.openings
     begun_alike = _neighbours(rows[sizes[rows] >= _OPENINGS[0]], [(short, short, long)])

@@ -52,7 +52,10 @@ def find_stated_labels(corpus: Corpus, inputs: Texts) -> StatedLabels | None:
 def _names(labels: Sequence[str]) -> dict[str, int]:
     """Each way to write a label, in lower case, with its position on the scale."""
     names = {label.lower(): place for place, label in enumerate(labels)}
+    short = Counter(label[:3] for label in names)
     for label, place in list(names.items()):
+        if label.isalpha() and short[label[:3]] == 1:  # As in [NEG].
+            names[label[:3]] = place
         if label.isdecimal() and int(label) <= 10:
             count = int(label)
             ways = [*(words[count] for words in _SPELT), f"{count}.0", "★" * count, "⭐" * count]

@@ -103,7 +103,11 @@ class VerdictWriter:
         return f"Undecided: {self._contest(a, b)}{doubt}."
 
     def _contest(self, a: str, b: str) -> str:
-        lead, first, second = self.run.standings.gaps(a, b)[0], self.name(a), self.name(b)
+        (lead, everywhere), first, second = (
+            self.run.standings.gaps(a, b),
+            self.name(a),
+            self.name(b),
+        )
         if lead.value is None:
             return f"{first} and {second} cannot be compared on the rows that both answered"
         if lead.value < 0:
@@ -113,6 +117,11 @@ class VerdictWriter:
             return f"{first} {verb} {second} {self._margin(a, b)}"
         if lead.value == 0:
             return f"{first} and {second} are level in {self._symbol}"
+        if (everywhere.value or 0) < 0:
+            return (
+                f"{second} leads {first} on all rows, but trails {self._margin(a, b)} on those "
+                "that both answered"
+            )
         doubt = "which may be chance"
         if lead.p_value is None:
             doubt = "with no interval to judge that by"

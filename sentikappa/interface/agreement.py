@@ -1,10 +1,10 @@
 """`sentikappa.agreement`."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
+from sentikappa.errors import InvalidInput
 from sentikappa.experiments.agreement import Agreement, AgreementRequest, measure
-from sentikappa.interface.arguments import Label, as_request
+from sentikappa.interface.arguments import Label, as_request, plain
 from sentikappa.settings import Settings
 
 
@@ -31,16 +31,10 @@ def agreement(
     Raises:
         InvalidInput: If the labels have no evident order, or the lengths differ.
     """
-    given = {name: _plain(value) for name, value in locals().items()}
+    given = {name: plain(value) for name, value in locals().items()}
+    for field in ("y_true", "y_pred"):
+        for place, label in enumerate(given[field] or ()):
+            if not isinstance(label, Label) or label != label:
+                cause = f"Item {place:,} is missing, or is no label."
+                raise InvalidInput(cause, f"Leave that pair out, or mend ${field}.", field=field)
     return measure(as_request(AgreementRequest, given), Settings.from_environment())
-
-
-def _plain(value: Any) -> Any:
-    """Arrays and series as lists of Python's own values."""
-    if hasattr(value, "to_numpy"):
-        value = value.to_numpy()
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, str) or not isinstance(value, Iterable):
-        return value
-    return [item if isinstance(item, str | int) else _plain(item) for item in value]

@@ -1,8 +1,10 @@
 """From a call's keywords to the requests that the service takes as JSON or as a form."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Any, TypeAlias, TypedDict
+
+from pydantic import BaseModel
 
 from sentikappa.errors import InvalidFields
 from sentikappa.schemas import ModelT, validated
@@ -43,8 +45,19 @@ class ReadArguments(TypedDict, total=False):
 
 def as_request(model: type[ModelT], given: Mapping[str, Any]) -> ModelT:
     """The request made of those keywords that are its fields. None stands for the default."""
-    fields = {name: given[name] for name in model.model_fields if given.get(name) is not None}
+    fields = {x: plain(given[x]) for x in model.model_fields if given.get(x) is not None}
     return validated(model, fields)
+
+
+def plain(value: Any) -> Any:
+    """Arrays and series as lists of Python's own values."""
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, str | Mapping | BaseModel) or not isinstance(value, Iterable):
+        return value
+    return [item if isinstance(item, str | int) else plain(item) for item in value]
 
 
 def refuse_unknown(given: Mapping[str, Any]) -> None:

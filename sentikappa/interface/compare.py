@@ -48,6 +48,18 @@ class ExperimentResults(Results):
     def report(self) -> Report:
         return make_report(self, self._dataset, self._studies)
 
+    @property
+    def leader_score(self) -> float | None:
+        """The least of the leader's scores: on the rows that it answered, on all rows, and with
+        any label that the texts state taken out. None if there is no leader."""
+        for system in self.systems:
+            if system.name in self.verdict.best[:1]:
+                without = self.label_in_text.scores_without if self.label_in_text else {}
+                estimates = [system.estimate(self.protocol.metric), without.get(system.name)]
+                scores = [system.score_on_all_rows, *(x.value for x in estimates if x)]
+                return min(score for score in scores if score is not None)
+        return None
+
     def save_report(self, path: str | PathLike[str]) -> None:
         """Writes the report: one HTML file that needs nothing else."""
         Path(path).expanduser().write_text(self.report.html(), encoding="utf-8")

@@ -16,15 +16,17 @@ from sentikappa.reading.dataset import Origin
 
 _NONE = -1
 """The place of a row that the file does not answer."""
-_COMPARED_ROWS = 1_000
-_ROW_NUMBER = re.compile(r"\d{1,7}")
-_ID = re.compile(r"(?!\d{4}-\d\d-\d\d$)(?=.*\d)[\w#-]{1,60}")
+COMPARED_ROWS = 1_000
+_OPENING_LETTERS = 20
+_NUMBERED = re.compile(r"\D{0,40}(\d{1,9})(?:\.0)?\D{0,10}")
+_DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d")
 _NOT_WORDS = re.compile(r"https?://\S*|\W")
 
 
-def id_columns(columns: Sequence[str]) -> list[str]:
-    """Those of a dataset's other columns by which answers might name its rows."""
-    return [name for name in columns if names.is_id(name) or names.is_row_number(name)]
+def id_columns(fields: Mapping[str, Sequence[str]]) -> list[str]:
+    """Those of a dataset's other columns whose first values could each name a row."""
+    firsts = {name: cells[:COMPARED_ROWS] for name, cells in fields.items()}
+    return [name for name, cells in firsts.items() if len(set(cells)) >= 0.9 * len(cells)]
 
 
 class _Keys(NamedTuple):
@@ -49,11 +51,11 @@ class RowMatcher:
     def find_ids(self) -> _Keys | None:
         """The file's column and the dataset's that share the most ids."""
         snapshot, named = self.snapshot, self.columns.given("id_column")
-        known = {name: snapshot.fields[name][:] for name in id_columns([*snapshot.fields])}
+        known = {name: snapshot.fields[name][:] for name in id_columns(snapshot.fields)}
         if snapshot.ids:
             known = {"": [id or "" for id in snapshot.ids], **known}
         free = [c for c in self.columns.free() if _may_be_ids(c) and len(self.cells) > 1]
-        best, best_share = None, 0.5 if named is None else -1.0
+        best, best_share, is_sure = None, 0.5 if named is None else -1.0, True
         for name, ids in known.items():
             distinct = set(ids) - {""}
             if name and len(distinct) < 0.9 * len(ids):
@@ -66,10 +68,21 @@ class RowMatcher:
                     share *= not names.count_rows(sorted(filter(None, given), key=_by_size))
                 if (share := share + (header == name) * share / 100) > best_share:
                     best, best_share = (at, _Keys(given, ids)), share
+                    is_sure = at == named or header == name or names.is_id(header)
         if named is not None and best is None:
             raise InvalidInput(
                 "The dataset has no ids.", "Leave out $id_column.", field="id_column"
             )
+        if best and not is_sure and names.count_rows(best[1].given):
+            given, own = best[1]
+            if any(a != b for a, b in zip(given, own, strict=False)):
+                raise InvalidInput(
+                    f"The column '{self.columns.table.columns[best[0]][:60]}' may hold the "
+                    "dataset's ids, or only count the answers, which would be another order.",
+                    "If they are ids, name it in $id_column. Otherwise remove it.",
+                    code="other_order",
+                    field="id_column",
+                )
         if best is not None and named is None:
             self.columns.take(best[0], "id_column")
         return best and best[1]
@@ -81,10 +94,10 @@ class RowMatcher:
         if not free:
             return None
         texts = self.snapshot.inputs.texts
-        known = set(map(_letters, texts)) - {""}
+        known = set(map(_opening, texts)) - {""}
 
         def evidence(column: Column) -> tuple[int, bool]:
-            shared = len(known.intersection(map(_letters, column.cells)))
+            shared = len(known.intersection(map(_opening, column.cells)))
             named = column.is_prose and column.words[-1:] in [[word] for word in names.TEXT]
             return shared * (shared > min(len(known), len(column.values)) / 10), named
 
@@ -203,7 +216,7 @@ class RowMatcher:
         if texts is None:
             return
         own, rows = self.snapshot.inputs.texts, np.flatnonzero(places != _NONE)
-        rows = rows[:: 1 + len(rows) // _COMPARED_ROWS].tolist()
+        rows = rows[:: 1 + len(rows) // COMPARED_ROWS].tolist()
         known = {_letters(own[row]) for row in rows} - {""}
         unlike, moved = [], []
         for row in rows:
@@ -228,18 +241,10 @@ class RowMatcher:
         """Ids that the dataset lacks may be what the file is sorted by."""
         for column in self.columns.free():
             cells = [cell for cell in map(str.strip, self.cells[column.position]) if cell]
-            if not column.is_distinct or names.count_rows(cells):
-                continue
-            in_order = cells in (sorted(cells), sorted(cells, key=_by_size))
-            if names.is_row_number(column.header) and all(map(_ROW_NUMBER.fullmatch, cells)):
-                is_suspect = not in_order  # A frame's index, with gaps where rows were left out.
-            else:
-                by_values = in_order and len(cells) > 9 and all(map(_ID.fullmatch, cells))
-                is_suspect = by_values or names.is_id(column.header)
-            if is_suspect:
+            if column.is_distinct and _shows_another_order(column.header, cells):
                 raise InvalidInput(
-                    f"The answers have ids, in '{column.header[:60]}', that the dataset does not "
-                    "have, so nothing shows which row each is for.",
+                    f"The answers seem to be in an order of their own, by '{column.header[:60]}', "
+                    "and the dataset has no such ids to show which row each is for.",
                     "Upload the dataset with those ids, or add the texts to the answers. If they "
                     "are surely in the dataset's order, remove that column.",
                     code="other_order",
@@ -264,6 +269,20 @@ def _may_be_ids(column: Column) -> bool:
     return names.is_id(column.header) or (by_values and not names.PREDICTION & set(column.words))
 
 
+def _shows_another_order(header: str, cells: list[str]) -> bool:
+    """Of a column whose values differ from row to row."""
+    numbers = [int(found[1]) for found in map(_NUMBERED.fullmatch, cells) if found]
+    if len(numbers) == len(cells):
+        if names.count_rows([*map(str, numbers)]):
+            return False
+        if numbers == sorted(numbers) and names.is_row_number(header):
+            return numbers[0] > len(cells)  # Else a frame's index, with gaps for rows left out.
+        if max(numbers) - min(numbers) < len(cells) or names.is_row_number(header):
+            return True
+    is_sorted = cells in (sorted(cells), sorted(cells, key=_by_size), sorted(cells, reverse=True))
+    return names.is_id(header) or (is_sorted and len(cells) > 9 and not _DATE.match(cells[0]))
+
+
 def _by_size(number: str) -> tuple[int, str]:
     return len(number), number
 
@@ -271,6 +290,11 @@ def _by_size(number: str) -> tuple[int, str]:
 def _letters(text: str) -> str:
     """What a tool's cleaning is likely to leave of a text."""
     return _NOT_WORDS.sub("", text.casefold())
+
+
+def _opening(text: str) -> str:
+    """A tool may have cut the text short."""
+    return _letters(text[:200])[:_OPENING_LETTERS]
 
 
 def _spelt_as(known: set[str], cells: Sequence[str]) -> list[str]:

@@ -47,10 +47,10 @@ def records_table(
 def frame_table(native: object) -> Table:
     import narwhals
 
-    index = getattr(native, "index", None)
+    in_index = getattr(getattr(native, "index", None), "names", ())  # pandas may keep ids there.
     try:
-        if any(getattr(index, "names", ())):  # pandas keeps a column of ids there.
-            native = native.reset_index()  # type: ignore[attr-defined]
+        if levels := [x for x in in_index if x and x not in getattr(native, "columns", ())]:
+            native = native.reset_index(levels)  # type: ignore[attr-defined]
         found: Any = narwhals.from_native(native, allow_series=True)
     except (TypeError, ValueError) as error:
         raise InvalidInput(

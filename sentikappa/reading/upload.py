@@ -30,6 +30,8 @@ _OTHER_KINDS = {
     rb"(?is)(?:\s|%[^\n]*\n)*+@relation\s.*\n@attribute\s": "in Weka's ARFF format",
 }
 _CODE_FENCE = re.compile(rb"\s*```\w*(?=\r?\n)")
+_SIGNS_OF_UTF8 = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f[\x80-\xbf]{2}")
+"""Accents, curly quotes and emoji. With them, a byte that is not UTF-8 is damage."""
 _NAME_IT = "Name the file's $encoding, such as utf-8, cp1251, shift_jis or utf-16-le."
 _LINES_PER_ROW = 10
 
@@ -171,7 +173,8 @@ def _encoding_of(data: bytes) -> str:
     has_mark = found.detector.sniffed_encoding == found.original_encoding
     if not has_mark and re.match(rb"\0?(?:[^\0]\0){4}", data):
         raise InvalidInput("The file is not plain text.", _NAME_IT, field="encoding")
-    if found.contains_replacement_characters or not (has_mark or name in ("utf-8", "cp1252")):
+    is_windows = name == "cp1252" and not _SIGNS_OF_UTF8.search(data)
+    if found.contains_replacement_characters or not (has_mark or name == "utf-8" or is_windows):
         return _checked("utf-8", data)  # For its refusal, which names the line.
     return name.removesuffix("-le").removesuffix("-be")  # These then drop the byte order mark.
 

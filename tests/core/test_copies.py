@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentikappa.core.copies import JACCARD, group_copies
+from sentikappa.core.copies import JACCARD, LONG_JACCARD, group_copies
 from tests.support.shared import DATA, needs_corpora
 
 TWEET = "@metro The 42 bus was twenty minutes late again, and nobody told us why. Can't cope"
@@ -57,24 +57,41 @@ def test_a_script_without_spaces_has_near_copies_too():
     assert group_copies([text, "太差了", text.replace("干净", "整洁")]).tolist() == [0, 1, 0]
 
 
-def test_groups_are_the_chains_of_an_exact_jaccard_index():
+def test_groups_follow_the_exact_jaccard_index():
     random = np.random.default_rng(0)
     texts = []
     for _ in range(150):
         original = words(random, 30)
-        for changes in (0, random.integers(1, 7)):
+        for changes in (0, random.integers(1, 10)):
             changed = np.array(original, object)
             changed[random.choice(26, changes, replace=False) + 2] = words(random, changes)
             texts.append(list(changed))
     sets = [set(pairwise(text)) for text in texts]
-    near = {
-        (a, b)
+    indices = {
+        (a, b): len(sets[a] & sets[b]) / len(sets[a] | sets[b])
         for a, b in combinations(range(len(texts)), 2)
-        if len(sets[a] & sets[b]) >= JACCARD * len(sets[a] | sets[b])
     }
     groups = group_copies([" ".join(text) for text in texts])
-    assert 50 < len(near) < 120
-    assert {(a, b) for a, b in combinations(range(300), 2) if groups[a] == groups[b]} == near
+    found = {(a, b) for a, b in indices if groups[a] == groups[b]}
+    sure = {pair for pair, index in indices.items() if index >= JACCARD}
+    allowed = {pair for pair, index in indices.items() if index >= LONG_JACCARD}
+    assert 30 < len(sure) < len(allowed) < 150
+    assert sure <= found <= allowed and len(found) > 0.9 * len(allowed)
+
+
+def test_a_footer_makes_no_texts_alike_and_no_copy_different():
+    random = np.random.default_rng(0)
+    texts = [" ".join(words(random, 8)) for _ in range(100)]
+    footer, preamble = (" ".join(words(random, 30)) for _ in range(2))
+    changed = [f"{text} {footer}" for text in texts] + [f"{preamble} {text}" for text in texts]
+    assert group_copies(changed).tolist() == [*range(100)] * 2
+
+
+def test_a_viral_text_with_a_word_added_is_one_group():
+    random = np.random.default_rng(0)
+    others = [" ".join(words(random, 8)) for _ in range(100)]
+    groups = group_copies([f"{TWEET} #{word}" for word in words(random, 40)] + others)
+    assert groups.tolist() == [0] * 40 + [*range(1, 101)]
 
 
 def test_a_long_chain_does_not_make_one_group():

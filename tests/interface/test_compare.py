@@ -167,6 +167,25 @@ def test_a_column_is_a_pretrained_system():
     assert results.systems[0].kappa.value == pytest.approx(expected)
 
 
+def test_the_leaders_score_gains_nothing_from_blanks_or_from_a_label_in_the_text():
+    rows = rows_of(jargon(240, signal=0))
+    perfect = [row | {"tool": row["label"] if at % 3 else None} for at, row in enumerate(rows)]
+    results = sentikappa.compare(perfect, label_column="label", systems=["column:tool"])
+    assert results.systems[0].weighted_kappa.value == 1 and results.leader_score < 0.8
+    words = ["negative", "neutral", "positive"]
+    telling = rows_of(
+        (f"[{words[row['label']][:3].upper()}] {row['text']}", words[row["label"]]) for row in rows
+    )
+    results = sentikappa.compare(telling, systems=["linear"], repeats=3)
+    assert results.systems[0].weighted_kappa.value > 0.8 and results.leader_score < 0.2
+
+
+def test_keywords_may_be_arrays_and_an_index_may_repeat_a_column():
+    frame = pd.read_csv(EXAMPLE).set_index("label", drop=False)
+    labels = np.array(["negative", "neutral", "positive"])
+    assert sentikappa.compare(frame, labels=labels, systems=["vader"]).row_count == 220
+
+
 def test_too_much_work_is_refused():
     forests = [{"name": "random_forest", "trees": 1_000, "as": str(n)} for n in range(16)]
     with pytest.raises(sentikappa.InvalidInput, match="SENTIKAPPA_MAX_WORK"):

@@ -253,3 +253,38 @@ def test_an_unusual_header_is_asked_about(header, before):
             read()
     assert read(header_row=1) == read(text_column=header) == texts
     assert read(header_row=0) == [header, *texts]
+
+
+@pytest.mark.parametrize(
+    ("header", "id"),
+    [("Case Number", "{n}7"), ("url", "https://a.example/{ref}"), ("Respondent", "{n}")],
+)
+def test_any_column_that_both_files_share_can_name_the_rows(header, id):
+    rows = by_ref(rides())
+    dataset = read(table(rows, text="{text}", label="{label}", **{header: id}))
+    found = answers(table(rides(), prediction="{said}", **{header: id}), dataset)
+    assert found == ([row["said"] for row in rows], False, "id")
+
+
+@pytest.mark.parametrize(
+    "column", [{"task": "row-{n}"}, {"Line": "{n}"}, {"doc": "{ref}.txt"}, {"input": "{text:.24}"}]
+)
+def test_a_column_that_shows_another_order_is_refused(column):
+    rows = [row | {"text": f"{row['text']} and so on and on"} for row in rides()]
+    dataset = read(table(rows, text="{text}", label="{label}"))
+    with pytest.raises(InvalidInput) as refusal:
+        answers(table(by_ref(rows), prediction="{said}", **column), dataset)
+    assert refusal.value.code == "other_order"
+
+
+def test_a_count_of_the_answers_is_not_taken_for_shuffled_ids():
+    dataset = read(table(by_ref(rides()), id="{n}", text="{text}", label="{label}"))
+    file = table(rides(), row="{n}", prediction="{said}")
+    with pytest.raises(InvalidInput, match="id_column"):
+        answers(file, dataset)
+    assert answers(file, dataset, id_column="row")[2] == "id"
+
+
+def test_one_damaged_byte_does_not_turn_utf8_into_another_encoding():
+    with pytest.raises(InvalidInput, match="Line 3"):
+        to_score("text\nUn café 😀\n".encode() + b"cut \xf0\x9f\n")

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from app.services.context import AppContext
+from app.services.datasets.datasets import corpus, origin, snapshot
 from app.services.datasets.datasets import get as get_dataset
-from app.services.datasets.datasets import origin, snapshot
 from app.services.schemas import Page, Window
 from app.store import datasets, tables
 from app.store.database import Session
@@ -18,6 +18,7 @@ from sentikappa.errors import Conflict, InvalidInput, NotFound
 from sentikappa.evaluation.contenders import GivenAnswers
 from sentikappa.experiments.plans import UPLOADED
 from sentikappa.reading import PredictionOptions, Upload, id_columns, read_answers
+from sentikappa.reading.matching import COMPARED_ROWS
 
 
 class UploadedPredictions(Document):
@@ -36,7 +37,11 @@ def create(
 ) -> UploadedPredictions:
     """Sending the same predictions again changes nothing."""
     dataset = get_dataset(context, dataset_id)
-    rows = snapshot(context, dataset_id, dataset.version, id_columns(dataset.columns))
+    first = np.arange(min(dataset.total_count, COMPARED_ROWS))
+    columns = id_columns(
+        corpus(context, dataset_id, first, dataset.version, dataset.columns).fields
+    )
+    rows = snapshot(context, dataset_id, dataset.version, columns)
     read = read_answers(file, rows, options, context.settings, origin(context, dataset_id))
     description = {
         "answered": int(np.count_nonzero(read.labels != UNANSWERED)),

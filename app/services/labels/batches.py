@@ -15,10 +15,10 @@ from app.services.labels.labels import Labeller
 from app.services.labels.progress import Counts, Kind, Progress
 from app.services.schemas import Page, Window, key_reused, new_id
 from app.store import batches, datasets, tables
-from app.store.artifacts import pack_arrays, unpack_arrays
 from app.store.blocks import WITHDRAWN
 from sentikappa.core import sampling
 from sentikappa.core.arrays import Mask, Rows
+from sentikappa.core.npz import pack_arrays, unpack_arrays
 from sentikappa.core.results import Document
 from sentikappa.core.sampling import Sample
 from sentikappa.errors import Conflict, redirecting
