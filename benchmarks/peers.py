@@ -1,5 +1,13 @@
 """What a competent user of scikit-learn would write instead: count once, keep the counts sparse,
-and run the splits in a process for each core."""
+and run the splits in a process for each core.
+
+`python -m benchmarks.peers FILE [--models]` is the whole script for one of the thesis's files.
+"""
+
+import csv
+import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -8,8 +16,9 @@ from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.metrics import cohen_kappa_score
-from sklearn.model_selection import learning_curve
+from sklearn.model_selection import StratifiedShuffleSplit, learning_curve
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from textblob import TextBlob
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
@@ -70,9 +79,12 @@ def _forest(counts, labels, test, trees, min_rows):
     return _kappa(RandomForestClassifier(trees), counts, labels, test)
 
 
-def _linear(blocks, labels, test):
+def _linear(blocks, labels, test, vectors=None):
     seen = [block[:, block[~test].getnnz(axis=0) > 0] for block in blocks]
     weighed = [TfidfTransformer().fit(block[~test]).transform(block) for block in seen]
+    if vectors is not None:
+        scaled = StandardScaler().fit(vectors[~test]).transform(vectors)
+        weighed.append(sparse.csr_array(scaled * np.sqrt(2 / vectors.shape[1])))
     model = logistic_regression(labels.max() + 1, solver="newton-cg")
     return _kappa(model, sparse.hstack(weighed, format="csr"), labels, test)
 
@@ -87,3 +99,46 @@ def _lexicon_scores(name, texts):
         return [TextBlob(text).polarity for text in texts]
     analyzer = SentimentIntensityAnalyzer()
     return [analyzer.polarity_scores(text)["compound"] for text in texts]
+
+
+def _language_model_vectors(texts):
+    """`hybrid`'s passes, in sorted batches with PyTorch's int8: its fastest setting here."""
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    def means(name, hypothesis=None):
+        tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
+        model = torch.ao.quantization.quantize_dynamic(model.float(), {torch.nn.Linear})
+        order, found = np.argsort([len(ids) for ids in tokenizer(texts).input_ids]), []
+        for rows in np.array_split(order, len(texts) // 32):
+            pairs = [(texts[row], hypothesis) if hypothesis else texts[row] for row in rows]
+            batch = tokenizer(pairs, padding=True, truncation=True, return_tensors="pt")
+            with torch.inference_mode():
+                layers = model(**batch, output_hidden_states=True).hidden_states
+            mask = batch.attention_mask[..., None]
+            found.append(
+                torch.cat([(x * mask).sum(1) / mask.sum(1) for x in layers[-1::-4][:2]], 1)
+            )
+        return torch.cat(found).numpy()[np.argsort(order)]
+
+    entailment = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
+    sides = [f"The sentiment of this text is {side}." for side in ("negative", "positive")]
+    sentences = means("sentence-transformers/all-MiniLM-L6-v2")
+    return np.hstack([*(means(entailment, side) for side in sides), sentences])
+
+
+def main(path, *flags):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        texts, stars = zip(*((x["texto"], x["real"]) for x in csv.DictReader(file)), strict=True)
+    labels = np.unique(np.array(stars, float), return_inverse=True)[1]
+    corpus = SimpleNamespace(inputs=SimpleNamespace(texts=list(texts)), labels=labels)
+    splits = StratifiedShuffleSplit(30, test_size=0.4, random_state=0).split(labels, labels)
+    tests = [np.isin(np.arange(len(labels)), test) for _, test in splits]
+    quick_experiment(corpus, tests)
+    if "--models" in flags:
+        vectors, blocks = _language_model_vectors(list(texts)), _ngram_blocks(corpus)
+        print(np.mean(Parallel(-1)(delayed(_linear)(blocks, labels, x, vectors) for x in tests)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

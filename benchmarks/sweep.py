@@ -5,9 +5,11 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import sentikappa
 from benchmarks.corpora import SST2, TWEETS, long_reviews, short_texts
 from benchmarks.measuring import family, heading, measure, row
 from benchmarks.service import compare, running_service
+from sentikappa.report.spreadsheet import csv_text
 from sentikappa.studies.registry import STUDIES
 from tests.support.calls import experiment, finish, model, ok, upload
 from tests.support.shared import DATA, read_corpus
@@ -37,9 +39,12 @@ class Sweep:
         self.studies(results["experiment_id"])
         self.answers()
         made, scoring = self.serving()
+        self.labels_and_shares()
         self.reads(results["experiment_id"], made["id"], scoring["id"])
         options = "--systems", "linear,vader", "--repeats", str(SPLITS)
         self.timed("`sentikappa compare`", compare, path, *options)
+        fields = {"systems": ["linear", "vader"], "repeats": SPLITS, "progress": False}
+        self.timed("`sentikappa.compare`", sentikappa.compare, path, **fields)
         self.timed("Deleting", client.delete, f"/datasets/{self.dataset['id']}").raise_for_status()
 
     def timed(self, name, work, /, *arguments, **fields):
@@ -81,6 +86,27 @@ class Sweep:
         )
         return made, scoring
 
+    def labels_and_shares(self):
+        """On the same texts with their labels hidden."""
+        client, names = self.client, self.dataset["labels"]
+        file = csv_text([["text"], *zip(self.corpus.inputs.texts)])
+        form = {"files": {"file": ("texts.csv", file)}, "data": {"labels": ",".join(names)}}
+        id = ok(client.post("/datasets", **form))["id"]
+        url = f"/datasets/{id}"
+        batch = ok(
+            self.timed("Drawing 300 rows", client.post, f"{url}/batches", json={"size": 300})
+        )
+        drawn = ok(client.get(f"/batches/{batch['id']}/rows?limit=300"))["items"]
+        *most, last = (
+            {"index": x["index"], "label": names[self.corpus.labels[x["index"]]]} for x in drawn
+        )
+        ok(client.post(f"{url}/labels", json={"labeller": "a", "labels": most}))
+        body = {"labeller": "a", "labels": [last]}
+        ok(self.timed("Saving a label", client.post, f"{url}/labels", json=body))
+        body = {"dataset_id": id, "system": "linear"}
+        self.timed("Shares with `linear`", self.job, "shares", "/shares", json=body)
+        client.delete(url).raise_for_status()
+
     def reads(self, id, model_id, scoring_id):
         dataset, run = f"/datasets/{self.dataset['id']}", f"/experiments/{id}"
         middle = f"?offset={len(self.corpus) // 2}"
@@ -90,6 +116,8 @@ class Sweep:
         for name, urls in {
             "All predictions as CSV": [f"{run}/predictions?format=csv"],
             "A scoring as CSV": [f"/scorings/{scoring_id}/predictions"],
+            "All rows as CSV": [f"{dataset}/rows?format=csv"],
+            "Exporting the model": [f"/models/{model_id}/export"],
             "Slowest other read": [
                 *(dataset, f"{dataset}/rows{middle}", f"{dataset}/predictions", *jobs, *lists),
                 *(f"{run}/{part}" for part in documents),

@@ -13,7 +13,8 @@ from app.services.experiments import experiments
 from app.services.jobs import jobs
 from app.services.labels import batches, labels, reviews, screen
 from app.services.labels.batches import MOST_ROWS, BatchRequest, BatchSelection
-from app.services.labels.labels import Labeller, LabelsForm, SavedLabels
+from app.services.labels.labels import Labeller, SavedLabels
+from app.services.labels.sheets import LabelsForm, add_file
 from app.services.schemas import Window
 from app.web.forms import filled, uploads_of
 from app.web.rendering import FormState, Posted, go_to, render
@@ -110,7 +111,7 @@ def _import(
 ) -> tuple[FormState, SavedLabels | None]:
     try:
         fields = validated(LabelsForm, filled(form))
-        saved = labels.add_file(context, dataset_id, uploads_of(form)[0], fields)
+        saved = add_file(context, dataset_id, uploads_of(form)[0], fields)
     except InvalidInput as error:
         return FormState("sheet", form, error, _FIELDS, _ADVICE), None
     return FormState("sheet", form, labels=_FIELDS), saved

@@ -40,7 +40,7 @@ _FIELD_LABELS = {
     "margin": "A margin that you want, in points",
 }
 _ADVICE = {
-    "ambiguous_dates": "Choose the $date_order.",
+    "ambiguous_dates": "Choose the $date_order. All dates must be in that one order.",
     "not_dates": "Choose another column.",
     "date_column_unclear": "Choose the column.",
     "too_many_groups": "Tick fewer columns, or choose a longer period.",

@@ -28,6 +28,7 @@ _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}|\.\d+)?")
 _LONGEST = 64
 _YEARS = range(1800, 2200)
 _TRIED_CELLS = 200
+_SLIPS = 0.02
 
 
 class Dates(NamedTuple):
@@ -70,6 +71,7 @@ def read_dates(cells: Sequence[str], column: str, order: DateOrder | None = None
     written = [day.strip(" ,") for day in days]
     order = order or _settle_order(written, column)
     read = [_read_day(day, order) for day in written]
+    _refuse_other_orders(written, read, order, column)
     firsts = np.array([day and day.first for day in read], "datetime64[s]")
     moments = firsts[np.array(day_places, np.intp)] + np.array(seconds, "timedelta64[s]")
     precisions = (day.precision for day in read if day)
@@ -134,6 +136,23 @@ def _settle_order(days: Sequence[str], column: str) -> DateOrder:
         column=column,
         candidates=fitting or orders,
     )
+
+
+def _refuse_other_orders(
+    days: Sequence[str], read: Sequence[_Day | None], order: DateOrder, column: str
+) -> None:
+    """Past a few slips, dates that need another order show that some were read wrongly too."""
+    unread = (day for day, found in zip(days, read, strict=True) if not found)
+    others = [day for day in unread if _THREE_NUMBERS.match(day) and _meanings(day, ["dmy", "mdy"])]
+    if len(others) > _SLIPS * len(days):
+        raise InvalidInput(
+            f"In '{column}', {others[0]} is not in the order {order}.",
+            "Check $date_order. If the dates are in several orders, write them all in one.",
+            code="ambiguous_dates",
+            field="date_order",
+            column=column,
+            candidates=["dmy", "mdy", "ymd"],
+        )
 
 
 def _meanings(day: str, orders: Sequence[DateOrder]) -> list[str]:

@@ -42,6 +42,7 @@ def labeller_agreement(records: LabelRecords, scale: Scale) -> LabellerAgreement
     return LabellerAgreement(
         labellers=shared.active_labellers,
         row_count=len(rows),
+        disagreed_count=counts[np.count_nonzero(kinds, axis=1) > 1].sum(),
         disputed_count=len(records.disputed()),
         alpha=_estimate_alpha(ordinal_alpha, tables, method) if scale.ordered else _UNORDERED,
         nominal_alpha=_estimate_alpha(nominal_alpha, tables, method),

@@ -159,7 +159,8 @@ class LabellerPair(Document):
 class LabellerAgreement(Document):
     labellers: list[str]
     row_count: int = Field(description="Rows with two labels or more.")
-    disputed_count: int = Field(description="Those of them whose labels differ.")
+    disagreed_count: int = Field(description="Those of them whose labels differ.")
+    disputed_count: int = Field(description="Those of these that `final` has not settled.")
     alpha: Estimate = Field(description="Krippendorff's α, ordinal. Null if labels have no order.")
     nominal_alpha: Estimate
     pairs: list[LabellerPair]

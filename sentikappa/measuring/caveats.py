@@ -31,6 +31,12 @@ def _of_sample(
             "them random, and draw a batch. A column that informs the model must be filled in "
             "alike for labelled and unlabelled rows."
         )
+    if labelling.outside_count:
+        yield (
+            f"{counted(labelling.outside_count, 'label')} only trained the model, being outside "
+            "the random sample. A batch counts only up to its first text that is still waiting, "
+            "so if one is half done, have each of its labellers catch up."
+        )
     if labelling.unreached_count:
         yield (
             f"{counted(labelling.unreached_count, 'text')} could have any label, as no random "

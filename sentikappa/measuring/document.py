@@ -60,6 +60,7 @@ class Labelling(Document):
 
     labelled_count: int
     random_count: int = Field(description="Drawn at random, so that they speak for other rows.")
+    outside_count: int = Field(description="Labelled, but not in the sample, or not yet.")
     skipped_count: int = Field(description="Sampled, but left without a label.")
     unreached_count: int = Field(description="Unlabelled rows that no sample speaks for.")
     equal_chances: bool = Field(description="Whether all rows left to chance had the same one.")

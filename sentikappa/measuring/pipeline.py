@@ -120,6 +120,7 @@ def measure(
     labelling = Labelling(
         labelled_count=dataset.row_count,
         random_count=int((left_to_chance & sample.included & (labels != UNANSWERED)).sum()),
+        outside_count=int((~sample.included & (labels != UNANSWERED)).sum()),
         skipped_count=whole.found.skipped_counts.item(),
         unreached_count=whole.found.unreached_counts.item(),
         equal_chances=len(np.unique(sample.probabilities[left_to_chance])) < 2,

@@ -23,6 +23,8 @@ class LabelLine(NamedTuple):
     labeller: str | None
     label: str
     """Empty where it was left blank."""
+    came_filled: bool
+    """Whether the file is a download of a dataset's rows, which holds their labels already."""
 
 
 def read_label_file(
@@ -41,6 +43,7 @@ def read_label_file(
         raise columns.refusal("No column looks like the label", "label_column")
     if (ids := columns.id()) is None and index is None:
         ids = named("id")
+    came_filled = table.columns[:5] == ["index", "id", "text", "label", "target"]
     lines: list[LabelLine] = []
     for line, cells in table.rows():
         if not "".join(cells).strip() or table.repeats_header(cells):
@@ -59,6 +62,7 @@ def read_label_file(
                 None if text is None else cells[text],
                 None if labeller is None else cells[labeller].strip() or None,
                 renames.get(key, "" if key in NO_VALUE else key),
+                came_filled,
             )
         )
     return lines

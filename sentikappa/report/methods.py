@@ -76,8 +76,8 @@ def _labellers(results: Results, dataset: Mapping[str, Any]) -> Iterator[str]:
         yield (
             f"On the {counted(agreement.row_count, 'text')} with two labels or more, the "
             f"{len(agreement.labellers)} labellers reached Krippendorff's {ordinal}nominal α "
-            f"{figure(agreement.nominal_alpha)}, and disagreed on {agreement.disputed_count:,}. A "
-            "text's label was the settled one, or else the most frequent, with ties broken at "
+            f"{figure(agreement.nominal_alpha)}, and disagreed on {agreement.disagreed_count:,}. "
+            "A text's label was the settled one, or else the most frequent, with ties broken at "
             "random."
         )
     if reviewed := dataset.get("reviewed"):

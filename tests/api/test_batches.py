@@ -226,3 +226,42 @@ def test_the_whole_round_on_tweets_whose_labels_are_hidden(client):
     before, after = (by_name(x)["linear"]["kappa"]["value"] for x in (first, second))
     assert before < after
     assert first["labellers"]["pairs"][0]["row_count"] == 120
+
+
+def test_a_sheet_sent_under_another_labellers_name_is_refused(client):
+    path = new_dataset(client)
+    batch = draw(client, path, size=30, labellers=["a", "b"])
+    lines = [["index", "label"], *([x, truth(x)] for x in indices(client, batch, labeller="b"))]
+    files = {"file": ("b.csv", as_csv(lines))}
+    problem = refused(client.post(f"{path}/labels", files=files, data={"labeller": "a"}))
+    assert problem["code"] == "other_labellers_sheet" and not rows(client, path)
+    assert (
+        ok(client.post(f"{path}/labels", files=files, data={"labeller": "b"}))["saved_count"] == 18
+    )
+
+
+def test_downloaded_labels_do_not_come_back_as_a_new_labellers_own(client):
+    path = new_dataset(client, labelled=lambda index: index < 40)
+    files = {"file": ("rows.csv", client.get(f"{path}/rows?rows=all&format=csv").content)}
+    problem = refused(client.post(f"{path}/labels", files=files, data={"labeller": "new"}))
+    assert problem["code"] == "copied_labels"
+    assert ok(client.get(f"{path}/agreement"))["row_count"] == 0
+
+
+def test_a_settled_dispute_still_counts_as_a_disagreement(client):
+    path = new_dataset(client)
+    answer(client, path, "a", range(10))
+    give(client, path, "b", dict.fromkeys(range(10), "negative"))
+    answer(client, path, "final", range(10))
+    found = ok(client.get(f"{path}/agreement"))
+    assert (found["disagreed_count"], found["disputed_count"]) == (6, 0)
+
+
+def test_shares_say_when_labels_wait_for_a_labeller_who_lags(client):
+    path = new_dataset(client, count=120)
+    batch = draw(client, path, size=60, labellers=["a", "b"])
+    answer(client, path, "a", indices(client, batch, labeller="a"))
+    body = {"dataset_id": path.rpartition("/")[2], "system": "linear"}
+    started = ok(client.post("/shares", json=body))
+    found = ok(client.get(f"/shares/{started['id']}/estimates?wait=300"))
+    assert found["labelling"]["outside_count"] > 30 and "catch up" in " ".join(found["notes"])

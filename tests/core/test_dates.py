@@ -114,3 +114,10 @@ def test_period_names():
     names = [period_name(date(2024, 4, 1), unit) for unit in UNITS]
     assert names == ["2024-04-01", "2024-04-01", "2024-04", "2024-Q2", "2024"]
     assert list(map(named_period_start, names)) == [date(2024, 4, 1)] * 4 + [date(2024, 1, 1)]
+
+
+@pytest.mark.parametrize("order", ["dmy", "mdy"])
+def test_dates_in_two_orders_are_refused_whichever_is_named(order):
+    cells = [f"{day}/02/2015" for day in range(1, 29)] + [f"03/{day}/2015" for day in range(1, 29)]
+    with pytest.raises(InvalidInput, match="is not in the order"):
+        read_dates(cells, "date", order)

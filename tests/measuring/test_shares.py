@@ -183,7 +183,7 @@ def test_rows_without_a_date_are_in_no_period():
     results = shares(rows, period={"column": "date", "unit": "year"})
     assert [(x.group, x.row_count) for x in results.groups] == [({"date": "2025"}, 180)]
     assert results.notes == ["No period has the 20 texts without a date in date."]
-    assert "nothing that these labels can compare" in words_of(results)
+    assert "too few groups have enough labels" in words_of(results)
 
 
 def test_the_column_of_targets_can_group():

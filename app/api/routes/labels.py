@@ -7,7 +7,8 @@ from app.api.bodies import is_json, read_json
 from app.api.dependencies import NO_QUERY, PathId, Service, refuse_query
 from app.api.forms import FILE, form_content, read_form
 from app.services.labels import labels
-from app.services.labels.labels import LabelsForm, NewLabels, SavedLabels
+from app.services.labels.labels import NewLabels, SavedLabels
+from app.services.labels.sheets import LabelsForm, add_file
 from sentikappa.core.results import LabellerAgreement
 from sentikappa.errors import redirecting
 
@@ -37,7 +38,7 @@ async def add_labels(context: Service, id: PathId, request: Request) -> SavedLab
             body = await read_json(request, NewLabels, context.settings)
         return await run_in_threadpool(labels.add, context, id, body)
     form, files = await read_form(request, LabelsForm)
-    return await run_in_threadpool(labels.add_file, context, id, files["file"][0], form)
+    return await run_in_threadpool(add_file, context, id, files["file"][0], form)
 
 
 @router.get("/agreement", dependencies=NO_QUERY)

@@ -9,8 +9,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from app.services.context import AppContext
 from app.services.datasets.rows import in_parts
 from app.services.datasets.versions import Version, counting
-from app.services.labels.progress import Progress, find_name
-from app.store import batches, blocks
+from app.services.labels.progress import find_name
+from app.store import blocks
 from app.store.blocks import RECORD, SKIPPED, WITHDRAWN, Records
 from sentikappa.core.arrays import Rows
 from sentikappa.core.labellers import NOTHING_SHARED, labeller_agreement
@@ -18,15 +18,13 @@ from sentikappa.core.labels import RawLabel, label_key
 from sentikappa.core.results import Document, LabellerAgreement
 from sentikappa.core.snapshot import FINAL
 from sentikappa.errors import InvalidInput, TooLarge
-from sentikappa.reading import LabelFileOptions, LabelLine, Upload, read_label_file
 from sentikappa.reading.names import plain_id
 from sentikappa.schemas import Name, Request
 
 _MOST_LABELLERS = 10_000
-_TEXTS_CHECKED = 200
 
 Labeller = Annotated[Name, BeforeValidator(lambda x: x.strip() if isinstance(x, str) else x)]
-_LABELLER = "Who gave the labels: any name. A label from `final` settles its row."
+ABOUT_LABELLER = "Who gave the labels: any name. A label from `final` settles its row."
 
 
 class NewLabel(Request):
@@ -45,14 +43,8 @@ class NewLabel(Request):
 
 
 class NewLabels(Request):
-    labeller: Labeller = Field(description=_LABELLER)
+    labeller: Labeller = Field(description=ABOUT_LABELLER)
     labels: list[NewLabel]
-
-
-class LabelsForm(LabelFileOptions):
-    labeller: Labeller | None = Field(
-        None, description=f"{_LABELLER} Needed unless the file has a column of labellers."
-    )
 
 
 class SavedLabels(Document):
@@ -64,7 +56,7 @@ class SavedLabels(Document):
     unlabelled_count: int
 
 
-class _Entries(NamedTuple):
+class Entries(NamedTuple):
     """What was sent, in its order."""
 
     rows: Rows
@@ -80,36 +72,6 @@ def add(context: AppContext, dataset_id: str, request: NewLabels) -> SavedLabels
         return save(Version.to_change(session, dataset_id), entries)
 
 
-def add_file(context: AppContext, dataset_id: str, file: Upload, form: LabelsForm) -> SavedLabels:
-    """A blank withdraws nothing. In a batch's sheet, one before the last label is a skip."""
-    lines = read_label_file(file, form, context.settings)
-
-    def where(place: int) -> str:
-        return f"Line {lines[place].line:,}"
-
-    with context.database.read() as session:
-        opened = Version.open(session, dataset_id)
-        rows = _find_rows(opened, [(line.index, line.id) for line in lines], where, "file")
-        _check_texts(opened, rows, lines)
-        labels = _positions(opened, [line.label or None for line in lines], where, "file")
-        names = [line.labeller or form.labeller or "" for line in lines]
-        given = labels != WITHDRAWN
-        if not given.any():
-            raise InvalidInput("The file has no labels.", "Check $label_column.", field="file")
-        if not all(names[place] for place in np.flatnonzero(given)):
-            raise InvalidInput(
-                "The file does not say who gave its labels.",
-                "Give a name as $labeller.",
-                code="no_labeller",
-                field="labeller",
-            )
-        labels[_skips(opened, _Entries(rows, names, labels))] = SKIPPED
-    kept = np.flatnonzero(labels != WITHDRAWN)
-    entries = _Entries(rows[kept], [names[place] for place in kept], labels[kept])
-    with context.database.write() as session:
-        return save(Version.to_change(session, dataset_id), entries)
-
-
 def agreement(
     context: AppContext, dataset_id: str, version: int | None = None
 ) -> LabellerAgreement:
@@ -120,6 +82,7 @@ def agreement(
     return labeller_agreement(given, opened.dataset.scale) or LabellerAgreement(
         labellers=[],
         row_count=0,
+        disagreed_count=0,
         disputed_count=0,
         alpha=NOTHING_SHARED,
         nominal_alpha=NOTHING_SHARED,
@@ -127,7 +90,7 @@ def agreement(
     )
 
 
-def resolve(opened: Version, request: NewLabels) -> _Entries:
+def resolve(opened: Version, request: NewLabels) -> Entries:
     """Finds each label's row and its place on the scale."""
 
     def where(place: int) -> str:
@@ -135,14 +98,12 @@ def resolve(opened: Version, request: NewLabels) -> _Entries:
 
     sent = request.labels
     keys = [(x.index, None if x.id is None else str(x.id).strip()) for x in sent]
-    labels = _positions(opened, [x.label for x in sent], where, "labels")
+    labels = positions(opened, [x.label for x in sent], where, "labels")
     labels[[x.skip for x in sent]] = SKIPPED
-    return _Entries(
-        _find_rows(opened, keys, where, "labels"), [request.labeller] * len(sent), labels
-    )
+    return Entries(find_rows(opened, keys, where, "labels"), [request.labeller] * len(sent), labels)
 
 
-def save(opened: Version, entries: _Entries) -> SavedLabels:
+def save(opened: Version, entries: Entries) -> SavedLabels:
     """Makes the next version, if anything changes. `opened` must come from `to_change`."""
     dataset = opened.dataset
     labellers, places = _with_labellers(dataset.labellers, entries.labellers)
@@ -190,7 +151,7 @@ def _labels_before(new: Records, old: Records) -> Rows:
     return np.where(old_keys[places] == keys, np.append(old["label"], 0)[places], WITHDRAWN)
 
 
-def _positions(
+def positions(
     opened: Version, labels: Sequence[RawLabel | None], where: Callable[[int], str], field: str
 ) -> Rows:
     scale, renames = opened.dataset.labels, opened.dataset.read_as.label_map
@@ -209,7 +170,7 @@ def _positions(
     return np.array([places[label] for label in labels], np.intp)
 
 
-def _find_rows(
+def find_rows(
     opened: Version,
     keys: Sequence[tuple[int | None, str | None]],
     where: Callable[[int], str],
@@ -241,40 +202,3 @@ def _rows_with_ids(opened: Version, wanted: set[str]) -> dict[str, list[int]]:
             if id in found:
                 found[id].append(row)
     return {id: found[id] or found[plain_id(id)] for id in wanted}
-
-
-def _check_texts(opened: Version, rows: Rows, lines: Sequence[LabelLine]) -> None:
-    """Where the file has the texts too, they show whether it is about these rows at all."""
-    places = np.flatnonzero([bool(line.text) for line in lines])
-    places = places[:: len(places) // _TEXTS_CHECKED + 1]
-    pairs = zip(places.tolist(), opened.corpus(rows[places]).inputs.texts, strict=True)
-    other = [at for at, text in pairs if _letters(text) != _letters(lines[at].text or "")]
-    # A spreadsheet program garbles a few, such as those that it takes for dates or formulas.
-    if len(other) > max(1, len(places) / 4) or len(other) == len(places) > 0:
-        raise InvalidInput(
-            f"The file's texts are not those of the rows that it names, from line "
-            f"{lines[other[0]].line:,} on. It may be another dataset's, or only some of its "
-            "columns were sorted. Nothing was saved.",
-            code="other_texts",
-            field="file",
-        )
-
-
-def _letters(text: str) -> str:
-    """What outlasts a wrong encoding, and a cell's limit on length."""
-    return "".join(x for x in text[:1_000].lower() if x.isascii() and x.isalnum())[:100]
-
-
-def _skips(opened: Version, entries: _Entries) -> list[int]:
-    """The blanks before each labeller's last label, if the lines are all of one batch."""
-    drawn = batches.of_dataset(opened.session, opened.dataset.id)
-    found = (Progress(opened, batch) for batch in drawn)
-    progress = next((x for x in found if np.isin(entries.rows, x.rows).all()), None)
-    if progress is None:
-        return []
-    whole = progress.share()
-    blank = (entries.labels == WITHDRAWN) & np.isin(entries.rows, whole.rows[~whole.skipped])
-    last = {
-        entries.labellers[at]: at for at in np.flatnonzero(entries.labels != WITHDRAWN).tolist()
-    }
-    return [at for at in np.flatnonzero(blank).tolist() if at < last.get(entries.labellers[at], 0)]

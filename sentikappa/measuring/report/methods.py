@@ -16,7 +16,7 @@ def methods(estimates: ShareEstimates) -> str:
 
 def _labels(estimates: ShareEstimates) -> Iterator[str]:
     labelling, period = estimates.labelling, estimates.period
-    groupings = [*estimates.by, *([f"{period.unit} of {period.column}"] if period else [])]
+    groupings = [*estimates.by, *([f"{period.unit} (column “{period.column}”)"] if period else [])]
     yield (
         f"We measured the share of each label ({', '.join(estimates.labels)}) among "
         f"{counted(estimates.overall.row_count, 'text')} from “{estimates.dataset_name}”"
@@ -32,7 +32,7 @@ def _labels(estimates: ShareEstimates) -> Iterator[str]:
             drawn = counted(labelling.random_count, "text")
             yield f"We labelled a random sample of {drawn}, drawn with {chances}."
         if others := labelling.labelled_count - labelling.random_count:
-            yield f"The {counted(others, 'label')} not drawn at random stood for no other text."
+            yield f"A further {counted(others, 'label')} stood for no other text."
         if open_count := labelling.skipped_count + labelling.unreached_count:
             yield (
                 f"The bounds allow any label for {counted(open_count, 'text')} that had been "

@@ -80,7 +80,7 @@ def findings(section: Section, labels: Sequence[str]) -> list[str]:
     if not real:
         what = f"change from one {section.unit} to the next" if section.unit else "difference"
         if all(x.p_value is None for x in section.differences):
-            return [f"By {section.title}, there is nothing that these labels can compare."]
+            return [f"By {section.title}, too few groups have enough labels to be compared."]
         return [
             f"By {section.title}, no {what} is more than chance explains. There may still be one "
             "that these texts and labels are too few to show."
