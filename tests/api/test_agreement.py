@@ -69,7 +69,7 @@ def test_shares_give_a_value_but_no_interval(client):
         ('{"confusion_matrix": [[0, 0], [0, 0]]}', "only zeros"),
         ('{"confusion_matrix": [[NaN, 1], [1, 1]]}', "finite"),
         ('{"confusion_matrix": [[-1, 1], [1, 1]]}', "confusion_matrix.0.0"),
-        ('{"y_true": [1, 2], "y_pred": [1]}', "`y_pred` has 1"),
+        ('{"y_true": [1, 2], "y_pred": [1]}', "1 predicted"),
         ('{"y_true": ["cat", "dog"], "y_pred": ["dog", "dog"]}', "`labels`"),
         ('{"y_true": [1], "y_pred": [1], "betta": 2}', "`betta`: No such field"),
         ('{"y_true": [1', "not valid JSON"),

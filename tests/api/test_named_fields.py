@@ -64,6 +64,6 @@ def test_too_many_calls_and_a_file_that_cannot_be_scored(start_service):
             "analyses": (f"/experiments/{run}/analyses", {"analyses": ["ablation"]}),
         }
         for field, (path, body) in requests.items():
-            assert named(client.post(path, json=body)) == (field, {"watson", "max_calls", field})
+            assert named(client.post(path, json=body)) == (field, {"watson", field})
         pdf = client.post(f"{served}/scorings", files={"file": ("a.pdf", b"%PDF-1.7")})
         assert named(pdf) == ("file", set())

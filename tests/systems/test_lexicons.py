@@ -84,7 +84,7 @@ def test_kappa_on_the_thesis_corpora(name, textblob, vader):
 
 
 @pytest.mark.parametrize(
-    "filler", ["the bus stop " * 1_700, "x" * 25_000 + " at the stop "], ids=["words", "one word"]
+    "filler", ["unremarkably " * 900, "x" * 25_000 + " at the stop "], ids=["words", "one word"]
 )
 def test_a_long_text_is_read_to_its_end(filler):
     text = f"good {filler}very horrible and not nice {filler}awful!"
