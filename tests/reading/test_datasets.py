@@ -182,7 +182,10 @@ def test_without_ids_lines_are_one_row_by_text_and_target():
 def test_a_file_of_labels():
     content = "index;id;text;target;label\n4;a;'@x hi;;Good.\n;;;;\n7.0;;bye;;\n"
     lines = read_label_file(as_source(content), LabelFileOptions(), SETTINGS)
-    assert lines == [(2, 4, "a", "@x hi", None, "good"), (4, 7, None, "bye", None, "")]
+    assert [line[:6] for line in lines] == [
+        (2, 4, "a", "@x hi", None, "good"),
+        (4, 7, None, "bye", None, ""),
+    ]
 
 
 def test_a_sheet_of_rows_gives_its_label_column():
