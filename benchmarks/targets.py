@@ -101,7 +101,8 @@ def curve(service, options):
 
 def reads(service, options):
     client = service.client
-    path = f"/experiments/{experiment(client, upload(client), preset='quick')['experiment_id']}/metrics"
+    results = experiment(client, upload(client), preset="quick")
+    path = f"/experiments/{results['experiment_id']}/metrics"
 
     def p95():
         return 1000 * np.quantile(

@@ -151,7 +151,8 @@ def test_fields_beside_the_thesis_preset_win(client, example):
 
 
 def test_cancel_and_retry(client, results):
-    path = f"/experiments/{start(client, upload(client, jargon(2000)), preset='quick', repeats=10_000)}"
+    dataset = upload(client, jargon(2000))
+    path = f"/experiments/{start(client, dataset, preset='quick', repeats=10_000)}"
     assert "still" in refused(client.get(f"{path}/metrics"), 409)["detail"]
     refused(client.post(f"{path}/retry"), 409)
     assert ok(client.get(f"{path}?wait=0.1"))["status"] in ("queued", "running")

@@ -1,4 +1,4 @@
-"""Runs experiments, saves labels and computes shares while the service's processes are killed and its database crashes."""
+"""Runs experiments, labelling and shares while processes are killed and the database crashes."""
 
 import random
 import time

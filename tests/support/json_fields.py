@@ -30,7 +30,7 @@ def wrong_values(size):
 
 
 def bodies(client, dataset):
-    """For each field: method, URL, name, and a function that puts a value in the route's example."""
+    """For each field: method, URL, name, and a function that puts a value in its example."""
     document = ok(client.get("/openapi.json"))
     for path, methods in document["paths"].items():
         id = dataset["id"] if path.startswith("/datasets") else "x"

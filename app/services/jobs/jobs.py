@@ -15,7 +15,6 @@ from sentikappa.core.metering import Charge
 from sentikappa.core.results import Document
 from sentikappa.errors import Conflict, QueueFull
 
-
 TROUBLE_MARK = "\n"
 """In a stored stage, it sets the stage's name apart from its trouble."""
 
