@@ -74,8 +74,8 @@ class RowMatcher:
                 "The dataset has no ids.", "Leave out $id_column.", field="id_column"
             )
         if best and not is_sure and names.count_rows(best[1].given):
-            given, own = best[1]
-            if any(a != b for a, b in zip(given, own, strict=False)):
+            theirs, own = best[1]
+            if any(a != b for a, b in zip(theirs, own, strict=False)):
                 raise InvalidInput(
                     f"The column '{self.columns.table.columns[best[0]][:60]}' may hold the "
                     "dataset's ids, or only count the answers, which would be another order.",
