@@ -32,6 +32,8 @@ _OTHER_KINDS = {
 _CODE_FENCE = re.compile(rb"\s*```\w*(?=\r?\n)")
 _SIGNS_OF_UTF8 = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f[\x80-\xbf]{2}")
 """Accents, curly quotes and emoji. With them, a byte that is not UTF-8 is damage."""
+_ASCII_RUN = re.compile(rb"(?:[\t-\r -~]{8})++")
+"""Whole code units, in UTF-16 and UTF-32 too."""
 _NAME_IT = "Name the file's $encoding, such as utf-8, cp1251, shift_jis or utf-16-le."
 _LINES_PER_ROW = 10
 
@@ -168,7 +170,8 @@ def line_ends(data: bytes) -> int:
 def _encoding_of(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
-    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    # Decoded whole, a file with one emoji takes four times its size, and ASCII decides nothing.
+    found = UnicodeDammit(_ASCII_RUN.sub(b"....", data), user_encodings=["utf-8", "windows-1252"])
     name = codecs.lookup(found.original_encoding or "utf-8").name
     has_mark = found.detector.sniffed_encoding == found.original_encoding
     if not has_mark and re.match(rb"\0?(?:[^\0]\0){4}", data):

@@ -281,6 +281,13 @@ def test_one_sign_among_ascii(text, encoding):
     assert read((labelled(0, 1) + f"{text},1").encode(encoding)).corpus.inputs.texts[2] == text
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
+def test_characters_whose_bytes_look_like_ascii(encoding):
+    texts = ["好好好好好"[:size] + "否否否否否否😀否" + "a" * size for size in range(6)]
+    file = "text,label\n" + "".join(f"{text},{row % 2}\n" for row, text in enumerate(texts))
+    assert read(file.encode(encoding)).corpus.inputs.texts == texts
+
+
 def test_bytes_that_fit_neither_encoding_are_refused():
     error = refusal(labelled(0, 1).encode() + "とても良い。".encode("shift_jis") + b",1")
     assert (error.field, error.facts["line"]) == ("encoding", 4)
