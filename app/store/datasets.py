@@ -48,7 +48,7 @@ def newest(session: Session, limit: int, offset: int) -> tuple[list[Dataset], in
 def delete(session: Session, id: str) -> None:
     """Experiments that were tested on it go too, since their studies quote its texts."""
     test_set = Job.plan["protocol"]["test_dataset_id"].as_string()
-    session.execute(sa.delete(Job).where(test_set == get(session, id).id))
+    session.execute(sa.delete(Job).where(test_set == lock(session, id)))
     session.execute(sa.delete(Dataset).where(Dataset.id == id))
 
 

@@ -12,7 +12,9 @@ from app.services.jobs import jobs
 from app.services.models import checking_batches, models, scorings, serving
 from app.web.listings import Paged, PageNumber, page_window
 from app.web.rendering import FormState, Posted, go_to, render
+from sentikappa.core.metering import total_charge
 from sentikappa.errors import Conflict, InvalidInput, NotFound, QueueFull, UpstreamFailure
+from sentikappa.experiments import quotes
 from sentikappa.models.predictions import NewTexts
 from sentikappa.models.scoring import ScoringOptions
 
@@ -23,7 +25,7 @@ _LABELS = {"texts": "Your sentence", "min_confidence": "Texts that it is unsure 
 
 class _ScoringForm(ScoringOptions):
     fingerprint: str | None = None
-    """The digest of the paid calls that the user was shown."""
+    """Of the paid calls that the user was shown."""
 
 
 @router.get("/models/{id}")
@@ -49,20 +51,26 @@ def try_sentence(context: Service, request: Request, id: str, form: Posted) -> R
 
 @router.post("/models/{id}/scorings")
 async def start_scoring(context: Service, request: Request, id: str, form: Posted) -> Response:
-    state, charge = FormState("scoring", form, labels=_LABELS), None
+    state = FormState("scoring", form, labels=_LABELS)
     try:
         fields, files = await read_form(request, _ScoringForm)
         # Here the user agrees to the calls themselves, which takes the place of a cap.
         fields.max_calls = context.settings.max_rows
         checked = await run_in_threadpool(scorings.check, context, id, files["file"][0], fields)
-        charge = checked.charge
-        if not charge or not charge.new_calls or fields.fingerprint == charge.digest:
-            checked.plan.max_calls = charge.new_calls if charge else None
+        charge, fingerprint = (
+            total_charge([*checked.charges.values()]),
+            quotes.fingerprint(checked.charges),
+        )
+        if not charge.new_calls or fields.fingerprint == fingerprint:
+            checked.plan.max_calls = charge.new_calls if checked.charges else None
             scoring = await run_in_threadpool(scorings.start, context, checked)
             return go_to(request, f"/ui/scorings/{scoring.id}")
     except (InvalidInput, Conflict, QueueFull) as error:
-        state.refusal, charge = error, None
-    return await run_in_threadpool(_model_page, context, request, id, state, charge=charge)
+        state.refusal = error
+        return await run_in_threadpool(_model_page, context, request, id, state)
+    return await run_in_threadpool(
+        _model_page, context, request, id, state, charge=charge, fingerprint=fingerprint
+    )
 
 
 @router.get("/scorings/{id}")

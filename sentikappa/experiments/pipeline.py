@@ -1,13 +1,13 @@
 """Carries out a plan. Nothing here is stored, so it serves Python, commands and jobs alike."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from typing import NamedTuple
 
 from sentikappa.core.findings import Findings
-from sentikappa.core.metering import Charge
+from sentikappa.core.metering import Approve
 from sentikappa.core.phrasing import listed
 from sentikappa.core.polarity import grouping
 from sentikappa.core.progress import Progress
@@ -41,7 +41,7 @@ def evaluate(
     plan: Plan,
     sources: Sources,
     progress: Progress,
-    approve: Callable[[Mapping[str, Charge]], None] = lambda charges: None,
+    approve: Approve = lambda charges: None,
 ) -> Evaluation:
     """Runs the plan's systems and studies, and scores them.
 

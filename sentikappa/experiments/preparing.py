@@ -8,6 +8,7 @@ import numpy as np
 
 from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
 from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.metering import MeteredSystem
 from sentikappa.core.polarity import collapse
 from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Answer
@@ -35,6 +36,10 @@ def system_context(plan: Plan, sources: Sources) -> SystemContext:
 def contenders(plan: Plan, sources: Sources) -> list[Contender]:
     """Checks the plan's systems without reading all rows."""
     return _Preparation(plan, sources).contenders
+
+
+def is_metered(plan: Plan, sources: Sources) -> bool:
+    return any(isinstance(x.runner, MeteredSystem) for x in contenders(plan, sources))
 
 
 def prepare(plan: Plan, sources: Sources) -> PreparedRun:

@@ -14,7 +14,7 @@ from sentikappa.evaluation.contenders import Contender
 from sentikappa.evaluation.run import PreparedRun
 from sentikappa.experiments.plans import SAMPLE_ROWS, Plan, fitting_work
 from sentikappa.experiments.preparing import system_context
-from sentikappa.experiments.sources import Sources
+from sentikappa.experiments.sources import DatasetSource, Sources
 from sentikappa.studies.registry import STUDIES
 from sentikappa.systems.asking import Configured, involved_systems
 from sentikappa.systems.registry import SYSTEMS
@@ -103,6 +103,12 @@ def registered_systems(plan: Plan) -> Iterator[Configured]:
             yield from involved_systems(SYSTEMS[chosen.system], chosen.options)
 
 
+def mean_words(dataset: DatasetSource) -> float:
+    """In a text, going by the first labelled rows."""
+    sample = dataset.corpus(dataset.labelled_rows[:SAMPLE_ROWS]).inputs.texts
+    return sum(text.count(" ") + 1 for text in sample) / len(sample)
+
+
 def _questions(run: PreparedRun, contender: Contender, analyses: Sequence[str]) -> list[Question]:
     others = [texts for name in analyses for texts in STUDIES[name].other_texts(run)]
     asked = (run.asked(contender, texts) for texts in [run.system_runner.inputs, *others])
@@ -111,8 +117,7 @@ def _questions(run: PreparedRun, contender: Contender, analyses: Sequence[str]) 
 
 def _rough_seconds(plan: Plan, sources: Sources) -> float:
     rows = sum(dataset.description.row_count for dataset in sources.datasets)
-    sample = sources.dataset.corpus(sources.dataset.labelled_rows[:SAMPLE_ROWS]).inputs.texts
-    words = sum(text.count(" ") + 1 for text in sample) / len(sample)
+    words = mean_words(sources.dataset)
     # The slowest stands for all: the language models that run by default share their passes.
     pace = max((x.definition.seconds_per_1000_words for x in registered_systems(plan)), default=0)
     fitting = fitting_work(plan, rows) / _WORK_A_SECOND * words / _USUAL_WORDS

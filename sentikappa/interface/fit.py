@@ -9,7 +9,7 @@ from sentikappa.core.config import Element, ScaleChoice
 from sentikappa.errors import InvalidInput, in_backticks, redirecting
 from sentikappa.interface.arguments import ReadArguments, System, as_request, refuse_unknown
 from sentikappa.interface.cache import Cache, local_context
-from sentikappa.interface.messages import log_warning, tell_about
+from sentikappa.interface.messages import announce, log_warning, tell_about
 from sentikappa.interface.model import Model
 from sentikappa.interface.progress import progress_bar
 from sentikappa.interface.sources import read_dataset
@@ -66,7 +66,7 @@ def fit(
     plan = plan_from_options(options, corpus, context)
     check_available(plan, context)
     with progress_bar(progress) as bar:
-        return Model(train(plan, corpus, context, bar), context)
+        return Model(train(plan, corpus, context, bar, announce), context)
 
 
 def load(path: str | PathLike[str], *, allow_remote: bool = False, cache: Cache = None) -> Model:

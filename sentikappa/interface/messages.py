@@ -25,7 +25,7 @@ def tell_about(dataset: Description, tell: Tell, names: FieldNames) -> None:
         tell(f"Warning: {finding.cause} {fill_in(finding.advice, names)}".strip())
 
 
-def announce(charges: Mapping[str, Charge], tell: Tell) -> None:
+def announce(charges: Mapping[str, Charge], tell: Tell = log_warning) -> None:
     for name, charge in charges.items():
         if charge.new_calls:
             price = "" if charge.cost is None else f", about ${charge.cost:,.2f} at the list price"

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from sentikappa.core.budget import Budget
 from sentikappa.errors import InvalidInput
 from sentikappa.interface.arguments import Column, as_request
+from sentikappa.interface.messages import announce
 from sentikappa.interface.progress import progress_bar
 from sentikappa.models import scoring
 from sentikappa.models.expected_scores import ExpectedScores
@@ -135,7 +136,8 @@ class Model:
         table, parts = scoring.pack_table(self.info, data, request, self._context.settings)
         predictor = self._predictor
         if predictor.meter:
-            scoring.charge(predictor := self._new_predictor(request.max_calls), parts)
+            predictor = self._new_predictor(request.max_calls)
+            announce(scoring.charges(predictor, parts))
         scorer = Scorer(predictor, table, request.min_confidence)
         with progress_bar(progress) as bar:
             advance = bar.stage("labelling", len(parts))

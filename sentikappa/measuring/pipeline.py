@@ -1,6 +1,5 @@
 """Carries out a plan for shares. Nothing here is stored, so it serves Python, commands and jobs."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from sentikappa.core.arrays import UNANSWERED, Floats
 from sentikappa.core.corpus import Corpus
-from sentikappa.core.metering import Charge, MeteredSystem
+from sentikappa.core.metering import Approve, Charge, MeteredSystem
 from sentikappa.core.progress import Progress
 from sentikappa.core.sampling import Sample
 from sentikappa.core.shares import Evidence
@@ -93,7 +92,7 @@ def measure(
     prepared: PreparedShares,
     sample: Sample,
     progress: Progress,
-    approve: Callable[[Mapping[str, Charge]], None] = lambda charges: None,
+    approve: Approve = lambda charges: None,
 ) -> ShareEstimates:
     """Estimates each label's share, overall and in the plan's groups.
 

@@ -123,9 +123,10 @@ def unpack_rows(part: bytes) -> list[TextRow]:
 
 @redirecting("systems", to=None)
 @advising("too_many_calls", "To allow them, send $max_calls with the file.")
-def charge(predictor: Predictor, parts: Iterable[bytes]) -> Charge | None:
+def charges(predictor: Predictor, parts: Iterable[bytes]) -> dict[str, Charge]:
     """A paid system's cap holds for the whole table, not for each part."""
-    return predictor.charge(predictor.inputs(*_asked(unpack_rows(part))) for part in parts)
+    charge = predictor.charge(predictor.inputs(*_asked(unpack_rows(part))) for part in parts)
+    return {predictor.plan.name: charge} if charge else {}
 
 
 def header(plan: ModelPlan, columns: Sequence[str]) -> list[str]:

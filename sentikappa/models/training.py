@@ -7,7 +7,7 @@ from pydantic import Field
 
 from sentikappa.core.calibration import Calibration
 from sentikappa.core.corpus import Corpus
-from sentikappa.core.metering import Charge, MeteredSystem
+from sentikappa.core.metering import Approve, Charge, MeteredSystem
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document
 from sentikappa.core.systems import Arrays, TrainedSystem
@@ -78,7 +78,7 @@ class SavedModel(NamedTuple):
 
 def prepare_training(
     plan: ModelPlan, corpus: Corpus, contender: Contender
-) -> tuple[PreparedRun, Charge | None]:
+) -> tuple[PreparedRun, dict[str, Charge]]:
     """Refuses, before any call is made, what cannot be learnt or would pass a cap."""
     prepared = prepare_run(corpus, plan.protocol, [contender])
     if plan.kind == "trained":
@@ -91,18 +91,24 @@ def prepare_training(
                 field="scale",
             )
         if isinstance(contender.runner, MeteredSystem):
-            return prepared, contender.runner.check(prepared.system_runner.inputs.questions())
-    return prepared, None
+            questions = prepared.system_runner.inputs.questions()
+            return prepared, {plan.name: contender.runner.check(questions)}
+    return prepared, {}
 
 
 def train(
-    plan: ModelPlan, corpus: Corpus, context: SystemContext, progress: Progress
+    plan: ModelPlan,
+    corpus: Corpus,
+    context: SystemContext,
+    progress: Progress,
+    approve: Approve = lambda charges: None,
 ) -> SavedModel:
     """A trained system learns from all rows, and is calibrated. A pretrained one learns nothing."""
     fetching, reading, checking, fitting = progress.parts(1, 5, 3, 1)
     contender = build(plan, context)
-    prepared, system = prepare_training(plan, corpus, contender)[0], contender.runner
-    corpus, inputs = prepared.corpus, prepared.system_runner.inputs
+    prepared, charges = prepare_training(plan, corpus, contender)
+    approve(charges)
+    system, corpus, inputs = contender.runner, prepared.corpus, prepared.system_runner.inputs
     for definition, options in plan.involved:
         definition.fetch(options, system_context(plan, context), fetching)
     training, arrays = Training(format_version=FORMAT_VERSION), _named(word_profile(inputs.texts))

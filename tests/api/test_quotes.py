@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.calls import finish, ok, refused, upload
+from tests.support.calls import finish, model, ok, refused, upload
 from tests.support.corpora import jargon
 from tests.support.stand_ins import ChatStandIn, WatsonStandIn
 
@@ -52,14 +52,25 @@ def test_no_example_of_the_api_page_spends_money(paid, watson):
 
 def test_a_retry_buys_nothing_from_another_chat_endpoint(start_service):
     with ChatStandIn() as first, ChatStandIn() as second:
-        waiting = start_service("--no-worker", **first.environment)
-        body = request_for(waiting.client, 12, seed=4) | {"systems": ["llm"]}
-        id = ok(waiting.client.post("/experiments", json=body))["id"]
-        ok(waiting.client.post(f"/experiments/{id}/cancel"))
-        waiting.stop()
+        service = start_service(**first.environment)
+        dataset = {"dataset_id": upload(service.client, jargon(40, seed=4), language="en")["id"]}
+        served = model(service.client, system="llm", **dataset)
+        service.stop()
+        service = start_service("--no-worker", **first.environment)
+        post, informed = service.client.post, {"name": "calibrated", "system": "llm"}
+        started = {
+            "experiments": post("/experiments", json=dataset | {"systems": ["llm"]}),
+            "models": post("/models", json=dataset | {"system": informed}),
+            "scorings": post(f"/models/{served['id']}/scorings", files={"file": "text\nLate."}),
+        }
+        ids = {collection: ok(answer)["id"] for collection, answer in started.items()}
+        for collection, id in ids.items():
+            ok(post(f"/{collection}/{id}/cancel"))
+        service.stop()
         client = start_service(**second.environment).client
-        ok(client.post(f"/experiments/{id}/retry"))
-        assert "no longer those that were agreed" in finish(client, id)["error"]
+        for collection, id in ids.items():
+            ok(client.post(f"/{collection}/{id}/retry"))
+            assert finish(client, id, collection)["failure"]["code"] == "quote_changed", collection
         assert not first.calls and not second.calls
 
 

@@ -101,6 +101,16 @@ def test_paid_answers_are_kept_in_a_file(tmp_path, monkeypatch):
     assert b"zork" not in (tmp_path / "paid.db").read_bytes()
 
 
+def test_fit_and_a_table_say_what_they_will_buy(tmp_path, monkeypatch, caplog):
+    system = {"name": "calibrated", "system": "watson"}
+    with WatsonStandIn() as watson:
+        set_environment(monkeypatch, watson.environment)
+        model = sentikappa.fit(rows_of(jargon(30)), system, language="en", cache=tmp_path / "a.db")
+        assert "will get up to 30 new calls, about $0.09" in caplog.text
+        model.predict_table([{"text": "Late again."}, {"text": "On time."}])
+        assert "will get up to 2 new calls" in caplog.text
+
+
 class TestDefaultSystems:
     QUICK = ("random_forest", "linear", "vader", "textblob")
 

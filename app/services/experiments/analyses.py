@@ -7,12 +7,12 @@ from pydantic import Field
 from app.services.context import AppContext
 from app.services.experiments import experiments, stored_runs
 from app.services.experiments.sources import planned_sources
-from app.services.jobs import jobs
+from app.services.jobs import jobs, paid_calls
 from app.services.schemas import Page, Window
 from app.store import artifacts
 from app.store.tables import ACTIVE, Job
 from sentikappa.core.findings import Findings
-from sentikappa.core.metering import Charge, MeteredSystem
+from sentikappa.core.metering import Charge
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document
 from sentikappa.errors import Conflict, NotFound, advising, redirecting
@@ -44,7 +44,7 @@ class StudyRequest(Request):
         min_length=1, max_length=100, description="Studies by name, or `all`."
     )
     slice_by: SliceBy = Field([])
-    fingerprint: experiments.Fingerprint = None
+    fingerprint: paid_calls.Fingerprint = None
 
 
 class StudyPlan(Document):
@@ -113,8 +113,7 @@ def add(
         wanted,
         key,
         parent_id=experiment_id,
-        inputs=experiments.agreement_to(charges),
-        charges=charges.values(),
+        charges=charges,
         seconds=quoted.seconds,
     )
     return view(context, job)
@@ -126,9 +125,7 @@ def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, byte
     if not plan.analyses:
         return {}
     run = _stored_run(context, experiment, plan, sources)
-    charges = quotes.check(run, plan.analyses)
-    if any(charge.new_calls for charge in charges.values()):
-        experiments.as_agreed(context, job)(charges)
+    paid_calls.as_agreed(context, job)(quotes.check(run, plan.analyses))
     studies = pipeline.run_studies(run, plan.analyses, progress)
     return {_PREFIX + name: found.model_dump_json().encode() for name, found in studies.items()}
 
@@ -150,14 +147,13 @@ def _quote(
     )
     plan, sources = _plan(context, experiment, wanted)
     refuse_too_much_work(plan, sources.dataset.description.row_count, context.settings)
-    charges = {}
-    if plan.analyses and any(
-        isinstance(x.runner, MeteredSystem) for x in preparing.contenders(plan, sources)
-    ):
-        checked = plan.with_cap(experiments.NO_CAP) if uncapped or request.fingerprint else plan
-        charges = quotes.check(preparing.prepare(checked, sources), plan.analyses)
-    if request.fingerprint:
-        quotes.hold_to(request.fingerprint, charges)
+
+    def charges_of(plan: Plan) -> dict[str, Charge]:
+        if plan.analyses and preparing.is_metered(plan, sources):
+            return quotes.check(preparing.prepare(plan, sources), plan.analyses)
+        return {}
+
+    plan, charges = paid_calls.check(plan, charges_of, request.fingerprint, uncapped)
     return quotes.make_quote(plan, sources, charges), charges, wanted
 
 

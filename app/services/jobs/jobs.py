@@ -1,12 +1,13 @@
 """What all background work shares: submitting, following, cancelling, retrying and deleting it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from app.services.context import AppContext
+from app.services.jobs.paid_calls import agreement_to
 from app.services.schemas import Window, key_reused, new_id
 from app.store import artifacts, datasets, jobs
 from app.store.database import Session
@@ -68,8 +69,9 @@ def submit(
     key: str | None,
     *,
     parent_id: str | None = None,
+    test_dataset_id: str | None = None,
     inputs: Mapping[str, bytes] | None = None,
-    charges: Iterable[Charge] = (),
+    charges: Mapping[str, Charge],
     seconds: float | None = None,
 ) -> Job:
     """Queues a job, which `perform` of the service module whose `KIND` is `kind` carries out.
@@ -77,23 +79,24 @@ def submit(
     Args:
         key: An idempotency key.
         inputs: The job's first artifacts.
-        charges: What it would buy. A job with new calls to make waits in a queue of its own.
+        charges: What it may buy, by system. A job with new calls waits in a queue of its own.
         seconds: Roughly how long it computes. A short job passes those that are not known to be.
     """
     planned = plan.model_dump(mode="json")
     columns = {"dataset_id": dataset_id, "parent_id": parent_id, "plan": planned}
-    if any(charge.new_calls for charge in charges):
+    if any(charge.new_calls for charge in charges.values()):
         queue = jobs.WAITING
     else:
         queue = jobs.SHORT if seconds is not None and seconds <= _SHORT_SECONDS else jobs.LONG
     with context.database.write() as session:
-        datasets.get(session, dataset_id, hold=True)
+        for id in filter(None, (dataset_id, test_dataset_id)):
+            datasets.get(session, id, hold=True)
         if parent_id is not None:
             jobs.get(session, parent_id, hold=True)
         job, created = jobs.add(session, new_id(kind, key), kind, queue=queue, **columns)
         if created:
             _enqueue(context, session, job)
-            artifacts.put(session, job.id, inputs or {})
+            artifacts.put(session, job.id, agreement_to(charges) | dict(inputs or {}))
     if (job.dataset_id, job.parent_id, job.plan) != (dataset_id, parent_id, planned):
         raise key_reused()
     context.wake_worker(job.queue)

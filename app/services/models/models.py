@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from app.services.context import AppContext
 from app.services.datasets import datasets
 from app.services.experiments import experiments
-from app.services.jobs import jobs
+from app.services.jobs import jobs, paid_calls
 from app.services.models.expected_scores import newest_expected
 from app.store import artifacts
 from app.store.tables import Job
@@ -65,10 +65,6 @@ class Model(ModelInfo, jobs.JobState):
     dataset_has_changed: bool = Field(description="Whether it has moved on from `dataset_version`.")
 
 
-class _JobPlan(ModelPlan):
-    calls_digest: str | None
-
-
 def view(context: AppContext, job: Job) -> Model:
     info = _info(context, job)
     return Model(
@@ -81,19 +77,18 @@ def view(context: AppContext, job: Job) -> Model:
 @redirecting("systems", to="system")
 def start(context: AppContext, request: ModelRequest, key: str | None = None) -> Model:
     dataset, plan = _make_plan(context, request)
-    charge = _charge(context, dataset.id, plan)
+    charges = _charges(context, dataset.id, plan)
     check_available(plan, context.for_systems(plan.language))
-    stored = _JobPlan(**dict(plan), calls_digest=charge.digest if charge else None)
-    charges, seconds = [charge] if charge else [], rough_seconds(plan, 5 * dataset.row_count)
-    job = jobs.submit(context, KIND, dataset.id, stored, key, charges=charges, seconds=seconds)
+    seconds = rough_seconds(plan, 5 * dataset.row_count)
+    job = jobs.submit(context, KIND, dataset.id, plan, key, charges=charges, seconds=seconds)
     return view(context, job)
 
 
 def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, bytes]:
     plan = ModelPlan(**job.plan)
-    check_same_calls(job, _charge(context, job.dataset_id, plan))
     corpus = datasets.corpus(context, job.dataset_id, version=plan.dataset_version)
-    info, arrays = train(plan, corpus, context.for_systems(plan.language, job.dataset_id), progress)
+    systems = context.for_systems(plan.language, job.dataset_id)
+    info, arrays = train(plan, corpus, systems, progress, paid_calls.as_agreed(context, job))
     training = info.model_dump_json(include=set(Training.model_fields))
     return {"training": training.encode(), "arrays": pack_arrays(arrays)}
 
@@ -117,16 +112,6 @@ def export(context: AppContext, id: str) -> tuple[str, bytes]:
     """What to name the file after, and the file that `sentikappa.load` opens."""
     job = jobs.succeeded(context, KIND, id)
     return datasets.get(context, job.dataset_id).name, pack_model(read(context, job))
-
-
-def check_same_calls(job: Job, charge: Charge | None) -> None:
-    """So that a retry cannot buy what nobody agreed to."""
-    if charge and charge.new_calls and job.plan.get("calls_digest") not in (None, charge.digest):
-        raise Conflict(
-            "The paid system's settings have changed since this was started.",
-            "Set them back, or start anew.",
-            code="calls_changed",
-        )
 
 
 def rough_seconds(plan: ModelPlan, text_count: int) -> float:
@@ -165,10 +150,10 @@ def _make_plan(context: AppContext, request: ModelRequest) -> tuple[datasets.Dat
     return dataset, plan_from_options(request, sample, systems, dataset.version)
 
 
-def _charge(context: AppContext, dataset_id: str, plan: ModelPlan) -> Charge | None:
+def _charges(context: AppContext, dataset_id: str, plan: ModelPlan) -> dict[str, Charge]:
     """What training would buy. Refuses past the cap."""
     contender = build(plan, context.for_systems(plan.language))
     if plan.kind != "trained" or not isinstance(contender.runner, MeteredSystem):
-        return None
+        return {}
     corpus = datasets.corpus(context, dataset_id, version=plan.dataset_version)
     return prepare_training(plan, corpus, contender)[1]

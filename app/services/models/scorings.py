@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pydantic import Field
 
 from app.services.context import AppContext
-from app.services.jobs import jobs
+from app.services.jobs import jobs, paid_calls
 from app.services.models import models, serving
 from app.services.schemas import Page, Window
 from app.store import artifacts
@@ -42,17 +42,13 @@ class Scoring(ScoringPlan, ScoringSummary, jobs.JobState):
     pass
 
 
-class _JobPlan(ScoringPlan):
-    calls_digest: str | None
-
-
 class Checked(NamedTuple):
     """A file that is fit to be scored, and what that would buy."""
 
     model: Job
     plan: ScoringPlan
     parts: list[bytes]
-    charge: Charge | None
+    charges: dict[str, Charge]
 
 
 def view(context: AppContext, job: Job) -> Scoring:
@@ -71,10 +67,10 @@ def of_model(context: AppContext, model_id: str, window: Window) -> Page[Scoring
 def check(context: AppContext, model_id: str, file: Upload, options: ScoringOptions) -> Checked:
     """Reads the whole file, and checks a paid system's cap. Stores nothing."""
     model = jobs.succeeded(context, models.KIND, model_id)
-    model_plan, charge = ModelPlan(**model.plan), None
+    model_plan, charges = ModelPlan(**model.plan), {}
     table, parts = scoring.pack_table(model_plan, file, options, context.settings)
     if is_remote(model_plan, context.for_systems(model_plan.language)):
-        charge = scoring.charge(serving.load(context, model, options.max_calls), parts)
+        charges = scoring.charges(serving.load(context, model, options.max_calls), parts)
     plan = ScoringPlan(
         **dict(table),
         model_id=model.id,
@@ -82,20 +78,20 @@ def check(context: AppContext, model_id: str, file: Upload, options: ScoringOpti
         min_confidence=options.min_confidence,
         max_calls=options.max_calls,
     )
-    return Checked(model, plan, parts, charge)
+    return Checked(model, plan, parts, charges)
 
 
 def start(context: AppContext, checked: Checked, key: str | None = None) -> Scoring:
-    model, plan, parts, charge = checked
+    model, plan, parts, charges = checked
     job = jobs.submit(
         context,
         KIND,
         model.dataset_id,
-        _JobPlan(**dict(plan), calls_digest=charge.digest if charge else None),
+        plan,
         key,
         parent_id=model.id,
         inputs={f"texts/{number}": part for number, part in enumerate(parts)},
-        charges=[charge] if charge else [],
+        charges=charges,
         seconds=models.rough_seconds(ModelPlan(**model.plan), plan.row_count),
     )
     return view(context, job)
@@ -107,7 +103,8 @@ def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, byte
     plan = ScoringPlan(**job.plan)
     advance = progress.stage("scoring", plan.part_count)
     predictor = serving.load(context, jobs.get(context, models.KIND, plan.model_id), plan.max_calls)
-    models.check_same_calls(job, scoring.charge(predictor, stored_parts(context, job, "texts")))
+    approve = paid_calls.as_agreed(context, job)
+    approve(scoring.charges(predictor, stored_parts(context, job, "texts")))
     with context.database.read() as session:
         done = set(artifacts.names(session, job.id, "tally/"))
     scorer = Scorer(predictor, plan, plan.min_confidence)

@@ -4,9 +4,8 @@ from pydantic import Field
 
 from app.services.context import AppContext
 from app.services.datasets import datasets
-from app.services.experiments.experiments import NO_CAP, Fingerprint, agreement_to, as_agreed
 from app.services.experiments.sources import StoredDataset
-from app.services.jobs import jobs
+from app.services.jobs import jobs, paid_calls
 from app.services.labels import batches
 from app.store.tables import Job
 from sentikappa.core.metering import Charge
@@ -25,7 +24,7 @@ _ROWS_A_SECOND = 5_000
 
 class SharesRequest(ShareOptions):
     dataset_id: Id = Field(description="The `id` that POST /datasets gave.")
-    fingerprint: Fingerprint = None
+    fingerprint: paid_calls.Fingerprint = None
 
 
 class SharesJob(SharesPlan, jobs.JobState):
@@ -65,8 +64,7 @@ def start(context: AppContext, request: SharesRequest, key: str | None = None) -
         request.dataset_id,
         SharesPlan.model_validate(quoted.model_dump()),
         key,
-        inputs=agreement_to(charges),
-        charges=charges.values(),
+        charges=charges,
         seconds=None if quoted.download_bytes else quoted.seconds,
     )
     return view(job)
@@ -76,7 +74,8 @@ def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, byte
     plan = SharesPlan(**job.plan)
     dataset = datasets.audited(context, job.dataset_id, plan.dataset_version)
     sample = batches.sample(context, dataset.id, dataset.version)
-    found = measure(_prepare(context, dataset, plan), sample, progress, as_agreed(context, job))
+    approve = paid_calls.as_agreed(context, job)
+    found = measure(_prepare(context, dataset, plan), sample, progress, approve)
     found.shares_id, found.dataset_id = job.id, dataset.id
     return {"estimates": found.model_dump_json().encode()}
 
@@ -97,18 +96,18 @@ def _quote(
     context: AppContext, request: SharesRequest, uncapped: bool
 ) -> tuple[SharesQuote, dict[str, Charge]]:
     dataset = datasets.get(context, request.dataset_id)
-    plan = make_plan(request, StoredDataset(context, dataset))
-    checked = plan.with_cap(NO_CAP) if uncapped or request.fingerprint else plan
-    prepared = _prepare(context, dataset, checked)
-    charges = prepared.check()
-    if request.fingerprint:
-        quotes.hold_to(request.fingerprint, charges)
-        plan = plan.with_cap(quotes.agreed_calls(request.fingerprint), at_least=True)
+    plan, charges = paid_calls.check(
+        make_plan(request, StoredDataset(context, dataset)),
+        lambda plan: _prepare(context, dataset, plan).check(),
+        request.fingerprint,
+        uncapped,
+    )
+    prepared = _prepare(context, dataset, plan)
     downloads, pace = dict[str, int](), 0.0
     for definition, options in prepared.involved:
         downloads |= definition.download_bytes(options, prepared.context)
         pace = max(pace, definition.seconds_per_1000_words)
-    words = sum(text.count(" ") + 1 for text in prepared.rows.inputs.texts)
+    words = dataset.total_count * quotes.mean_words(prepared.dataset)
     quoted = SharesQuote(
         **dict(plan),
         calls=[quotes.Calls(system=name, **charge._asdict()) for name, charge in charges.items()],
