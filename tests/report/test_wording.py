@@ -50,6 +50,7 @@ def test_good_enough_is_judged_by_the_labellers_agreement_beyond_chance(results,
     agreement = LabellerAgreement(
         labellers=list("abc"),
         row_count=200,
+        disagreed_count=30,
         disputed_count=30,
         alpha=alpha,
         nominal_alpha=alpha,

@@ -23,6 +23,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux fork
 @pytest.fixture
 def eager(monkeypatch):
     """However little the work, it is spread over two processes."""
+    monkeypatch.setattr(parallel, "_forking_allowed", True)
     monkeypatch.setattr(parallel, "_SECONDS_A_PROCESS", 1e-12)
     monkeypatch.setattr(parallel, "cpu_count", lambda: 2)
 
@@ -44,6 +45,13 @@ def test_other_processes_share_the_work(eager):
     assert process_ids() - {HERE}
     assert joined(list) == TEXTS
     assert not multiprocessing.active_children()
+
+
+def test_a_process_forks_only_once_it_allows_that(eager, monkeypatch):
+    monkeypatch.setattr(parallel, "_forking_allowed", False)
+    assert process_ids() == {HERE}
+    parallel.allow_forking()
+    assert process_ids() - {HERE}
 
 
 def test_a_thread_never_forks(eager):
