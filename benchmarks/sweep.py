@@ -1,6 +1,7 @@
 """The time of each route, page and command, on corpora of several sizes and kinds."""
 
 import argparse
+import logging
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -143,9 +144,7 @@ def sweep(service, content):
 
 
 def table(service, names):
-    sweep(
-        service, short_texts(200)
-    )  # The first call of a route compiles its templates and queries.
+    sweep(service, short_texts(200))  # A route's first call compiles its templates and queries.
     columns = {name: sweep(service, CORPORA[name]()) for name in names}
     if {TENTH, TENFOLD} <= columns.keys():
         small, large = columns[TENTH], columns[TENFOLD]
@@ -169,6 +168,7 @@ if __name__ == "__main__":
     parser.add_argument("corpora", nargs="*", help=f"any of {'; '.join(CORPORA)}; by default all")
     parser.add_argument("--large", type=int, help="instead, one default experiment on so many rows")
     options = parser.parse_args()
+    logging.getLogger("sentikappa").setLevel(logging.ERROR)
     with running_service() as service:
         if options.large:
             default_experiment(service, options.large)
