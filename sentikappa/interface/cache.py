@@ -1,18 +1,19 @@
-"""Where paid answers are kept when there is no service, so that none is bought twice."""
+"""Where paid answers and language models' vectors are kept when there is no service."""
 
 import json
 import sqlite3
 import time
+from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 from threading import Lock
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 from sentikappa.core.metering import AnswerCache
-from sentikappa.core.systems import Answer
+from sentikappa.core.systems import Answer, MemoryVectors
 from sentikappa.errors import InvalidInput
 from sentikappa.settings import Settings
 from sentikappa.systems.definition import SystemContext
@@ -20,13 +21,16 @@ from sentikappa.systems.definition import SystemContext
 Cache: TypeAlias = str | PathLike[str] | AnswerCache | None
 """A file for paid answers, or a cache of your own. None is `answers.db` in the data folder."""
 
+_MOST_RECENT_VECTORS = 40_000
+"""Those of `hybrid` for 20,000 English texts."""
+
 
 def local_context(cache: Cache = None, settings: Settings | None = None) -> SystemContext:
     """For work in this process. Whoever reads the dataset replaces `language` and `scale`."""
     settings = settings or Settings.from_environment()
     cache = settings.data_dir / "answers.db" if cache is None else cache
     answers = FileCache(Path(cache).expanduser()) if isinstance(cache, str | PathLike) else cache
-    return SystemContext(settings, "en", answers, _PACER)
+    return SystemContext(settings, "en", answers, _PACER, _RecentVectors())
 
 
 @dataclass(frozen=True)
@@ -65,6 +69,25 @@ class FileCache:
                 "Give another path as $cache.",
                 field="cache",
             ) from error
+
+
+class _RecentVectors(MemoryVectors):
+    """The newest also outlast the run, so `fit` after `compare` does not read the texts again."""
+
+    _recent: ClassVar = OrderedDict[str, bytes]()
+    _lock: ClassVar = Lock()
+
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        with self._lock:
+            self.stored.update({key: self._recent[key] for key in keys if key in self._recent})
+        return super().get(keys)
+
+    def put(self, vectors: Mapping[str, bytes]) -> None:
+        super().put(vectors)
+        with self._lock:
+            self._recent.update(vectors)
+            while len(self._recent) > _MOST_RECENT_VECTORS:
+                self._recent.popitem(last=False)
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+import sentikappa
 from sentikappa.core.corpus import Texts
 from sentikappa.core.metering import MeteredSystem
 from sentikappa.core.systems import Answer, count_cut, no_progress
 from sentikappa.errors import Conflict, InvalidInput, UpstreamFailure
+from sentikappa.interface import cache
 from sentikappa.systems import asking
 from sentikappa.systems.hybrid import encoders
 from sentikappa.systems.language_models import catalogue
@@ -51,6 +53,18 @@ def test_it_shares_every_pass_with_zero_shot_without_a_database(order, monkeypat
         step()
         assert len(passes) == 2 * 20
     assert len(context.vectors.stored) == 20
+
+
+def test_python_remembers_the_newest_vectors_from_call_to_call(monkeypatch):
+    for name, value in tiny_environment().items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.setattr(cache, "_MOST_RECENT_VECTORS", 30)
+    passes = calls_to(Deberta, "run", monkeypatch)
+    rows = [{"text": f"{text} again", "label": n % 2} for n, text in enumerate(numbered(40))]
+    sentikappa.compare(rows, systems=["hybrid", "zero_shot"], repeats=2, language="en")
+    assert len(passes) == 2 * 40
+    sentikappa.fit(rows, "hybrid", language="en")
+    assert len(passes) == 2 * (40 + 10)
 
 
 def test_a_stopped_run_keeps_its_finished_steps(embedder, monkeypatch):
