@@ -93,6 +93,6 @@ HYBRID = Definition(
     asks=lambda options: options.informed_by,
     download_bytes=_download_bytes,
     fetch=_fetch,
-    seconds_per_1000_words=1.9,
+    seconds_per_1000_words=4,
     warm_up=LINEAR.warm_up,
 )

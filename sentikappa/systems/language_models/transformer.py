@@ -105,5 +105,5 @@ TRANSFORMER = Definition(
     fetch=lambda options, context, progress: fetching.model_folder(
         _source(options, context), fetching.SAFETENSORS, progress
     ),
-    seconds_per_1000_words=4,
+    seconds_per_1000_words=8,
 )

@@ -224,5 +224,5 @@ ZERO_SHOT = Definition(
     fetch=lambda options, context, progress: fetching.model_folder(
         _source(options, context), fetching.SAFETENSORS, progress
     ),
-    seconds_per_1000_words=1.5,
+    seconds_per_1000_words=3.2,
 )
