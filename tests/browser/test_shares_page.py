@@ -23,6 +23,9 @@ def test_the_example_goes_from_the_home_page_to_a_batch_and_back(open_page, serv
 
     result, offer = page.url, page.locator("#more-labels button").first
     size = offer.inner_text().split()[1]
+    page.emulate_media(media="print")
+    expect(offer).to_be_visible()
+    page.emulate_media(media="screen")
     offer.click()
     expect(page.locator("progress")).to_have_attribute("max", size)
     page.get_by_label("Your name").fill("tester")
