@@ -27,12 +27,6 @@ class LabelRecords:
     """Positions in `labellers`."""
     labels: Labels
 
-    @classmethod
-    def of_one(cls, labels: Labels, labeller: str = FILE_LABELLER) -> "LabelRecords":
-        """From one label for each row, `UNANSWERED` where it has none."""
-        rows = np.flatnonzero(labels != UNANSWERED)
-        return cls((labeller,), rows, np.zeros(len(rows), np.intp), labels[rows])
-
     def take(self, which: Mask) -> "LabelRecords":
         return LabelRecords(
             self.labellers, self.rows[which], self.given_by[which], self.labels[which]
