@@ -2,7 +2,7 @@
 
 Each sample hides a corpus's labels, uncovers some through batches, and estimates the shares of
 them all. A corpus's features are prepared once. The hard cases run `linear` on 4,000 tweets.
-`worth` and `again` each have a language model read all tweets, for a quarter of a CPU-hour. A quick
+`worth` and `again` each have a language model read all tweets, for up to half a CPU-hour. A quick
 setting is `--samples 10 --rows 1500`.
 """
 
