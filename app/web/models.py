@@ -57,10 +57,8 @@ async def start_scoring(context: Service, request: Request, id: str, form: Poste
         # Here the user agrees to the calls themselves, which takes the place of a cap.
         fields.max_calls = context.settings.max_rows
         checked = await run_in_threadpool(scorings.check, context, id, files["file"][0], fields)
-        charge, fingerprint = (
-            total_charge([*checked.charges.values()]),
-            quotes.fingerprint(checked.charges),
-        )
+        charge = total_charge([*checked.charges.values()])
+        fingerprint = quotes.fingerprint(checked.charges)
         if not charge.new_calls or fields.fingerprint == fingerprint:
             checked.plan.max_calls = charge.new_calls if checked.charges else None
             scoring = await run_in_threadpool(scorings.start, context, checked)

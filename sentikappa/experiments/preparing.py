@@ -33,13 +33,9 @@ def system_context(plan: Plan, sources: Sources) -> SystemContext:
     return replace(sources.context, language=dataset.language, scale=scale)
 
 
-def contenders(plan: Plan, sources: Sources) -> list[Contender]:
-    """Checks the plan's systems without reading all rows."""
-    return _Preparation(plan, sources).contenders
-
-
 def is_metered(plan: Plan, sources: Sources) -> bool:
-    return any(isinstance(x.runner, MeteredSystem) for x in contenders(plan, sources))
+    """Whether any of the plan's systems is. It checks them all, without reading all rows."""
+    return any(isinstance(x.runner, MeteredSystem) for x in _Preparation(plan, sources).contenders)
 
 
 def prepare(plan: Plan, sources: Sources) -> PreparedRun:
