@@ -19,7 +19,7 @@ ENV PATH=/opt/sentikappa/bin:$PATH \
     NUMBA_CACHE_DIR=/home/sentikappa/compiled
 USER sentikappa
 # Compiles the kernels now, so that a container starts quickly.
-RUN python -c 'import app.worker.preloaded'
+RUN python -c 'import sentikappa_service.worker.preloaded'
 WORKDIR /data
 VOLUME /data
 EXPOSE 8000

@@ -15,6 +15,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+from tests.support.compared_systems import compared_systems
 
 from sentikappa.core.agreement import KAPPAS
 from sentikappa.core.config import EvaluationConfig
@@ -24,7 +25,6 @@ from sentikappa.core.splits import Splits
 from sentikappa.evaluation.run import execute, prepare_run
 from sentikappa.evaluation.scoreboard import Scoreboard
 from sentikappa.evaluation.system_runner import SystemRunner
-from tests.support.contenders import contenders
 from tests.support.shared import DATA, read_corpus
 
 GROUPS_IN_A_SAMPLE = {"Tweets.csv": 1_000, "All_Beauty_5.json": 300}
@@ -68,7 +68,7 @@ def members_of(groups):
 
 
 def run_on(corpus, names, test_rows=None, **config):
-    prepared = prepare_run(corpus, EvaluationConfig(**config), contenders(*names), test_rows)
+    prepared = prepare_run(corpus, EvaluationConfig(**config), compared_systems(*names), test_rows)
     return execute(prepared, Progress())
 
 
@@ -87,7 +87,7 @@ def repeated_splits(corpus, size, count, random, split_by=None):
     units = (
         np.unique(corpus.fields[split_by], return_inverse=True)[1] if split_by else corpus.groups
     )
-    members, entered = members_of(units), contenders(*TRAINED, *LEXICONS)
+    members, entered = members_of(units), compared_systems(*TRAINED, *LEXICONS)
     train = np.array(
         [
             np.isin(units, random.choice(len(members), round(0.6 * size), replace=False))

@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
-from benchmarks.measuring import heading, row
 from benchmarks.service import running_service
+from benchmarks.timing import heading, row
 
 _HEADER = "id,text,label,user,created,town,firm,score,likes,lang,device,zone,topic,reply_to,note\n"
 

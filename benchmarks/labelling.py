@@ -12,8 +12,8 @@ from collections import defaultdict
 import psutil
 
 from benchmarks.importing import corpus, upload
-from benchmarks.measuring import heading, row
 from benchmarks.service import running_service
+from benchmarks.timing import heading, row
 from tests.support.calls import ok
 from tests.support.labelling import draw, give, indices
 

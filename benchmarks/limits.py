@@ -12,9 +12,9 @@ from pathlib import Path
 
 import psutil
 
-from app.settings import Settings
-from benchmarks.measuring import family, heading, measure, row
 from benchmarks.service import running_service
+from benchmarks.timing import family, heading, measure, row
+from sentikappa_service.settings import Settings
 from tests.support.calls import ok, upload
 from tests.support.json_fields import JSON, bodies, wrong_values
 

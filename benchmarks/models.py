@@ -9,14 +9,14 @@ from itertools import product
 
 import numpy as np
 
-from benchmarks.measuring import heading, row
+from benchmarks.timing import heading, row
 from sentikappa.core.progress import Progress
 from sentikappa.interface.cache import local_context
-from sentikappa.models.cross_validation import confidence
-from sentikappa.models.drift import measure_drift, word_profile
-from sentikappa.models.plans import ModelOptions, plan_from_options
-from sentikappa.models.predictor import Predictor
-from sentikappa.models.training import train
+from sentikappa.pipelines.models.cross_validation import confidence
+from sentikappa.pipelines.models.drift import measure_drift, word_profile
+from sentikappa.pipelines.models.plans import ModelOptions, plan_from_options
+from sentikappa.pipelines.models.predictor import Predictor
+from sentikappa.pipelines.models.training import train
 from tests.support.shared import DATA, THESIS_FILES, read_corpus
 
 REAL = {

@@ -13,8 +13,8 @@ from pathlib import Path
 import httpx
 import psutil
 
-from benchmarks.measuring import heading, measure, row
 from benchmarks.service import running_service
+from benchmarks.timing import heading, measure, row
 from tests.support.browsing import table
 from tests.support.calls import finish, ok, start
 from tests.support.corpora import jargon

@@ -7,7 +7,7 @@ import timeit
 from textblob import TextBlob
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from benchmarks.measuring import heading, row
+from benchmarks.timing import heading, row
 from sentikappa.core.systems import no_progress
 from sentikappa.systems.language_models import entailment, fetching
 from sentikappa.systems.language_models.catalogue import SMALL_DEBERTA, ModelSource

@@ -25,9 +25,9 @@ import numpy as np
 import psutil
 from joblib import Parallel, cpu_count, delayed
 
-from app.examples import EXAMPLE
 from benchmarks.service import running_service
 from sentikappa.report.spreadsheet import csv_text
+from sentikappa_service.examples import EXAMPLE
 from tests.support.calls import finish, model, ok, predict, upload
 from tests.support.postgres import Postgres
 from tests.support.service import Service, free_port, wait_until

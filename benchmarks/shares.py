@@ -22,17 +22,17 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import sentikappa
-from benchmarks.measuring import heading, row
+from benchmarks.timing import heading, row
 from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.corpus import Texts
 from sentikappa.core.sampling import Sample
 from sentikappa.core.shares import Evidence
 from sentikappa.evaluation.building import build
 from sentikappa.interface.cache import local_context
-from sentikappa.measuring.cross_prediction import FOLDS, cross_predict
-from sentikappa.measuring.document import Period
-from sentikappa.measuring.estimates import Measured
-from sentikappa.measuring.groupings import make_groupings
+from sentikappa.pipelines.shares.cross_prediction import FOLDS, cross_predict
+from sentikappa.pipelines.shares.document import Period
+from sentikappa.pipelines.shares.estimates import Measured
+from sentikappa.pipelines.shares.groupings import make_groupings
 from sentikappa.report.spreadsheet import csv_text
 from sentikappa.systems.choosing import SystemSpec, choose
 from tests.support.service import Service

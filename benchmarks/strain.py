@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 from threading import Event
 
-from benchmarks.measuring import heading, measure, row
 from benchmarks.service import running_service
+from benchmarks.timing import heading, measure, row
 from tests.support.calls import experiment, ok, start, upload
 from tests.support.corpora import jargon
 from tests.support.service import wait_until

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import sentikappa
 from benchmarks.corpora import SST2, TWEETS, long_reviews, short_texts
-from benchmarks.measuring import family, heading, measure, row
 from benchmarks.service import compare, running_service
+from benchmarks.timing import family, heading, measure, row
 from sentikappa.report.spreadsheet import csv_text
 from sentikappa.studies.registry import STUDIES
 from tests.support.calls import experiment, finish, model, ok, upload

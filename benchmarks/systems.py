@@ -10,8 +10,7 @@ from contextlib import nullcontext
 
 import numpy as np
 
-from app.services.experiments.replaying import SOURCES
-from benchmarks.measuring import heading, row
+from benchmarks.timing import heading, row
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.progress import Progress
 from sentikappa.core.systems import MemoryVectors
@@ -22,6 +21,7 @@ from sentikappa.settings import Settings
 from sentikappa.systems.choosing import SystemSpec, choose
 from sentikappa.systems.definition import SystemContext
 from sentikappa.systems.registry import SYSTEMS
+from sentikappa_service.services.experiments.replaying import SOURCES
 from tests.support.shared import DATA
 
 LOCAL = ["textblob", "vader", "calibrated", "random_forest", "linear"]
@@ -89,10 +89,10 @@ def score(system, corpus, config, vectors):
     language = corpus.inputs.language
     spec = SystemSpec(name=name, **{"recipe": recipe} if recipe else {})
     context = SystemContext(Settings(), language, None, None, vectors, corpus.scale)
-    contender = build(choose(spec, language, "systems"), context)
+    compared = build(choose(spec, language, "systems"), context)
     SYSTEMS[name].warm_up()
     started = sum(os.times()[:4])
-    run = execute(prepare_run(corpus, config, [contender]), Progress())
+    run = execute(prepare_run(corpus, config, [compared]), Progress())
     seconds = sum(os.times()[:4]) - started
     found = run.scoreboard.metrics(run.outcomes[name])
     return [x.value for x in (found.kappa, found.weighted_kappa, found.penalized_kappa)], seconds

@@ -11,8 +11,8 @@ import numpy as np
 
 from benchmarks import peers
 from benchmarks.corpora import TWEETS
-from benchmarks.measuring import family, heading, measure, row
 from benchmarks.service import compare, running_service
+from benchmarks.timing import family, heading, measure, row
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.evaluation.run import prepare_run
 from tests.support.calls import experiment, ok, start, upload

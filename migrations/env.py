@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from app.store.tables import Base
+from sentikappa_service.store.tables import Base
 
 context.configure(
     connection=context.config.attributes["connection"],

@@ -14,7 +14,7 @@ CHECKOUT = Path(__file__).parents[1]
 LIBRARY = """
 import sys, sentikappa
 assert sentikappa.__file__.startswith(sys.argv[1])
-examples = f"{sys.argv[1]}/app/examples"
+examples = f"{sys.argv[1]}/sentikappa_service/example_files"
 sentikappa.compare(f"{examples}/bus-comments.csv", systems=["calibrated"]).save_report("a.html")
 shares = sentikappa.shares(
     f"{examples}/grocery-feedback.csv", labelled_at_random=True, system="calibrated"
@@ -42,7 +42,8 @@ def test_the_library_and_the_service_do_the_main_job(tmp_path, source):
     finally:
         service.kill()
     assert results["verdict"]["decision"] == "undecided"
-    assert (site / "app" / "migrations" / "env.py").exists()
+    packages = {path.name for path in site.iterdir() if not path.name.endswith(".dist-info")}
+    assert packages == {"bin", "sentikappa", "sentikappa_service"}
     script = [sys.executable, "-c", LIBRARY, site]
     subprocess.run(script, cwd=tmp_path, env=service.environment, check=True)
     assert (tmp_path / "a.html").exists() and (tmp_path / "b.html").exists()

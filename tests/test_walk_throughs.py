@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from app.examples import EXAMPLE
+from sentikappa_service.examples import EXAMPLE
 from tests.support.service import COMMAND, environment
 
 PAGE = (Path(__file__).parents[1] / "docs" / "walk-throughs.md").read_text(encoding="utf-8")

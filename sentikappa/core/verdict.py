@@ -14,7 +14,7 @@ LEAST_COVERAGE = 0.5
 
 
 @dataclass(frozen=True)
-class Standings:
+class Ranking:
     """The systems that compete, and all their pairs on one metric.
 
     Leaving hard rows blank must gain a system nothing. So systems are ranked on all rows, with

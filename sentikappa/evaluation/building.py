@@ -1,14 +1,14 @@
-"""Turns a chosen system into a contender."""
+"""Builds a chosen system, ready to be compared."""
 
-from sentikappa.core.metering import MeteredSystem
+from sentikappa.billing.charges import MeteredSystem
 from sentikappa.errors import InvalidInput
-from sentikappa.evaluation.contenders import Contender
+from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.systems.choosing import ChosenSystem
 from sentikappa.systems.definition import SystemContext
 from sentikappa.systems.registry import SYSTEMS
 
 
-def build(chosen: ChosenSystem, context: SystemContext) -> Contender:
+def build(chosen: ChosenSystem, context: SystemContext) -> ComparedSystem:
     definition = SYSTEMS[chosen.system]
     options = definition.stored_options(chosen.options)
     runner = definition.build(options, context)
@@ -21,7 +21,7 @@ def build(chosen: ChosenSystem, context: SystemContext) -> Contender:
             code="system_unavailable",
             field="systems",
         )
-    return Contender(
+    return ComparedSystem(
         chosen.name,
         chosen.system,
         definition.kind,

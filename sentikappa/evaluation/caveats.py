@@ -50,7 +50,7 @@ def _about_score(run: Run, system: SystemResult, title: str) -> Iterator[str]:
     if system.kind == "pretrained" and kappa.high is not None and kappa.high < 0:
         advice = "the order of the labels" if ordered else "the names of the labels"
         yield f"{title} does worse than guessing. Check {advice}."
-    if system.name == run.standings.leader() and kappa.value is not None:
+    if system.name == run.ranking.leader() and kappa.value is not None:
         if kappa.value <= 0 or (kappa.low is not None and kappa.low <= 0):
             yield f"Even the leader, {title}, cannot be told from guessing on {symbol}."
         elif kappa.band == "slight":
@@ -61,8 +61,8 @@ def _about_score(run: Run, system: SystemResult, title: str) -> Iterator[str]:
 
 
 def _about_other_kappas(run: Run) -> Iterator[str]:
-    for metric, standings in run.standings_by_metric.items():
-        if (other := standings.decision()) != run.standings.decision():
+    for metric, ranking in run.ranking_by_metric.items():
+        if (other := ranking.decision()) != run.ranking.decision():
             yield f"On {SYMBOLS[metric]} the decision would be {_DECISIONS[other]}."
 
 
@@ -102,7 +102,7 @@ def _about_answers(run: Run, system: SystemResult, title: str) -> Iterator[str]:
 
 
 def _about_systems(writer: VerdictWriter, systems: Sequence[SystemResult]) -> Iterator[str]:
-    decision = writer.run.standings.decision()
+    decision = writer.run.ranking.decision()
     if decision is not None and writer.only_word_lists:
         yield (
             "The only pretrained systems were word lists (lexicons), the weakest kind. A "
@@ -116,7 +116,7 @@ def _about_systems(writer: VerdictWriter, systems: Sequence[SystemResult]) -> It
 
 
 def _about_splits(run: Run, test_set: FixedTestCounts | None) -> Iterator[str]:
-    if not any(contender.kind == "trained" for contender in run.contenders):
+    if not any(compared.kind == "trained" for compared in run.compared_systems):
         return
     repeated = len(run.corpus) - len(run.corpus.first_rows)
     if test_set:

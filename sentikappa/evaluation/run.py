@@ -21,11 +21,11 @@ from sentikappa.core.splits import (
     Splitter,
     refuse_tiny_test_size,
 )
-from sentikappa.core.verdict import Standings
+from sentikappa.core.verdict import Ranking
 from sentikappa.errors import InvalidInput
-from sentikappa.evaluation.contenders import Contender, GivenAnswers, Outcome
+from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers, Outcome
+from sentikappa.evaluation.ranking import make_rankings
 from sentikappa.evaluation.scoreboard import Scoreboard
-from sentikappa.evaluation.standings import make_standings
 from sentikappa.evaluation.system_runner import SystemRunner
 from sentikappa.systems.thesis import has_tokens
 
@@ -36,7 +36,7 @@ class PreparedRun:
 
     protocol: EvaluationConfig
     system_runner: SystemRunner
-    contenders: Sequence[Contender]
+    compared_systems: Sequence[ComparedSystem]
     rows: Rows
     """For each row of the run's corpus, its position in the dataset."""
 
@@ -66,15 +66,15 @@ class PreparedRun:
             )
         return self.splitter.split(self.corpus, repeats)
 
-    def asked(self, contender: Contender, inputs: Texts) -> Texts:
+    def asked(self, compared: ComparedSystem, inputs: Texts) -> Texts:
         """Of these texts, one for each row of the corpus, those that the system gets to read."""
-        if contender.kind == "trained" or self.system_runner.test_rows is None:
+        if compared.kind == "trained" or self.system_runner.test_rows is None:
             return inputs
         return inputs.take(np.flatnonzero(self.system_runner.test_rows))
 
     @property
     def _has_trained(self) -> bool:
-        return any(contender.kind == "trained" for contender in self.contenders)
+        return any(compared.kind == "trained" for compared in self.compared_systems)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,22 +83,22 @@ class Run(PreparedRun):
 
     splits: Splits
     outcomes: dict[str, Outcome]
-    """By contender's name, with unanswered rows left as they are."""
+    """By compared's name, with unanswered rows left as they are."""
 
     @property
     def scoreboard(self) -> Scoreboard:
         return Scoreboard(self.corpus, self.splits)
 
     @cached_property
-    def standings_by_metric(self) -> dict[MetricName, Standings]:
+    def ranking_by_metric(self) -> dict[MetricName, Ranking]:
         """On the verdict's metric, and on each κ that the labels allow."""
         kappas = [x for x in KAPPAS if self.corpus.scale.ordered or x not in NEED_ORDER]
         metrics = list(dict.fromkeys([self.protocol.metric, *kappas]))
-        return make_standings(self.scoreboard, self.outcomes, metrics, self.protocol.unanswered)
+        return make_rankings(self.scoreboard, self.outcomes, metrics, self.protocol.unanswered)
 
     @property
-    def standings(self) -> Standings:
-        return self.standings_by_metric[self.protocol.metric]
+    def ranking(self) -> Ranking:
+        return self.ranking_by_metric[self.protocol.metric]
 
     @property
     def distinct_scored_rows(self) -> Rows:
@@ -112,13 +112,13 @@ class Run(PreparedRun):
             return outcome
         return Scoreboard(self.corpus, splits or self.splits).filled(outcome)
 
-    def rerun(self, contender: Contender, inputs: Texts, progress: Progress) -> Outcome:
+    def rerun(self, compared: ComparedSystem, inputs: Texts, progress: Progress) -> Outcome:
         """The system's outcome on changed texts. A pretrained one reads only those that differ."""
-        if contender.kind == "trained":
-            return SystemRunner(self.corpus, inputs).run(contender, self.splits, progress)
+        if compared.kind == "trained":
+            return SystemRunner(self.corpus, inputs).run(compared, self.splits, progress)
         changed = self.changed_rows(inputs) & self.splits.scored
-        again = SystemRunner(self.corpus, inputs, changed).run(contender, self.splits, progress)
-        return Outcome(np.where(changed, again.predicted, self.outcomes[contender.name].predicted))
+        again = SystemRunner(self.corpus, inputs, changed).run(compared, self.splits, progress)
+        return Outcome(np.where(changed, again.predicted, self.outcomes[compared.name].predicted))
 
     def changed_rows(self, inputs: Texts) -> Mask:
         pairs = zip(self.system_runner.inputs.texts, inputs.texts, strict=True)
@@ -128,7 +128,7 @@ class Run(PreparedRun):
 def prepare_run(
     dataset: Corpus,
     protocol: EvaluationConfig,
-    contenders: Sequence[Contender],
+    compared_systems: Sequence[ComparedSystem],
     test_rows: Mask | None = None,
 ) -> PreparedRun:
     """Applies the protocol's choice of rows, scale and elements to a dataset.
@@ -136,7 +136,7 @@ def prepare_run(
     Args:
         dataset: With `protocol.columns` among its fields.
         protocol: How to split and to score.
-        contenders: Any `GivenAnswers` have one answer for each row of `dataset`.
+        compared_systems: Any `GivenAnswers` have one answer for each row of `dataset`.
         test_rows: By row of `dataset`, the fixed test set. None gives repeated splits.
 
     Raises:
@@ -150,33 +150,33 @@ def prepare_run(
     if protocol.scale == "polarity":
         corpus = corpus.as_polarities()
 
-    def aligned(contender: Contender) -> Contender:
-        given = contender.runner
+    def aligned(compared: ComparedSystem) -> ComparedSystem:
+        given = compared.runner
         if not isinstance(given, GivenAnswers):
-            return contender
+            return compared
         labels, as_polarity = given.labels[rows], given.as_polarity
         if not as_polarity and protocol.scale == "polarity":
             labels = np.where(labels == UNANSWERED, labels, collapse(dataset.scale)[1][labels])
         elif not as_polarity and (three_way := as_three_way(labels, dataset.scale)) is not None:
             labels, as_polarity = three_way, True
-        return replace(contender, runner=replace(given, labels=labels, as_polarity=as_polarity))
+        return replace(compared, runner=replace(given, labels=labels, as_polarity=as_polarity))
 
     inputs = strip_elements(corpus.inputs, protocol.strip)
     system_runner = SystemRunner(corpus, inputs, None if test_rows is None else test_rows[rows])
-    return PreparedRun(protocol, system_runner, [aligned(x) for x in contenders], rows)
+    return PreparedRun(protocol, system_runner, [aligned(x) for x in compared_systems], rows)
 
 
 def execute(prepared: PreparedRun, progress: Progress) -> Run:
     """Asks the pretrained systems, and fits and tests the trained ones on every split."""
     splits = prepared.split()
     # Pretrained systems go first: they are the ones that can fail on credentials or quota.
-    ordered = sorted(prepared.contenders, key=lambda contender: contender.kind == "trained")
+    ordered = sorted(prepared.compared_systems, key=lambda compared: compared.kind == "trained")
     parts = progress.parts(*(1 if x.lexicon else 20 if x.model else 4 for x in ordered))
     outcomes = {
-        contender.name: prepared.system_runner.run(contender, splits, part)
-        for contender, part in zip(ordered, parts, strict=True)
+        compared.name: prepared.system_runner.run(compared, splits, part)
+        for compared, part in zip(ordered, parts, strict=True)
     }
-    by_entry = {contender.name: outcomes[contender.name] for contender in prepared.contenders}
+    by_entry = {compared.name: outcomes[compared.name] for compared in prepared.compared_systems}
     return Run(**vars(prepared), splits=splits, outcomes=by_entry)
 
 

@@ -21,7 +21,7 @@ from sentikappa.core.intervals import (
 from sentikappa.core.metrics import estimate_metric, summarise
 from sentikappa.core.results import Estimate, Metrics
 from sentikappa.core.splits import Splits
-from sentikappa.evaluation.contenders import Outcome
+from sentikappa.evaluation.compared_systems import Outcome
 
 _CELLS_AT_ONCE = 250_000
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from sentikappa.billing.charges import MeteredSystem
 from sentikappa.core.label_in_text import find_stated_labels
-from sentikappa.core.metering import MeteredSystem
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import (
     Estimate,
@@ -19,7 +19,7 @@ from sentikappa.core.results import (
 from sentikappa.core.splits import apart_from
 from sentikappa.core.systems import count_cut
 from sentikappa.evaluation.caveats import find_caveats
-from sentikappa.evaluation.contenders import Contender
+from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.summary import VerdictWriter
 from sentikappa.evaluation.titles import title_of
@@ -29,13 +29,13 @@ _SILENT = Progress()
 
 def score(run: Run, progress: Progress = _SILENT) -> Scores:
     """Scores a run. If its texts state their labels, it is run again without them."""
-    standings = run.standings
-    systems = {x.name: _system_result(run, x) for x in run.contenders}
+    ranking = run.ranking
+    systems = {x.name: _system_result(run, x) for x in run.compared_systems}
     stated, test_set = _without_stated_labels(run, progress), _test_set(run)
-    decision, best = standings.decision(), standings.best()
+    decision, best = ranking.decision(), ranking.best()
     if stated and decision and decision != stated.decision_without:
         decision = "undecided"
-    leader_score = systems[best[0]].estimate(standings.metric) if best else Estimate()
+    leader_score = systems[best[0]].estimate(ranking.metric) if best else Estimate()
 
     def sentences(name: Callable[[str], str]) -> list[str]:
         writer = VerdictWriter(run, stated, name)
@@ -51,27 +51,27 @@ def score(run: Run, progress: Progress = _SILENT) -> Scores:
         test_set=test_set,
         label_in_text=stated,
         systems=list(systems.values()),
-        comparisons=list(standings.comparisons),
+        comparisons=list(ranking.comparisons),
         verdict=verdict,
     )
 
 
-def _system_result(run: Run, contender: Contender) -> SystemResult:
-    outcome, runner = run.outcomes[contender.name], contender.runner
+def _system_result(run: Run, compared: ComparedSystem) -> SystemResult:
+    outcome, runner = run.outcomes[compared.name], compared.runner
     return SystemResult(
-        name=contender.name,
-        system=contender.system,
-        kind=contender.kind,
-        options=contender.options,
-        model=contender.model,
-        method=contender.method,
+        name=compared.name,
+        system=compared.system,
+        kind=compared.kind,
+        options=compared.options,
+        model=compared.model,
+        method=compared.method,
         coverage=run.scoreboard.coverage(outcome),
-        cut_rows=count_cut(runner, run.asked(contender, run.system_runner.inputs)),
+        cut_rows=count_cut(runner, run.asked(compared, run.system_runner.inputs)),
         unanswered={reason: len(rows) for reason, rows in outcome.reasons.items()},
         mapping=outcome.mapping,
         zero_share=outcome.zero_share,
         seconds=round(outcome.seconds, 3),
-        score_on_all_rows=run.standings.scores[contender.name],
+        score_on_all_rows=run.ranking.scores[compared.name],
         **dict(run.scoreboard.metrics(run.as_scored(outcome))),
     )
 
@@ -90,7 +90,9 @@ def _without_stated_labels(run: Run, progress: Progress) -> LabelInText | None:
         return None
     # Nobody agreed to pay for a second round of calls, and an upload cannot be asked at all.
     free = [
-        x for x in run.contenders if x.reads_new_texts and not isinstance(x.runner, MeteredSystem)
+        x
+        for x in run.compared_systems
+        if x.reads_new_texts and not isinstance(x.runner, MeteredSystem)
     ]
     parts = zip(free, progress.parts(*[1] * len(free)), strict=True)
     again = {x.name: run.rerun(x, stated.inputs, part) for x, part in parts}
@@ -99,5 +101,5 @@ def _without_stated_labels(run: Run, progress: Progress) -> LabelInText | None:
         rows=stated.rows,
         example=stated.example,
         scores_without={name: board.score(run.as_scored(x), metric) for name, x in again.items()},
-        decision_without=replace(run, outcomes=run.outcomes | again).standings.decision(),
+        decision_without=replace(run, outcomes=run.outcomes | again).ranking.decision(),
     )

@@ -19,27 +19,29 @@ class VerdictWriter:
     @property
     def only_word_lists(self) -> bool:
         """Whether the pretrained side was lexicons alone."""
-        kinds = self.run.standings.kinds
-        return all(x.lexicon for x in self.run.contenders if kinds.get(x.name) == "pretrained")
+        kinds = self.run.ranking.kinds
+        return all(
+            x.lexicon for x in self.run.compared_systems if kinds.get(x.name) == "pretrained"
+        )
 
     def summary(self, leader_score: Estimate) -> str:
-        standings = self.run.standings
-        if not standings.kinds:
+        ranking = self.run.ranking
+        if not ranking.kinds:
             return "No system answered even half of the rows, so none leads."
-        if not standings.ranked():
+        if not ranking.ranked():
             return f"No system has a defined {self._symbol} on this corpus."
-        decision = standings.decision()
+        decision = ranking.decision()
         if decision is None:
             outcome = self._one_kind(leader_score)
         elif decision == "undecided":
             outcome = self._undecided()
         elif self.stated and self.stated.decision_without != decision:
-            leaders = standings.ranked("trained")[0], standings.ranked("pretrained")[0]
+            leaders = ranking.ranked("trained")[0], ranking.ranked("pretrained")[0]
             outcome = f"Undecided: {self._contest(*leaders)}, but not once the label is taken out."
         elif decision == "train":
             outcome = self._training_wins()
         else:
-            winner, rival = standings.winners("pretrained")[0], standings.ranked("trained")[0]
+            winner, rival = ranking.winners("pretrained")[0], ranking.ranked("trained")[0]
             outcome = (
                 f"Use a pretrained system: {self.name(winner)} beats the best trained system, "
                 f"{self.name(rival)}, {self._margin(winner, rival)}."
@@ -51,12 +53,12 @@ class VerdictWriter:
         """Empty unless texts state their own label."""
         if (stated := self.stated) is None:
             return ""
-        standings = self.run.standings
+        ranking = self.run.ranking
         warning = f"{stated.rows:,} of the texts state their own label, as in “{stated.example}”."
-        first = next((x for x in standings.ranked() if x in stated.scores_without), None)
+        first = next((x for x in ranking.ranked() if x in stated.scores_without), None)
         if first is None:
             return f"{warning} Texts that do not may score far lower."
-        without, with_it = stated.scores_without[first], standings.scores[first]
+        without, with_it = stated.scores_without[first], ranking.scores[first]
         return (
             f"{warning} With that taken out, the {self._symbol} of {self.name(first)} is "
             f"{figure(without)}, against {with_it:z.2f} with it."
@@ -67,8 +69,8 @@ class VerdictWriter:
         return SYMBOLS[self.run.protocol.metric]
 
     def _training_wins(self) -> str:
-        standings = self.run.standings
-        winner, rivals = standings.winners("trained")[0], standings.ranked("pretrained")
+        ranking = self.run.ranking
+        winner, rivals = ranking.winners("trained")[0], ranking.ranked("pretrained")
         won = f"{self.name(rivals[0])}, {self._margin(winner, rivals[0])}"
         opening = f"Train your own model: {self.name(winner)} beats the best"
         if self.only_word_lists:
@@ -77,21 +79,21 @@ class VerdictWriter:
         return f"{opening} pretrained system, {won}."
 
     def _one_kind(self, leader_score: Estimate) -> str:
-        leader, *others = self.run.standings.ranked()
-        kind = self.run.standings.kinds[leader]
-        alone = all(contender.kind == kind for contender in self.run.contenders)
+        leader, *others = self.run.ranking.ranked()
+        kind = self.run.ranking.kinds[leader]
+        alone = all(compared.kind == kind for compared in self.run.compared_systems)
         opening = f"Only {kind} systems {'ran' if alone else 'answered half of the rows or more'}"
         if others:
             return f"{opening}: {self._contest(leader, others[0])}."
         return f"{opening}: {self.name(leader)} reaches {self._symbol} {figure(leader_score)}."
 
     def _undecided(self) -> str:
-        standings = self.run.standings
-        a, b = standings.leader("trained"), standings.leader("pretrained")
+        ranking = self.run.ranking
+        a, b = ranking.leader("trained"), ranking.leader("pretrained")
         if a is None or b is None:
             return f"Undecided: one side has no defined {self._symbol} to compare."
-        answered, everywhere = standings.gaps(a, b)
-        if standings.gap(a, b).sign:
+        answered, everywhere = ranking.gaps(a, b)
+        if ranking.gap(a, b).sign:
             doubt = ", but it does not beat every system of the other kind"
         elif answered.sign:
             fill = "neutral" if self.run.corpus.scale.ordered else "the commonest label"
@@ -104,7 +106,7 @@ class VerdictWriter:
 
     def _contest(self, a: str, b: str) -> str:
         (lead, everywhere), first, second = (
-            self.run.standings.gaps(a, b),
+            self.run.ranking.gaps(a, b),
             self.name(a),
             self.name(b),
         )
@@ -113,7 +115,7 @@ class VerdictWriter:
         if lead.value < 0:
             return self._contest(b, a)
         if lead.sign:
-            verb = "beats" if self.run.standings.beats(a, b) else "leads"
+            verb = "beats" if self.run.ranking.beats(a, b) else "leads"
             return f"{first} {verb} {second} {self._margin(a, b)}"
         if lead.value == 0:
             return f"{first} and {second} are level in {self._symbol}"
@@ -130,4 +132,4 @@ class VerdictWriter:
         return f"{first} leads {second} {self._margin(a, b)}, {doubt}"
 
     def _margin(self, a: str, b: str) -> str:
-        return f"in {self._symbol} by {figure(self.run.standings.gap(a, b))}"
+        return f"in {self._symbol} by {figure(self.run.ranking.gap(a, b))}"

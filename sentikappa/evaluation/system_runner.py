@@ -15,7 +15,7 @@ from sentikappa.core.mapping import NO_ANSWER, answers_to_labels
 from sentikappa.core.progress import Progress
 from sentikappa.core.splits import Splits
 from sentikappa.core.systems import Answer, Prepared, PretrainedSystem, TrainedSystem
-from sentikappa.evaluation.contenders import Contender, GivenAnswers, Outcome
+from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers, Outcome
 from sentikappa.evaluation.threads import one_blas_thread
 
 
@@ -34,25 +34,25 @@ class SystemRunner:
         self._asked = np.arange(len(corpus)) if test_rows is None else np.flatnonzero(test_rows)
         self._prepared: dict[str, Prepared] = {}
 
-    def run(self, contender: Contender, splits: Splits, progress: Progress) -> Outcome:
-        started, runner = time.perf_counter(), contender.runner
+    def run(self, compared: ComparedSystem, splits: Splits, progress: Progress) -> Outcome:
+        started, runner = time.perf_counter(), compared.runner
         if isinstance(runner, GivenAnswers):
             outcome = self._take(runner)
         elif isinstance(runner, TrainedSystem):
-            outcome = self._train(contender, runner, splits, progress)
+            outcome = self._train(compared, runner, splits, progress)
         else:
-            outcome = self._ask(contender, runner, progress)
+            outcome = self._ask(compared, runner, progress)
         return replace(outcome, seconds=time.perf_counter() - started)
 
     def _train(
-        self, contender: Contender, system: TrainedSystem, splits: Splits, progress: Progress
+        self, compared: ComparedSystem, system: TrainedSystem, splits: Splits, progress: Progress
     ) -> Outcome:
-        if contender.name not in self._prepared:
-            reading, progress = progress.parts(*((9, 1) if contender.model else (0, 1)))
-            advance = reading.stage(f"reading the texts for {contender.title}", len(self.inputs))
-            self._prepared[contender.name] = system.prepare(self.inputs, advance)
-        prepared = self._prepared[contender.name]
-        advance = progress.stage(f"training {contender.title}", len(splits))
+        if compared.name not in self._prepared:
+            reading, progress = progress.parts(*((9, 1) if compared.model else (0, 1)))
+            advance = reading.stage(f"reading the texts for {compared.title}", len(self.inputs))
+            self._prepared[compared.name] = system.prepare(self.inputs, advance)
+        prepared = self._prepared[compared.name]
+        advance = progress.stage(f"training {compared.title}", len(splits))
         labels, label_count = self.corpus.labels, len(self.corpus.scale)
         predicted = np.full(splits.test.shape, UNANSWERED, np.int8)
 
@@ -67,10 +67,12 @@ class SystemRunner:
         gaps = np.flatnonzero((splits.test & (predicted == UNANSWERED)).any(0))
         return Outcome(predicted, reasons={NO_ANSWER: gaps} if len(gaps) else {})
 
-    def _ask(self, contender: Contender, system: PretrainedSystem, progress: Progress) -> Outcome:
+    def _ask(
+        self, compared: ComparedSystem, system: PretrainedSystem, progress: Progress
+    ) -> Outcome:
         inputs = self.inputs if self.test_rows is None else self.inputs.take(self._asked)
         questions, places = inputs.distinct_questions()
-        advance = progress.stage(f"asking {contender.title}", len(questions))
+        advance = progress.stage(f"asking {compared.title}", len(questions))
         return self._by_row(system.answer(questions, advance), places)
 
     def _take(self, given: GivenAnswers) -> Outcome:

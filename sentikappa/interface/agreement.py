@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from sentikappa.errors import InvalidInput
-from sentikappa.experiments.agreement import Agreement, AgreementRequest, measure
 from sentikappa.interface.arguments import Label, as_request, plain
+from sentikappa.pipelines.experiments.agreement import Agreement, AgreementRequest, measure
 from sentikappa.settings import Settings
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from threading import Lock
 from typing import ClassVar, TypeAlias
 
-from sentikappa.core.metering import AnswerCache
+from sentikappa.billing.charges import AnswerCache
 from sentikappa.core.systems import Answer, MemoryVectors
 from sentikappa.errors import InvalidInput
 from sentikappa.settings import Settings

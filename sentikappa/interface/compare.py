@@ -13,15 +13,15 @@ from sentikappa.core.config import Element, Preset, ScaleChoice, Splitting, Unan
 from sentikappa.core.findings import Findings
 from sentikappa.core.results import Results
 from sentikappa.errors import FieldNames, advising, in_backticks, redirecting
-from sentikappa.experiments.options import ExperimentOptions
-from sentikappa.experiments.pipeline import evaluate, make_report
-from sentikappa.experiments.plans import make_plan
-from sentikappa.experiments.sources import Sources
 from sentikappa.interface.arguments import ReadArguments, System, as_request, refuse_unknown
 from sentikappa.interface.cache import Cache, local_context
 from sentikappa.interface.messages import Tell, announce, in_frame, log_warning, tell_about
 from sentikappa.interface.progress import harmless, progress_bar
 from sentikappa.interface.sources import read_dataset, read_test_dataset
+from sentikappa.pipelines.experiments.options import ExperimentOptions
+from sentikappa.pipelines.experiments.pipeline import evaluate, make_report
+from sentikappa.pipelines.experiments.plans import make_plan
+from sentikappa.pipelines.experiments.sources import Sources
 from sentikappa.reading import Source
 from sentikappa.reading.description import Description
 from sentikappa.report.page import Report

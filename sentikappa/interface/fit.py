@@ -13,9 +13,14 @@ from sentikappa.interface.messages import announce, log_warning, tell_about
 from sentikappa.interface.model import Model
 from sentikappa.interface.progress import progress_bar
 from sentikappa.interface.sources import read_dataset
-from sentikappa.models.files import damaged, read_model
-from sentikappa.models.plans import ModelOptions, check_available, is_remote, plan_from_options
-from sentikappa.models.training import train
+from sentikappa.pipelines.models.files import damaged, read_model
+from sentikappa.pipelines.models.plans import (
+    ModelOptions,
+    check_available,
+    is_remote,
+    plan_from_options,
+)
+from sentikappa.pipelines.models.training import train
 from sentikappa.reading import Source
 from sentikappa.systems.definition import SystemContext
 

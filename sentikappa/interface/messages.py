@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from html import escape
 from typing import TypeAlias
 
-from sentikappa.core.metering import Charge
+from sentikappa.billing.charges import Charge
 from sentikappa.errors import FieldNames, fill_in
 from sentikappa.interface.progress import harmless
 from sentikappa.reading.description import Description

@@ -11,18 +11,18 @@ from uuid import uuid4
 
 from pydantic import ValidationError
 
-from sentikappa.core.budget import Budget
+from sentikappa.billing.budget import Budget
 from sentikappa.errors import InvalidInput
 from sentikappa.interface.arguments import Column, as_request
 from sentikappa.interface.messages import announce
 from sentikappa.interface.progress import progress_bar
-from sentikappa.models import scoring
-from sentikappa.models.expected_scores import ExpectedScores
-from sentikappa.models.files import pack_model
-from sentikappa.models.predictions import LabelPrediction, NewTexts, predict
-from sentikappa.models.predictor import Predictor
-from sentikappa.models.scoring import Scorer, ScoringOptions, ScoringSummary
-from sentikappa.models.training import ModelInfo, SavedModel
+from sentikappa.pipelines.models import scoring
+from sentikappa.pipelines.models.expected_scores import ExpectedScores
+from sentikappa.pipelines.models.files import pack_model
+from sentikappa.pipelines.models.predictions import LabelPrediction, NewTexts, predict
+from sentikappa.pipelines.models.predictor import Predictor
+from sentikappa.pipelines.models.scoring import Scorer, ScoringOptions, ScoringSummary
+from sentikappa.pipelines.models.training import ModelInfo, SavedModel
 from sentikappa.reading import Source
 from sentikappa.report.spreadsheet import BYTE_ORDER_MARK, csv_chunks, write_xlsx
 from sentikappa.schemas import invalid_fields

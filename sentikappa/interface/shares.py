@@ -17,12 +17,12 @@ from sentikappa.interface.cache import Cache, local_context
 from sentikappa.interface.messages import announce, in_frame, log_warning, tell_about
 from sentikappa.interface.progress import harmless, progress_bar
 from sentikappa.interface.sources import read_dataset
-from sentikappa.measuring.document import ShareEstimates
-from sentikappa.measuring.pipeline import PreparedShares, measure
-from sentikappa.measuring.plans import ShareOptions, make_plan
-from sentikappa.measuring.report import sentences
-from sentikappa.measuring.report.page import report
-from sentikappa.measuring.report.tables import long_rows
+from sentikappa.pipelines.shares.document import ShareEstimates
+from sentikappa.pipelines.shares.pipeline import PreparedShares, measure
+from sentikappa.pipelines.shares.plans import ShareOptions, make_plan
+from sentikappa.pipelines.shares.report import sentences
+from sentikappa.pipelines.shares.report.page import report
+from sentikappa.pipelines.shares.report.tables import long_rows
 from sentikappa.reading import Source
 from sentikappa.systems.definition import SystemContext
 

@@ -3,8 +3,8 @@
 from sentikappa.reading.answers import MatchedAnswers, encode_answers, read_answers
 from sentikappa.reading.audit import Audit
 from sentikappa.reading.dataset import Origin, Reading, read_files, read_rows, read_source
-from sentikappa.reading.formats import Source
-from sentikappa.reading.json_records import check_body_rows
+from sentikappa.reading.formats.json_records import check_body_rows
+from sentikappa.reading.formats.opening import Source
 from sentikappa.reading.label_files import LabelLine, read_label_file
 from sentikappa.reading.matching import id_columns
 from sentikappa.reading.options import (
@@ -14,8 +14,8 @@ from sentikappa.reading.options import (
     ReadOptions,
     TextOptions,
 )
-from sentikappa.reading.rows import Skipped
-from sentikappa.reading.table import ReadAs
+from sentikappa.reading.tables.rows import Skipped
+from sentikappa.reading.tables.table import ReadAs
 from sentikappa.reading.texts import TextRow, TextsToScore, open_texts
 from sentikappa.reading.upload import Upload
 

@@ -12,13 +12,13 @@ from sentikappa.core.mapping import as_three_way
 from sentikappa.core.scale import Scale
 from sentikappa.core.snapshot import Snapshot
 from sentikappa.errors import InvalidInput
-from sentikappa.reading import names
-from sentikappa.reading.columns import Columns
 from sentikappa.reading.dataset import Origin
-from sentikappa.reading.formats import Source, open_table
+from sentikappa.reading.formats.opening import Source, open_table
 from sentikappa.reading.matching import RowMatcher
 from sentikappa.reading.options import PredictionOptions
-from sentikappa.reading.packed import Packer
+from sentikappa.reading.tables import names
+from sentikappa.reading.tables.columns import Columns
+from sentikappa.reading.tables.packed import Packer
 from sentikappa.reading.upload import check_row_count
 from sentikappa.settings import Settings
 

@@ -13,9 +13,9 @@ from sentikappa.core.corpus import Corpus
 from sentikappa.core.labels import is_number, word_rank
 from sentikappa.core.snapshot import Snapshot
 from sentikappa.errors import fill_in
-from sentikappa.reading.names import is_known_name
-from sentikappa.reading.rows import NO_TEXT, Skipped
-from sentikappa.reading.table import ReadAs
+from sentikappa.reading.tables.names import is_known_name
+from sentikappa.reading.tables.rows import NO_TEXT, Skipped
+from sentikappa.reading.tables.table import ReadAs
 
 _NO_ROWS: Rows = np.empty(0, np.intp)
 _EXAMPLES = 5

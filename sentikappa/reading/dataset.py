@@ -13,15 +13,15 @@ from sentikappa.core.scale import Scale
 from sentikappa.core.snapshot import FILE_LABELLER, LabelRecords, Snapshot
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.audit import Audit, audit
-from sentikappa.reading.formats import Source, is_file, open_table
+from sentikappa.reading.formats.lines import line_tables
+from sentikappa.reading.formats.opening import Source, is_file, open_table
+from sentikappa.reading.formats.tools import plain_labels
 from sentikappa.reading.gathering import Gathered
 from sentikappa.reading.language import detect_language
-from sentikappa.reading.lines import line_tables
-from sentikappa.reading.names import is_known_name, unique_names
 from sentikappa.reading.options import DatasetOptions, JsonRows, ReadOptions, split_list
-from sentikappa.reading.rows import Skipped
-from sentikappa.reading.table import ReadAs, Row, Table, cell_text, check_shape
-from sentikappa.reading.tools import plain_labels
+from sentikappa.reading.tables.names import is_known_name, unique_names
+from sentikappa.reading.tables.rows import Skipped
+from sentikappa.reading.tables.table import ReadAs, Row, Table, cell_text, check_shape
 from sentikappa.reading.upload import Upload, as_upload
 from sentikappa.settings import Settings
 

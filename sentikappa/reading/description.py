@@ -11,8 +11,8 @@ from sentikappa.core.scale import Scale
 from sentikappa.core.snapshot import FILE_LABELLER, Snapshot
 from sentikappa.reading.audit import Audit
 from sentikappa.reading.dataset import Reading
-from sentikappa.reading.rows import Skipped
-from sentikappa.reading.table import ReadAs
+from sentikappa.reading.tables.rows import Skipped
+from sentikappa.reading.tables.table import ReadAs
 from sentikappa.schemas import Name, Request
 
 _HASHED_AT_ONCE = 1_000

@@ -16,13 +16,13 @@ from sentikappa.core.arrays import Mask, Rows
 from sentikappa.core.labels import label_key
 from sentikappa.core.snapshot import FILE_LABELLER
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.columns import Columns
-from sentikappa.reading.names import NO_VALUE, cell_key, label_of, plain_id, unique_names
 from sentikappa.reading.options import ReadOptions, split_list
-from sentikappa.reading.packed import Packer
-from sentikappa.reading.rows import NO_TEXT, Skipped, aliases, check_row, row_id
-from sentikappa.reading.summaries import body_rows
-from sentikappa.reading.table import Row, Table
+from sentikappa.reading.tables.columns import Columns
+from sentikappa.reading.tables.names import NO_VALUE, cell_key, label_of, plain_id, unique_names
+from sentikappa.reading.tables.packed import Packer
+from sentikappa.reading.tables.rows import NO_TEXT, Skipped, aliases, check_row, row_id
+from sentikappa.reading.tables.summaries import body_rows
+from sentikappa.reading.tables.table import Row, Table
 from sentikappa.settings import Settings
 
 _ROWS_AT_ONCE = 250

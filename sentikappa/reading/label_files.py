@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.columns import Columns
-from sentikappa.reading.formats import Source, open_table
-from sentikappa.reading.names import NO_VALUE, label_of, plain_id
+from sentikappa.reading.formats.opening import Source, open_table
+from sentikappa.reading.formats.tools import plain_labels
 from sentikappa.reading.options import LabelFileOptions
-from sentikappa.reading.rows import row_id
-from sentikappa.reading.tools import plain_labels
+from sentikappa.reading.tables.columns import Columns
+from sentikappa.reading.tables.names import NO_VALUE, label_of, plain_id
+from sentikappa.reading.tables.rows import row_id
 from sentikappa.reading.upload import check_row_count
 from sentikappa.settings import Settings
 

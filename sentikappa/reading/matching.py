@@ -10,9 +10,9 @@ import numpy as np
 from sentikappa.core.arrays import Rows
 from sentikappa.core.snapshot import Snapshot
 from sentikappa.errors import InvalidInput
-from sentikappa.reading import names
-from sentikappa.reading.columns import Column, Columns
 from sentikappa.reading.dataset import Origin
+from sentikappa.reading.tables import names
+from sentikappa.reading.tables.columns import Column, Columns
 
 _NONE = -1
 """The place of a row that the file does not answer."""

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 from sentikappa.core.labels import RawLabel, label_key
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.language import language_code
-from sentikappa.reading.table import MAX_COLUMNS, cell_text
+from sentikappa.reading.tables.table import MAX_COLUMNS, cell_text
 
 Language = Annotated[str, AfterValidator(language_code)]
 _Items = Annotated[list[RawLabel], Field(fail_fast=True, max_length=MAX_COLUMNS)]

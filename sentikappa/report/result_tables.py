@@ -2,13 +2,13 @@
 
 from sentikappa.core.agreement import KAPPAS, NEED_ORDER, SYMBOLS
 from sentikappa.core.results import LabellerAgreement, Results, SystemResult
-from sentikappa.core.verdict import Standings
+from sentikappa.core.verdict import Ranking
 from sentikappa.report.tables import SYSTEM, Column, ReportTable
 
 
 def in_rank_order(results: Results) -> list[SystemResult]:
     """As the verdict ranks them, then those that have no score or answered too few rows."""
-    ranked = Standings.of(results).ranked()
+    ranked = Ranking.of(results).ranked()
     places = {name: place for place, name in enumerate(ranked)}
     return sorted(results.systems, key=lambda system: places.get(system.name, len(places)))
 
@@ -58,18 +58,18 @@ def _scores(systems: list[SystemResult]) -> ReportTable:
 
 def _comparisons(results: Results) -> ReportTable:
     """A star is the verdict's judgement: with unanswered rows, it must hold on all rows too."""
-    standings = Standings.of(results)
+    ranking = Ranking.of(results)
     patchy = any(pair.difference_on_all_rows for pair in results.comparisons)
     systems = Column("System A", "system"), Column("System B", "system")
     on_all_rows = [Column("A − B on all rows", "estimate")] * patchy
     return ReportTable(
         "comparisons",
-        f"Differences in {SYMBOLS[standings.metric]}, on the rows that both systems answered",
+        f"Differences in {SYMBOLS[ranking.metric]}, on the rows that both systems answered",
         [*systems, Column("A − B", "estimate"), Column("p", "p"), *on_all_rows],
         [
             [x.a, x.b, gap, gap.p_value, *[x.difference_on_all_rows or x.difference] * patchy]
             for x in results.comparisons
-            for gap in [standings.gap(x.a, x.b)]
+            for gap in [ranking.gap(x.a, x.b)]
         ],
     )
 

@@ -12,7 +12,7 @@ from sentikappa.core.elements import ELEMENT_NAMES
 from sentikappa.core.findings import independent_difference
 from sentikappa.core.phrasing import counted, listed, percent, shortened
 from sentikappa.core.results import Estimate, Results, SystemResult
-from sentikappa.core.verdict import Standings
+from sentikappa.core.verdict import Ranking
 from sentikappa.evaluation.titles import title_of
 from sentikappa.systems.registry import SYSTEMS
 
@@ -57,7 +57,7 @@ class NamedSystem(Protocol):
 
 
 def headline(results: Results) -> str:
-    verdict, kinds = results.verdict, Standings.of(results).kinds
+    verdict, kinds = results.verdict, Ranking.of(results).kinds
     if not verdict.best:
         return "These texts and labels give no score to compare"
     if results.label_in_text:

@@ -15,7 +15,7 @@ from sentikappa.core.phrasing import counted, figure, may_be_chance, unsigned
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document, Estimate
 from sentikappa.core.systems import Kind
-from sentikappa.evaluation.contenders import Outcome
+from sentikappa.evaluation.compared_systems import Outcome
 from sentikappa.evaluation.run import PreparedRun, Run
 from sentikappa.evaluation.titles import title_of
 from sentikappa.report.blocks import Block
@@ -101,19 +101,19 @@ def _remove(
     changed = np.flatnonzero(run.changed_rows(inputs))
     metric, board = run.protocol.metric, run.scoreboard
     systems, after = [], {}
-    parts = progress.parts(*(1 if contender.lexicon else 8 for contender in run.contenders))
-    for contender, part in zip(run.contenders, parts, strict=True):
-        before = run.as_scored(run.outcomes[contender.name])
+    parts = progress.parts(*(1 if compared.lexicon else 8 for compared in run.compared_systems))
+    for compared, part in zip(run.compared_systems, parts, strict=True):
+        before = run.as_scored(run.outcomes[compared.name])
         if not changed.size:
-            after[contender.name] = before
+            after[compared.name] = before
             score, change = board.score(before, metric), Effect(value=0, reason=_UNCHANGED)
-        elif not contender.reads_new_texts:
+        elif not compared.reads_new_texts:
             score, change = Estimate(reason=_UPLOADED), Effect(reason=_UPLOADED)
         else:
-            after[contender.name] = outcome = run.as_scored(run.rerun(contender, inputs, part))
+            after[compared.name] = outcome = run.as_scored(run.rerun(compared, inputs, part))
             score, change = board.score(outcome, metric), board.effect(outcome, before, metric)
         systems.append(
-            AblatedSystem(system=contender.name, kind=contender.kind, score=score, change=change)
+            AblatedSystem(system=compared.name, kind=compared.kind, score=score, change=change)
         )
     outcomes = [after[leader.name] for leader in leaders.present if leader.name in after]
     reason = ONE_KIND if len(leaders.present) < 2 else _UPLOADED

@@ -14,7 +14,7 @@ from sentikappa.core.intervals import IntervalMethod
 from sentikappa.core.metrics import estimate_metric
 from sentikappa.core.phrasing import figure, unsigned
 from sentikappa.core.results import Document, Estimate
-from sentikappa.evaluation.contenders import Contender, Outcome
+from sentikappa.evaluation.compared_systems import ComparedSystem, Outcome
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
 from sentikappa.evaluation.titles import title_of
@@ -84,18 +84,18 @@ class Measured(NamedTuple):
 @dataclass(frozen=True)
 class Leaders:
     metric: MetricName
-    trained: Contender | None
-    pretrained: Contender | None
+    trained: ComparedSystem | None
+    pretrained: ComparedSystem | None
 
     @classmethod
     def of(cls, run: Run) -> "Leaders":
         """As the verdict chooses them."""
-        by_name: dict[str | None, Contender] = {x.name: x for x in run.contenders}
-        names = run.standings.leader("trained"), run.standings.leader("pretrained")
+        by_name: dict[str | None, ComparedSystem] = {x.name: x for x in run.compared_systems}
+        names = run.ranking.leader("trained"), run.ranking.leader("pretrained")
         return cls(run.protocol.metric, *map(by_name.get, names))
 
     @property
-    def present(self) -> list[Contender]:
+    def present(self) -> list[ComparedSystem]:
         return [leader for leader in (self.trained, self.pretrained) if leader]
 
     @property

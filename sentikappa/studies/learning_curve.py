@@ -15,7 +15,7 @@ from sentikappa.core.phrasing import counted, figure, may_be_chance
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document, Estimate
 from sentikappa.core.splits import RepeatedHoldout, Splits
-from sentikappa.evaluation.contenders import Contender, Outcome
+from sentikappa.evaluation.compared_systems import ComparedSystem, Outcome
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
 from sentikappa.evaluation.titles import title_of
@@ -70,14 +70,14 @@ class _Traced(NamedTuple):
 
 def study(run: Run, progress: Progress) -> LearningCurve:
     leaders, metric = Leaders.of(run), run.protocol.metric
-    competing = (name for name, kind in run.standings.kinds.items() if kind == "pretrained")
+    competing = (name for name, kind in run.ranking.kinds.items() if kind == "pretrained")
     rivals = {name: run.as_scored(run.outcomes[name]) for name in competing}
     levels = [Level(system=x, score=run.scoreboard.score(rivals[x], metric)) for x in rivals]
     if leaders.trained is None:
         reason = "A learning curve needs a trained system, and none has a score here."
         return LearningCurve(metric=metric, levels=levels, findings=[reason], reason=reason)
     splits, sizes = _design(first_splits(run))
-    learners = [contender for contender in run.contenders if contender.kind == "trained"]
+    learners = [compared for compared in run.compared_systems if compared.kind == "trained"]
     traced = {
         learner.name: _trace(run, learner, rivals, splits, sizes, part)
         for learner, part in zip(learners, progress.parts(*[1] * len(learners)), strict=True)
@@ -87,7 +87,7 @@ def study(run: Run, progress: Progress) -> LearningCurve:
         adjust(by_size[-1] for _, leads in traced.values() for by_size in leads.values())
     else:  # The last point is the experiment itself, and the verdict has judged its gaps.
         for name, rival in product(traced, rivals):
-            traced[name].leads[rival][-1] = run.standings.gap(name, rival)
+            traced[name].leads[rival][-1] = run.ranking.gap(name, rival)
     adjust(curve.gain for curve in curves)
     for curve in curves:
         curve.rising = None if curve.gain.p_value is None else curve.gain.sign > 0
@@ -149,7 +149,7 @@ def _design(run: Run) -> tuple[Splits, list[int]]:
 
 def _trace(
     run: Run,
-    learner: Contender,
+    learner: ComparedSystem,
     rivals: dict[str, Outcome],
     splits: Splits,
     sizes: list[int],

@@ -16,7 +16,7 @@ from sentikappa.core.progress import Progress
 from sentikappa.core.results import Estimate
 from sentikappa.core.splits import Splits, apart_from
 from sentikappa.errors import InvalidInput
-from sentikappa.evaluation.contenders import Contender, Outcome
+from sentikappa.evaluation.compared_systems import ComparedSystem, Outcome
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
 from sentikappa.report.blocks import Block, Note
@@ -94,7 +94,7 @@ def study(run: Run, progress: Progress) -> Robustness:
     rows = int(run.splits.scored.sum())
     usual = leaders.measure(run.scoreboard, leaders.outcomes(run), rows).standing
     if leaders.pretrained:
-        usual.lead = run.standings.gap(leaders.trained.name, leaders.pretrained.name)
+        usual.lead = run.ranking.gap(leaders.trained.name, leaders.pretrained.name)
     harder = _Harder(first_splits(run), leaders, leaders.trained, usual)
     later, unseen = progress.parts(1, 1)
     checks = [harder.later_rows(later), harder.unseen_targets(unseen), harder.no_shared_phrases()]
@@ -115,7 +115,7 @@ def study(run: Run, progress: Progress) -> Robustness:
 class _Harder:
     run: Run
     leaders: Leaders
-    trained: Contender
+    trained: ComparedSystem
     usual: Standing
 
     def later_rows(self, progress: Progress) -> Check:

@@ -14,7 +14,7 @@ from sentikappa.core.intervals import SIGNIFICANCE
 from sentikappa.core.phrasing import figure, listed, unsigned
 from sentikappa.core.results import Decision, Document, Estimate, Results
 from sentikappa.core.systems import Kind
-from sentikappa.core.verdict import Standings
+from sentikappa.core.verdict import Ranking
 from sentikappa.report.wording import unusual_settings
 from sentikappa.studies.leaders import ONE_KIND
 
@@ -71,11 +71,11 @@ class SideBySide(Findings):
 
 
 def column(name: str, group: str | None, results: Results) -> CorpusColumn:
-    standings = Standings.of(results)
-    trained, pretrained = standings.leader("trained"), standings.leader("pretrained")
+    ranking = Ranking.of(results)
+    trained, pretrained = ranking.leader("trained"), ranking.leader("pretrained")
     gap = Estimate(reason=ONE_KIND)
     if trained and pretrained:
-        gap = Estimate(**dict(standings.gap(trained, pretrained)))
+        gap = Estimate(**dict(ranking.gap(trained, pretrained)))
     return CorpusColumn(
         experiment_id=results.experiment_id,
         dataset_id=results.dataset_id,

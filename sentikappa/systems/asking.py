@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from pydantic import JsonValue, ValidationError
 
+from sentikappa.billing.charges import Charge, MeteredSystem, total_charge
 from sentikappa.core.corpus import Question, Texts
-from sentikappa.core.metering import Charge, MeteredSystem, total_charge
 from sentikappa.core.systems import (
     Advance,
     Arrays,

@@ -10,8 +10,8 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
-from sentikappa.core.budget import Budget
-from sentikappa.core.metering import AnswerCache, CallWatcher, Pacer, log_trouble
+from sentikappa.billing.budget import Budget
+from sentikappa.billing.charges import AnswerCache, CallWatcher, Pacer, log_trouble
 from sentikappa.core.progress import Progress
 from sentikappa.core.scale import POLARITIES, Scale
 from sentikappa.core.systems import (

@@ -8,9 +8,9 @@ import numpy as np
 import openpyxl
 import pytest
 
-from app.services.context import AppContext
-from app.services.labels import batches
-from app.settings import Settings
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.labels import batches
+from sentikappa_service.settings import Settings
 from tests.support.calls import by_name, experiment, ok, refused
 from tests.support.labelling import (
     SCALE,

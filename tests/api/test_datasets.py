@@ -3,7 +3,7 @@ from uuid import uuid4
 
 import pytest
 
-from app.examples import EXAMPLE
+from sentikappa_service.examples import EXAMPLE
 from tests.support.calls import experiment, ok, refused, start, upload
 from tests.support.corpora import jargon
 

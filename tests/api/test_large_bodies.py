@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.api import json_shape
+from sentikappa_service.api import json_shape
 from tests.support.calls import ok, refused, upload
 from tests.support.json_fields import JSON, bodies, wrong_values
 

@@ -3,7 +3,7 @@
 import pytest
 
 from sentikappa.errors import Conflict
-from sentikappa.models.plans import ModelPlan, build
+from sentikappa.pipelines.models.plans import ModelPlan, build
 from sentikappa.systems.definition import SystemContext
 from tests.support.calls import by_name, experiment, model, ok, predict, refused, upload
 from tests.support.stand_ins import ChatStandIn, chat_reply, data_in, label_of

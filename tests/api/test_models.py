@@ -3,15 +3,15 @@ from uuid import uuid4
 import numpy as np
 import pytest
 
-from app.examples import EXAMPLE
-from app.services.context import AppContext
-from app.services.models.serving import ModelCache
-from app.store import artifacts
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.scale import Scale
 from sentikappa.evaluation.run import prepare_run
 from sentikappa.interface.fit import fit, load
+from sentikappa_service.examples import EXAMPLE
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.models.serving import ModelCache
+from sentikappa_service.store import artifacts
 from tests.support.calls import (
     by_name,
     experiment,

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from app.examples import SHARES_EXAMPLE, SHARES_EXAMPLE_OPTIONS
+from sentikappa_service.examples import SHARES_EXAMPLE, SHARES_EXAMPLE_OPTIONS
 from tests.support.calls import experiment, finish, ok, upload
 from tests.support.service import COMMAND
 

@@ -8,7 +8,7 @@ import httpx
 import pytest
 from markupsafe import escape
 
-from app.examples import EXAMPLE, example_rows
+from sentikappa_service.examples import EXAMPLE, example_rows
 from tests.support import awkward, calls
 from tests.support.calls import finish, ok
 from tests.support.stand_ins import WatsonStandIn, label_of

@@ -3,16 +3,16 @@
 import pytest
 from fastapi.testclient import TestClient
 
-from app.api.application import create_app
-from app.services.context import AppContext
-from app.services.jobs import jobs, runner
-from app.settings import Settings
 from sentikappa.core.findings import Findings
 from sentikappa.studies.definition import Study
 from sentikappa.studies.registry import STUDIES
 from sentikappa.systems.definition import Definition, Options
 from sentikappa.systems.lexicons.lexicon import Lexicon
 from sentikappa.systems.registry import SYSTEMS
+from sentikappa_service.api.application import create_app
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.jobs import jobs, runner
+from sentikappa_service.settings import Settings
 from tests.api.test_pages import agreement, html, new_id, went_to, words
 from tests.support import calls
 from tests.support.stand_ins import ChatStandIn

@@ -7,10 +7,10 @@ from uuid import uuid4
 import openpyxl
 import pytest
 
-from app.services.context import AppContext
-from app.services.jobs import jobs
-from app.services.models import scorings
 from sentikappa.core.progress import Progress
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.models import scorings
 from tests.support.calls import finish, model, ok, predict, refused, upload
 from tests.support.service import COMMAND, environment
 from tests.support.systems import settings_from

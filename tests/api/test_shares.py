@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from app.examples import SHARES_EXAMPLE
 from sentikappa.interface.shares import shares
+from sentikappa_service.examples import SHARES_EXAMPLE
 from tests.support.shares import upload
 from tests.support.stand_ins import ChatStandIn, label_of
 

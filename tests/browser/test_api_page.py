@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from app.examples import EXAMPLE, example_rows
+from sentikappa_service.examples import EXAMPLE, example_rows
 
 
 def operation(page, name):

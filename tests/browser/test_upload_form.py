@@ -6,7 +6,7 @@ import pytest
 from openpyxl import Workbook
 from playwright.sync_api import expect
 
-from app.examples import EXAMPLE, example_rows
+from sentikappa_service.examples import EXAMPLE, example_rows
 from tests.support.browsing import choose, drop, press, settle, stored, table, unfold
 from tests.support.calls import ok
 

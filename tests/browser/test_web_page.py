@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from app.examples import EXAMPLE, example_rows
+from sentikappa_service.examples import EXAMPLE, example_rows
 from tests.support import awkward, calls
 from tests.support.browsing import PHONE, choose, fits, press, settle, stored, table, unfold
 from tests.support.calls import ok

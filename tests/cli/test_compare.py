@@ -12,10 +12,10 @@ import pytest
 from typer.testing import CliRunner
 
 import sentikappa
-from app.cli import commands
-from app.examples import EXAMPLE
-from sentikappa.experiments.options import ExperimentOptions
+from sentikappa.pipelines.experiments.options import ExperimentOptions
 from sentikappa.reading import ReadOptions
+from sentikappa_service.cli import commands
+from sentikappa_service.examples import EXAMPLE
 from tests.support.calls import experiment, numbers, upload
 from tests.support.corpora import jargon
 from tests.support.reports import cells, parse

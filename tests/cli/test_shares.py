@@ -1,7 +1,7 @@
 import json
 import subprocess
 
-from app.examples import SHARES_EXAMPLE
+from sentikappa_service.examples import SHARES_EXAMPLE
 from tests.support.service import COMMAND, environment
 
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+from tests.support.compared_systems import compared_systems
 
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.progress import Progress
 from sentikappa.evaluation import system_runner
 from sentikappa.evaluation.run import execute, prepare_run
 from sentikappa.evaluation.scores import score
-from tests.support.contenders import contenders
 from tests.support.corpora import corpus_of, jargon
 
 TRAINED = ["random_forest", "linear", "calibrated"]
@@ -16,7 +16,7 @@ TRAINED = ["random_forest", "linear", "calibrated"]
 
 def run(corpus, names, **protocol):
     return execute(
-        prepare_run(corpus, EvaluationConfig(**protocol), contenders(*names)), Progress()
+        prepare_run(corpus, EvaluationConfig(**protocol), compared_systems(*names)), Progress()
     )
 
 

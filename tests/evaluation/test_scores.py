@@ -13,7 +13,7 @@ from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Answer, Prediction
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation import system_runner
-from sentikappa.evaluation.contenders import Contender, GivenAnswers
+from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.evaluation.run import execute, prepare_run
 from sentikappa.evaluation.scores import score
 from sentikappa.studies.leaders import Leaders
@@ -51,15 +51,15 @@ class Scripted:
 
 
 def trained(name, labels):
-    return Contender(name, name, "trained", Scripted(labels))
+    return ComparedSystem(name, name, "trained", Scripted(labels))
 
 
 def given(name, labels, **more):
-    return Contender(name, name, "pretrained", GivenAnswers(labels, False), **more)
+    return ComparedSystem(name, name, "pretrained", GivenAnswers(labels, False), **more)
 
 
-def run(*contenders, corpus=CORPUS, **protocol):
-    return execute(prepare_run(corpus, EvaluationConfig(**protocol), contenders), Progress())
+def run(*compared_systems, corpus=CORPUS, **protocol):
+    return execute(prepare_run(corpus, EvaluationConfig(**protocol), compared_systems), Progress())
 
 
 def linear_kappa(labels, rows):
@@ -87,9 +87,9 @@ def test_a_trained_system_is_scored_and_compared_split_by_split():
 
 
 def test_a_fit_is_given_its_training_rows_and_their_labels_alone():
-    contender = trained("mine", TRUTH)
-    splits = run(contender).splits
-    seen = {seed: (rows, labels) for seed, rows, labels in contender.runner.fitted_on}
+    compared = trained("mine", TRUTH)
+    splits = run(compared).splits
+    seen = {seed: (rows, labels) for seed, rows, labels in compared.runner.fitted_on}
     assert len(seen) == 30
     for split, test in enumerate(splits.test):
         rows, labels = seen[splits.seed_for(split)]
@@ -108,7 +108,7 @@ def test_each_distinct_question_is_asked_once_and_joined_by_position():
     targets = [("x",), ("y",), ("x",), ("x",), ("y",)]
     corpus, echo = corpus_of("aaabc", [2, 0, 2, 2, 0], row_targets=targets), Echo()
     outcome = system_runner.SystemRunner(corpus).run(
-        Contender("e", "e", "pretrained", echo), None, Progress()
+        ComparedSystem("e", "e", "pretrained", echo), None, Progress()
     )
     assert len(echo.asked) == 4
     assert outcome.predicted.tolist() == [2, 0, 2, 2, 0]
@@ -149,12 +149,12 @@ def test_one_kind_of_system_gives_no_decision():
 
 def test_a_win_on_the_easy_rows_alone_is_undecided():
     easy_only = np.where(np.arange(600) < 330, TRUTH, -1).astype(np.int8)
-    contenders = trained("mine", guesses(0.75, 1)), given("picky", easy_only)
-    verdict = score(run(*contenders)).verdict
+    compared_systems = trained("mine", guesses(0.75, 1)), given("picky", easy_only)
+    verdict = score(run(*compared_systems)).verdict
     assert (verdict.decision, verdict.best[0]) == ("undecided", "mine")
     assert "not once unanswered rows count as neutral" in verdict.summary
 
-    counted = score(run(*contenders, unanswered="neutral"))
+    counted = score(run(*compared_systems, unanswered="neutral"))
     on_all_rows = linear_kappa(np.where(easy_only < 0, 1, easy_only), slice(None))
     assert counted.verdict.decision == "train"
     assert counted.systems[1].coverage == 0.55
@@ -222,7 +222,7 @@ def test_rows_that_a_window_cuts_are_counted():
         def count_cut(self, inputs):
             return sum(len(text) > 2 for text in inputs.texts)
 
-    scores = score(run(Contender("short", "short", "pretrained", ShortSighted())))
+    scores = score(run(ComparedSystem("short", "short", "pretrained", ShortSighted())))
     assert scores.systems[0].cut_rows == 500
     assert "short read only the start of 500 long texts." in scores.verdict.caveats
 
@@ -258,7 +258,7 @@ def test_a_trained_system_reports_progress_while_it_prepares():
             return self
 
     told = []
-    slow = Contender("slow", "slow", "trained", Slow(TRUTH), model="encoder")
+    slow = ComparedSystem("slow", "slow", "trained", Slow(TRUTH), model="encoder")
     execute(prepare_run(CORPUS, EvaluationConfig(), [slow]), Progress(lambda *x: told.append(x)))
     assert (pytest.approx(0.45), "reading the texts for slow") in told
 

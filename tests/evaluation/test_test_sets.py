@@ -8,9 +8,9 @@ from sklearn.metrics import cohen_kappa_score
 
 from sentikappa.core.systems import Answer
 from sentikappa.errors import InvalidInput
-from sentikappa.evaluation.contenders import Contender
+from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.evaluation.scores import score
-from tests.support.planted import code, contender, everyday, jargon, make, run_on, study
+from tests.support.planted import code, compared, everyday, jargon, make, run_on, study
 
 TEST_ROWS = np.arange(500) >= 300
 
@@ -29,7 +29,7 @@ def run(corpus):
 @pytest.mark.parametrize("name", ["linear", "random_forest"])
 def test_every_system_is_scored_on_the_test_rows_after_one_fit(corpus, name):
     scores = score(run_on(corpus, [name, "vader"], test_rows=TEST_ROWS))
-    learner = contender(name).runner
+    learner = compared(name).runner
     train = corpus.take(np.arange(300))
     arrays = learner.prepare(train.inputs).fit(np.arange(300), train.labels, 3, 0).export()
     served = learner.load(arrays).predict(corpus.inputs).labels
@@ -57,7 +57,7 @@ def test_a_pretrained_system_is_not_asked_about_training_rows(corpus):
             self.asked = len(questions)
             return [Answer(0)] * len(questions)
 
-    paid = Contender("paid", "paid", "pretrained", Counting())
+    paid = ComparedSystem("paid", "paid", "pretrained", Counting())
     done = run_on(corpus, [paid], test_rows=TEST_ROWS)
     assert paid.runner.asked == len(done.asked(paid, corpus.inputs)) == 200
     assert score(done).systems[0].unanswered == {}

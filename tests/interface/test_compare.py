@@ -12,8 +12,8 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 import sentikappa
-from app.examples import EXAMPLE, example_rows
-from sentikappa.experiments import plans
+from sentikappa.pipelines.experiments import plans
+from sentikappa_service.examples import EXAMPLE, example_rows
 from tests.support.calls import by_name, numbers
 from tests.support.corpora import jargon
 from tests.support.shared import DATA, needs_corpora
@@ -82,7 +82,8 @@ def test_a_comparison_loads_no_service_and_changes_nothing_global():
         assert not {"numpy", "pydantic"} & sys.modules.keys()
         os.fork = None
         sentikappa.compare(sys.argv[1], preset="quick", repeats=2)
-        assert not {"app", "fastapi", "sqlalchemy", "dbos", "textblob"} & sys.modules.keys()
+        unwanted = {"sentikappa_service", "fastapi", "sqlalchemy", "dbos", "textblob"}
+        assert not unwanted & sys.modules.keys()
         assert (dict(os.environ), gc.get_threshold()) == before
     """
     subprocess.run([sys.executable, "-c", script, EXAMPLE], check=True)

@@ -5,9 +5,9 @@ import json
 
 import pytest
 
-from app.services.context import AppContext
-from app.services.models import models
 from sentikappa import InvalidInput, load
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.models import models
 from tests.store.test_stored_data import FILES, differences, restore
 from tests.support.systems import settings_from
 

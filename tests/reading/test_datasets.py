@@ -22,7 +22,7 @@ from sentikappa.reading import (
     read_source,
 )
 from sentikappa.reading.language import detect_language
-from sentikappa.reading.packed import Packer
+from sentikappa.reading.tables.packed import Packer
 from tests.support.reading import SETTINGS, as_source, labels_of, read, refusal, to_score, votes_of
 from tests.support.shared import DATA, needs_corpora
 

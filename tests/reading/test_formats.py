@@ -14,9 +14,9 @@ import openpyxl
 import pytest
 import xlwt
 
-from app.settings import Settings
 from sentikappa.errors import InvalidInput, TooLarge
 from sentikappa.reading import ReadOptions, Upload, check_body_rows, read_files
+from sentikappa_service.settings import Settings
 
 WORDS = [
     "good",

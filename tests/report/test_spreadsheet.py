@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.api.downloads import attachment
 from sentikappa.errors import InvalidInput
 from sentikappa.report import spreadsheet
 from sentikappa.report.spreadsheet import csv_chunks, csv_text, unescape_formula, write_xlsx
+from sentikappa_service.api.downloads import attachment
 
 TEXTS = ["=1+1", "@bus", " 007 ", "https://example.org", "<r>a & b</r>", "{=A1}", "é😀\nsecond"]
 

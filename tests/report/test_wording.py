@@ -9,7 +9,7 @@ from sentikappa.core.config import EvaluationConfig, default_config
 from sentikappa.core.results import Estimate, LabellerAgreement, LabellerPair
 from sentikappa.report import wording
 from sentikappa.studies.side_by_side import column
-from tests.support.planted import contender, jargon, make, results_of, run_on, uploaded
+from tests.support.planted import compared, jargon, make, results_of, run_on, uploaded
 
 CORPUS = make(jargon, 600, shares=[0.5, 0.3, 0.2])
 
@@ -88,7 +88,7 @@ def test_every_setting_that_moves_a_score_is_named():
     assert set(EvaluationConfig.model_fields) - set(changes) == {"slice_by", "date_column"}
     said = [wording.differences(EvaluationConfig(**{x: changes[x]}), 100)[0] for x in changes]
     assert len(set(said)) == len(changes) and not any("_" in phrase for phrase in said)
-    forest = replace(contender("random_forest"), options={"trees": 10})
+    forest = replace(compared("random_forest"), options={"trees": 10})
     assert wording.differences(EvaluationConfig(), 100, True, [forest]) == [
         "random forest (trees 10)"
     ]

@@ -1,7 +1,7 @@
 import pytest
 
-from app.services.context import AppContext
-from app.settings import Settings
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.settings import Settings
 
 
 @pytest.fixture

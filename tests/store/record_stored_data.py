@@ -15,7 +15,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from app.examples import example_rows
+from sentikappa_service.examples import example_rows
 from tests.conftest import POSTGRES
 from tests.store.test_stored_data import FOLDER, ask, providers
 from tests.support.calls import experiment, finish, model, ok, start, upload

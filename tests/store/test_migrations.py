@@ -4,9 +4,9 @@ import pytest
 import sqlalchemy as sa
 from alembic import command
 
-from app.services.context import AppContext
-from app.store.migrate import alembic_config, migrate
 from sentikappa.errors import CannotStart
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.store.migrate import alembic_config, migrate
 
 
 def test_the_models_and_the_migrations_describe_one_schema(context):

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from app.services.context import AppContext
-from app.settings import Settings
 from sentikappa.errors import CannotStart
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.settings import Settings
 from tests.support.calls import experiment, ok, upload
 from tests.support.corpora import jargon
 from tests.support.postgres import PG_CTL, PGBOUNCER, Postgres

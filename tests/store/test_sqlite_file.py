@@ -11,12 +11,12 @@ from threading import Event
 
 import pytest
 
-from app.services.context import AppContext
-from app.services.datasets import datasets
-from app.settings import Settings
-from app.store import caches
 from sentikappa.errors import StorageFull
 from sentikappa.reading import JsonRows, description, read_rows
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets import datasets
+from sentikappa_service.settings import Settings
+from sentikappa_service.store import caches
 from tests.support.service import COMMAND, environment, wait_until
 
 

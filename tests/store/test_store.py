@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from app.services.datasets import datasets
-from app.services.experiments import experiments
-from app.services.jobs import jobs as job_services
-from app.services.jobs import runner
-from app.services.schemas import Window
-from app.store import caches, jobs
-from app.store.tables import Base
 from sentikappa.core.systems import Answer
 from sentikappa.errors import NotFound, StorageFull
 from sentikappa.reading import JsonRows, description, read_rows
+from sentikappa_service.services.datasets import datasets
+from sentikappa_service.services.experiments import experiments
+from sentikappa_service.services.jobs import jobs as job_services
+from sentikappa_service.services.jobs import runner
+from sentikappa_service.services.schemas import Window
+from sentikappa_service.store import caches, jobs
+from sentikappa_service.store.tables import Base
 from tests.support.corpora import jargon
 
 

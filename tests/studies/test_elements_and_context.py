@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse, stats
 
 from sentikappa.core.corpus import Texts
-from sentikappa.evaluation.contenders import Contender, GivenAnswers
+from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.studies.context import surprise_bounds
 from tests.support.planted import HASHTAGS, everyday, hashtag, make, noise, run_on, study
 
@@ -42,7 +42,7 @@ def test_ablation_equals_an_experiment_with_strip():
 
 def test_ablation_does_not_pretend_to_ask_uploaded_predictions():
     corpus = make(hashtag, 60)
-    given = Contender("theirs", "uploaded:x", "pretrained", GivenAnswers(corpus.labels, False))
+    given = ComparedSystem("theirs", "uploaded:x", "pretrained", GivenAnswers(corpus.labels, False))
     removal = study("ablation", run_on(corpus, ["linear", given], repeats=2)).removals[0]
     assert removal.systems[1].change.value is removal.lead_change.value is None
     assert "Uploaded" in removal.systems[1].change.reason

@@ -9,7 +9,7 @@ import pytest
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.scale import Scale
 from sentikappa.studies.registry import STUDIES
-from tests.support.planted import THREE, contender, make, noise, run_on, study, unplanted, uploaded
+from tests.support.planted import THREE, compared, make, noise, run_on, study, unplanted, uploaded
 
 ELEVEN = Scale(tuple(map(str, range(11))))
 TWO = Scale(("no", "yes"))
@@ -23,7 +23,7 @@ def odd_runs():
     usual = make(noise, 130, targets=5)
     patchy = np.where(np.arange(130) % 3, usual.labels, -1).astype(np.int8)
     silent = np.full(130, -1, np.int8)
-    forest = contender("random_forest", trees=3)
+    forest = compared("random_forest", trees=3)
     cells = {"a": ["x", "y"] * 65, "blank": [""] * 130, "n": [*map(str, range(129)), "inf"]}
     columns = replace(usual, fields=cells)
     return {
@@ -88,7 +88,7 @@ def test_an_odd_run_gives_nulls_with_reasons_and_never_fails(case):
 
 def test_with_nothing_planted_little_is_claimed():
     """The short form of `benchmarks.studies`. At a true 5%, 4 of 15 has odds of 1 in 180."""
-    claims, forest = Counter(), contender("random_forest", trees=5)
+    claims, forest = Counter(), compared("random_forest", trees=5)
     for seed in range(15):
         run = run_on(unplanted(seed, rows=200), [forest, "vader"], seed=seed, repeats=6)
         for name in STUDIES:

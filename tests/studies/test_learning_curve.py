@@ -6,11 +6,11 @@ import pytest
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.findings import Effect
 from sentikappa.core.splits import RepeatedHoldout
-from sentikappa.evaluation.contenders import Contender, GivenAnswers
+from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.studies.break_even import break_even, sentence
 from sentikappa.studies.learning_curve import nested_training
 from tests.support.planted import (
-    contender,
+    compared,
     everyday,
     jargon,
     make,
@@ -55,7 +55,9 @@ def test_training_sets_are_nested_and_never_touch_the_test_rows():
 
 def test_a_curve_that_stays_behind_is_not_extrapolated():
     corpus = make(noise, 200)
-    oracle = Contender("oracle", "uploaded:x", "pretrained", GivenAnswers(corpus.labels, False))
+    oracle = ComparedSystem(
+        "oracle", "uploaded:x", "pretrained", GivenAnswers(corpus.labels, False)
+    )
     found = study("learning_curve", run_on(corpus, ["linear", oracle], repeats=5))
     (crossing,) = found.break_even
     assert (crossing.status, crossing.labels.value, crossing.labels.high) == ("behind", None, None)
@@ -63,7 +65,7 @@ def test_a_curve_that_stays_behind_is_not_extrapolated():
 
 
 def test_the_thesis_preset_uses_its_shares():
-    forest = contender("random_forest", trees=3)
+    forest = compared("random_forest", trees=3)
     run = run_on(make(everyday, 200), [forest], repeats=2, preset="thesis", splitting="random")
     points = study("learning_curve", run).curves[0].points
     assert [point.share for point in points] == [x / 100 for x in range(10, 81, 5)]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from app.examples import EXAMPLE
+from sentikappa_service.examples import EXAMPLE
 
 
 def ok(response):

@@ -7,7 +7,7 @@ from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Provenance, Results
 from sentikappa.core.scale import Scale
-from sentikappa.evaluation.contenders import Contender, GivenAnswers
+from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.evaluation.run import execute, prepare_run
 from sentikappa.evaluation.scores import score
 from sentikappa.studies.registry import STUDIES
@@ -75,19 +75,19 @@ def code(*parts):
     return "".join(letters)
 
 
-def contender(name, **options):
+def compared(name, **options):
     definition = SYSTEMS[name]
     runner = build(name, **options)
-    return Contender(name, name, definition.kind, runner, lexicon=definition.lexicon)
+    return ComparedSystem(name, name, definition.kind, runner, lexicon=definition.lexicon)
 
 
 def uploaded(labels, name="uploaded:theirs", as_polarity=False):
     answers = GivenAnswers(np.asarray(labels, np.int8), as_polarity)
-    return Contender(name, name, "pretrained", answers)
+    return ComparedSystem(name, name, "pretrained", answers)
 
 
 def run_on(corpus, systems=("linear", "vader"), test_rows=None, **protocol):
-    entered = [contender(x) if isinstance(x, str) else x for x in systems]
+    entered = [compared(x) if isinstance(x, str) else x for x in systems]
     config = EvaluationConfig(**{"repeats": 10, **protocol})
     return execute(prepare_run(corpus, config, entered, test_rows), Progress())
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from app.settings import Settings
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.scale import Scale
 from sentikappa.reading import ReadOptions, Upload, read_files
+from sentikappa_service.settings import Settings
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 

@@ -1,6 +1,6 @@
 """Datasets for the tests of shares."""
 
-from app.examples import SHARES_EXAMPLE
+from sentikappa_service.examples import SHARES_EXAMPLE
 
 
 def upload(client, content=None, **fields):

@@ -5,10 +5,10 @@ import threading
 import time
 from unittest.mock import patch
 
-from app.settings import Settings
 from sentikappa.core.corpus import Question
 from sentikappa.systems.definition import SystemContext
 from sentikappa.systems.registry import SYSTEMS
+from sentikappa_service.settings import Settings
 
 _CONTEXT_FIELDS = ("language", "answers", "pacer")
 

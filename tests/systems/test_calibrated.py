@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 from sklearn.metrics import cohen_kappa_score
 
+from sentikappa.billing.charges import MeteredSystem
 from sentikappa.core.agreement import METRICS, confusion_table
 from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.corpus import Texts
-from sentikappa.core.metering import MeteredSystem
 from sentikappa.core.systems import Answer
 from sentikappa.errors import InvalidInput
 from sentikappa.systems.calibrated import Calibrated, CalibratedOptions

@@ -5,8 +5,8 @@ import pytest
 from pydantic import ValidationError
 
 import sentikappa
+from sentikappa.billing.charges import MeteredSystem
 from sentikappa.core.corpus import Texts
-from sentikappa.core.metering import MeteredSystem
 from sentikappa.core.systems import Answer, count_cut, no_progress
 from sentikappa.errors import Conflict, InvalidInput, UpstreamFailure
 from sentikappa.interface import cache

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 import psutil
 import pytest
 
-from app.api.server import claim_address
 from sentikappa.errors import CannotStart
+from sentikappa_service.api.server import claim_address
 from tests.support.calls import experiment, finish, ok, start, upload
 from tests.support.corpora import jargon
 from tests.support.service import COMMAND, Service, environment, gone, wait_until
@@ -25,7 +25,7 @@ ENDLESS = {"systems": [{"name": "random_forest", "trees": 1000}], "repeats": 5_0
 def alone(tmp_path_factory):
     """Its working folder holds modules of the user's own, which must never be imported."""
     folder = tmp_path_factory.mktemp("alone")
-    for name in ("app", "sentikappa", "numpy", "multiprocessing", "random"):
+    for name in ("sentikappa_service", "sentikappa", "numpy", "multiprocessing", "random"):
         (folder / f"{name}.py").write_text("import os; os._exit(7)")
     with TemporaryDirectory() as temporary:  # Short, as a socket's path must be.
         service = Service(folder, SENTIKAPPA_JOBS_AT_ONCE=1, TMPDIR=temporary).start()
@@ -102,7 +102,7 @@ def test_sigterm_hands_work_back_and_kill_9_leaves_nothing(alone):
 
 def test_a_start_removes_the_folder_of_a_worker_that_was_killed_whole(tmp_path):
     code = (
-        "from app.worker.socket_folder import *\nimport sys\n"
+        "from sentikappa_service.worker.socket_folder import *\nimport sys\n"
         "with as_temporary_folder(): print(tempfile.gettempdir(), flush=True); sys.stdin.read()"
     )
     settings = {"env": {**os.environ, "TMPDIR": str(tmp_path)}, "text": True, "stdout": PIPE}

@@ -9,8 +9,8 @@ from queue import Empty, SimpleQueue
 from threading import Event, Lock, Semaphore, Thread
 from typing import Any, TypeAlias
 
-from sentikappa.core.budget import further_tries
-from sentikappa.core.metering import Trouble
+from sentikappa.billing.budget import further_tries
+from sentikappa.billing.charges import Trouble
 from sentikappa.core.systems import Answer
 from sentikappa.errors import UpstreamFailure
 from sentikappa.systems.definition import SystemContext

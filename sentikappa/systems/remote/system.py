@@ -9,9 +9,9 @@ from typing import Protocol
 
 from pydantic import Field
 
-from sentikappa.core.budget import further_tries
+from sentikappa.billing.budget import further_tries
+from sentikappa.billing.charges import Charge
 from sentikappa.core.corpus import Question, Texts
-from sentikappa.core.metering import Charge
 from sentikappa.core.systems import Advance, Answer
 from sentikappa.errors import InvalidInput
 from sentikappa.systems.definition import Options, SystemContext

@@ -1,0 +1,108 @@
+"""The routes that every kind of background work has."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import Annotated
+
+import fastapi
+from fastapi import APIRouter, Query
+from fastapi.concurrency import run_in_threadpool
+from pydantic import Field
+
+from sentikappa.schemas import Id, Request
+from sentikappa_service.api.dependencies import NO_QUERY, PathId, Service
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.schemas import Page, Window
+from sentikappa_service.store.tables import ACTIVE, Job, Status
+
+
+class Waiting(Request):
+    wait: float = Field(
+        0, ge=0, le=86_400, description="Answer when the work ends, or after this many seconds."
+    )
+
+
+class JobFilter(Window):
+    dataset_id: Id | None = None
+    status: Status | None = None
+
+
+async def wait_for(
+    context: AppContext, kind: str, id: str, seconds: float, caller: fastapi.Request
+) -> Job:
+    """The job, once it has ended, the time is up or the caller has hung up."""
+    started = time.monotonic()
+    job = await run_in_threadpool(jobs.get, context, kind, id)
+    if job.status not in ACTIVE or not seconds:
+        return job
+    while (waited := time.monotonic() - started) < seconds:
+        # Short work is noticed quickly, and long work is not polled hard.
+        await asyncio.sleep(min(0.02 + waited / 50, 0.5, seconds - waited))
+        if await caller.is_disconnected():
+            return job
+        if not await run_in_threadpool(jobs.is_active, context, id):
+            break
+    return await run_in_threadpool(jobs.get, context, kind, id)
+
+
+def add_job_routes(
+    router: APIRouter,
+    kind: str,
+    model: type[jobs.JobState],
+    view: Callable[[AppContext, Job], jobs.JobState],
+) -> None:
+    @router.get(
+        "",
+        name=f"list {kind}s",
+        description="Newest first.",
+        response_model=Page[model],  # type: ignore[valid-type]
+    )
+    def list_jobs(context: Service, query: Annotated[JobFilter, Query()]) -> object:
+        filters = {"dataset_id": query.dataset_id, "status": query.status}
+        found, total = jobs.newest(context, kind, query, **filters)
+        return {"items": [view(context, job) for job in found], "total": total}
+
+    @router.get(
+        "/{id}",
+        name=f"follow {kind}",
+        description="Its status and progress: at once or, with `wait`, when it ends.",
+        response_model=model,
+    )
+    async def follow(
+        context: Service, id: PathId, query: Annotated[Waiting, Query()], caller: fastapi.Request
+    ) -> object:
+        job = await wait_for(context, kind, id, query.wait, caller)
+        return await run_in_threadpool(view, context, job)
+
+    @router.post(
+        "/{id}/cancel",
+        name=f"cancel {kind}",
+        description="Stops it, whether it is queued or running. 409 if it has already ended.",
+        response_model=model,
+        dependencies=NO_QUERY,
+    )
+    def cancel(context: Service, id: PathId) -> object:
+        return view(context, jobs.cancel(context, kind, id))
+
+    @router.post(
+        "/{id}/retry",
+        name=f"retry {kind}",
+        description="Runs a failed or cancelled one again. No cached answer is paid for twice.",
+        response_model=model,
+        status_code=202,
+        dependencies=NO_QUERY,
+    )
+    def retry(context: Service, id: PathId) -> object:
+        return view(context, jobs.retry(context, kind, id))
+
+    @router.delete(
+        "/{id}",
+        name=f"delete {kind}",
+        description="Stops it if it is running, and removes it with all that it made.",
+        status_code=204,
+        dependencies=NO_QUERY,
+    )
+    def delete(context: Service, id: PathId) -> None:
+        jobs.delete(context, kind, id)

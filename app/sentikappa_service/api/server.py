@@ -1,0 +1,69 @@
+"""Listens for requests."""
+
+import asyncio
+import gc
+import socket
+
+import uvicorn
+from anyio import to_thread
+
+from sentikappa.errors import CannotStart
+from sentikappa_service.api.access import is_loopback
+from sentikappa_service.api.application import create_app
+from sentikappa_service.api.paid_requests import PaidRequests
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.settings import Settings
+
+_GRACE_SECONDS = 5
+
+
+def claim_address(settings: Settings, host: str, port: int) -> socket.socket:
+    """Listens before the slow start. Two servers can bind one port, but only one can listen."""
+    if not is_loopback(host) and settings.api_key is None:
+        raise CannotStart(
+            f"Listening on '{host}' would open the service to other machines.",
+            "Set SENTIKAPPA_API_KEY first.",
+        )
+    listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    try:
+        listener.bind((host, port))
+        listener.listen()
+    except OSError as error:
+        raise CannotStart(
+            f"Cannot listen on {host}:{port}: {error.strerror}.", "Choose another --host or --port."
+        ) from error
+    return listener
+
+
+def serve(context: AppContext, listener: socket.socket) -> None:
+    """Returns after SIGINT or SIGTERM, once the requests in hand are answered."""
+    config = uvicorn.Config(
+        create_app(context),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_keep_alive=75,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
+    )
+    gc.freeze()  # What the start has made lives for good, and would slow each collection.
+    _Server(config, context).run([listener])
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, context: AppContext) -> None:
+        super().__init__(config)
+        self._spare_threads = context.settings.max_paid_requests
+        self._paid = PaidRequests(self._spare_threads)
+        context.watch_calls = self._paid.watch
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        # A paid request holds a thread while it waits.
+        to_thread.current_default_thread_limiter().total_tokens += self._spare_threads
+        await super().startup(sockets)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().call_later(_GRACE_SECONDS - 2, self._paid.stopping.set)
+        await super().shutdown(sockets)
+        self._paid.stopping.set()

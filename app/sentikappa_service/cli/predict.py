@@ -1,0 +1,72 @@
+"""`sentikappa predict`: a saved model labels a file, with no server."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sentikappa_service.cli.options import option
+
+if TYPE_CHECKING:
+    from sentikappa.pipelines.models.scoring import ScoringSummary
+
+_OWN = ("model_file", "file", "output", "allow_remote")
+
+
+def predict(
+    context: typer.Context,
+    model_file: Annotated[Path, typer.Argument(help="A model that was saved or exported.")],
+    file: Annotated[Path, typer.Argument(help="A table, or one text a line.")],
+    output: Annotated[
+        Path | None, option("OUT", "A .csv or .xlsx file. Default: CSV on standard output.")
+    ] = None,
+    min_confidence: Annotated[
+        float | None, option("P", "Give no label where its probability is lower.")
+    ] = None,
+    allow_remote: Annotated[
+        bool, typer.Option("--allow-remote", help="Let the model send texts to a paid service.")
+    ] = False,
+    max_calls: Annotated[int | None, option("N", "Cap a paid system's new calls.")] = None,
+    text_column: Annotated[str | None, option("COLUMN", "Inferred if left out.")] = None,
+    target_column: Annotated[str | None, option("COLUMN", "What each text is about.")] = None,
+    id_column: Annotated[str | None, option("COLUMN", "Inferred if left out.")] = None,
+    target: Annotated[str | None, option("LIST", "Aliases of what all are about.")] = None,
+    encoding: Annotated[str | None, option("NAME", "If not UTF-8, UTF-16 or cp1252.")] = None,
+    delimiter: Annotated[str | None, option("SIGN", "A character, or tab.")] = None,
+    sheet: Annotated[str | None, option("SHEET", "By name or position.")] = None,
+    header_row: Annotated[int | None, option("N", "The header's line; 0 for none.")] = None,
+) -> None:
+    """Label every row of a file with a saved model, with no server.
+
+    Each row and column comes back beside its label. The labels' shares, and a warning if the texts
+    are unlike the model's own, go to standard error.
+    """
+    from sentikappa_service.cli import terminal
+
+    with terminal.command_process():
+        from sentikappa.interface.fit import open_model
+        from sentikappa_service.cli.service_cache import command_context
+
+        if output:
+            terminal.check_writable(output, "output", [model_file, file])
+        model = open_model(model_file, command_context(), allow_remote)
+        options = {name: value for name, value in context.params.items() if name not in _OWN}
+        summary = model.predict_table(file, output or sys.stdout.buffer, **options)
+        for line in _describe(summary):
+            terminal.tell(line)
+
+
+def _describe(summary: "ScoringSummary") -> Iterator[str]:
+    if summary.drift and summary.drift.detected:
+        yield (
+            "Warning: these texts are unlike those that the model was made from, so its labels "
+            "and shares may be far worse than it measured."
+        )
+    if summary.shares:
+        shares = (f"{label} {share.value:.1%}" for label, share in summary.shares.items())
+        yield f"Shares: {', '.join(shares)}."
+    yield summary.shares_note or ""
+    counts = (f"{label} {count:,}" for label, count in (summary.label_counts or {}).items())
+    yield f"Labels given: {', '.join(counts)}. Rows with none: {summary.unanswered:,}."

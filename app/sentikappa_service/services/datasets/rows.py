@@ -1,0 +1,156 @@
+"""A dataset's rows as users see them: a page at a time, or as a spreadsheet."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from sentikappa.core.arrays import Rows
+from sentikappa.core.corpus import Corpus
+from sentikappa.core.results import Document
+from sentikappa.core.snapshot import LabelRecords
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets.versions import Dataset, Version
+from sentikappa_service.services.schemas import Page, Window
+
+_ROWS_AT_ONCE = 5_000
+_MOST_LABELLER_COLUMNS = 100
+
+
+class Row(Document):
+    index: int = Field(description="The row's lasting position in the dataset, from 0.")
+    id: str | None
+    text: str
+    label: str | None
+    target: str | list[str] | None
+
+
+class DatasetRow(Row):
+    labels: dict[str, str] = Field(description="By labeller.")
+    fields: dict[str, str] = Field(description="The other columns, as they were written.")
+
+
+class RowSelection(Window):
+    rows: Literal["labelled", "unlabelled", "disputed", "all"] = Field(
+        "labelled", description="`disputed`: labellers differ, and `final` has given no label."
+    )
+    search: str | None = Field(
+        None, max_length=1_000, description="Only rows whose text or id has this, in any case."
+    )
+    version: int | None = Field(
+        None, ge=1, lt=2**31, description="The dataset as it was. By default, as it is."
+    )
+
+
+def page(context: AppContext, id: str, selection: RowSelection) -> Page[DatasetRow]:
+    with context.database.read() as session:
+        opened = Version.open(session, id, selection.version)
+        matches = _matching(opened, selection)
+        rows = matches[selection.span]
+        part = opened.corpus(rows, opened.dataset.columns)
+        return Page(items=in_full(part, rows, opened.labels_given(rows)), total=len(matches))
+
+
+def table(
+    context: AppContext, id: str, selection: RowSelection
+) -> tuple[Dataset, Iterator[Sequence[object]]]:
+    """A header, then every matching row unless `limit` was given."""
+    with context.database.read() as session:
+        opened = Version.open(session, id, selection.version)
+        matches, dataset = _matching(opened, selection)[file_span(selection)], opened.dataset
+    labellers = dataset.labellers if 1 < len(dataset.labellers) <= _MOST_LABELLER_COLUMNS else []
+    header = ["index", "id", "text", "label", "target", *(f"label: {name}" for name in labellers)]
+    for name in dataset.columns:
+        while name in header:
+            name = f"source_{name}"
+        header.append(name)
+
+    def lines() -> Iterator[Sequence[object]]:
+        yield header
+        for rows in in_parts(matches):
+            with context.database.read() as session:
+                opened = Version(session, dataset)
+                part, given = opened.corpus(rows, dataset.columns), opened.labels_given(rows)
+            words = np.array([*dataset.labels, None], object)
+            by_labeller = np.full((len(labellers), len(rows)), None)
+            if labellers:
+                by_labeller[given.given_by, np.searchsorted(rows, given.rows)] = words[given.labels]
+            yield from zip(
+                rows.tolist(),
+                part.ids or [None] * len(rows),
+                part.inputs.texts,
+                words[part.labels],
+                written_targets(part),
+                *by_labeller,
+                *part.fields.values(),
+                strict=True,
+            )
+
+    return dataset, lines()
+
+
+def written_targets(part: Corpus) -> list[str]:
+    return [",".join(aliases) for _, aliases in part.inputs.questions()]
+
+
+def file_span(window: Window) -> slice:
+    """A file holds every row, unless `limit` was given."""
+    return window.span if "limit" in window.model_fields_set else slice(window.offset, None)
+
+
+def in_parts(rows: Rows) -> Iterator[Rows]:
+    return (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
+
+
+def as_rows(part: Corpus, indices: Rows) -> list[Row]:
+    """`part` holds the dataset's rows at `indices`."""
+    ids, words = part.ids or [None] * len(part), [*part.scale.labels, None]
+    columns = zip(indices.tolist(), ids, part.inputs.questions(), part.labels.tolist(), strict=True)
+    return [
+        Row(
+            index=index,
+            id=id,
+            text=text,
+            label=words[label],
+            target=aliases[0] if len(aliases) == 1 else list(aliases) or None,
+        )
+        for index, id, (text, aliases), label in columns
+    ]
+
+
+def in_full(part: Corpus, indices: Rows, given: LabelRecords) -> list[DatasetRow]:
+    """The same, with each labeller's label and the other columns."""
+    labels: dict[int, dict[str, str]] = {index: {} for index in indices.tolist()}
+    given = given.take(np.isin(given.rows, indices))
+    for index, labeller, label in zip(given.rows, given.given_by, given.labels, strict=True):
+        labels[index][given.labellers[labeller]] = part.scale.labels[label]
+    return [
+        DatasetRow(
+            **dict(row),
+            labels=labels[row.index],
+            fields={name: cells[place] for name, cells in part.fields.items()},
+        )
+        for place, row in enumerate(as_rows(part, indices))
+    ]
+
+
+def _matching(opened: Version, selection: RowSelection) -> Rows:
+    if selection.rows == "all":
+        rows = opened.all_rows
+    elif selection.rows == "disputed":
+        rows = opened.labels_given().disputed()
+    elif selection.rows == "labelled":
+        rows = opened.labelled_rows()
+    else:
+        rows = np.delete(opened.all_rows, opened.labelled_rows())
+    if not (wanted := (selection.search or "").casefold()):
+        return rows
+    found: list[bool] = []
+    for some in in_parts(rows):
+        inputs, ids = opened.texts(some)
+        pairs = zip(inputs.texts, ids or [None] * len(some), strict=True)
+        found += [
+            wanted in text.casefold() or wanted in (id or "").casefold() for text, id in pairs
+        ]
+    return rows[np.array(found, np.bool_)]

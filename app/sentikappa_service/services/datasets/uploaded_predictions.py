@@ -1,0 +1,115 @@
+"""Another tool's predictions for a dataset, which experiments take as a pretrained system."""
+
+from datetime import datetime
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from sentikappa.core.arrays import UNANSWERED, Rows
+from sentikappa.core.results import Document
+from sentikappa.errors import Conflict, InvalidInput, NotFound
+from sentikappa.evaluation.compared_systems import GivenAnswers
+from sentikappa.pipelines.experiments.plans import UPLOADED
+from sentikappa.reading import PredictionOptions, Upload, id_columns, read_answers
+from sentikappa.reading.matching import COMPARED_ROWS
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets.datasets import corpus, origin, snapshot
+from sentikappa_service.services.datasets.datasets import get as get_dataset
+from sentikappa_service.services.schemas import Page, Window
+from sentikappa_service.store import datasets, tables
+from sentikappa_service.store.database import Session
+
+
+class UploadedPredictions(Document):
+    name: str
+    system: str = Field(description="What to put in an experiment's `systems`.")
+    dataset_id: str
+    created_at: datetime
+    answered: int = Field(description="Rows that have a prediction.")
+    as_polarity: bool = Field(description="Polarity words, rather than the dataset's own labels.")
+    matched_by: Literal["id", "text", "position"]
+    label_column: str | None = Field(None, description="The column that the answers came from.")
+
+
+def create(
+    context: AppContext, dataset_id: str, name: str, file: Upload, options: PredictionOptions
+) -> UploadedPredictions:
+    """Sending the same predictions again changes nothing."""
+    dataset = get_dataset(context, dataset_id)
+    first = np.arange(min(dataset.total_count, COMPARED_ROWS))
+    columns = id_columns(
+        corpus(context, dataset_id, first, dataset.version, dataset.columns).fields
+    )
+    rows = snapshot(context, dataset_id, dataset.version, columns)
+    read = read_answers(file, rows, options, context.settings, origin(context, dataset_id))
+    description = {
+        "answered": int(np.count_nonzero(read.labels != UNANSWERED)),
+        "as_polarity": read.as_polarity,
+        "matched_by": read.matched_by,
+        "label_column": read.column,
+    }
+    with context.database.write() as session:
+        datasets.get(session, dataset_id, hold=True)
+        datasets.add_predictions(session, dataset_id, name, description, read.labels.tobytes())
+        stored = datasets.predictions(session, dataset_id)[name]
+        if (stored.labels, stored.description) != (read.labels.tobytes(), description):
+            raise Conflict(
+                f"The dataset has other predictions named '{name}'.",
+                "Choose another $name, or delete those first.",
+                code="name_taken",
+                field="name",
+            )
+        return _view(stored)
+
+
+def listed(context: AppContext, dataset_id: str, window: Window) -> Page[UploadedPredictions]:
+    with context.database.read() as session:
+        found = list(datasets.predictions(session, datasets.get(session, dataset_id).id).values())
+    return Page(items=[_view(stored) for stored in found[window.span]], total=len(found))
+
+
+def get(context: AppContext, dataset_id: str, name: str) -> UploadedPredictions:
+    with context.database.read() as session:
+        return _view(_named(session, dataset_id, name))
+
+
+def delete(context: AppContext, dataset_id: str, name: str) -> None:
+    """Finished experiments keep their own copy."""
+    with context.database.write() as session:
+        session.delete(_named(session, dataset_id, name))
+
+
+def given_answers(context: AppContext, dataset_id: str, name: str, rows: Rows) -> GivenAnswers:
+    """For the rows at these indices. A row that was added after the upload has none."""
+    with context.database.read() as session:
+        try:
+            stored = _named(session, dataset_id, name)
+        except NotFound as error:
+            raise InvalidInput(
+                error.cause, error.advice, code=error.code, field="systems"
+            ) from None
+        labels = np.append(np.frombuffer(stored.labels, np.int8), np.int8(UNANSWERED))
+    return GivenAnswers(labels.take(rows, mode="clip"), _view(stored).as_polarity)
+
+
+def _named(session: Session, dataset_id: str, name: str) -> tables.UploadedPredictions:
+    found = datasets.predictions(session, datasets.get(session, dataset_id).id)
+    if name not in found:
+        raise NotFound(
+            f"The dataset has no uploaded predictions named '{name[:50]}'. It has: "
+            f"{', '.join(found) or 'none'}.",
+            "POST /datasets/{id}/predictions adds some.",
+            code="no_uploaded_predictions",
+        )
+    return found[name]
+
+
+def _view(stored: tables.UploadedPredictions) -> UploadedPredictions:
+    return UploadedPredictions(
+        name=stored.name,
+        system=UPLOADED + stored.name,
+        dataset_id=stored.dataset_id,
+        created_at=stored.created_at,
+        **stored.description,
+    )

@@ -1,0 +1,219 @@
+"""An experiment's studies: reading them, and adding more once it has finished."""
+
+from dataclasses import replace
+
+from pydantic import Field
+
+from sentikappa.billing.charges import Charge
+from sentikappa.core.findings import Findings
+from sentikappa.core.progress import Progress
+from sentikappa.core.results import Document
+from sentikappa.errors import Conflict, NotFound, advising, redirecting
+from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
+from sentikappa.evaluation.run import Run
+from sentikappa.pipelines.experiments import pipeline, preparing, quotes
+from sentikappa.pipelines.experiments.options import SliceBy, study_names
+from sentikappa.pipelines.experiments.plans import Plan, find_column, refuse_too_much_work
+from sentikappa.pipelines.experiments.quotes import Quote
+from sentikappa.pipelines.experiments.sources import Sources
+from sentikappa.schemas import Request
+from sentikappa.studies.registry import STUDIES, AnyFindings
+from sentikappa.systems.registry import SYSTEMS
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.experiments import experiments, stored_runs
+from sentikappa_service.services.experiments.sources import planned_sources
+from sentikappa_service.services.jobs import jobs, paid_calls
+from sentikappa_service.services.schemas import Page, Window
+from sentikappa_service.store import artifacts
+from sentikappa_service.store.tables import ACTIVE, Job
+
+KIND = "study job"
+
+_PREFIX = "analyses/"
+_EVERY = Window(limit=100_000)
+
+
+class StudyInfo(Document):
+    name: str
+    description: str
+    default: bool = Field(description="Whether it runs unasked, outside the thesis preset.")
+
+
+class StudyRequest(Request):
+    analyses: list[str] = Field(
+        min_length=1, max_length=100, description="Studies by name, or `all`."
+    )
+    slice_by: SliceBy = Field([])
+    fingerprint: paid_calls.Fingerprint = None
+
+
+class StudyPlan(Document):
+    analyses: list[str] = Field(description="Those that the experiment has are not run again.")
+    slice_by: list[str] = Field([], description="With any, `slices` is run again.")
+    agreed_calls: int = Field(0, description="What a fingerprint allowed, past `max_calls`.")
+
+
+class StudyJob(StudyPlan, jobs.JobState):
+    experiment_id: str
+
+
+def catalogue() -> list[StudyInfo]:
+    return [
+        StudyInfo(name=study.name, description=study.description, default=study.unasked)
+        for study in STUDIES.values()
+    ]
+
+
+def view(context: AppContext, job: Job) -> StudyJob:
+    return StudyJob(**jobs.state(job), experiment_id=job.parent_id, **job.plan)
+
+
+def finished(context: AppContext, experiment_id: str) -> dict[str, Findings]:
+    """Every study that the experiment has, by name, whether it came with it or was added."""
+    holders = _holders(context, experiment_id)
+    return {name: _read(context, holders[name], name) for name in STUDIES if name in holders}
+
+
+def page(context: AppContext, experiment_id: str, window: Window) -> Page[AnyFindings]:
+    found = list(finished(context, experiment_id).values())
+    return Page[AnyFindings].model_validate({"items": found[window.span], "total": len(found)})
+
+
+def get(context: AppContext, experiment_id: str, name: str) -> Findings:
+    if name not in STUDIES:
+        raise NotFound(f"There is no study '{name[:50]}'. The studies are {', '.join(STUDIES)}.")
+    # In this order, a job that ends between the two readings is seen by one of them.
+    additions = _additions(context, experiment_id)
+    if holder := _holders(context, experiment_id).get(name):
+        return _read(context, holder, name)
+    for job in additions:
+        if job.status in ACTIVE and name in job.plan["analyses"]:
+            raise Conflict(f"{name} is still {job.status}. Follow GET /study-jobs/{job.id}.")
+    raise NotFound(
+        f"This experiment has no {name} yet. Add it with "
+        f'POST /experiments/{experiment_id}/analyses and {{"analyses": ["{name}"]}}.'
+    )
+
+
+def quote(
+    context: AppContext, experiment_id: str, request: StudyRequest, *, uncapped: bool = False
+) -> Quote:
+    """What `add` would run and cost."""
+    return _quote(context, experiment_id, request, uncapped)[0]
+
+
+def add(
+    context: AppContext, experiment_id: str, request: StudyRequest, key: str | None = None
+) -> StudyJob:
+    quoted, charges, wanted = _quote(context, experiment_id, request, uncapped=False)
+    job = jobs.submit(
+        context,
+        KIND,
+        jobs.get(context, experiments.KIND, experiment_id).dataset_id,
+        wanted,
+        key,
+        parent_id=experiment_id,
+        charges=charges,
+        seconds=quoted.seconds,
+    )
+    return view(context, job)
+
+
+def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, bytes]:
+    experiment = jobs.succeeded(context, experiments.KIND, job.parent_id or "")
+    plan, sources = _plan(context, experiment, StudyPlan(**job.plan))
+    if not plan.analyses:
+        return {}
+    run = _stored_run(context, experiment, plan, sources)
+    paid_calls.as_agreed(context, job)(quotes.check(run, plan.analyses))
+    studies = pipeline.run_studies(run, plan.analyses, progress)
+    return {_PREFIX + name: found.model_dump_json().encode() for name, found in studies.items()}
+
+
+@redirecting("systems", to=None)
+@advising(
+    "too_many_calls",
+    "Ask for fewer $analyses, or start a new experiment with a higher cap.",
+    field="analyses",
+)
+def _quote(
+    context: AppContext, experiment_id: str, request: StudyRequest, uncapped: bool
+) -> tuple[Quote, dict[str, Charge], StudyPlan]:
+    experiment = jobs.succeeded(context, experiments.KIND, experiment_id)
+    wanted = StudyPlan(
+        analyses=study_names([*request.analyses, *["slices"] * bool(request.slice_by)]),
+        slice_by=request.slice_by,
+        agreed_calls=quotes.agreed_calls(request.fingerprint) if request.fingerprint else 0,
+    )
+    plan, sources = _plan(context, experiment, wanted)
+    refuse_too_much_work(plan, sources.dataset.description.row_count, context.settings)
+
+    def charges_of(plan: Plan) -> dict[str, Charge]:
+        if plan.analyses and preparing.is_metered(plan, sources):
+            return quotes.check(preparing.prepare(plan, sources), plan.analyses)
+        return {}
+
+    plan, charges = paid_calls.check(plan, charges_of, request.fingerprint, uncapped)
+    return quotes.make_quote(plan, sources, charges), charges, wanted
+
+
+def _plan(context: AppContext, experiment: Job, wanted: StudyPlan) -> tuple[Plan, Sources]:
+    """The experiment's plan, with the studies that it lacks and the systems that can run again."""
+    plan = Plan(**experiment.plan).with_cap(wanted.agreed_calls, at_least=True)
+    sources = planned_sources(context, experiment.dataset_id, plan)
+    ran = {system.name for system in experiments.results(context, experiment.id).systems}
+    plan.systems = [x for x in plan.systems if x.name in ran and x.system in SYSTEMS]
+    done = _holders(context, experiment.id).keys() - ({"slices"} if wanted.slice_by else set())
+    plan.analyses = [name for name in wanted.analyses if name not in done]
+    if wanted.slice_by:
+        columns = sources.dataset.description.columns
+        slice_by = [find_column(name, columns, "slice_by") for name in wanted.slice_by]
+        plan.protocol = plan.protocol.model_copy(update={"slice_by": slice_by})
+    return plan, sources
+
+
+def _stored_run(context: AppContext, experiment: Job, plan: Plan, sources: Sources) -> Run:
+    results, prepared = (
+        experiments.results(context, experiment.id),
+        preparing.prepare(plan, sources),
+    )
+    rebuilt = {compared.name: compared for compared in prepared.compared_systems}
+    outcomes = {
+        x.name: stored_runs.outcome(context, experiment.id, x.name) for x in results.systems
+    }
+    # An upload or a model may have been deleted since, so its stored answers stand in for it.
+    compared_systems = [
+        rebuilt.get(x.name)
+        or ComparedSystem(x.name, x.system, x.kind, GivenAnswers(outcomes[x.name].predicted, False))
+        for x in results.systems
+    ]
+    tests = stored_runs.tests(context, experiment.id, results.row_count)
+    splits = prepared.splitter.with_tests(prepared.corpus, tests)
+    return Run(
+        **vars(replace(prepared, compared_systems=compared_systems)),
+        splits=splits,
+        outcomes=outcomes,
+    )
+
+
+def _holders(context: AppContext, experiment_id: str) -> dict[str, str]:
+    """For each study that is done, the id of the job that holds its newest document."""
+    experiment = jobs.succeeded(context, experiments.KIND, experiment_id)
+    done = [job for job in _additions(context, experiment.id) if job.status == "succeeded"]
+    with context.database.read() as session:
+        return {
+            name: job.id
+            for job in (experiment, *reversed(done))
+            for name in artifacts.names(session, job.id, _PREFIX)
+        }
+
+
+def _additions(context: AppContext, experiment_id: str) -> list[Job]:
+    experiment = jobs.get(context, experiments.KIND, experiment_id)
+    return jobs.newest(context, KIND, _EVERY, parent_id=experiment.id)[0]
+
+
+def _read(context: AppContext, job_id: str, name: str) -> Findings:
+    stored = jobs.artifact(context, job_id, _PREFIX + name)
+    findings: Findings = STUDIES[name].document.model_validate_json(stored)
+    return findings

@@ -1,0 +1,204 @@
+"""Giving, changing and withdrawing labels. Each is a new record, and nothing is overwritten."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated, NamedTuple, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, model_validator
+
+from sentikappa.core.arrays import Rows
+from sentikappa.core.labellers import NOTHING_SHARED, labeller_agreement
+from sentikappa.core.labels import RawLabel, label_key
+from sentikappa.core.results import Document, LabellerAgreement
+from sentikappa.core.snapshot import FINAL
+from sentikappa.errors import InvalidInput, TooLarge
+from sentikappa.reading.tables.names import plain_id
+from sentikappa.schemas import Name, Request
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets.rows import in_parts
+from sentikappa_service.services.datasets.versions import Version, counting
+from sentikappa_service.services.labels.progress import find_name
+from sentikappa_service.store import blocks
+from sentikappa_service.store.blocks import RECORD, SKIPPED, WITHDRAWN, Records
+
+_MOST_LABELLERS = 10_000
+
+Labeller = Annotated[Name, BeforeValidator(lambda x: x.strip() if isinstance(x, str) else x)]
+ABOUT_LABELLER = "Who gave the labels: any name. A label from `final` settles its row."
+
+
+class NewLabel(Request):
+    index: int | None = Field(None, ge=0, strict=True, description="The row; or send `id`.")
+    id: str | int | None = None
+    label: RawLabel | None = Field(None, description="Null withdraws this labeller's label.")
+    skip: bool = Field(False, description="In place of `label`: pass over a row of a batch.")
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.index is None and self.id is None:
+            raise ValueError("Send `index` or `id`")
+        if self.label is not None if self.skip else "label" not in self.model_fields_set:
+            raise ValueError("Send either `label`, which may be null, or `skip`")
+        return self
+
+
+class NewLabels(Request):
+    labeller: Labeller = Field(description=ABOUT_LABELLER)
+    labels: list[NewLabel]
+
+
+class SavedLabels(Document):
+    dataset_id: str
+    version: int
+    saved_count: int = Field(description="Labels and withdrawals. A repeat changes nothing.")
+    skipped_count: int
+    row_count: int = Field(description="The dataset's rows that now have a label.")
+    unlabelled_count: int
+
+
+class Entries(NamedTuple):
+    """What was sent, in its order."""
+
+    rows: Rows
+    labellers: Sequence[str]
+    labels: Rows
+
+
+def add(context: AppContext, dataset_id: str, request: NewLabels) -> SavedLabels:
+    """Saves all or none. Of several for one row, the last counts."""
+    with context.database.read() as session:
+        entries = resolve(Version.open(session, dataset_id), request)
+    with context.database.write() as session:
+        return save(Version.to_change(session, dataset_id), entries)
+
+
+def agreement(
+    context: AppContext, dataset_id: str, version: int | None = None
+) -> LabellerAgreement:
+    """With null values where no row has labels from two labellers."""
+    with context.database.read() as session:
+        opened = Version.open(session, dataset_id, version)
+        given = opened.labels_given()
+    return labeller_agreement(given, opened.dataset.scale) or LabellerAgreement(
+        labellers=[],
+        row_count=0,
+        disagreed_count=0,
+        disputed_count=0,
+        alpha=NOTHING_SHARED,
+        nominal_alpha=NOTHING_SHARED,
+        pairs=[],
+    )
+
+
+def resolve(opened: Version, request: NewLabels) -> Entries:
+    """Finds each label's row and its place on the scale."""
+
+    def where(place: int) -> str:
+        return f"Label {place + 1:,}"
+
+    sent = request.labels
+    keys = [(x.index, None if x.id is None else str(x.id).strip()) for x in sent]
+    labels = positions(opened, [x.label for x in sent], where, "labels")
+    labels[[x.skip for x in sent]] = SKIPPED
+    return Entries(find_rows(opened, keys, where, "labels"), [request.labeller] * len(sent), labels)
+
+
+def save(opened: Version, entries: Entries) -> SavedLabels:
+    """Makes the next version, if anything changes. `opened` must come from `to_change`."""
+    dataset = opened.dataset
+    labellers, places = _with_labellers(dataset.labellers, entries.labellers)
+    new = np.empty(len(entries.rows), RECORD)
+    new["row"], new["labeller"], new["label"] = entries.rows, places, entries.labels
+    new["version"] = dataset.version + 1
+    new, rows = blocks.newest(new), np.unique(entries.rows)
+    old = opened.records(rows)
+    had = _labels_before(new, old)
+    # A skip from a screen that is out of date must not take a label away.
+    new = new[np.where(new["label"] == SKIPPED, had < 0, new["label"] != had)]
+    if len(new):
+        before = counting(old, labellers).settled(rows)
+        after = counting(blocks.newest(np.concatenate([old, new])), labellers).settled(rows)
+        blocks.append_records(opened.session, dataset.id, new)
+        dataset = opened.advance(new.tobytes(), before, after, new, labellers=labellers)
+    skipped = int((new["label"] == SKIPPED).sum())
+    return SavedLabels(
+        dataset_id=dataset.id,
+        version=dataset.version,
+        saved_count=len(new) - skipped,
+        skipped_count=skipped,
+        row_count=dataset.row_count,
+        unlabelled_count=dataset.unlabelled_count,
+    )
+
+
+def _with_labellers(known: list[str], names: Sequence[str]) -> tuple[list[str], list[int]]:
+    """The dataset's labellers with any new ones, and each name's place among them."""
+    labellers, places = list(known), {}
+    for name in dict.fromkeys(names):
+        if len(labellers) > _MOST_LABELLERS:
+            raise TooLarge(f"The limit is {_MOST_LABELLERS:,} labellers.", field="labeller")
+        if (place := find_name(name, labellers)) is None:
+            place = len(labellers)
+            labellers.append(FINAL if name.casefold() == FINAL else name)
+        places[name] = place
+    return labellers, [places[name] for name in names]
+
+
+def _labels_before(new: Records, old: Records) -> Rows:
+    """For each new record, the label of the one that it replaces."""
+    keys, old_keys = blocks.record_keys(new), np.append(blocks.record_keys(old), 2**62)
+    places = np.searchsorted(old_keys, keys)
+    return np.where(old_keys[places] == keys, np.append(old["label"], 0)[places], WITHDRAWN)
+
+
+def positions(
+    opened: Version, labels: Sequence[RawLabel | None], where: Callable[[int], str], field: str
+) -> Rows:
+    scale, renames = opened.dataset.labels, opened.dataset.read_as.label_map
+    places: dict[RawLabel | None, int] = {None: WITHDRAWN}
+    for label in dict.fromkeys(labels):
+        if label is not None:
+            key = label_key(label)
+            if (key := key if key in scale else renames.get(key, key)) not in scale:
+                raise InvalidInput(
+                    f"{where(labels.index(label))}: '{str(label)[:60]}' is not on the dataset's "
+                    f"scale ({', '.join(scale)}). Nothing was saved.",
+                    code="unknown_label",
+                    field=field,
+                )
+            places[label] = scale.index(key)
+    return np.array([places[label] for label in labels], np.intp)
+
+
+def find_rows(
+    opened: Version,
+    keys: Sequence[tuple[int | None, str | None]],
+    where: Callable[[int], str],
+    field: str,
+) -> Rows:
+    """From each entry's index, or else its id."""
+    by_id = _rows_with_ids(opened, {id for index, id in keys if index is None and id})
+    total, rows = opened.dataset.total_count, []
+    for place, (index, id) in enumerate(keys):
+        found = by_id.get(id or "", []) if index is None else [index][: 0 <= index < total]
+        if len(found) != 1:
+            key = f"the id '{(id or '')[:60]}'" if index is None else f"the index {index}"
+            raise InvalidInput(
+                f"{where(place)}: {'several rows have' if found else 'no row has'} {key}. Nothing "
+                "was saved.",
+                "Name each row by its index, as the dataset's rows and batches give it.",
+                code="unknown_row",
+                field=field,
+            )
+        rows += found
+    return np.array(rows, np.intp)
+
+
+def _rows_with_ids(opened: Version, wanted: set[str]) -> dict[str, list[int]]:
+    """A spreadsheet may have made `1.0` of `1`."""
+    found: dict[str, list[int]] = {id: [] for id in wanted | set(map(plain_id, wanted))}
+    for rows in in_parts(opened.all_rows) if wanted else ():
+        for row, id in zip(rows.tolist(), opened.texts(rows)[1] or (), strict=False):
+            if id in found:
+                found[id].append(row)
+    return {id: found[id] or found[plain_id(id)] for id in wanted}

@@ -1,0 +1,146 @@
+"""Scoring a whole file with a model. Its rows and its answers are stored in parts, so that neither
+the worker nor the download ever holds more than one."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pydantic import Field
+
+from sentikappa.billing.charges import Charge
+from sentikappa.core.progress import Progress
+from sentikappa.pipelines.models import scoring
+from sentikappa.pipelines.models.plans import ModelPlan, is_remote
+from sentikappa.pipelines.models.scoring import (
+    Scorer,
+    ScoringOptions,
+    ScoringSummary,
+    TableDescription,
+    Tally,
+)
+from sentikappa.reading import Upload
+from sentikappa.report.spreadsheet import csv_rows, csv_text
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.jobs import jobs, paid_calls
+from sentikappa_service.services.models import models, serving
+from sentikappa_service.services.schemas import Page, Window
+from sentikappa_service.store import artifacts
+from sentikappa_service.store import jobs as stored_jobs
+from sentikappa_service.store.tables import Job
+
+KIND = "scoring"
+
+
+class ScoringPlan(TableDescription):
+    model_id: str
+    name: str = Field(description="The file's.")
+    min_confidence: float | None = None
+    max_calls: int | None
+
+
+class Scoring(ScoringPlan, ScoringSummary, jobs.JobState):
+    pass
+
+
+class Checked(NamedTuple):
+    """A file that is fit to be scored, and what that would buy."""
+
+    model: Job
+    plan: ScoringPlan
+    parts: list[bytes]
+    charges: dict[str, Charge]
+
+
+def view(context: AppContext, job: Job) -> Scoring:
+    summary = jobs.artifact(context, job.id, "tally") if job.status == "succeeded" else b"{}"
+    return Scoring(
+        **jobs.state(job), **job.plan, **dict(ScoringSummary.model_validate_json(summary))
+    )
+
+
+def of_model(context: AppContext, model_id: str, window: Window) -> Page[Scoring]:
+    model = jobs.get(context, models.KIND, model_id)
+    found, total = jobs.newest(context, KIND, window, parent_id=model.id)
+    return Page(items=[view(context, job) for job in found], total=total)
+
+
+def check(context: AppContext, model_id: str, file: Upload, options: ScoringOptions) -> Checked:
+    """Reads the whole file, and checks a paid system's cap. Stores nothing."""
+    model = jobs.succeeded(context, models.KIND, model_id)
+    model_plan, charges = ModelPlan(**model.plan), {}
+    table, parts = scoring.pack_table(model_plan, file, options, context.settings)
+    if is_remote(model_plan, context.for_systems(model_plan.language)):
+        charges = scoring.charges(serving.load(context, model, options.max_calls), parts)
+    plan = ScoringPlan(
+        **dict(table),
+        model_id=model.id,
+        name=file.name[:200].replace("\0", ""),
+        min_confidence=options.min_confidence,
+        max_calls=options.max_calls,
+    )
+    return Checked(model, plan, parts, charges)
+
+
+def start(context: AppContext, checked: Checked, key: str | None = None) -> Scoring:
+    model, plan, parts, charges = checked
+    job = jobs.submit(
+        context,
+        KIND,
+        model.dataset_id,
+        plan,
+        key,
+        parent_id=model.id,
+        inputs={f"texts/{number}": part for number, part in enumerate(parts)},
+        charges=charges,
+        seconds=models.rough_seconds(ModelPlan(**model.plan), plan.row_count),
+    )
+    return view(context, job)
+
+
+def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, bytes]:
+    """A part's answers depend on its rows alone, and are written whole under its number. So a
+    second run, even at the same time, cannot mix them up, and goes on where the first stopped."""
+    plan = ScoringPlan(**job.plan)
+    advance = progress.stage("scoring", plan.part_count)
+    predictor = serving.load(context, jobs.get(context, models.KIND, plan.model_id), plan.max_calls)
+    approve = paid_calls.as_agreed(context, job)
+    approve(scoring.charges(predictor, stored_parts(context, job, "texts")))
+    with context.database.read() as session:
+        done = set(artifacts.names(session, job.id, "tally/"))
+    scorer = Scorer(predictor, plan, plan.min_confidence)
+    for number, part in enumerate(stored_parts(context, job, "texts")):
+        if str(number) in done:
+            stored = jobs.artifact(context, job.id, f"tally/{number}")
+            scorer.skip(part, Tally.model_validate_json(stored))
+        else:
+            rows, tally = scorer.score(part)
+            made = {
+                f"csv/{number}": zlib.compress(csv_text(rows).encode(), 1),
+                f"tally/{number}": tally.model_dump_json().encode(),
+            }
+            with context.database.write() as session:
+                artifacts.put(session, stored_jobs.get(session, job.id, hold=True).id, made)
+        advance(1)
+    return {
+        "header": csv_text([scoring.header(predictor.plan, plan.columns)]).encode(),
+        "tally": scorer.summary().model_dump_json().encode(),
+    }
+
+
+def stored_parts(context: AppContext, job: Job, folder: str) -> Iterator[bytes]:
+    for number in range(job.plan["part_count"]):
+        yield jobs.artifact(context, job.id, f"{folder}/{number}")
+
+
+def as_csv(context: AppContext, job: Job) -> Iterator[bytes]:
+    yield jobs.artifact(context, job.id, "header")
+    yield from map(zlib.decompress, stored_parts(context, job, "csv"))
+
+
+def as_rows(context: AppContext, job: Job) -> Iterator[Sequence[object]]:
+    """The same, header first, with our own numbers as numbers."""
+    rows = (row for chunk in as_csv(context, job) for row in csv_rows(chunk.decode()))
+    yield (header := next(rows))
+    numbers = [0, *range(header.index("label") + 1, header.index("reason"))]
+    for row in rows:
+        yield [float(x) if x and place in numbers else x for place, x in enumerate(row)]

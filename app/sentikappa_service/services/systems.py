@@ -1,0 +1,92 @@
+"""Listing the systems, and asking a pretrained one."""
+
+from pydantic import Field, JsonValue
+
+from sentikappa.core.corpus import Texts
+from sentikappa.core.results import Document
+from sentikappa.core.scale import POLARITY_WORDS
+from sentikappa.core.systems import Kind, PretrainedSystem, answers_by_row
+from sentikappa.errors import InvalidInput, NotFound, advising, redirecting
+from sentikappa.evaluation.building import build
+from sentikappa.pipelines.models.predictions import check_lengths
+from sentikappa.reading.options import Language, split_list
+from sentikappa.schemas import Request, validated
+from sentikappa.systems.choosing import DEFAULT_SYSTEMS, SystemSpec, choose, unknown_system
+from sentikappa.systems.registry import SYSTEMS
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.settings import Settings
+
+MOST_TEXTS = 10_000
+
+
+class SystemInfo(Document):
+    name: str
+    kind: Kind
+    title: str = Field(description="Its name in sentences.")
+    description: str
+    default: bool = Field(description="Whether it runs when an experiment names no systems.")
+    available: bool
+    lacks: str | None = Field(description="What to install or set, where it is not available.")
+    languages: list[str] | None = Field(description="Null stands for any.")
+    price_per_call: float | None = Field(description="The list price in US dollars, if known.")
+    options: dict[str, JsonValue] = Field(description="A JSON Schema for each option.")
+
+
+class Questions(Request):
+    texts: list[str] = Field(max_length=MOST_TEXTS)
+    target: str | list[str] | None = Field(None, description="What the opinion is about.")
+    language: Language = Field("en", description="ISO 639-1.")
+    options: dict[str, JsonValue] = Field({}, description="As `GET /systems` lists them.")
+
+
+class Polarity(Document):
+    label: str | None = Field(description="`negative`, `neutral`, `positive`, or null.")
+    score: float | None
+    reason: str | None = Field(description="Why the label is null.")
+
+
+class Polarities(Document):
+    predictions: list[Polarity]
+
+
+def catalogue(settings: Settings) -> list[SystemInfo]:
+    return [
+        SystemInfo(
+            name=definition.name,
+            kind=definition.kind,
+            title=definition.title or definition.name,
+            description=definition.description,
+            default=definition.name in DEFAULT_SYSTEMS,
+            available=(reason := definition.unavailable_reason(settings)) is None,
+            lacks=reason,
+            languages=None if definition.languages is None else sorted(definition.languages),
+            price_per_call=definition.price_per_call,
+            options=definition.options.model_json_schema()["properties"],
+        )
+        for definition in SYSTEMS.values()
+    ]
+
+
+@redirecting("systems", to="name")
+@advising("too_many_calls", "To allow them, raise it in $options.", field="options")
+def ask(context: AppContext, name: str, request: Questions) -> Polarities:
+    if name not in SYSTEMS:
+        raise NotFound(unknown_system(name))
+    spec = validated(SystemSpec, {**request.options, "name": name}, "options")
+    chosen = choose(spec, request.language, "options")
+    runner = build(chosen, context.for_systems(request.language)).runner
+    if not isinstance(runner, PretrainedSystem):
+        raise InvalidInput(
+            f"{name} must be trained first: POST /models, then POST /models/{{id}}/predict."
+        )
+    check_lengths(request.texts, context.settings)
+    inputs = Texts(request.texts, None, split_list(request.target), request.language)
+    answers = [
+        Polarity(
+            label=None if polarity is None else POLARITY_WORDS[polarity + 1],
+            score=score,
+            reason=reason,
+        )
+        for polarity, score, reason, _ in answers_by_row(runner, inputs)
+    ]
+    return Polarities(predictions=answers)

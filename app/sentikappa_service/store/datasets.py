@@ -1,0 +1,95 @@
+"""Datasets, their versions, and the files and predictions added to them."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from sentikappa.errors import NotFound
+from sentikappa_service.store.database import upsert
+from sentikappa_service.store.paging import page
+from sentikappa_service.store.tables import (
+    AddedFile,
+    Dataset,
+    DatasetVersion,
+    Job,
+    UploadedPredictions,
+    now,
+)
+
+
+def add(session: Session, id: str, description: dict[str, Any], origin: bytes | None) -> bool:
+    """False, with nothing written, if the id is taken."""
+    insert = upsert(session, Dataset).values(
+        id=id, description=description, origin=origin, created_at=now()
+    )
+    return session.scalar(insert.on_conflict_do_nothing().returning(Dataset.id)) is not None
+
+
+def get(session: Session, id: str, *, hold: bool = False, change: bool = False) -> Dataset:
+    """Until the transaction ends, `hold` keeps the dataset from being deleted, and `change` keeps
+    others from changing it too."""
+    lock = {"read": not change, "key_share": True} if hold or change else None
+    dataset = session.get(Dataset, id, with_for_update=lock) if id.isalnum() else None
+    if dataset is None:
+        raise NotFound(
+            "No dataset has this id.",
+            "GET /datasets lists them.",
+            code="no_dataset",
+            field="dataset_id",
+        )
+    return dataset
+
+
+def lock(session: Session, id: str) -> str:
+    """Waits for those that hold the dataset, and lets no other begin."""
+    session.refresh(get(session, id), with_for_update=True)
+    return id
+
+
+def newest(session: Session, limit: int, offset: int) -> tuple[list[Dataset], int]:
+    query = sa.select(Dataset).order_by(Dataset.created_at.desc(), Dataset.id)
+    return page(session, query, limit, offset)
+
+
+def delete(session: Session, id: str) -> None:
+    """Experiments that were tested on it go too, since their studies quote its texts."""
+    test_set = Job.plan["protocol"]["test_dataset_id"].as_string()
+    session.execute(sa.delete(Job).where(test_set == lock(session, id)))
+    session.execute(sa.delete(Dataset).where(Dataset.id == id))
+
+
+def version(session: Session, id: str, number: int) -> DatasetVersion:
+    found = session.get(DatasetVersion, (id, number))
+    if found is None:
+        raise NotFound(f"The dataset has no version {number}.", code="no_version")
+    return found
+
+
+def add_version(
+    session: Session, id: str, number: int, description: dict[str, Any], records: bytes
+) -> None:
+    entry = {"dataset_id": id, "version": number, "description": description, "records": records}
+    session.execute(sa.insert(DatasetVersion), entry)
+    session.execute(sa.update(Dataset).filter_by(id=id).values(version=number))
+
+
+def added_files(session: Session, id: str, version: int) -> list[AddedFile]:
+    """Those that the dataset had at that version, oldest first."""
+    query = sa.select(AddedFile).filter_by(dataset_id=id).where(AddedFile.version <= version)
+    return list(session.scalars(query.order_by(AddedFile.version)))
+
+
+def add_predictions(
+    session: Session, dataset_id: str, name: str, description: dict[str, Any], labels: bytes
+) -> None:
+    """If the name is taken, nothing is written."""
+    insert = upsert(session, UploadedPredictions).values(
+        dataset_id=dataset_id, name=name, description=description, labels=labels, created_at=now()
+    )
+    session.execute(insert.on_conflict_do_nothing())
+
+
+def predictions(session: Session, dataset_id: str) -> dict[str, UploadedPredictions]:
+    query = sa.select(UploadedPredictions).filter_by(dataset_id=dataset_id)
+    return {row.name: row for row in session.scalars(query.order_by(UploadedPredictions.name))}

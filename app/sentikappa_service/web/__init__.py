@@ -1,0 +1,36 @@
+"""The web page: `/` and the paths under `/ui/`. It calls the services that the API calls."""
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from sentikappa_service.web import (
+    datasets,
+    experiments,
+    jobs,
+    labelling,
+    listings,
+    models,
+    new_experiment,
+    shares,
+    upload,
+)
+
+_ROUTERS = (
+    upload.router,
+    listings.router,
+    datasets.router,
+    new_experiment.router,
+    experiments.router,
+    models.router,
+    labelling.router,
+    shares.router,
+    jobs.router,
+)
+
+
+def add_pages(app: FastAPI) -> None:
+    for router in _ROUTERS:
+        app.include_router(router, include_in_schema=False)
+    app.mount(
+        "/ui/static", StaticFiles(packages=[(__name__, "static"), ("sentikappa.report", "static")])
+    )

@@ -1,0 +1,108 @@
+"""A dataset's rows, what is known about it, and its deletion."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Query, Request, Response
+
+from sentikappa.errors import Conflict, InvalidInput
+from sentikappa.reading import ReadOptions
+from sentikappa.reading.description import Naming
+from sentikappa.schemas import validated
+from sentikappa_service.api.dependencies import Service
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets import datasets, files, rows, uploaded_predictions
+from sentikappa_service.services.datasets.rows import RowSelection
+from sentikappa_service.services.schemas import Window
+from sentikappa_service.web.forms import filled, uploads_of
+from sentikappa_service.web.listings import (
+    Paged,
+    PageNumber,
+    page_window,
+    paged_experiments,
+    paged_models,
+)
+from sentikappa_service.web.rendering import FormState, Posted, go_to, render
+
+router = APIRouter(prefix="/ui/datasets/{id}")
+
+
+@router.get("/rows")
+def show_rows(
+    context: Service,
+    request: Request,
+    id: str,
+    page: PageNumber = 1,
+    which: Annotated[str, Query(alias="rows")] = "all",
+    search: str = "",
+) -> Response:
+    return _rows_page(context, request, id, None, page, {"rows": which, "search": search})
+
+
+@router.post("/rows")
+def add_rows(context: Service, request: Request, id: str, form: Posted) -> Response:
+    dataset = datasets.get(context, id)
+    try:
+        options = validated(ReadOptions, filled(form))
+        reading = files.read(dataset, uploads_of(form), options, context.settings)
+        added = files.add(context, id, reading).added
+    except (InvalidInput, Conflict) as error:
+        return _rows_page(context, request, id, FormState("rows", form, error))
+    return _rows_page(context, request, id, added=added)
+
+
+@router.get("/about")
+def show_about(context: Service, request: Request, id: str) -> Response:
+    return render(request, "about.html", dataset=datasets.audited(context, id))
+
+
+@router.post("/about")
+def rename(context: Service, request: Request, id: str, form: Posted) -> Response:
+    try:
+        datasets.rename(context, id, validated(Naming, {"group": None} | filled(form)))
+    except InvalidInput as error:
+        sent = FormState("naming", form, error)
+        return render(request, "about.html", sent, dataset=datasets.audited(context, id))
+    return go_to(request, f"/ui/datasets/{id}/about")
+
+
+@router.get("/delete")
+def confirm_deleting_dataset(context: Service, request: Request, id: str) -> Response:
+    dataset, count_only = datasets.get(context, id), Window(limit=0)
+    return render(
+        request,
+        "delete/dataset.html",
+        dataset=dataset,
+        experiments=paged_experiments(context, count_only, dataset.id).total,
+        models=paged_models(context, count_only, dataset.id).total,
+        answers=uploaded_predictions.listed(context, id, count_only).total,
+    )
+
+
+@router.post("/delete")
+def delete_dataset(
+    context: Service, request: Request, id: str, purge_answers: Annotated[bool, Form()] = False
+) -> Response:
+    datasets.delete(context, id, purge_answers)
+    return go_to(request, "/ui/datasets")
+
+
+def _rows_page(
+    context: AppContext,
+    request: Request,
+    id: str,
+    sent: FormState | None = None,
+    page: int = 1,
+    query: dict[str, str] | None = None,
+    added: object = None,
+) -> Response:
+    query, window = query or {"rows": "all", "search": ""}, page_window(page, size=50)
+    found = rows.page(context, id, validated(RowSelection, dict(window) | query))
+    return render(
+        request,
+        "rows.html",
+        sent,
+        dataset=datasets.get(context, id),
+        rows=Paged(found.items, found.total, window),
+        query=query,
+        added=added,
+    )

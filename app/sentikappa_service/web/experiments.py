@@ -1,0 +1,129 @@
+"""An experiment's page: its progress, then its verdict and what can follow from it."""
+
+from collections.abc import Collection, Iterator
+
+from fastapi import APIRouter, Request, Response
+
+from sentikappa.errors import Conflict, InvalidInput, QueueFull
+from sentikappa.pipelines.experiments.quotes import registered_systems
+from sentikappa.report.result_tables import in_rank_order
+from sentikappa.schemas import validated
+from sentikappa.studies.registry import STUDIES
+from sentikappa.systems.asking import given_systems
+from sentikappa.systems.choosing import SystemSpec
+from sentikappa.systems.registry import SYSTEMS
+from sentikappa_service.api.dependencies import Service
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets import datasets
+from sentikappa_service.services.experiments import analyses, experiments
+from sentikappa_service.services.experiments.analyses import StudyJob, StudyRequest
+from sentikappa_service.services.experiments.experiments import Experiment
+from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.models import models
+from sentikappa_service.services.models.models import ModelRequest
+from sentikappa_service.services.schemas import Window
+from sentikappa_service.store.tables import Job
+from sentikappa_service.web.experiment_form import is_agreed, start_if_agreed
+from sentikappa_service.web.forms import texts_of
+from sentikappa_service.web.rendering import FormState, Posted, go_to, render
+
+router = APIRouter(prefix="/ui/experiments/{id}")
+
+_REFUSALS = (InvalidInput, Conflict, QueueFull)
+
+
+@router.get("")
+def show_experiment(context: Service, request: Request, id: str) -> Response:
+    return _page(context, request, id)
+
+
+@router.post("/models")
+def start_model(context: Service, request: Request, id: str, form: Posted) -> Response:
+    try:
+        if (name := str(form.get("system"))) not in _servable(_get(context, id)):
+            raise InvalidInput("Choose one of this experiment's systems.", field="system")
+        model = models.start(context, ModelRequest(experiment_id=id, system=SystemSpec(name=name)))
+    except _REFUSALS as error:
+        return _page(context, request, id, FormState("model", form, error))
+    return go_to(request, f"/ui/models/{model.id}")
+
+
+@router.post("/studies")
+def add_studies(context: Service, request: Request, id: str, form: Posted) -> Response:
+    try:
+        slice_by = texts_of(form, "slice_by")
+        if not (names := texts_of(form, "analyses") + ["slices"] * bool(slice_by)):
+            raise InvalidInput("Tick at least one question.", field="analyses")
+        asked = validated(StudyRequest, {"analyses": names, "slice_by": slice_by})
+        quote = analyses.quote(context, id, asked, uncapped=True)
+        if not is_agreed(quote, form):
+            return _page(context, request, id, FormState("studies", form), quote=quote)
+        analyses.add(context, id, asked.model_copy(update={"fingerprint": quote.fingerprint}))
+    except _REFUSALS as error:
+        return _page(context, request, id, FormState("studies", form, error))
+    return go_to(request, f"/ui/experiments/{id}#studies")
+
+
+@router.post("/again")
+def start_again(context: Service, request: Request, id: str, form: Posted) -> Response:
+    """The same plan, on the dataset and at the price of today."""
+    try:
+        started = start_if_agreed(context, experiments.request_again(_get(context, id)), form)
+    except _REFUSALS as error:
+        return _page(context, request, id, FormState("again", form, error))
+    if not isinstance(started, Experiment):
+        return _page(context, request, id, FormState("again", form), quote=started)
+    return go_to(request, f"/ui/experiments/{started.id}")
+
+
+def _get(context: AppContext, id: str) -> Experiment:
+    return experiments.view(jobs.get(context, experiments.KIND, id))
+
+
+def _servable(experiment: Experiment) -> list[str]:
+    """Answers that came in a file say nothing about new texts."""
+    return [
+        chosen.name
+        for chosen in experiment.systems
+        if chosen.system in SYSTEMS and not given_systems(SYSTEMS[chosen.system], chosen.options)
+    ]
+
+
+def _unfinished(
+    context: AppContext, newest_first: list[Job], done: Collection[str]
+) -> Iterator[StudyJob]:
+    """Work under way, and stopped work whose studies no later work has taken over."""
+    covered = set(done)
+    for job in newest_first:
+        added = analyses.view(context, job)
+        if added.active or (job.status != "succeeded" and not covered >= set(added.analyses)):
+            yield added
+        covered |= set(added.analyses)
+
+
+def _page(
+    context: AppContext,
+    request: Request,
+    id: str,
+    sent: FormState | None = None,
+    **values: object,
+) -> Response:
+    job = _get(context, id)
+    values = {"job": job, "dataset": datasets.get(context, job.dataset_id), "quote": None} | values
+    values["metered"] = any(definition.caution for definition, _ in registered_systems(job))
+    if job.status != "succeeded":
+        return render(request, "experiment_under_way.html", sent, **values)
+    # In this order, studies that end between the two readings are seen by one of them.
+    additions, _ = jobs.newest(context, analyses.KIND, Window(), parent_id=job.id)
+    findings, results = analyses.finished(context, id), experiments.results(context, id)
+    return render(
+        request,
+        "experiment.html",
+        sent,
+        results=results,
+        servable=[x for x in in_rank_order(results) if x.name in _servable(job)],
+        studies=STUDIES,
+        findings=findings,
+        additions=list(_unfinished(context, additions, findings)),
+        **values,
+    )

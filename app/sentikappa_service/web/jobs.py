@@ -1,0 +1,74 @@
+"""Cancelling, retrying and deleting any background work."""
+
+from contextlib import suppress
+from typing import Literal
+
+from fastapi import APIRouter, Request, Response
+
+from sentikappa.errors import Conflict
+from sentikappa_service.api.dependencies import Service
+from sentikappa_service.services.datasets import datasets
+from sentikappa_service.services.experiments import analyses, experiments
+from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.models import models, scorings
+from sentikappa_service.services.schemas import Window
+from sentikappa_service.services.shares import shares
+from sentikappa_service.store.tables import Job
+from sentikappa_service.web.rendering import go_to, render
+
+router = APIRouter(prefix="/ui")
+
+_KINDS = {
+    "experiments": experiments.KIND,
+    "models": models.KIND,
+    "scorings": scorings.KIND,
+    "study-jobs": analyses.KIND,
+    "shares": shares.KIND,
+}
+Collection = Literal["experiments", "models", "scorings", "study-jobs", "shares"]
+
+
+@router.get("/{collection}/{id}/delete")
+def confirm_deleting(
+    context: Service, request: Request, collection: Collection, id: str
+) -> Response:
+    job = jobs.get(context, _KINDS[collection], id)
+    return render(
+        request,
+        "delete/job.html",
+        job=job,
+        dataset=datasets.get(context, job.dataset_id),
+        scorings=jobs.newest(context, scorings.KIND, Window(limit=0), parent_id=job.id)[1],
+        back=_page_of(collection, job),
+    )
+
+
+@router.post("/{collection}/{id}/delete")
+def delete(context: Service, request: Request, collection: Collection, id: str) -> Response:
+    job = jobs.get(context, _KINDS[collection], id)
+    jobs.delete(context, job.kind, id)
+    parents = {"scorings": "models", "study-jobs": "experiments"}
+    if collection in parents:
+        return go_to(request, f"/ui/{parents[collection]}/{job.parent_id}")
+    return go_to(request, f"/ui/{collection}")
+
+
+@router.post("/{collection}/{id}/{action}")
+def cancel_or_retry(
+    context: Service,
+    request: Request,
+    collection: Collection,
+    id: str,
+    action: Literal["cancel", "retry"],
+) -> Response:
+    job = jobs.get(context, _KINDS[collection], id)
+    # The job may have moved on since the button was drawn. Its page then says where it stands.
+    with suppress(Conflict):
+        (jobs.cancel if action == "cancel" else jobs.retry)(context, job.kind, id)
+    return go_to(request, _page_of(collection, job))
+
+
+def _page_of(collection: Collection, job: Job) -> str:
+    if collection == "study-jobs":
+        return f"/ui/experiments/{job.parent_id}#studies"
+    return f"/ui/{collection}/{job.id}"

@@ -1,0 +1,124 @@
+"""Past datasets, experiments and models, a page at a time, and experiments side by side."""
+
+from dataclasses import dataclass
+from typing import Annotated, Generic, NamedTuple, TypeVar
+
+from fastapi import APIRouter, Query, Request, Response
+
+from sentikappa.core.agreement import SYMBOLS
+from sentikappa.core.results import SystemResult, Verdict
+from sentikappa.errors import InvalidInput
+from sentikappa.report.axes import linear_axis
+from sentikappa.report.dot_charts import Dot, DotChart
+from sentikappa.report.wording import differences
+from sentikappa.schemas import Id
+from sentikappa_service.api.dependencies import Service
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets import datasets
+from sentikappa_service.services.datasets.datasets import Dataset
+from sentikappa_service.services.experiments import comparisons, experiments
+from sentikappa_service.services.experiments.comparisons import Compared
+from sentikappa_service.services.experiments.experiments import Experiment
+from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.models import models
+from sentikappa_service.services.models.models import Model
+from sentikappa_service.services.schemas import Window
+from sentikappa_service.web.rendering import FormState, render
+
+router = APIRouter(prefix="/ui")
+
+T = TypeVar("T")
+PageNumber = Annotated[int, Query(ge=1, le=10**6)]
+Ticked = Annotated[list[Id], Query(alias="experiments", default_factory=list, max_length=100)]
+
+
+@dataclass(frozen=True)
+class Paged(Generic[T]):
+    items: list[T]
+    total: int
+    window: Window
+
+
+class ListedExperiment(NamedTuple):
+    job: Experiment
+    dataset: Dataset
+    verdict: Verdict | None
+    differences: list[str]
+    """How it departs from a default run."""
+
+
+def page_window(number: int, size: int = 20) -> Window:
+    return Window(limit=size, offset=(number - 1) * size)
+
+
+def paged_datasets(context: AppContext, window: Window) -> Paged[Dataset]:
+    found = datasets.newest(context, window)
+    return Paged(found.items, found.total, window)
+
+
+def paged_experiments(
+    context: AppContext, window: Window, dataset_id: str | None = None
+) -> Paged[ListedExperiment]:
+    found, total = jobs.newest(context, experiments.KIND, window, dataset_id=dataset_id)
+    return Paged([_listed(context, experiments.view(job)) for job in found], total, window)
+
+
+def _listed(context: AppContext, job: Experiment) -> ListedExperiment:
+    dataset = datasets.get(context, job.dataset_id)
+    used = (
+        dataset
+        if dataset.version == job.dataset_version
+        else datasets.get(context, dataset.id, job.dataset_version)
+    )
+    verdict = experiments.results(context, job.id).verdict if job.status == "succeeded" else None
+    unusual = differences(job.protocol, used.row_count, used.ordered, job.systems)
+    return ListedExperiment(job, dataset, verdict, unusual)
+
+
+def paged_models(
+    context: AppContext, window: Window, dataset_id: str | None = None
+) -> Paged[tuple[Model, Dataset]]:
+    found, total = jobs.newest(context, models.KIND, window, dataset_id=dataset_id)
+    listed = [(models.view(context, job), datasets.get(context, job.dataset_id)) for job in found]
+    return Paged(listed, total, window)
+
+
+@router.get("/datasets")
+def list_datasets(context: Service, request: Request, page: PageNumber = 1) -> Response:
+    return render(request, "datasets.html", datasets=paged_datasets(context, page_window(page)))
+
+
+@router.get("/experiments")
+def list_experiments(
+    context: Service, request: Request, ticked: Ticked, page: PageNumber = 1
+) -> Response:
+    """`ticked` travels from page to page, so that old and new experiments can be compared."""
+    listed = paged_experiments(context, page_window(page))
+    return render(request, "experiments.html", experiments=listed, ticked=ticked)
+
+
+@router.get("/models")
+def list_models(context: Service, request: Request, page: PageNumber = 1) -> Response:
+    return render(request, "models.html", models=paged_models(context, page_window(page)))
+
+
+@router.get("/comparison")
+def compare(context: Service, request: Request, ticked: Ticked) -> Response:
+    if len(ticked) < 2:
+        refusal = InvalidInput("Tick two or more finished experiments.", field="experiments")
+        sent = FormState("comparison", refusal=refusal)
+        listed = paged_experiments(context, page_window(1))
+        return render(request, "experiments.html", sent, experiments=listed, ticked=ticked)
+    compared = comparisons.compare(context, Compared(experiments=ticked))
+    dots = [
+        Dot(x.name, x.gap, aside="; ".join([*x.differences, SYMBOLS[x.metric]]))
+        for x in compared.corpora
+    ]
+    axis = linear_axis([end for _, gap, *_ in dots for end in (gap.value, gap.low, gap.high)])
+    scores: dict[str, list[SystemResult | None]] = {}
+    for place, corpus in enumerate(compared.corpora):
+        results = experiments.results(context, corpus.experiment_id or "")
+        for system in results.systems:
+            scores.setdefault(system.name, [None] * len(compared.corpora))[place] = system
+    chart = DotChart(dots, axis)
+    return render(request, "comparison.html", compared=compared, chart=chart, scores=scores)

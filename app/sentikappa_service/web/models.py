@@ -1,0 +1,129 @@
+"""A model's page, where it is tried on a sentence and given files, and a labelled file's page."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from sentikappa.billing.charges import total_charge
+from sentikappa.errors import Conflict, InvalidInput, NotFound, QueueFull, UpstreamFailure
+from sentikappa.pipelines.experiments import quotes
+from sentikappa.pipelines.models.predictions import NewTexts
+from sentikappa.pipelines.models.scoring import ScoringOptions
+from sentikappa_service.api.dependencies import Service
+from sentikappa_service.api.forms import read_form
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets import datasets
+from sentikappa_service.services.experiments import experiments
+from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.models import checking_batches, models, scorings, serving
+from sentikappa_service.web.listings import Paged, PageNumber, page_window
+from sentikappa_service.web.rendering import FormState, Posted, go_to, render
+
+router = APIRouter(prefix="/ui")
+
+_LABELS = {"texts": "Your sentence", "min_confidence": "Texts that it is unsure of"}
+
+
+class _ScoringForm(ScoringOptions):
+    fingerprint: str | None = None
+    """Of the paid calls that the user was shown."""
+
+
+@router.get("/models/{id}")
+def show_model(context: Service, request: Request, id: str, page: PageNumber = 1) -> Response:
+    return _model_page(context, request, id, page=page)
+
+
+@router.post("/models/{id}/try")
+def try_sentence(context: Service, request: Request, id: str, form: Posted) -> Response:
+    text, target = str(form.get("texts", "")), str(form.get("target", ""))
+    try:
+        if not text.strip():
+            raise InvalidInput("Write a sentence first.", field="texts")
+        asked = NewTexts(texts=[text], target=target or None)
+        [prediction] = serving.predict(request.app.state.model_cache, id, asked).predictions
+    except (InvalidInput, Conflict, UpstreamFailure) as error:
+        advice = {"target_missing": "Fill in $target."}
+        return _model_page(
+            context, request, id, FormState("sentence", form, error, _LABELS, advice)
+        )
+    return _model_page(context, request, id, FormState("sentence", form), prediction=prediction)
+
+
+@router.post("/models/{id}/scorings")
+async def start_scoring(context: Service, request: Request, id: str, form: Posted) -> Response:
+    state = FormState("scoring", form, labels=_LABELS)
+    try:
+        fields, files = await read_form(request, _ScoringForm)
+        # Here the user agrees to the calls themselves, which takes the place of a cap.
+        fields.max_calls = context.settings.max_rows
+        checked = await run_in_threadpool(scorings.check, context, id, files["file"][0], fields)
+        charge = total_charge([*checked.charges.values()])
+        fingerprint = quotes.fingerprint(checked.charges)
+        if not charge.new_calls or fields.fingerprint == fingerprint:
+            checked.plan.max_calls = charge.new_calls if checked.charges else None
+            scoring = await run_in_threadpool(scorings.start, context, checked)
+            return go_to(request, f"/ui/scorings/{scoring.id}")
+    except (InvalidInput, Conflict, QueueFull) as error:
+        state.refusal = error
+        return await run_in_threadpool(_model_page, context, request, id, state)
+    return await run_in_threadpool(
+        _model_page, context, request, id, state, charge=charge, fingerprint=fingerprint
+    )
+
+
+@router.get("/scorings/{id}")
+def show_scoring(context: Service, request: Request, id: str) -> Response:
+    return _scoring_page(context, request, id)
+
+
+@router.post("/scorings/{id}/batches")
+def check_scoring(context: Service, request: Request, id: str) -> Response:
+    try:
+        batch = checking_batches.draw(context, id, checking_batches.CheckingRequest())
+    except (InvalidInput, Conflict) as error:
+        return _scoring_page(context, request, id, FormState("check", refusal=error))
+    return go_to(request, f"/ui/batches/{batch.id}")
+
+
+def _scoring_page(
+    context: AppContext, request: Request, id: str, sent: FormState | None = None
+) -> Response:
+    job = scorings.view(context, jobs.get(context, scorings.KIND, id))
+    model = models.view(context, jobs.get(context, models.KIND, job.model_id))
+    dataset = datasets.get(context, job.dataset_id)
+    shares = {label: share.value for label, share in (job.shares or {}).items()}
+    values = {"job": job, "model": model, "dataset": dataset, "shares": shares}
+    return render(request, "scoring.html", sent, **values)
+
+
+def _model_page(
+    context: AppContext,
+    request: Request,
+    id: str,
+    sent: FormState | None = None,
+    *,
+    page: int = 1,
+    **values: object,
+) -> Response:
+    job = models.view(context, jobs.get(context, models.KIND, id))
+    window = page_window(page, size=10)
+    scored = scorings.of_model(context, id, window)
+    return render(
+        request,
+        "model.html",
+        sent,
+        job=job,
+        dataset=datasets.get(context, job.dataset_id),
+        paid=[definition for definition, _ in job.involved if definition.caution],
+        experiment_exists=job.expected and _exists(context, job.expected.experiment_id),
+        scorings=Paged(scored.items, scored.total, window),
+        **{"prediction": None, "charge": None} | values,
+    )
+
+
+def _exists(context: AppContext, experiment_id: str | None) -> bool:
+    try:
+        jobs.get(context, experiments.KIND, experiment_id or "")
+    except NotFound:
+        return False
+    return True

@@ -1,0 +1,117 @@
+"""A dataset's first page: the form that starts an experiment, and other tools' answers."""
+
+from fastapi import APIRouter, Request, Response
+
+from sentikappa.errors import Conflict, InvalidInput, QueueFull
+from sentikappa.schemas import validated
+from sentikappa.studies.registry import STUDIES
+from sentikappa_service.api.dependencies import Service
+from sentikappa_service.api.routes.uploaded_predictions import PredictionsForm
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets import datasets, uploaded_predictions
+from sentikappa_service.services.datasets.datasets import Dataset
+from sentikappa_service.services.experiments import experiments
+from sentikappa_service.services.experiments.experiments import Experiment
+from sentikappa_service.services.schemas import Window
+from sentikappa_service.web import experiment_form
+from sentikappa_service.web.forms import filled, texts_of, uploads_of, values_to_offer
+from sentikappa_service.web.listings import PageNumber, page_window, paged_experiments
+from sentikappa_service.web.rendering import FormState, Posted, go_to, render
+
+router = APIRouter(prefix="/ui/datasets/{id}")
+
+_ANSWER_FIELDS = (
+    "name",
+    "label_column",
+    "id_column",
+    "sheet",
+    "encoding",
+    "delimiter",
+    "header_row",
+)
+_ANSWER_ADVICE = {"unknown_answer": "Say which of your labels each one stands for."}
+
+
+@router.get("")
+def show_form(context: Service, request: Request, id: str, page: PageNumber = 1) -> Response:
+    return _page(context, request, id, page=page)
+
+
+@router.post("/experiments")
+def start_experiment(context: Service, request: Request, id: str, form: Posted) -> Response:
+    """A dry run, and a start whose price is not agreed yet, show the form with its quote."""
+    if "dry_run" in form:
+        return _page(context, request, id, FormState("experiment", form))
+    try:
+        asked = experiment_form.read(context, datasets.get(context, id), form).request()
+        started = experiment_form.start_if_agreed(context, asked, form)
+    except (InvalidInput, Conflict, QueueFull) as error:
+        return _page(context, request, id, FormState("experiment", form, error))
+    if not isinstance(started, Experiment):
+        return _page(context, request, id, FormState("experiment", form))
+    return go_to(request, f"/ui/experiments/{started.id}")
+
+
+@router.post("/answers")
+def add_answers(context: Service, request: Request, id: str, form: Posted) -> Response:
+    answers = texts_of(form, "answer")
+    meanings = {x: form[key] for n, x in enumerate(answers) if form.get(key := f"means_{n}")}
+    try:
+        fields = validated(PredictionsForm, filled(form, *_ANSWER_FIELDS) | {"label_map": meanings})
+        uploaded_predictions.create(context, id, fields.name, uploads_of(form)[0], fields)
+    except (InvalidInput, Conflict) as error:
+        return _page(context, request, id, FormState("answers", form, error, advice=_ANSWER_ADVICE))
+    return go_to(request, f"/ui/datasets/{id}")
+
+
+@router.get("/answers/delete")
+def confirm_deleting_answers(context: Service, request: Request, id: str, name: str) -> Response:
+    answers = uploaded_predictions.get(context, id, name)
+    return render(request, "delete/answers.html", answers=answers)
+
+
+@router.post("/answers/delete")
+def delete_answers(context: Service, request: Request, id: str, name: str) -> Response:
+    uploaded_predictions.delete(context, id, name)
+    return go_to(request, f"/ui/datasets/{id}")
+
+
+def _page(
+    context: AppContext, request: Request, id: str, sent: FormState | None = None, page: int = 1
+) -> Response:
+    dataset, quote = datasets.get(context, id), None
+    if not dataset.row_count:
+        return render(request, "new_experiment.html", sent, dataset=dataset)
+    own = sent if sent and sent.name == "experiment" else FormState("experiment")
+    choices = experiment_form.read(context, dataset, own.values)
+    try:
+        quote = experiments.quote(context, choices.request(), uncapped=True)
+    except (InvalidInput, Conflict) as error:
+        own.refusal = own.refusal or error
+    return render(
+        request,
+        "new_experiment.html",
+        sent or own,
+        dataset=dataset,
+        choices=choices,
+        quote=quote,
+        test_values=_values_of(context, dataset, str(own.values.get("test_column"))),
+        test_datasets=_with_the_same_labels(context, dataset),
+        studies=STUDIES.values(),
+        answers=uploaded_predictions.listed(context, id, Window()).items,
+        experiments=paged_experiments(context, page_window(page, size=10), id),
+    )
+
+
+def _values_of(context: AppContext, dataset: Dataset, column: str) -> list[str]:
+    if column not in dataset.columns:
+        return []
+    return values_to_offer(datasets.corpus(context, dataset.id, fields=[column]).fields[column])
+
+
+def _with_the_same_labels(context: AppContext, dataset: Dataset) -> list[tuple[str, str]]:
+    return [
+        (other.id, other.name)
+        for other in datasets.newest(context, Window()).items
+        if other.id != dataset.id and other.row_count and other.labels == dataset.labels
+    ]

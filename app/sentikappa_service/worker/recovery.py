@@ -1,0 +1,45 @@
+"""Heartbeats, and the sweep that puts stranded jobs back in the queue."""
+
+from threading import Event
+
+from dbos import DBOS
+
+from sentikappa.errors import SentikappaError
+from sentikappa_service.logs import log
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.store import heartbeats, jobs
+
+
+def keep_watch(context: AppContext, worker_id: str, stopping: Event) -> None:
+    beats_in_a_row = 0
+    while not stopping.is_set():
+        try:
+            with context.database.write() as session:
+                heartbeats.beat(session, worker_id)
+            beats_in_a_row += 1
+            # After an outage everyone looks silent, until each has had time to beat.
+            sweep(context, judge_workers=beats_in_a_row > 2)
+        except Exception as error:
+            beats_in_a_row = 0
+            cause = error.detail if isinstance(error, SentikappaError) else None
+            log.warning("heartbeat failed", exc_info=not cause, extra={"facts": {"cause": cause}})
+        stopping.wait(context.settings.heartbeat_seconds)
+
+
+def sweep(context: AppContext, *, judge_workers: bool) -> None:
+    with context.database.read() as session:
+        unfinished = jobs.active_workflows(session)
+    entries = context.queue.open_entries(unfinished) if unfinished else {}
+    for workflow_id, job_id in unfinished.items():
+        if workflow_id not in entries:
+            with context.database.write() as session:
+                if job := jobs.requeue(session, job_id, workflow_id):
+                    context.queue.add(session, job)
+    if judge_workers:
+        silence = context.settings.silence_seconds
+        with context.database.write() as session:
+            heartbeats.forget_silent(session, silence)
+            alive = heartbeats.heard_within(session, silence)
+        if dead := [worker for worker in set(entries.values()) - alive if worker]:
+            log.warning("taking over from silent workers", extra={"facts": {"workers": dead}})
+            DBOS.recover_workflows(dead)

@@ -1,5 +1,0 @@
-"""Imported by the process from which jobs are forked, and by no other."""
-
-from app.worker import socket_folder
-
-socket_folder.remove_at_exit()

@@ -1,0 +1,120 @@
+"""Carries out a plan. Nothing here is stored, so it serves Python, commands and jobs alike."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from importlib.metadata import version
+from typing import NamedTuple
+
+from sentikappa.billing.charges import Approve
+from sentikappa.core.findings import Findings
+from sentikappa.core.phrasing import listed
+from sentikappa.core.polarity import grouping
+from sentikappa.core.progress import Progress
+from sentikappa.core.results import Provenance, Results
+from sentikappa.errors import UpstreamFailure
+from sentikappa.evaluation.run import Run, execute
+from sentikappa.evaluation.scores import score
+from sentikappa.evaluation.titles import title_of
+from sentikappa.pipelines.experiments.plans import Plan
+from sentikappa.pipelines.experiments.preparing import prepare, system_context
+from sentikappa.pipelines.experiments.quotes import check, registered_systems
+from sentikappa.pipelines.experiments.sources import Sources
+from sentikappa.reading.description import Description
+from sentikappa.report.page import Report
+from sentikappa.studies.registry import STUDIES
+
+_LIBRARIES = (
+    *("sentikappa", "numpy", "scipy", "scikit-learn", "numba", "onnxruntime"),
+    *("vaderSentiment", "textblob"),
+)
+_UNDO_A_VERDICT = ("label_order", "lopsided_scale", "neutral_off_centre")
+
+
+class Evaluation(NamedTuple):
+    run: Run
+    results: Results
+    studies: dict[str, Findings]
+
+
+def evaluate(
+    plan: Plan,
+    sources: Sources,
+    progress: Progress,
+    approve: Approve = lambda charges: None,
+) -> Evaluation:
+    """Runs the plan's systems and studies, and scores them.
+
+    Args:
+        plan: From `make_plan`, on the same sources.
+        sources: The rows, and what the systems are built with.
+        progress: Told how far the work is.
+        approve: Shown the paid calls before any is made, and before any download. It may raise.
+    """
+    prepared = prepare(plan, sources)
+    approve(check(prepared, plan.analyses))
+    cost = sum(STUDIES[name].cost for name in plan.analyses)
+    fetching, running, scoring, studying = progress.parts(0.05, 1, 0.03, cost)
+    missing, notes = _fetch_models(plan, sources, fetching)
+    prepared = replace(
+        prepared, compared_systems=[x for x in prepared.compared_systems if x.name not in missing]
+    )
+    run = execute(prepared, running)
+    scores = score(run, scoring)
+    studies = run_studies(run, plan.analyses, studying)
+
+    dataset = sources.dataset.description
+    doubts = [found.cause for found in dataset.audit.findings if found.kind in _UNDO_A_VERDICT]
+    of_studies = [caveat for study in studies.values() for caveat in study.caveats]
+    first = scores.label_in_text is not None  # Then that caveat leads.
+    scores.verdict.caveats[first:first] = doubts
+    scores.verdict.caveats += of_studies
+    if plan.protocol.scale == "polarity":
+        notes.append(f"The labels were grouped as {grouping(dataset.scale)}.")
+    if dropped := sum(x.description.row_count for x in sources.datasets) - len(run.corpus):
+        notes.append(f"Rows with only stop words ({dropped:,}) were left out, as in the thesis.")
+    results = Results(
+        experiment_id=None,
+        dataset_id=None,
+        dataset_version=plan.dataset_version,
+        labellers=sources.datasets[-1].labellers(),
+        labels=list(run.corpus.scale.labels),
+        protocol=plan.protocol,
+        row_count=len(run.corpus),
+        notes=[*plan.notes, *notes],
+        provenance=provenance(dataset),
+        **dict(scores),
+    )
+    return Evaluation(run, results, studies)
+
+
+def run_studies(run: Run, names: Sequence[str], progress: Progress) -> dict[str, Findings]:
+    parts = progress.parts(*(STUDIES[name].cost for name in names))
+    return {name: STUDIES[name].run(run, part) for name, part in zip(names, parts, strict=True)}
+
+
+def provenance(dataset: Description) -> Provenance:
+    return Provenance(data_sha256=dataset.sha256, versions=_versions())
+
+
+def make_report(results: Results, dataset: Description, studies: Mapping[str, Findings]) -> Report:
+    return Report(results, dataset.model_dump(mode="json"), studies)
+
+
+def _fetch_models(plan: Plan, sources: Sources, progress: Progress) -> tuple[list[str], list[str]]:
+    """Gives the systems that are left out for want of a model, and a note on that."""
+    context = system_context(plan, sources)
+    for definition, options in registered_systems(plan):
+        try:
+            definition.fetch(options, context, progress)
+        except UpstreamFailure as error:
+            if definition.name not in plan.optional_systems:
+                raise
+            titles = listed(map(title_of, plan.optional_systems))
+            return plan.optional_systems, [f"{titles} had to be left out. {error.cause}"]
+    return [], []
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {library: version(library) for library in _LIBRARIES}

@@ -1,0 +1,214 @@
+"""From what a user asks of an experiment to a plan with nothing left to default."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from pydantic import Field
+
+from sentikappa.core.config import EvaluationConfig, Preset, default_config
+from sentikappa.core.dates import date_columns
+from sentikappa.core.labels import folded
+from sentikappa.core.phrasing import listed
+from sentikappa.core.results import Document
+from sentikappa.errors import InvalidInput
+from sentikappa.evaluation.titles import title_of
+from sentikappa.pipelines.experiments.options import ExperimentOptions, study_names
+from sentikappa.pipelines.experiments.sources import DatasetSource, Sources
+from sentikappa.reading.description import Description
+from sentikappa.settings import Settings
+from sentikappa.studies.registry import STUDIES
+from sentikappa.systems.choosing import (
+    DEFAULT_SYSTEMS,
+    QUICK_SYSTEMS,
+    ChosenSystem,
+    SystemSpec,
+    choose,
+    misfit,
+)
+from sentikappa.systems.registry import SYSTEMS
+
+UPLOADED, COLUMN, MODEL = "uploaded:", "column:", "model:"
+
+MOST_TEXTS_FOR_LANGUAGE_MODELS = 20_000
+"""Above this many different texts, a language model runs only if it is named."""
+SAMPLE_ROWS = 1_000
+
+_THESIS_SYSTEMS = ("random_forest", "vader", "textblob")
+_THESIS_FOREST = {"recipe": "thesis", "trees": 10}
+_TREES_A_FIT, _ROWS_A_FIT = 10, 1_000
+"""What the fit of a system without trees, and a fit on few rows, cost at the least."""
+
+
+class Plan(Document):
+    protocol: EvaluationConfig
+    systems: list[ChosenSystem]
+    analyses: list[str]
+    notes: list[str] = Field(description="What was left out of the plan, and why.")
+    optional_systems: list[str] = Field(
+        [], description="Those that are left out, with a note, if their model cannot be fetched."
+    )
+    dataset_version: int = 1
+    test_dataset_version: int | None = None
+
+    def with_cap(self, max_calls: int, *, at_least: bool = False) -> "Plan":
+        systems = [chosen.with_cap(max_calls, at_least=at_least) for chosen in self.systems]
+        return self.model_copy(update={"systems": systems})
+
+
+def make_plan(options: ExperimentOptions, sources: Sources, test_id: str | None = None) -> Plan:
+    """`test_id` is what the results call `sources.test_dataset`."""
+    dataset, settings = sources.dataset.description, sources.context.settings
+    if not dataset.row_count:
+        raise InvalidInput(
+            "The dataset has no labelled rows yet. Label some first.",
+            code="no_labelled_rows",
+            field="dataset_id",
+        )
+    protocol = _protocol(options, sources, test_id)
+    specs, notes, optional = options.systems, list[str](), []
+    if specs is None:
+        names, notes = _default_systems(options.preset, sources)
+        specs = [SystemSpec(name=name) for name in names]
+        optional = [name for name in names if not options.preset and name not in QUICK_SYSTEMS]
+    systems = [_choose(spec, options.preset, dataset) for spec in specs]
+    name, count = Counter(system.name for system in systems).most_common(1)[0]
+    if count > 1:
+        raise InvalidInput(
+            f"{name} appears {count} times.",
+            'In $systems, give each its own name with "as".',
+            code="system_repeated",
+            field="systems",
+        )
+    unasked = [x.name for x in STUDIES.values() if x.unasked and options.preset != "thesis"]
+    plan = Plan(
+        protocol=protocol,
+        systems=systems,
+        analyses=study_names([*options.analyses, *unasked, *["slices"] * bool(options.slice_by)]),
+        notes=notes,
+        optional_systems=optional,
+        dataset_version=dataset.version,
+        test_dataset_version=sources.test_dataset and sources.test_dataset.description.version,
+    )
+    refuse_too_much_work(plan, dataset.row_count, settings)
+    return plan
+
+
+def find_column(name: str, columns: Sequence[str], field: str) -> str:
+    """As the dataset spells it. Case and spacing do not count."""
+    for column in sorted(columns, key=lambda column: column != name):
+        if folded(column) == folded(name):
+            return column
+    raise InvalidInput(
+        f"The dataset has no other column '{name[:50]}'. It has: "
+        f"{', '.join(column[:50] for column in columns[:30]) or 'none'}.",
+        f"Check ${field}.",
+        code="unknown_column",
+        field=field,
+        candidates=columns[:30],
+    )
+
+
+def fitting_work(plan: Plan, row_count: int) -> float:
+    """In rows × fits × trees, with the studies."""
+    trained = [
+        x for x in plan.systems if x.system in SYSTEMS and SYSTEMS[x.system].kind == "trained"
+    ]
+    trees = sum(max(_TREES_A_FIT, int(str(x.options.get("trees", 0)))) for x in trained)
+    runs = 1 + sum(STUDIES[name].cost for name in plan.analyses)
+    return max(row_count, _ROWS_A_FIT) * plan.protocol.repeats * trees * runs
+
+
+def refuse_too_much_work(plan: Plan, row_count: int, settings: Settings) -> None:
+    most = min(settings.max_repeats, settings.max_row_repeats // row_count)
+    if plan.protocol.repeats > most:
+        raise InvalidInput(
+            f"The limits are {settings.max_repeats:,} repeats and {settings.max_row_repeats:,} "
+            "rows × repeats.",
+            f"$repeats can be at most {most:,} for {row_count:,} rows.",
+            code="too_much_work",
+            field="repeats",
+        )
+    if (work := fitting_work(plan, row_count)) > settings.max_work:
+        raise InvalidInput(
+            f"That is {work / settings.max_work:,.1f} times the most work that one job may do "
+            "(SENTIKAPPA_MAX_WORK).",
+            "Ask for fewer $repeats, $systems, $analyses or trees.",
+            code="too_much_work",
+            field="repeats",
+        )
+
+
+def _protocol(
+    options: ExperimentOptions, sources: Sources, test_id: str | None
+) -> EvaluationConfig:
+    dataset = sources.dataset.description
+    given = options.model_dump(include=set(EvaluationConfig.model_fields), exclude_none=True)
+    given["test_dataset_id"] = test_id
+    given["slice_by"] = [find_column(x, dataset.columns, "slice_by") for x in options.slice_by]
+    for field in {"split_by", "date_column"} & given.keys():
+        given[field] = find_column(given[field], dataset.columns, field)
+    if options.test_where is not None:
+        column, equals, value = options.test_where.partition("=")
+        if not equals or test_id is not None:
+            raise InvalidInput(
+                "The test rows are not clear.",
+                "Give either $test_where, as column=value, or $test_dataset_id.",
+                field="test_where",
+            )
+        given["test_where"] = f"{find_column(column, dataset.columns, 'test_where')}={value}"
+    if options.test_where is not None or test_id is not None:
+        given["repeats"] = 1
+    elif options.date_column is None and options.preset != "thesis" and dataset.columns:
+        sample = sources.dataset.labelled_rows[:SAMPLE_ROWS]
+        dated = date_columns(sources.dataset.corpus(sample, dataset.columns).fields)
+        given["date_column"] = next(iter(dated), None)
+    usual = default_config(dataset.row_count, dataset.ordered, options.preset)
+    return usual.model_copy(update=given)
+
+
+def _default_systems(preset: Preset | None, sources: Sources) -> tuple[list[str], list[str]]:
+    """Those that suit the dataset, and a note on the others."""
+    dataset, notes = sources.dataset.description, []
+    names: Sequence[str] = QUICK_SYSTEMS if preset else DEFAULT_SYSTEMS
+    if preset == "thesis":
+        no_watson = SYSTEMS["watson"].unavailable_reason(sources.context.settings)
+        names = _THESIS_SYSTEMS if no_watson else (*_THESIS_SYSTEMS, "watson")
+    if preset is None and _has_many_texts(sources.datasets):
+        names = QUICK_SYSTEMS
+        slow = listed(title_of(name) for name in DEFAULT_SYSTEMS if name not in names)
+        notes.append(
+            f"{slow} were left out: language models are slow on over "
+            f"{MOST_TEXTS_FOR_LANGUAGE_MODELS:,} different texts. They run if you name them."
+        )
+    faults = {name: misfit(SYSTEMS[name], dataset.language, dataset.ordered) for name in names}
+    notes += [f"{title_of(name)} was left out: it {x}." for name, x in faults.items() if x]
+    return [name for name in names if not faults[name]], notes
+
+
+def _has_many_texts(datasets: Sequence[DatasetSource]) -> bool:
+    if sum(x.description.row_count for x in datasets) <= MOST_TEXTS_FOR_LANGUAGE_MODELS:
+        return False
+    seen: set[object] = set()
+    for questions in _in_parts(datasets):
+        seen.update(questions)
+        if len(seen) > MOST_TEXTS_FOR_LANGUAGE_MODELS:
+            return True
+    return False
+
+
+def _in_parts(datasets: Sequence[DatasetSource]) -> Iterator[Sequence[object]]:
+    """Most large datasets need only their first part read."""
+    step = MOST_TEXTS_FOR_LANGUAGE_MODELS + SAMPLE_ROWS
+    for dataset in datasets:
+        for start in range(0, dataset.description.row_count, step):
+            yield dataset.corpus(dataset.labelled_rows[start : start + step]).inputs.questions()
+
+
+def _choose(spec: SystemSpec, preset: Preset | None, dataset: Description) -> ChosenSystem:
+    if spec.name.startswith((UPLOADED, COLUMN, MODEL)):
+        if spec.model_extra:
+            raise InvalidInput(f"{spec.name} takes no options.", field="systems")
+        return ChosenSystem(name=spec.shown_as or spec.name, system=spec.name, options={})
+    if preset == "thesis" and spec.name == "random_forest":
+        spec = SystemSpec.model_validate(_THESIS_FOREST | spec.model_dump(by_alias=True))
+    return choose(spec, dataset.language, "systems", ordered=dataset.ordered)

@@ -1,0 +1,185 @@
+"""Gathers a plan's rows and builds its systems. No model is loaded and no call is made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from sentikappa.billing.charges import MeteredSystem
+from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
+from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.polarity import collapse
+from sentikappa.core.scale import Scale
+from sentikappa.core.systems import Answer
+from sentikappa.errors import InvalidInput
+from sentikappa.evaluation.building import build
+from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
+from sentikappa.evaluation.run import PreparedRun, prepare_run
+from sentikappa.pipelines.experiments.plans import COLUMN, MODEL, UPLOADED, Plan, find_column
+from sentikappa.pipelines.experiments.saved_models import without_training_copies
+from sentikappa.pipelines.experiments.sources import DatasetSource, Sources
+from sentikappa.reading import encode_answers
+from sentikappa.reading.tables.names import cell_key
+from sentikappa.systems.asking import given_systems
+from sentikappa.systems.choosing import ChosenSystem
+from sentikappa.systems.definition import SystemContext
+from sentikappa.systems.registry import SYSTEMS
+
+
+def system_context(plan: Plan, sources: Sources) -> SystemContext:
+    dataset = sources.dataset.description
+    scale = collapse(dataset.scale)[0] if plan.protocol.scale == "polarity" else dataset.scale
+    return replace(sources.context, language=dataset.language, scale=scale)
+
+
+def is_metered(plan: Plan, sources: Sources) -> bool:
+    """Whether any of the plan's systems is. It checks them all, without reading all rows."""
+    return any(
+        isinstance(x.runner, MeteredSystem) for x in _Preparation(plan, sources).compared_systems
+    )
+
+
+def prepare(plan: Plan, sources: Sources) -> PreparedRun:
+    """Its `rows` are lasting indices: for a test dataset's rows, those in that dataset."""
+    preparation = _Preparation(plan, sources)
+    indices = np.concatenate([dataset.labelled_rows for dataset in sources.datasets])
+    return replace(preparation.run, rows=indices[preparation.run.rows])
+
+
+def informant_answers(system: str, dataset: DatasetSource, rows: Rows) -> list[Answer]:
+    """`uploaded:NAME` or `column:NAME` on these rows, for a system that learns from it."""
+    return _as_answers(_answers(system, dataset, rows, dataset.description.scale))
+
+
+@dataclass(frozen=True)
+class _Preparation:
+    plan: Plan
+    sources: Sources
+
+    @cached_property
+    def run(self) -> PreparedRun:
+        corpus, test_rows = self._rows()
+        return prepare_run(corpus, self.plan.protocol, self.compared_systems, test_rows)
+
+    @cached_property
+    def compared_systems(self) -> list[ComparedSystem]:
+        context = replace(system_context(self.plan, self.sources), given_answers=self._informant)
+        return [self._compared_system(chosen, context) for chosen in self.plan.systems]
+
+    def _compared_system(self, chosen: ChosenSystem, context: SystemContext) -> ComparedSystem:
+        if chosen.system.startswith(MODEL):
+            id = chosen.system.removeprefix(MODEL)
+            return without_training_copies(self.sources.saved_model(id, chosen.name, context.scale))
+        if chosen.system.startswith((UPLOADED, COLUMN)):
+            given = self._given(chosen.system, self.sources.datasets[-1:])
+            return ComparedSystem(chosen.name, chosen.system, "pretrained", given)
+        for name in given_systems(SYSTEMS[chosen.system], chosen.options):
+            self._given(name, self.sources.datasets)  # Refuses now what it would refuse later.
+        return build(chosen, context)
+
+    def _given(self, system: str, answered: Sequence[DatasetSource]) -> GivenAnswers:
+        """By labelled row of all datasets. The rows of those not `answered` are left blank."""
+        scale = self.sources.dataset.description.scale
+        parts = [_answers(system, dataset, dataset.labelled_rows, scale) for dataset in answered]
+        if len({part.as_polarity for part in parts}) > 1:
+            raise InvalidInput(
+                f"{system} gives polarities in one dataset and labels in the other.",
+                field="systems",
+            )
+        labels = np.concatenate([part.labels for part in parts])
+        blank = sum(x.description.row_count for x in self.sources.datasets) - len(labels)
+        return replace(parts[0], labels=np.pad(labels, (blank, 0), constant_values=UNANSWERED))
+
+    def _informant(self, system: str) -> list[Answer]:
+        """A file's answers for a system that learns from them, by row of the run."""
+        given = self._given(system, self.sources.datasets)
+        labels = given.labels[self.run.rows]
+        if self.plan.protocol.scale == "polarity" and not given.as_polarity:
+            landing = collapse(self.sources.dataset.description.scale)[1]
+            labels = np.where(labels == UNANSWERED, labels, landing[labels])
+        return _as_answers(replace(given, labels=labels))
+
+    def _rows(self) -> tuple[Corpus, Mask | None]:
+        protocol, dataset, tested = (
+            self.plan.protocol,
+            self.sources.dataset,
+            self.sources.test_dataset,
+        )
+        if protocol.test_where is not None:
+            column, _, value = protocol.test_where.partition("=")
+            corpus = dataset.corpus(dataset.labelled_rows, [*protocol.columns, column])
+            return corpus, _matching(corpus.fields[column], value)
+        corpus = dataset.corpus(dataset.labelled_rows, protocol.columns)
+        if tested is None:
+            return corpus, None
+        columns = [name for name in protocol.columns if name in tested.description.columns]
+        test = tested.corpus(tested.labelled_rows, columns)
+        both = _joined(corpus, test, protocol.columns)
+        return both, np.arange(len(both)) >= len(corpus)
+
+
+def _matching(cells: Sequence[str], value: str) -> Mask:
+    keys = {cell: cell_key(cell) for cell in dict.fromkeys([*cells, value])}
+    matches = np.array([keys[cell] == keys[value] for cell in cells], np.bool_)
+    if not matches.any():
+        found = [cell[:40] for cell in list(keys)[:-1][:20]]
+        raise InvalidInput(
+            f"No labelled row has '{value[:40]}' in that column. It has: {', '.join(found)}.",
+            "Check $test_where.",
+            field="test_where",
+            candidates=found,
+        )
+    return matches
+
+
+def _answers(system: str, dataset: DatasetSource, rows: Rows, scale: Scale) -> GivenAnswers:
+    if system.startswith(UPLOADED):
+        given = dataset.uploaded(system.removeprefix(UPLOADED), rows)
+        if given.as_polarity:
+            return given
+        return replace(given, labels=_on_scale(given.labels, dataset.description.scale, scale))
+    column = find_column(system.removeprefix(COLUMN), dataset.description.columns, "systems")
+    cells = dataset.corpus(rows, [column]).fields[column]
+    try:
+        return GivenAnswers(*encode_answers(cells, scale), reason="left blank in the column")
+    except InvalidInput as error:
+        raise InvalidInput(
+            f"In the column '{column[:50]}': {error.cause}", code=error.code, field="systems"
+        ) from None
+
+
+def _as_answers(given: GivenAnswers) -> list[Answer]:
+    labels: list[int] = given.labels.tolist()
+    answers = {x: Answer(x - 1) if given.as_polarity else Answer(0, label=x) for x in set(labels)}
+    answers[UNANSWERED] = Answer(None, reason=given.reason)
+    return [answers[label] for label in labels]
+
+
+def _joined(first: Corpus, test: Corpus, columns: Sequence[str]) -> Corpus:
+    a, b = first.inputs, test.inputs
+    targets = None
+    if a.row_targets or b.row_targets or b.target not in ((), a.target):
+        targets = [question.aliases for question in (*a.questions(), *b.questions())]
+    return Corpus(
+        Texts([*a.texts, *b.texts], targets, a.target, a.language),
+        np.concatenate([first.labels, _on_scale(test.labels, test.scale, first.scale)]),
+        first.scale,
+        fields={x: [*first.fields[x], *test.fields.get(x, [""] * len(test))] for x in columns},
+    )
+
+
+def _on_scale(labels: Labels, own: Scale, scale: Scale) -> Labels:
+    """A test dataset's labels as positions on the scale of the dataset that is trained on."""
+    places = {label: place for place, label in enumerate(scale.labels)}
+    used = [own.labels[at] for at in np.unique(labels[labels != UNANSWERED]).tolist()]
+    if strangers := [label for label in used if label not in places]:
+        raise InvalidInput(
+            f"The test dataset has labels that the other lacks: {', '.join(strangers)}. The scale "
+            f"is {', '.join(scale.labels)}.",
+            "Read one of them again with $label_map or $labels, so that both have one scale.",
+            code="scales_differ",
+            field="test_dataset_id",
+        )
+    landing = [*(places.get(label, UNANSWERED) for label in own.labels), UNANSWERED]
+    return np.array(landing, np.int8)[labels]

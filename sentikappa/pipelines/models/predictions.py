@@ -1,0 +1,97 @@
+"""A list of texts to label, and the answer to it."""
+
+from math import isnan
+from typing import Annotated, TypeAlias
+
+from pydantic import Field
+
+from sentikappa.core.arrays import UNANSWERED
+from sentikappa.core.results import Document
+from sentikappa.errors import InvalidInput, TooLarge, advising, redirecting
+from sentikappa.pipelines.models.plans import ModelPlan
+from sentikappa.pipelines.models.predictor import (
+    Predictor,
+    check_min_confidence,
+    is_blank,
+    refuse_targets,
+    target_missing,
+)
+from sentikappa.reading.options import split_list
+from sentikappa.schemas import Request
+from sentikappa.settings import Settings
+
+Target: TypeAlias = str | Annotated[list[str], Field(max_length=100)] | None
+MinConfidence = Annotated[
+    float | None,
+    Field(ge=0, le=1, description="Give no label where that label's probability is lower."),
+]
+
+
+class NewTexts(Request):
+    texts: list[str]
+    targets: list[Target] | None = Field(
+        None,
+        description="For a model with `takes_targets`: what each text is about, as a name or a "
+        "list of aliases.",
+    )
+    target: Target = Field(None, description="Or one for all texts, as comma-separated aliases.")
+    min_confidence: MinConfidence = None
+
+
+class LabelPrediction(Document):
+    """What a model says of one text."""
+
+    label: str | None = Field(description="Null where the model gives none.")
+    probabilities: dict[str, float] | None = Field(
+        description="By label. Null for a pretrained system, and where there is no answer at all."
+    )
+    reason: str | None = Field(description="Why there is no label.")
+
+
+@redirecting("systems", to=None)
+@advising("too_many_calls", "Send fewer $texts, or score them as a file.", field="texts")
+def predict(predictor: Predictor, request: NewTexts) -> list[LabelPrediction]:
+    plan, names = predictor.plan, predictor.plan.labels
+    check_lengths(request.texts, predictor.settings)
+    check_min_confidence(plan, request.min_confidence)
+    found = predictor.predict(request.texts, _targets(plan, request), request.min_confidence)
+    by_row = zip(found.labels.tolist(), found.probabilities.tolist(), strict=True)
+    return [
+        LabelPrediction(
+            label=None if label == UNANSWERED else names[label],
+            probabilities=None if isnan(shares[0]) else dict(zip(names, shares, strict=True)),
+            reason=found.reasons.get(row),
+        )
+        for row, (label, shares) in enumerate(by_row)
+    ]
+
+
+def check_lengths(texts: list[str], settings: Settings) -> None:
+    for place, text in enumerate(texts):
+        if len(text) > settings.max_text_characters:
+            raise TooLarge(
+                f"Text {place} has {len(text):,} characters; the limit is "
+                f"{settings.max_text_characters:,} (SENTIKAPPA_MAX_TEXT_CHARACTERS).",
+                field="texts",
+            )
+
+
+def _targets(plan: ModelPlan, request: NewTexts) -> list[tuple[str, ...]]:
+    targets, texts = request.targets, request.texts
+    if targets is not None and len(targets) != len(texts):
+        raise InvalidInput(
+            f"There are {len(texts):,} texts but {len(targets):,} targets.",
+            "Give one of $targets for each of $texts.",
+            field="targets",
+        )
+    shared = () if request.target is None else split_list(request.target)
+    aliases = [shared] * len(texts)
+    if targets is not None:
+        aliases = [split_list([x] if isinstance(x, str) else x) or shared for x in targets]
+    if any(aliases):
+        refuse_targets(plan, "target" if shared else "targets")
+    if plan.needs_targets:
+        for place, text in enumerate(texts):
+            if not aliases[place] and not is_blank(text):
+                raise target_missing(f"Text {place}", "targets")
+    return aliases

@@ -1,0 +1,215 @@
+"""Scoring a whole table. It is held in compressed parts, of which only one is ever unpacked."""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from math import isnan
+
+import numpy as np
+from pydantic import Field
+from pydantic_core import from_json, to_json
+
+from sentikappa.billing.charges import Charge
+from sentikappa.core.arrays import UNANSWERED
+from sentikappa.core.results import Document, Estimate
+from sentikappa.errors import InvalidInput, advising, redirecting
+from sentikappa.pipelines.models.drift import Drift, DriftTest, WordProfile
+from sentikappa.pipelines.models.plans import ModelPlan
+from sentikappa.pipelines.models.predictions import MinConfidence
+from sentikappa.pipelines.models.predictor import (
+    Predictor,
+    check_min_confidence,
+    in_parts,
+    is_blank,
+    refuse_targets,
+    target_missing,
+)
+from sentikappa.reading import ReadAs, Skipped, Source, TextOptions, TextRow, open_texts
+from sentikappa.reading.options import Listed, split_list
+from sentikappa.settings import Settings
+
+_MODEL_ALONE = (
+    "The shares are the model's mean probabilities. They rest on the model alone, so they have no "
+    "interval, and they understate any change from its training rows. Labelling a random batch of "
+    "these rows would measure them."
+)
+_NOT_CALIBRATED = (
+    "The model has no calibrated probabilities, so there are only counts. They include its "
+    "mistakes, and can be far from the true shares."
+)
+_NO_ANSWERS = "The model answered no row."
+
+
+class ScoringOptions(TextOptions):
+    target: Listed = Field(
+        None,
+        description="For a model with `takes_targets`, instead of `target_column`: what all the "
+        "texts are about, as comma-separated aliases.",
+    )
+    min_confidence: MinConfidence = None
+    max_calls: int | None = Field(
+        None, ge=0, description="For a paid or remote system: a cap other than the model's own."
+    )
+
+
+class TableDescription(Document):
+    read_as: ReadAs
+    columns: list[str] = Field([], description="The file's own, which come back with the labels.")
+    row_count: int
+    skipped: Skipped | None = Field(
+        None, description="Lines that are no rows, such as further headers."
+    )
+    part_count: int = Field(description="In how many parts it is stored and scored.")
+    sha256: str = Field(description="Of the rows as they were read.")
+
+
+class ScoringSummary(Document):
+    """What a model says of a whole table."""
+
+    shares: dict[str, Estimate] | None = Field(
+        None, description="Each label's share of the answered rows, from calibrated probabilities."
+    )
+    shares_note: str | None = Field(None, description="What they rest on, or why there are none.")
+    drift: Drift | None = Field(None, description="Whether the texts are like the training texts.")
+    label_counts: dict[str, int] | None = Field(None, description="Null until it has succeeded.")
+    unanswered: int | None = Field(None, description="Rows that got no label.")
+
+
+class Tally(Document):
+    """Of one part, by label."""
+
+    counts: list[int]
+    probability_sums: list[float]
+
+
+def pack_table(
+    plan: ModelPlan, source: Source, options: ScoringOptions, settings: Settings
+) -> tuple[TableDescription, list[bytes]]:
+    """Reads to the end, so that a fault anywhere is refused before any work or cost."""
+    check_min_confidence(plan, options.min_confidence)
+    shared = split_list(options.target)
+    if shared or options.target_column:
+        refuse_targets(plan, "target" if shared else "target_column")
+    table = open_texts(source, options, settings)
+    # A lone column with no header would only repeat the text, under a made-up name.
+    columns = table.columns if table.read_as.header_row != 0 or len(table.columns) > 1 else []
+    parts, row_count, digest = [], 0, sha256()
+    for rows in in_parts(table.rows, lambda row: sum(map(len, row.cells)) + len(row.cells)):
+        if plan.needs_targets and not shared:
+            for number, row in enumerate(rows, row_count + 1):
+                if not row.aliases and not is_blank(row.text):
+                    raise target_missing(f"Row {number:,}", "target_column")
+        packed = to_json([(x.id, x.text, x.aliases or shared, *x.cells) for x in rows])
+        digest.update(packed)
+        parts.append(zlib.compress(packed, 1))
+        row_count += len(rows)
+    if not row_count:
+        raise InvalidInput("The file has no texts.", field="file")
+    return TableDescription(
+        read_as=table.read_as,
+        columns=columns,
+        row_count=row_count,
+        skipped=table.skipped,
+        part_count=len(parts),
+        sha256=digest.hexdigest(),
+    ), parts
+
+
+def unpack_rows(part: bytes) -> list[TextRow]:
+    rows = from_json(zlib.decompress(part), cache_strings=False)
+    return [TextRow(row[0], row[1], tuple(row[2]), row[3:]) for row in rows]
+
+
+@redirecting("systems", to=None)
+@advising("too_many_calls", "To allow them, send $max_calls with the file.")
+def charges(predictor: Predictor, parts: Iterable[bytes]) -> dict[str, Charge]:
+    """A paid system's cap holds for the whole table, not for each part."""
+    charge = predictor.charge(predictor.inputs(*_asked(unpack_rows(part))) for part in parts)
+    return {predictor.plan.name: charge} if charge else {}
+
+
+def header(plan: ModelPlan, columns: Sequence[str]) -> list[str]:
+    """Our columns, then the table's own, with `source_` before any whose name is taken."""
+    shares = [f"probability_{label}" for label in plan.labels] if plan.kind == "trained" else []
+    names = ["index", "id", "text", "target", "label", *shares, "reason"]
+    ours, taken = set(names), {*names, *columns}
+    for name in columns:
+        if name in ours:
+            while name in taken:
+                name = f"source_{name}"
+            taken.add(name)
+        names.append(name)
+    return names
+
+
+@dataclass
+class Scorer:
+    """Scores a table's parts in order, and sums them up."""
+
+    predictor: Predictor
+    table: TableDescription
+    min_confidence: float | None
+    _row_count: int = 0
+    _tallies: list[Tally] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self._drift = DriftTest(self.predictor.saved.part(WordProfile), self.table.row_count)
+
+    @redirecting("systems", to=None)
+    def score(self, part: bytes) -> tuple[list[list[object]], Tally]:
+        """The part's rows, in the columns of `header`."""
+        plan, rows, first = self.predictor.plan, unpack_rows(part), self._row_count
+        labels, probabilities, reasons = self.predictor.predict(*_asked(rows), self.min_confidence)
+        none = [None] * (len(plan.labels) if plan.kind == "trained" else 0)
+        by_row = zip(rows, labels.tolist(), probabilities.round(6).tolist(), strict=True)
+        lines: list[list[object]] = [
+            [
+                first + place,
+                row.id,
+                row.text,
+                ",".join(row.aliases or plan.target),
+                None if label == UNANSWERED else plan.labels[label],
+                *(none if isnan(shares[0]) else shares),
+                reasons.get(place),
+                *(row.cells if self.table.columns else ()),
+            ]
+            for place, (row, label, shares) in enumerate(by_row)
+        ]
+        tally = Tally(
+            counts=np.bincount(labels[labels != UNANSWERED], minlength=len(plan.labels)).tolist(),
+            probability_sums=np.nansum(probabilities, 0).tolist(),
+        )
+        self._count(rows, tally)
+        return lines, tally
+
+    def skip(self, part: bytes, tally: Tally) -> None:
+        """Counts a part that an earlier run scored."""
+        self._count(unpack_rows(part), tally)
+
+    def summary(self) -> ScoringSummary:
+        names = self.predictor.plan.labels
+        counts = np.sum([tally.counts for tally in self._tallies], 0)
+        sums = np.sum([tally.probability_sums for tally in self._tallies], 0)
+        shares, note = None, _NOT_CALIBRATED if self.predictor.calibration is None else _NO_ANSWERS
+        if self.predictor.calibration is not None and sums.any():
+            reason = "No interval: it rests on the model alone."
+            values = (Estimate(value=share, reason=reason) for share in sums / sums.sum())
+            shares, note = dict(zip(names, values, strict=True)), _MODEL_ALONE
+        return ScoringSummary(
+            shares=shares,
+            shares_note=note,
+            drift=self._drift.result(),
+            label_counts=dict(zip(names, counts.tolist(), strict=True)),
+            unanswered=self._row_count - counts.sum(),
+        )
+
+    def _count(self, rows: list[TextRow], tally: Tally) -> None:
+        sampled = [rows[place] for place in self._drift.wanted(self._row_count, len(rows))]
+        self._drift.add(self.predictor.inputs(*_asked(sampled)).texts)
+        self._row_count += len(rows)
+        self._tallies.append(tally)
+
+
+def _asked(rows: list[TextRow]) -> tuple[list[str], list[tuple[str, ...]]]:
+    return [row.text for row in rows], [row.aliases for row in rows]

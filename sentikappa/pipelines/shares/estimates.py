@@ -1,0 +1,104 @@
+"""From the estimator's arrays to the parts of the document."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sentikappa.core.intervals import holm
+from sentikappa.core.results import Estimate
+from sentikappa.core.shares import (
+    Evidence,
+    Grouping,
+    GroupShares,
+    Population,
+    compare_shares,
+    estimate_shares,
+    labels_needed,
+)
+from sentikappa.pipelines.shares.document import GroupedShares, LabelsNeeded, ShareDifference
+from sentikappa.pipelines.shares.groupings import NamedGrouping
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """One grouping's shares."""
+
+    named: NamedGrouping
+    found: GroupShares
+    evidence: Evidence
+    labels: Sequence[str]
+    population: Population
+
+    @classmethod
+    def of(
+        cls,
+        named: NamedGrouping | None,
+        evidence: Evidence,
+        labels: Sequence[str],
+        population: Population,
+    ) -> "Measured":
+        """Without a grouping, all rows are one group."""
+        whole = Grouping(np.zeros(len(evidence.labels), np.intp), 1)
+        named = named or NamedGrouping((), False, [()], whole)
+        return cls(named, estimate_shares(evidence, named.grouping), evidence, labels, population)
+
+    def groups(self) -> Iterator[GroupedShares]:
+        found, worth = self.found, self.found.worth(self.population)
+        numbers = np.dstack([found.values, *found.interval(self.population)]).tolist()
+        for place, by_label in enumerate(numbers):
+            reason = _reason(
+                int(found.unreached_counts[place, 0]), int(found.skipped_counts[place, 0])
+            )
+            yield GroupedShares(
+                group=self._group(place),
+                row_count=found.row_counts[place, 0],
+                sampled_count=found.sampled_counts[place, 0],
+                worth=round(worth[place, 0]),
+                shares={
+                    label: Estimate(value=value, low=low, high=high, reason=reason)
+                    for label, (value, low, high) in zip(self.labels, by_label, strict=True)
+                },
+            )
+
+    def differences(self) -> Iterator[ShareDifference]:
+        first, second = self.named.pairs()
+        values, (lows, highs), p_values = compare_shares(self.found, first, second)
+        for place, label in enumerate(self.labels):
+            adjusted = holm([None if np.isnan(p) else p for p in p_values[:, place].tolist()])
+            for pair, p_value in enumerate(adjusted):
+                cell = pair, place
+                yield ShareDifference(
+                    a=self._group(first[pair]),
+                    b=self._group(second[pair]),
+                    label=label,
+                    difference=Estimate(value=values[cell], low=lows[cell], high=highs[cell]),
+                    p_value=p_value,
+                )
+
+    def labels_needed(self, margin: float) -> LabelsNeeded:
+        """A batch by group fills the groups evenly, so all rise to the level that one needs."""
+        grouping, inclusion = self.named.grouping, self.evidence.inclusion
+        needed = labels_needed(self.found, inclusion, grouping, margin, self.population)
+        size = None
+        if not np.isnan(needed).any():
+            drawn = grouping.sums(self.evidence.sampled & (inclusion < 1))
+            level = (drawn + needed).max(initial=0, where=needed > 0)
+            left = grouping.sums(~self.evidence.sampled & (self.evidence.labels < 0))
+            size = int((level - drawn).clip(0, left).sum()) or (None if level else 0)
+        return LabelsNeeded(margin=margin, by=next(iter(self.named.columns), None), size=size)
+
+    def _group(self, place: int) -> dict[str, str]:
+        return dict(zip(self.named.columns, self.named.keys[place], strict=True))
+
+
+def _reason(unreached: int, skipped: int) -> str | None:
+    sentences = []
+    if unreached:
+        sentences.append(
+            "Some rows could have any label, as too few like them were labelled at random. "
+            "A batch would settle it."
+        )
+    if skipped:
+        sentences.append("Skipped rows could have any label, and widen the interval.")
+    return " ".join(sentences) or None

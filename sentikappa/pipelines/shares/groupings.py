@@ -1,0 +1,124 @@
+"""The groups that rows fall in, by their columns and periods, and which of them to compare."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from sentikappa.core.arrays import Rows
+from sentikappa.core.dates import UNITS, DateOrder, period_name, period_starts, read_dates
+from sentikappa.core.shares import Grouping
+from sentikappa.errors import InvalidInput
+from sentikappa.pipelines.shares.document import Period
+
+MOST_SHARES = 30_000
+"""Groups × labels."""
+MOST_COMPARED = 30
+"""The groups of one grouping that are compared in pairs: those with the most rows."""
+
+
+class _Column(NamedTuple):
+    name: str
+    values: list[str]
+    places: Rows
+    """Of each row's value, or −1."""
+
+
+@dataclass(frozen=True, eq=False)
+class NamedGrouping:
+    columns: tuple[str, ...]
+    timed: bool
+    """Whether the last column is the period's."""
+    keys: list[tuple[str, ...]]
+    """Each group's values. They are sorted, so the periods of a series follow each other."""
+    grouping: Grouping
+
+    def pairs(self) -> tuple[Rows, Rows]:
+        """The groups to compare: each period with the one before, or else each with each."""
+        if self.timed:
+            keys = self.keys
+            later = [x for x in range(1, len(keys)) if keys[x][:-1] == keys[x - 1][:-1]]
+            return np.array(later, np.intp), np.array(later, np.intp) - 1
+        sizes = np.bincount(self.grouping.groups)
+        largest = np.sort(np.argsort(-sizes, kind="stable")[:MOST_COMPARED])
+        first, second = np.triu_indices(len(largest), 1)
+        return largest[first], largest[second]
+
+
+def make_groupings(
+    fields: Mapping[str, Sequence[str]],
+    by: Sequence[str],
+    period: Period | None,
+    date_order: DateOrder | None,
+    label_count: int,
+) -> list[NamedGrouping]:
+    """Each column alone, all of them together, and then the whole and each of those by period.
+
+    Raises:
+        InvalidInput: If the dates cannot be read, or there would be too many groups.
+    """
+    most = MOST_SHARES // label_count
+    columns = [_by_value(name, fields[name], most) for name in by]
+    sets = [[column] for column in columns] + [columns] * (len(columns) > 1)
+    groupings = [_crossed(chosen, False, most) for chosen in sets]
+    if period:
+        periods = _by_period(fields[period.column], period, date_order)
+        groupings += [_crossed([*chosen, periods], True, most) for chosen in [[], *sets]]
+    _check_size(sum(len(named.keys) for named in groupings), most, bool(period))
+    return groupings
+
+
+def _by_value(name: str, cells: Sequence[str], most: int) -> _Column:
+    values = set(cells)
+    _check_size(len(values), most, False)
+    places = {value: place for place, value in enumerate(sorted(values))}
+    return _Column(name, list(places), np.fromiter(map(places.get, cells), np.intp, len(cells)))
+
+
+def _by_period(cells: Sequence[str], period: Period, order: DateOrder | None) -> _Column:
+    moments, precision = read_dates(cells, period.column, order)
+    dated = ~np.isnat(moments)
+    if dated.sum() <= sum(map(bool, map(str.strip, cells))) / 2:
+        unread = (cell for cell, read in zip(cells, dated, strict=True) if cell and not read)
+        raise InvalidInput(
+            f"Most of '{period.column}' is not dates, such as '{next(unread, '')[:40]}'.",
+            "Give $period a column with dates such as 2024-05-31, 31/05/2024 or 31 May 2024.",
+            code="not_dates",
+            field="period",
+        )
+    if UNITS.index(precision) > UNITS.index(period.unit):
+        raise InvalidInput(
+            f"Some dates in '{period.column}' name only the {precision}.",
+            f"Set $period to {precision}.",
+            code="dates_too_coarse",
+            field="period",
+        )
+    places = np.full(len(cells), -1, np.intp)
+    starts, places[dated] = np.unique(
+        period_starts(moments[dated], period.unit), return_inverse=True
+    )
+    return _Column(period.column, [period_name(x, period.unit) for x in starts.tolist()], places)
+
+
+def _crossed(columns: Sequence[_Column], timed: bool, most: int) -> NamedGrouping:
+    rows = np.flatnonzero(columns[-1].places >= 0)
+    places = np.zeros(len(rows), np.intp)
+    for column in columns:
+        combined = places * len(column.values) + column.places[rows]
+        _, firsts, places = np.unique(combined, return_index=True, return_inverse=True)
+    _check_size(len(firsts), most, timed)
+    groups = np.full(len(columns[-1].places), -1, np.intp)
+    groups[rows] = places
+    keys = [tuple(x.values[x.places[row]] for x in columns) for row in rows[firsts]]
+    return NamedGrouping(tuple(x.name for x in columns), timed, keys, Grouping(groups, len(keys)))
+
+
+def _check_size(group_count: int, most: int, timed: bool) -> None:
+    if group_count > most:
+        raise InvalidInput(
+            f"That makes at least {group_count:,} groups. With these labels the limit is {most:,}.",
+            "Give $by columns with fewer values" + (", or a longer $period." if timed else "."),
+            code="too_many_groups",
+            field="period" if timed else "by",
+        )

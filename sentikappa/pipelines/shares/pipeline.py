@@ -1,0 +1,187 @@
+"""Carries out a plan for shares. Nothing here is stored, so it serves Python, commands and jobs."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from sentikappa.billing.charges import Approve, Charge, MeteredSystem
+from sentikappa.core.arrays import UNANSWERED, Floats
+from sentikappa.core.corpus import Corpus
+from sentikappa.core.progress import Progress
+from sentikappa.core.sampling import Sample
+from sentikappa.core.shares import Evidence
+from sentikappa.core.systems import TrainedSystem
+from sentikappa.errors import UpstreamFailure, redirecting
+from sentikappa.evaluation.building import build
+from sentikappa.evaluation.compared_systems import ComparedSystem
+from sentikappa.pipelines.experiments.pipeline import provenance
+from sentikappa.pipelines.experiments.preparing import informant_answers
+from sentikappa.pipelines.experiments.sources import DatasetSource
+from sentikappa.pipelines.shares.caveats import caveats
+from sentikappa.pipelines.shares.cross_prediction import FOLDS, cross_predict
+from sentikappa.pipelines.shares.document import Labelling, ShareEstimates, Shares
+from sentikappa.pipelines.shares.estimates import Measured
+from sentikappa.pipelines.shares.groupings import NamedGrouping, make_groupings
+from sentikappa.pipelines.shares.plans import QUICKEST, SharesPlan, choose_trained
+from sentikappa.systems.asking import Configured, given_systems, involved_systems
+from sentikappa.systems.choosing import SystemSpec
+from sentikappa.systems.definition import SystemContext
+from sentikappa.systems.registry import SYSTEMS
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedShares:
+    """A plan with its rows, groups and system. No model is loaded and no call is made."""
+
+    plan: SharesPlan
+    dataset: DatasetSource
+    given_context: SystemContext
+
+    @cached_property
+    def rows(self) -> Corpus:
+        """All of them: `UNANSWERED` where there is no label."""
+        about = self.dataset.description
+        kept = [name for name in self.plan.columns if name in about.columns]
+        return self.dataset.corpus(np.arange(about.total_count), kept)
+
+    @cached_property
+    def groupings(self) -> list[NamedGrouping]:
+        plan, fields = self.plan, dict(self.rows.fields)
+        for name in set(plan.by) - set(fields):  # The targets' column.
+            fields[name] = [", ".join(x.aliases) for x in self.rows.inputs.questions()]
+        return make_groupings(fields, plan.by, plan.period, plan.date_order, len(self.rows.scale))
+
+    @cached_property
+    def context(self) -> SystemContext:
+        about = self.dataset.description
+        return replace(
+            self.given_context,
+            language=about.language,
+            scale=about.scale,
+            balanced=False,
+            given_answers=lambda name: informant_answers(
+                name, self.dataset, np.arange(about.total_count)
+            ),
+        )
+
+    @cached_property
+    def compared(self) -> ComparedSystem | None:
+        return build(self.plan.system, self.context) if self.plan.system else None
+
+    @property
+    def involved(self) -> list[Configured]:
+        """The system, and those that it asks."""
+        system = self.plan.system
+        return involved_systems(SYSTEMS[system.system], system.options) if system else []
+
+    @redirecting("systems", to="system")
+    def check(self) -> dict[str, Charge]:
+        """Refuses now whatever would be refused later, and gives the paid calls, by system."""
+        _, compared = self.groupings, self.compared
+        if compared is None:
+            return {}
+        for name in given_systems(SYSTEMS[compared.system], compared.options):
+            informant_answers(name, self.dataset, np.arange(len(self.rows)))
+        if not isinstance(compared.runner, MeteredSystem):
+            return {}
+        return {compared.name: compared.runner.check(self.rows.inputs.distinct_questions()[0])}
+
+
+def measure(
+    prepared: PreparedShares,
+    sample: Sample,
+    progress: Progress,
+    approve: Approve = lambda charges: None,
+) -> ShareEstimates:
+    """Estimates each label's share, overall and in the plan's groups.
+
+    Args:
+        prepared: The plan, and what it reads.
+        sample: Which rows were drawn at random, at the plan's version of the dataset.
+        progress: Told how far the work is.
+        approve: Shown the paid calls before any is made, and before any download. It may raise.
+    """
+    approve(prepared.check())
+    fetching, predicting, estimating = progress.parts(0.05, 1, 0.02)
+    prepared = _with_models(prepared, fetching)
+    plan, dataset, labels = prepared.plan, prepared.dataset.description, prepared.rows.labels
+    probabilities = _probabilities(prepared, sample, predicting)
+
+    estimating.stage("estimating the shares")
+    evidence = Evidence(labels, sample.probabilities, sample.included, probabilities)
+    measured = [
+        Measured.of(named, evidence, dataset.labels, plan.population)
+        for named in [None, *prepared.groupings]
+    ]
+    whole, *grouped = measured
+    left_to_chance = (sample.probabilities > 0) & (sample.probabilities < 1)
+    labelling = Labelling(
+        labelled_count=dataset.row_count,
+        random_count=int((left_to_chance & sample.included & (labels != UNANSWERED)).sum()),
+        outside_count=int((~sample.included & (labels != UNANSWERED)).sum()),
+        skipped_count=whole.found.skipped_counts.item(),
+        unreached_count=whole.found.unreached_counts.item(),
+        equal_chances=len(np.unique(sample.probabilities[left_to_chance])) < 2,
+        reviewed=dataset.reviewed,
+    )
+    # A batch can be drawn from all rows, or evenly from the groups of a column.
+    drawable = [
+        whole,
+        *(x for x in grouped[: len(plan.by)] if x.named.columns[0] in dataset.columns),
+    ]
+    needed = (x.labels_needed(margin) for x in drawable for margin in plan.margins)
+    return ShareEstimates(
+        dataset_version=plan.dataset_version,
+        dataset_name=dataset.name,
+        labels=dataset.labels,
+        ordered=dataset.ordered,
+        by=plan.by,
+        period=plan.period,
+        population=plan.population,
+        system=plan.system,
+        model=prepared.compared and prepared.compared.model,
+        seed=plan.seed,
+        labelling=labelling,
+        overall=Shares(**dict(next(whole.groups()))),
+        groups=[group for x in grouped for group in x.groups()],
+        differences=[difference for x in grouped for difference in x.differences()],
+        labels_needed=[x for x in needed if x.size != 0] if plan.system else [],
+        notes=[*caveats(dataset, labelling, measured), *plan.notes],
+        provenance=provenance(dataset),
+    )
+
+
+def _with_models(prepared: PreparedShares, progress: Progress) -> PreparedShares:
+    """Fetches the system's models, or else stands another in for a system that was not named."""
+    try:
+        for definition, options in prepared.involved:
+            definition.fetch(options, prepared.context, progress)
+    except UpstreamFailure as error:
+        if not prepared.plan.default_system:
+            raise
+        system = choose_trained(SystemSpec(name=QUICKEST), prepared.dataset.description)
+        note = (
+            f"The model is {QUICKEST}, so the intervals are wider than they might be. {error.cause}"
+        )
+        plan = prepared.plan.model_copy(update={"system": system, "notes": [note]})
+        return replace(prepared, plan=plan)
+    return prepared
+
+
+def _probabilities(prepared: PreparedShares, sample: Sample, progress: Progress) -> Floats:
+    rows, compared = prepared.rows, prepared.compared
+    if compared is None:
+        return np.eye(len(rows.scale))[rows.labels]
+    assert isinstance(compared.runner, TrainedSystem)
+    reading, training = progress.parts(3, 1)
+    advance = reading.stage(f"reading the texts for {compared.name}", len(rows))
+    return cross_predict(
+        compared.runner.prepare(rows.inputs, advance),
+        rows.labels,
+        len(rows.scale),
+        sample,
+        [named.grouping for named in prepared.groupings],
+        prepared.plan.seed,
+        training.stage(f"training {compared.name}", FOLDS),
+    )

@@ -1,0 +1,170 @@
+"""From what a user asks about shares to a plan with nothing left to default."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from sentikappa.core.dates import DateOrder, Unit
+from sentikappa.core.phrasing import listed
+from sentikappa.core.results import Document
+from sentikappa.core.shares import Population
+from sentikappa.errors import InvalidInput
+from sentikappa.pipelines.experiments.plans import MOST_TEXTS_FOR_LANGUAGE_MODELS, find_column
+from sentikappa.pipelines.experiments.sources import DatasetSource
+from sentikappa.pipelines.shares.document import Period
+from sentikappa.pipelines.shares.suggestions import suggest
+from sentikappa.reading.description import Description
+from sentikappa.schemas import Request
+from sentikappa.systems.choosing import ChosenSystem, SystemChoice, SystemSpec, choose
+from sentikappa.systems.registry import SYSTEMS
+
+STRONGEST, QUICKEST = "hybrid", "linear"
+MOST_COLUMNS = 5
+
+_MARGINS = (0.1, 0.05, 0.03, 0.02, 0.01)
+
+
+class PeriodChoice(Request):
+    column: str | None = Field(None, description="By default, the one column that holds dates.")
+    unit: Unit
+
+
+class ShareOptions(Request):
+    by: Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x or [])] = (
+        Field([], max_length=MOST_COLUMNS, description="Columns to group by, alone and together.")
+    )
+    period: Annotated[
+        PeriodChoice | None,
+        BeforeValidator(
+            lambda x: {"unit": x} if isinstance(x, str) else x,
+            json_schema_input_type=Unit | PeriodChoice | None,
+        ),
+    ] = Field(None, description="To follow the shares over time. Weeks start on Monday.")
+    date_order: DateOrder | None = Field(
+        None, description="How to read 03/04/2024, if no other date in the column settles it."
+    )
+    system: SystemChoice | None = Field(
+        None,
+        description=f"Any trained system. By default {STRONGEST}, or {QUICKEST} above "
+        f"{MOST_TEXTS_FOR_LANGUAGE_MODELS:,} different texts. A better one narrows the intervals.",
+    )
+    population: Population = Field(
+        "dataset", description="`wider` if the rows are themselves a sample of what you study."
+    )
+    margin: float | None = Field(
+        None, ge=0.001, le=0.5, description="A further half-width for `labels_needed`, as 0.04."
+    )
+    seed: int = Field(0, ge=0, lt=2**63, description="The same seed gives the same numbers.")
+
+
+class SharesPlan(Document):
+    dataset_version: int
+    by: list[str]
+    period: Period | None
+    date_order: DateOrder | None
+    system: ChosenSystem | None = Field(description="Null if every row has a label.")
+    default_system: bool = Field(
+        description=f"If so, {QUICKEST} stands in where a language model cannot be fetched."
+    )
+    population: Population
+    margins: list[float]
+    seed: int
+    notes: list[str]
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.by, *([self.period.column] if self.period else [])]
+
+    def with_cap(self, max_calls: int, *, at_least: bool = False) -> "SharesPlan":
+        system = self.system and self.system.with_cap(max_calls, at_least=at_least)
+        return self.model_copy(update={"system": system})
+
+
+def make_plan(options: ShareOptions, source: DatasetSource) -> SharesPlan:
+    dataset = source.description
+    if not dataset.row_count:
+        raise InvalidInput(
+            "No row has a label yet.",
+            "Label a random sample first: a batch of 100 is a good start.",
+            code="no_labelled_rows",
+            field="dataset_id",
+        )
+    by = list(dict.fromkeys(find_column(x, groupable_columns(dataset), "by") for x in options.by))
+    period = options.period and _period(options.period, source)
+    if period and period.column in by:
+        raise InvalidInput(
+            f"The column '{period.column}' is asked for twice.",
+            "Take it out of $by: $period groups by it.",
+            field="by",
+        )
+    spec, notes = options.system, []
+    if spec is None:
+        many = dataset.unlabelled_count and _has_many_texts(source)
+        spec = SystemSpec(name=QUICKEST if many else STRONGEST)
+        if many:
+            notes.append(
+                f"The model is {QUICKEST}, as a language model is slow on over "
+                f"{MOST_TEXTS_FOR_LANGUAGE_MODELS:,} different texts. Naming {STRONGEST} would "
+                "take longer, and likely narrow the intervals."
+            )
+    system = choose_trained(spec, dataset)
+    return SharesPlan(
+        dataset_version=dataset.version,
+        by=by,
+        period=period,
+        date_order=options.date_order,
+        system=system if dataset.unlabelled_count else None,
+        default_system=options.system is None,
+        population=options.population,
+        margins=sorted({*_MARGINS, options.margin or _MARGINS[0]}, reverse=True),
+        seed=options.seed,
+        notes=notes,
+    )
+
+
+def groupable_columns(dataset: Description) -> list[str]:
+    """The other columns, and that of the targets."""
+    return [*dataset.columns, *filter(None, [dataset.read_as.target_column])]
+
+
+def choose_trained(spec: SystemSpec, dataset: Description) -> ChosenSystem:
+    trained = [name for name, definition in SYSTEMS.items() if definition.kind == "trained"]
+    if spec.name not in trained:
+        raise InvalidInput(
+            f"'{spec.name[:50]}' is not a trained system. Those are {listed(trained)}.",
+            f'To learn from another system\'s answers, give $system {{"name": "{STRONGEST}", '
+            '"informed_by": [its name]}.',
+            code="not_a_trained_system",
+            field="system",
+        )
+    return choose(spec, dataset.language, "system", ordered=dataset.ordered)
+
+
+def _period(choice: PeriodChoice, source: DatasetSource) -> Period:
+    if choice.column is not None:
+        column = find_column(choice.column, source.description.columns, "period")
+        return Period(column=column, unit=choice.unit)
+    dated = suggest(source).date_columns
+    if len(dated) != 1:
+        raise InvalidInput(
+            f"{listed(dated)} all hold dates." if dated else "No column seems to hold dates.",
+            "Name the column in $period.",
+            code="date_column_unclear",
+            field="period",
+            candidates=dated,
+        )
+    return Period(column=dated[0], unit=choice.unit)
+
+
+def _has_many_texts(source: DatasetSource) -> bool:
+    """Most large datasets need only their first part read."""
+    total, most = source.description.total_count, MOST_TEXTS_FOR_LANGUAGE_MODELS
+    seen: set[object] = set()
+    for start in range(0, total if total > most else 0, 2 * most):
+        seen.update(
+            source.corpus(np.arange(start, min(start + 2 * most, total))).inputs.questions()
+        )
+        if len(seen) > most:
+            return True
+    return False

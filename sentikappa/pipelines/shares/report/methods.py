@@ -1,0 +1,82 @@
+"""The methods paragraph for shares. Each sentence appears only if the run did what it says."""
+
+from collections.abc import Iterator
+
+from sentikappa.core.phrasing import counted, listed
+from sentikappa.evaluation.titles import title_of
+from sentikappa.pipelines.shares.cross_prediction import FOLDS
+from sentikappa.pipelines.shares.document import ShareEstimates
+from sentikappa.systems.asking import given_systems, involved_systems
+from sentikappa.systems.registry import SYSTEMS
+
+
+def methods(estimates: ShareEstimates) -> str:
+    return " ".join([*_labels(estimates), *_model(estimates), *_inference(estimates)])
+
+
+def _labels(estimates: ShareEstimates) -> Iterator[str]:
+    labelling, period = estimates.labelling, estimates.period
+    groupings = [*estimates.by, *([f"{period.unit} (column “{period.column}”)"] if period else [])]
+    yield (
+        f"We measured the share of each label ({', '.join(estimates.labels)}) among "
+        f"{counted(estimates.overall.row_count, 'text')} from “{estimates.dataset_name}”"
+        + (f", overall and by {listed(groupings)}." if groupings else ".")
+    )
+    if estimates.system is None:
+        yield "Every text had a label."
+    else:
+        if labelling.random_count:
+            chances = "equal probability"
+            if not labelling.equal_chances:
+                chances = "known, unequal probabilities and weighted by their inverse"
+            drawn = counted(labelling.random_count, "text")
+            yield f"We labelled a random sample of {drawn}, drawn with {chances}."
+        if others := labelling.labelled_count - labelling.random_count:
+            yield f"A further {counted(others, 'label')} stood for no other text."
+        if open_count := labelling.skipped_count + labelling.unreached_count:
+            yield (
+                f"The bounds allow any label for {counted(open_count, 'text')} that had been "
+                "skipped or that the sample did not cover."
+            )
+    if reviewed := labelling.reviewed:
+        yield (
+            f"A review of {counted(reviewed.row_count, 'text')}, chosen partly by a model's "
+            f"disagreement, changed {counted(reviewed.changed, 'label')}."
+        )
+
+
+def _model(estimates: ShareEstimates) -> Iterator[str]:
+    if (system := estimates.system) is None:
+        return
+    definition = SYSTEMS[system.system]
+    asked = [x.definition.name for x in involved_systems(definition, system.options)[1:]]
+    asked += given_systems(definition, system.options)
+    parts = [f"built on {estimates.model}"] if estimates.model else []
+    parts += [f"informed by {listed(map(title_of, asked))}"] if asked else []
+    yield (
+        f"Each text's label probabilities were cross-predicted in {FOLDS} folds (Zrnic and Candès, "
+        f"2024) by the classifier {', '.join([system.system, *parts])}, and calibrated "
+        "out of fold" + (" and by group." if estimates.groups else ".")
+    )
+    yield (
+        "A share is the mean probability plus the mean error on the sample: the difference "
+        "estimator (Särndal, Swensson and Wretman, 1992), also known as prediction-powered "
+        "inference, which does not rely on the model being right. The 95% intervals are Wilson's, "
+        "on the effective sample size."
+    )
+
+
+def _inference(estimates: ShareEstimates) -> Iterator[str]:
+    if estimates.population == "wider":
+        yield "The 95% intervals treat the texts as a random sample of a wider population."
+    else:
+        yield "The shares describe these texts, not a wider population."
+    if estimates.differences:
+        yield (
+            "Differences between groups and between neighbouring periods treat the texts as "
+            "independent draws from a wider population. They have Newcombe's score intervals, and "
+            "two-sided p-values adjusted by Holm's method within each label and grouping."
+        )
+    yield "The labels were taken as correct."
+    version = estimates.provenance.versions["sentikappa"]
+    yield f"We used sentikappa {version}, with seed {estimates.seed}."

@@ -1,0 +1,59 @@
+"""The report of shares: the stored document in, HTML out."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, PrefixLoader
+from markupsafe import Markup
+
+from sentikappa.pipelines.shares.document import LabelsNeeded, ShareEstimates
+from sentikappa.pipelines.shares.groupings import MOST_COMPARED
+from sentikappa.pipelines.shares.report import charts, sentences, tables
+from sentikappa.pipelines.shares.report.methods import methods
+from sentikappa.pipelines.shares.report.sections import leading_labels, sections
+from sentikappa.report.exports import FORMATS
+from sentikappa.report.tables import Column, ReportTable
+from sentikappa.report.templating import environment
+
+
+def report(estimates: ShareEstimates) -> str:
+    """One file that needs no network and runs no script. It quotes no text."""
+    header, *rows = tables.long_rows(estimates)
+    table = ReportTable("shares", "", [Column(str(title)) for title in header], rows)
+    return _render("report.html", estimates, table=table, csv=FORMATS["csv"])
+
+
+def report_body(
+    estimates: ShareEstimates, actions: str, offer: Callable[[LabelsNeeded], str]
+) -> Markup:
+    """The same as part of a page, with its `actions`, and its way to `offer` a batch."""
+    return Markup(_render("part.html", estimates, actions=actions, offer=offer))
+
+
+def _render(template: str, estimates: ShareEstimates, **values: Any) -> str:
+    return (
+        _templates()
+        .get_template(f"shares/{template}")
+        .render(
+            estimates=estimates,
+            sections=sections(estimates),
+            labels=leading_labels(estimates),
+            methods=methods(estimates),
+            **values,
+        )
+    )
+
+
+@cache
+def _templates() -> Environment:
+    loaders = {
+        "report": PackageLoader("sentikappa.report", "."),
+        "shares": PackageLoader(__name__.rpartition(".")[0]),
+    }
+    templates = environment(PrefixLoader(loaders), auto_reload=False)
+    templates.globals.update(
+        charts=charts, sentences=sentences, tables=tables, MOST_COMPARED=MOST_COMPARED
+    )
+    templates.filters.update(whole_percent=sentences.whole_percent)
+    return templates

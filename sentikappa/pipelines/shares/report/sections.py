@@ -1,0 +1,75 @@
+"""The document's groups, sorted back into their groupings, and what people call them."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from sentikappa.core.dates import Unit, named_period_start
+from sentikappa.core.phrasing import listed, shortened
+from sentikappa.pipelines.shares.document import GroupedShares, ShareDifference, ShareEstimates
+
+_LONGEST_NAME = 60
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """One grouping."""
+
+    columns: tuple[str, ...]
+    """Without the period's."""
+    unit: Unit | None
+    groups: list[GroupedShares]
+    differences: list[ShareDifference]
+
+    @property
+    def title(self) -> str:
+        names = [shortened(column, _LONGEST_NAME) for column in self.columns]
+        return listed([*names, *filter(None, [self.unit])])
+
+    def name(self, group: Mapping[str, str]) -> str:
+        """Such as `Delta, business`, whatever the period."""
+        return ", ".join(
+            shortened(group[x].strip() or "(blank)", _LONGEST_NAME) for x in self.columns
+        )
+
+    def start(self, group: Mapping[str, str]) -> date:
+        """The first day of the group's period."""
+        return named_period_start([*group.values()][-1])
+
+    def period(self, group: Mapping[str, str]) -> str:
+        """Such as `May 2024` or `27 May 2024`."""
+        start = self.start(group)
+        if self.unit in ("day", "week"):
+            return f"{start.day} {start:%b %Y}"
+        return f"{start:%b %Y}" if self.unit == "month" else [*group.values()][-1]
+
+    def share(self, group: Mapping[str, str], label: str) -> float:
+        return self._by_values[tuple(group.values())].shares[label].value or 0
+
+    @cached_property
+    def _by_values(self) -> dict[tuple[str, ...], GroupedShares]:
+        return {tuple(x.group.values()): x for x in self.groups}
+
+
+def sections(estimates: ShareEstimates) -> list[Section]:
+    groups, differences = defaultdict(list), defaultdict(list)
+    for shares in estimates.groups:
+        groups[tuple(shares.group)].append(shares)
+    for difference in estimates.differences:
+        differences[tuple(difference.a)].append(difference)
+    found = []
+    for columns, members in groups.items():
+        period = estimates.period
+        unit = period.unit if period and columns[-1] == period.column else None
+        found.append(
+            Section(columns[:-1] if unit else columns, unit, members, differences[columns])
+        )
+    return found
+
+
+def leading_labels(estimates: ShareEstimates) -> list[str]:
+    """The labels by how much readers care: `negative`, which most are after, then the commonest."""
+    shares = estimates.overall.shares
+    return sorted(shares, key=lambda label: (label != "negative", -(shares[label].value or 0)))

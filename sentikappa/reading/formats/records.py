@@ -1,0 +1,90 @@
+"""Typed rows as a table: JSON's, a list of dicts, and a pandas or Polars frame."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, TypeAlias
+
+from sentikappa.errors import InvalidInput
+from sentikappa.reading.formats.grid import grid_table
+from sentikappa.reading.options import FileOptions
+from sentikappa.reading.tables.table import ReadAs, Row, Table, cell_text, check_shape
+from sentikappa.reading.upload import check_row_count
+from sentikappa.settings import Settings
+
+Records: TypeAlias = Iterator[tuple[int, Any]]
+"""Each after its line: a dict, a list of cells, or a lone value."""
+
+_DEEPEST_COLUMN, _LONGEST_KEY = 3, 200
+_ROWS_AT_ONCE = 5_000
+
+
+def records_table(
+    records: Callable[[], Records],
+    read_as: ReadAs,
+    options: FileOptions,
+    settings: Settings,
+    byte_count: int,
+) -> Table:
+    """A key of any record is a column, and a nested one is named like `user.name`."""
+    first = [isinstance(record, Mapping) for _, record in islice(records(), 20)]
+    if not first:
+        raise InvalidInput("There are no rows.", field="file")
+    if not any(first):
+        return grid_table(lambda: map(_as_cells, records()), read_as, options, byte_count)
+    keys: dict[Any, object] = {}
+    for count, (_, record) in enumerate(records(), 1):
+        keys.update(_flat(record))
+        check_shape(len(keys), count, byte_count)
+        check_row_count(count if options.takes_every_row() else 0, settings)
+
+    def rows() -> Iterator[Row]:
+        for line, record in records():
+            yield line, list(map(cell_text, map(_flat(record).get, keys)))
+
+    return Table(read_as, [cell_text(key).strip() for key in keys], rows)
+
+
+def frame_table(native: object) -> Table:
+    import narwhals
+
+    in_index = getattr(getattr(native, "index", None), "names", ())  # pandas may keep ids there.
+    try:
+        if levels := [x for x in in_index if x and x not in getattr(native, "columns", ())]:
+            native = native.reset_index(levels)  # type: ignore[attr-defined]
+        found: Any = narwhals.from_native(native, allow_series=True)
+    except (TypeError, ValueError) as error:
+        raise InvalidInput(
+            f"A {type(native).__name__} cannot be read as a table. {str(error)[:200]}",
+            "Use a path, a pandas or Polars frame, or a list of dicts.",
+            field="file",
+        ) from error
+    frame = found.to_frame() if isinstance(found, narwhals.Series) else found.lazy().collect()
+    check_shape(len(frame.columns))
+
+    def rows() -> Iterator[Sequence[str]]:
+        for start in range(0, len(frame), _ROWS_AT_ONCE):
+            columns = frame[start : start + _ROWS_AT_ONCE].iter_columns()
+            yield from zip(*(map(cell_text, column.to_list()) for column in columns), strict=True)
+
+    names = [cell_text(name).strip() or str(at) for at, name in enumerate(frame.columns, 1)]
+    return Table(ReadAs(format="frame"), names, lambda: enumerate(rows(), 1))
+
+
+def _as_cells(record: tuple[int, Any]) -> Row:
+    line, value = record
+    return line, list(map(cell_text, value if isinstance(value, list | tuple) else [value]))
+
+
+def _flat(record: Any, depth: int = 1) -> Mapping[Any, object]:
+    if not isinstance(record, dict | Mapping):
+        return {} if record is None else {"value": record}
+    if depth == _DEEPEST_COLUMN or dict not in map(type, record.values()):
+        return record
+    flat: dict[Any, object] = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            start = str(key)[:_LONGEST_KEY]  # Each key inside repeats it.
+            flat |= {f"{start}.{inner}": cell for inner, cell in _flat(value, depth + 1).items()}
+        else:
+            flat[key] = value
+    return flat

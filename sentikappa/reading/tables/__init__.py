@@ -1,0 +1,1 @@
+"""A table of text cells, and what its columns and rows mean."""

@@ -1,0 +1,312 @@
+"""Which column is which: as the request says, or inferred where only one reading is sensible."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from sentikappa.core.labels import is_number, word_rank
+from sentikappa.errors import InvalidInput
+from sentikappa.reading.formats.tools import is_own_export
+from sentikappa.reading.options import NO_COLUMN, FileOptions, split_list
+from sentikappa.reading.tables import names
+from sentikappa.reading.tables.table import ReadAs, Table
+
+_MOST_CATEGORIES = 20
+_SHOWN_COLUMNS = 30
+_SAMPLES, _SAMPLE_CHARACTERS = 3, 40
+_CHARACTERS_JUDGED = 300
+_NO_OPINIONS = {"true", "false", "yes", "no", "none"}
+
+
+@dataclass(eq=False)
+class Column:
+    """What a column's header and first cells suggest."""
+
+    position: int
+    header: str
+    cells: list[str]
+    expected_labels: Collection[str]
+
+    @cached_property
+    def words(self) -> list[str]:
+        return names.name_words(self.header)
+
+    @cached_property
+    def values(self) -> Counter[str]:
+        cut = (cell.strip()[:_CHARACTERS_JUDGED] for cell in self.cells)
+        return Counter(value for value in cut if value not in ("", "[]"))
+
+    def share(self, test: Callable[[str], bool]) -> float:
+        common = self.values.most_common(100)
+        counts = [(value, n) for value, n in common if names.label_of(value) not in names.NO_VALUE]
+        return sum(n for value, n in counts if test(value)) / max(1, sum(n for _, n in counts))
+
+    @cached_property
+    def length(self) -> int:
+        return sum(len(value) * n for value, n in self.values.items())
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return self.share(lambda value: is_number(names.label_of(value))) > 0.8
+
+    @cached_property
+    def is_prose(self) -> bool:
+        return self.share(_is_prose) > 0.3 and not self.holds_labels
+
+    @cached_property
+    def holds_labels(self) -> bool:
+        return len(self.values) <= 3 * _MOST_CATEGORIES and (
+            self.share(lambda value: names.looks_like_label(value, self.expected_labels)) > 0.6
+        )
+
+    @property
+    def holds_opinions(self) -> bool:
+        """Words such as `negative`, which show a column of labels whatever its name."""
+
+        def is_opinion(value: str) -> bool:
+            key = names.label_of(value)
+            return len(key) > 2 and key not in _NO_OPINIONS and word_rank(key) is not None
+
+        return self.share(is_opinion) > 0.6
+
+    @property
+    def is_category(self) -> bool:
+        few = 1 < len(self.values) <= min(_MOST_CATEGORIES, self.values.total() / 2)
+        return few and not self.is_prose and not self.is_numeric
+
+    @property
+    def is_distinct(self) -> bool:
+        return len(self.values) > 0.9 * len(self.cells)
+
+    @property
+    def counts_rows(self) -> bool:
+        return len(self.cells) > 2 and names.count_rows(self.cells)
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.values.total() < 0.1 * len(self.cells)
+
+    @property
+    def named_label(self) -> bool:
+        return not names.LABEL.isdisjoint(self.words)
+
+
+class Columns:
+    """Hands out a table's columns, each for one field such as `text_column`."""
+
+    def __init__(self, table: Table, options: FileOptions, labels: Iterable[str] = ()) -> None:
+        self.table, self._expected = table, {*options.named_labels(), *labels}
+        self._all = [
+            Column(at, header, [cells[at] for cells in table.sample], self._expected)
+            for at, header in enumerate(table.columns)
+        ]
+        self.taken: dict[int, str] = {}
+        """The field that each column has been given to."""
+        self._roles = dict(table.roles)
+        for field, value in options:
+            if field == "label_column" and value == NO_COLUMN and value not in table.columns:
+                self._roles[field] = ()
+            elif field.endswith("_column") and value is not None:
+                self.take(self.find(value, field), field)
+            elif field == "label_columns":
+                for name in split_list(value):
+                    self.take(self.find(name, field), field)
+
+    def find(self, name: str, field: str) -> int:
+        """The position of a column given by header or by number."""
+        folded = name.strip().casefold()
+        found = (
+            [column for column in self._all if column.header == name]
+            or [column for column in self._all if column.header.casefold() == folded]
+            or [column for column in self._all if str(column.position + 1) == folded]
+        )
+        if len(found) == 1:
+            return found[0].position
+        cause = f"Several columns are named '{name}'" if found else f"There is no column '{name}'"
+        raise self.refusal(cause, field, found, "unsure_column" if found else "no_such_column")
+
+    def take(self, position: int, field: str) -> int:
+        if position in self.taken:
+            raise InvalidInput(
+                f"The column '{self._all[position].header}' is named twice.",
+                f"Give it to only one of ${field} and ${self.taken[position]}.",
+                field=field,
+                columns=self.table.columns,
+            )
+        self.taken[position] = field
+        return position
+
+    def given(self, field: str) -> int | None:
+        """The column that the request, or the file's own format, has for this field."""
+        if field not in self.taken.values() and self._roles.get(field):
+            free = self.free(field)
+            return self.take(free[0].position, field) if len(free) == 1 else None
+        return next((at for at, taker in self.taken.items() if taker == field), None)
+
+    def free(self, field: str = "") -> list[Column]:
+        """Those that could still be given to this field."""
+        free = [column for column in self._all if column.position not in self.taken]
+        allowed = self._roles.get(field)
+        return [column for column in free if allowed is None or column.header in allowed]
+
+    def text(self) -> int:
+        if (given := self.given("text_column")) is not None:
+            return given
+        free = self.free("text_column")
+        if len(self._all) == 1 and free and not (free[0].is_numeric and free[0].words):
+            return self._only(free, "text")
+        prose = [column for column in free if column.is_prose]
+        # Where nothing is prose, a text column that is empty is still the text column.
+        named = [
+            column
+            for column in free
+            if column.words and column.words[-1] in names.TEXT
+            if not prose or (column.values and not column.is_numeric and not column.holds_labels)
+        ]
+        named = [column for column in named if names.TEXT.issuperset(column.words)] or named
+        if named:
+            # A column of remarks may bear a likelier name than the texts do.
+            longest = max(column.length for column in named)
+            sure = any(c.words[-1] in ("text", "texto") and c.is_prose for c in named)
+            rivals = [c for c in prose if not sure and c not in named and c.length > longest]
+            return self._only(named + rivals, "text")
+        rest = [c for c in free if not (c.is_numeric or c.holds_labels or c.named_label)]
+        rest = [c for c in rest if c.share(_has_letters) > 0.2 and not names.MEASURE & set(c.words)]
+        return self._only(prose or [c for c in rest if not c.is_category] or rest, "text")
+
+    def label(self, *, predicted: bool = False, scale_is_known: bool = False) -> int | None:
+        """None if no column looks like labels. `predicted` asks for a tool's, not the true ones."""
+        if (given := self.given("label_column")) is not None:
+            return given
+        free = self.free("label_column")
+        if is_own_export(self.table) and not predicted:
+            free = [column for column in free if column.header == "label"] or free
+        if len(free) != 1 or not (predicted or free[0].named_label):
+            free = [c for c in free if not (names.MEASURE & set(c.words) or names.is_id(c.header))]
+        answers = [column for column in free if names.PREDICTION.intersection(column.words)]
+        fitting = [c for c in free if c.holds_labels and not c.counts_rows]
+        if predicted and (answers or len(fitting) > 1 or len(free) == 1):
+            # In a file of answers, the column named `label` may well hold the true labels.
+            likely = [c for c in answers if c.holds_labels] or answers or fitting or free
+            return self._only(likely, "label")
+        free = [column for column in free if column not in answers or len(free) == 1]
+        named = [column for column in free if column.named_label]
+        likely = [column for column in free if self._likely_label(column)]
+        # Beside real labels, a `sentiment` or `rating` with many values is a score.
+        likely = [c for c in likely if c.holds_labels or not c.is_numeric] or likely
+        named = [column for column in named if column.words[-1] in names.LABEL] or named
+        if likely or named:
+            return self._only(likely or named, "label")
+        # Nothing has a label's name. Ids, dates and counts have too many values to be labels.
+        few = [c for c in free if 0 < len(c.values) <= _MOST_CATEGORIES and not c.is_prose]
+        fitting = [c for c in few if c.holds_labels and not (c.is_sparse and len(free) > 1)]
+        if len(free) > 1:  # Such as `verified`.
+            fitting = [c for c in fitting if c.share(lambda x: x.lower() in _NO_OPINIONS) < 1]
+        uncounted = [column for column in fitting if not column.counts_rows]
+        fitting = uncounted if self.table.read_as.header_row != 0 else uncounted or fitting
+        if scale_is_known:
+            listed = [
+                c for c in few if c.share(lambda x: names.label_of(x) in self._expected) > 0.6
+            ]
+            fitting = [column for column in listed if column in fitting or not column.is_numeric]
+        elif not fitting or self.table.read_as.header_row != 0:
+            for c in few:
+                repeats = 1 < len(c.values) <= c.values.total() / 2
+                is_lone = len(free) == 1 and (repeats or c.share(_has_letters) > 0.5)
+                if c not in fitting and (is_lone or (c.is_category and not c.holds_labels)):
+                    fitting.append(c)
+        return self._only(fitting, "label") if fitting else None
+
+    def id(self) -> int | None:
+        """The column that its name, or with no header its long numbers, show to be the row's id."""
+        if (given := self.given("id_column")) is not None:
+            return given
+        free = [column for column in self.free("id_column") if column.values]
+        found = [column for column in free if names.is_row_id(column.header)]
+        found = [column for column in found if column.words == ["id"]] or found
+        if self.table.read_as.header_row == 0:
+            found = [c for c in free if c.is_distinct and c.share(_is_long_number) == 1]
+        return self.take(found[0].position, "id_column") if len(found) == 1 else None
+
+    def other_id(self, text: int, *, repeats: bool = False) -> int | None:
+        """A column such as `Ticket ID`, if its values show that it names the row.
+
+        With `repeats`, a row has several lines, so an id that never repeats is the line's.
+        """
+        texts = self._all[text].cells
+        for column in self.free("id_column"):
+            if names.is_id(column.header) and column.values.total() == len(texts):
+                rows = len(set(zip(column.cells, texts, strict=True)))
+                if len(column.values) == rows and (rows < len(texts)) == repeats:
+                    return self.take(column.position, "id_column")
+        return None
+
+    def read_as(self) -> ReadAs:
+        named = {field: self.table.columns[at] for at, field in self.taken.items()}
+        several = [self.table.columns[at] for at, x in self.taken.items() if x == "label_columns"]
+        return self.table.read_as.model_copy(update=named | {"label_columns": several})
+
+    def _likely_label(self, column: Column) -> bool:
+        if column.named_label and len(column.words) == 1:
+            return not column.is_prose
+        if column.is_sparse:
+            return False
+        if column.named_label:
+            return column.holds_labels or column.is_category
+        if names.MAYBE_LABEL.intersection(column.words):
+            return column.holds_labels
+        return column.holds_opinions and self.table.read_as.header_row != 0
+
+    def _only(self, candidates: list[Column], role: str) -> int:
+        if len(candidates) == 1:
+            return self.take(candidates[0].position, f"{role}_column")
+        cause = "Several columns could be the" if candidates else "No column looks like the"
+        raise self.refusal(f"{cause} {role}", f"{role}_column", candidates)
+
+    def refusal(
+        self,
+        cause: str,
+        field: str,
+        candidates: Collection[Column] = (),
+        code: str = "unsure_column",
+    ) -> InvalidInput:
+        """Asks which column is meant, with a few values of each under the name that chooses it."""
+        headers = Counter(self.table.columns)
+        samples = {
+            column.header if headers[column.header] == 1 else str(column.position + 1): [
+                value[:_SAMPLE_CHARACTERS] + "…" * (len(value) > _SAMPLE_CHARACTERS)
+                for value in islice(column.values, _SAMPLES)
+            ]
+            for column in self._all
+            if column in candidates or not candidates
+        }
+        shown = dict(islice(samples.items(), _SHOWN_COLUMNS))
+        listed = ", ".join(f"'{name[: names.LONGEST_NAME]}'" for name in shown)
+        return InvalidInput(
+            f"{cause}{'' if candidates else '. The columns are'}: {listed}.",
+            f"Name one in ${field}, by header or by position.",
+            code=code,
+            field=field,
+            columns=self.table.columns,
+            candidates=list(samples),
+            samples=shown,
+        )
+
+
+def _has_letters(value: str) -> bool:
+    """Or emoji: anything but what numbers and dates are made of."""
+    return bool(value.strip("0123456789 -+/:.,TZ"))
+
+
+def _is_long_number(value: str) -> bool:
+    return value.isdigit() and len(value) > 5
+
+
+def _is_prose(value: str) -> bool:
+    """Three words or more, or as much in a script without spaces; dates and codes are not."""
+    letters = sum(map(str.isalpha, value))
+    return letters > len(value) / 2 and (
+        len(value.split()) > 2 or (letters > 5 and max(value) > "\u0e00")
+    )
