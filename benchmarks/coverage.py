@@ -85,7 +85,7 @@ def fixed_test_set(corpus, size, count, random):
 
 def repeated_splits(corpus, size, count, random, split_by=None):
     units = (
-        np.unique(corpus.fields[split_by], return_inverse=True)[1] if split_by else corpus.groups
+        np.unique(corpus.columns[split_by], return_inverse=True)[1] if split_by else corpus.groups
     )
     members, entered = members_of(units), compared_systems(*TRAINED, *LEXICONS)
     train = np.array(
@@ -106,7 +106,7 @@ def repeated_splits(corpus, size, count, random, split_by=None):
 
 def split_by_topic(corpus, size, count, random):
     topics = [aliases[0] for aliases in corpus.inputs.row_targets]
-    return repeated_splits(replace(corpus, fields={"topic": topics}), size, count, random, "topic")
+    return repeated_splits(replace(corpus, columns={"topic": topics}), size, count, random, "topic")
 
 
 def main():

@@ -49,20 +49,20 @@ class Hidden:
 
     texts: np.ndarray
     labels: np.ndarray
-    fields: dict
+    columns: dict
     by: tuple = ()
     period: Period | None = None
 
     def take(self, rows):
-        fields = {name: cells[rows] for name, cells in self.fields.items()}
-        return replace(self, texts=self.texts[rows], labels=self.labels[rows], fields=fields)
+        columns = {name: cells[rows] for name, cells in self.columns.items()}
+        return replace(self, texts=self.texts[rows], labels=self.labels[rows], columns=columns)
 
     @property
     def label_count(self):
         return int(self.labels.max()) + 1
 
     def groupings(self):
-        return make_groupings(self.fields, self.by, self.period, None, self.label_count)
+        return make_groupings(self.columns, self.by, self.period, None, self.label_count)
 
     def prepare(self, system):
         chosen = choose(SystemSpec(name=system), "en", "system")
@@ -108,7 +108,7 @@ def shuffled(corpus, column=None):
     if column is None:
         return replace(corpus, texts=random.permutation(corpus.texts))
     return replace(
-        corpus, fields=corpus.fields | {column: random.permutation(corpus.fields[column])}
+        corpus, columns=corpus.columns | {column: random.permutation(corpus.columns[column])}
     )
 
 
@@ -123,7 +123,7 @@ class Labeller:
     def batch(self, size, by=None, answered=None, skip=0.0, among=None):
         """`among` is how many of the rows the dataset has so far."""
         done = (self.labelled | self.skipped)[:among]
-        groups = by and np.unique(self.corpus.fields[by], return_inverse=True)[1]
+        groups = by and np.unique(self.corpus.columns[by], return_inverse=True)[1]
         so_far = Sample(self.sample.numbers[:among], self.sample.probabilities[:among])
         batch = so_far.draw(size, done, groups)
         rows = batch.rows[:answered]
@@ -201,7 +201,7 @@ def one_batch(size):
 def hard_cases():
     few, size = some_tweets(), HARD_LABELS
     # The added file is about two other airlines, with more complaints.
-    later = np.isin(few.fields["airline"], ["US Airways", "American"])
+    later = np.isin(few.columns["airline"], ["US Airways", "American"])
     grown, first = few.take(np.argsort(later, kind="stable")), int((~later).sum())
     return {
         "600 labels on all of `Tweets.csv`": (tweets(), one_batch(600)),
@@ -260,8 +260,10 @@ def false_alarms(options):
         alarms = defaultdict(list)
         for seed in range(options.samples):
             labeller = Labeller(corpus, seed).batch(size)
-            dates = labeller.random.permutation(corpus.fields["tweet_created"])
-            groupings = replace(corpus, fields=corpus.fields | {"tweet_created": dates}).groupings()
+            dates = labeller.random.permutation(corpus.columns["tweet_created"])
+            groupings = replace(
+                corpus, columns=corpus.columns | {"tweet_created": dates}
+            ).groupings()
             if size < HARD_ROWS:
                 evidence = labeller.evidence(prepared, groupings)
             else:
@@ -331,7 +333,7 @@ def as_rows(corpus, labelled):
         {
             "text": f"{text} {place}" if place >= len(tweets().labels) else text,
             "label": str(corpus.labels[place]) if labelled[place] else "",
-            **{name: cells[place] for name, cells in corpus.fields.items()},
+            **{name: cells[place] for name, cells in corpus.columns.items()},
         }
         for place, text in enumerate(corpus.texts)
     ]

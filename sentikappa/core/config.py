@@ -40,7 +40,7 @@ class EvaluationConfig(BaseModel, frozen=True):
 
     @property
     def columns(self) -> list[str]:
-        """Those that the splits and the studies read from `Corpus.fields`."""
+        """Those that the splits and the studies read from `Corpus.columns`."""
         return list(dict.fromkeys(filter(None, [self.split_by, self.date_column, *self.slice_by])))
 
 

@@ -63,7 +63,7 @@ class Corpus:
     labels: Labels
     scale: Scale
     ids: Sequence[str | None] | None = None
-    fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Those of the dataset's other columns that the work in hand needs, as they were written."""
 
     def __len__(self) -> int:
@@ -82,8 +82,8 @@ class Corpus:
     def take(self, rows: Rows) -> "Corpus":
         picked: list[int] = rows.tolist()
         ids = None if self.ids is None else [self.ids[row] for row in picked]
-        fields = {name: [values[row] for row in picked] for name, values in self.fields.items()}
-        return Corpus(self.inputs.take(rows), self.labels[rows], self.scale, ids, fields)
+        columns = {name: [values[row] for row in picked] for name, values in self.columns.items()}
+        return Corpus(self.inputs.take(rows), self.labels[rows], self.scale, ids, columns)
 
     def as_polarities(self) -> "Corpus":
         scale, landing = collapse(self.scale)

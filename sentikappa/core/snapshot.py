@@ -68,7 +68,7 @@ class Snapshot:
     scale: Scale
     records: LabelRecords
     ids: Sequence[str | None] | None = None
-    fields: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The other columns, as they were written. A stored dataset loads only those asked for."""
 
     def __len__(self) -> int:
@@ -92,13 +92,13 @@ class Snapshot:
     @property
     def all_rows(self) -> Corpus:
         """With `UNANSWERED` among the labels, so not for training or scoring."""
-        return Corpus(self.inputs, self.labels, self.scale, self.ids, self.fields)
+        return Corpus(self.inputs, self.labels, self.scale, self.ids, self.columns)
 
     def take(self, rows: Rows) -> "Snapshot":
         """The rows at these rising indices, counted from 0 again."""
         part, given = self.all_rows.take(rows), self.records.take(np.isin(self.records.rows, rows))
         given = replace(given, rows=np.searchsorted(rows, given.rows))
-        return Snapshot(part.inputs, self.scale, given, part.ids, part.fields)
+        return Snapshot(part.inputs, self.scale, given, part.ids, part.columns)
 
 
 def tie_breakers(rows: Rows, label_count: int) -> Floats:

@@ -105,7 +105,7 @@ class RepeatedHoldout:
             return np.arange(len(corpus)) if self.config.splitting == "random" else corpus.groups
         # A blank is an unknown author, not one more author who wrote all such rows.
         places: dict[str | int, int] = {}
-        cells = zip(corpus.fields[self.config.split_by], corpus.groups.tolist(), strict=True)
+        cells = zip(corpus.columns[self.config.split_by], corpus.groups.tolist(), strict=True)
         keys = (cell.strip().casefold() or group for cell, group in cells)
         return np.array([places.setdefault(key, len(places)) for key in keys], np.intp)
 

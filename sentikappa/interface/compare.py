@@ -12,6 +12,7 @@ from sentikappa.core.agreement import MetricName
 from sentikappa.core.config import Element, Preset, ScaleChoice, Splitting, Unanswered
 from sentikappa.core.findings import Findings
 from sentikappa.core.results import Results
+from sentikappa.datasets.description import Description
 from sentikappa.errors import FieldNames, advising, in_backticks, redirecting
 from sentikappa.interface.arguments import ReadArguments, System, as_request, refuse_unknown
 from sentikappa.interface.cache import Cache, local_context
@@ -23,7 +24,6 @@ from sentikappa.pipelines.experiments.pipeline import evaluate, make_report
 from sentikappa.pipelines.experiments.plans import make_plan
 from sentikappa.pipelines.experiments.sources import Sources
 from sentikappa.reading import Source
-from sentikappa.reading.description import Description
 from sentikappa.report.page import Report
 from sentikappa.systems.definition import SystemContext
 

@@ -6,9 +6,9 @@ from html import escape
 from typing import TypeAlias
 
 from sentikappa.billing.charges import Charge
+from sentikappa.datasets.description import Description
 from sentikappa.errors import FieldNames, fill_in
 from sentikappa.interface.progress import harmless
-from sentikappa.reading.description import Description
 
 Tell: TypeAlias = Callable[[str], None]
 

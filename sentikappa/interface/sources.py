@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sentikappa.datasets.description import Naming, describe
 from sentikappa.interface.arguments import as_request
 from sentikappa.pipelines.experiments.sources import ReadDataset
 from sentikappa.reading import ReadOptions, Source, read_source
-from sentikappa.reading.description import Naming, describe
 from sentikappa.settings import Settings
 
 

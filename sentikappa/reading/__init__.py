@@ -1,8 +1,11 @@
 """Files and frames as users have them, read as a dataset, as texts to score, or as answers."""
 
+from sentikappa.datasets.audit import Audit
+from sentikappa.datasets.read_as import ReadAs, Skipped
+from sentikappa.datasets.reading import Origin, Reading
 from sentikappa.reading.answers import MatchedAnswers, encode_answers, read_answers
-from sentikappa.reading.audit import Audit
-from sentikappa.reading.dataset import Origin, Reading, read_files, read_rows, read_source
+from sentikappa.reading.contents.dataset import read_files, read_rows, read_source
+from sentikappa.reading.contents.texts import TextRow, TextsToScore, open_texts
 from sentikappa.reading.formats.json_records import check_body_rows
 from sentikappa.reading.formats.opening import Source
 from sentikappa.reading.label_files import LabelLine, read_label_file
@@ -14,9 +17,6 @@ from sentikappa.reading.options import (
     ReadOptions,
     TextOptions,
 )
-from sentikappa.reading.tables.rows import Skipped
-from sentikappa.reading.tables.table import ReadAs
-from sentikappa.reading.texts import TextRow, TextsToScore, open_texts
 from sentikappa.reading.upload import Upload
 
 __all__ = [

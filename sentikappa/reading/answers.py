@@ -11,8 +11,8 @@ from sentikappa.core.labels import label_key, label_number, word_rank
 from sentikappa.core.mapping import as_three_way
 from sentikappa.core.scale import Scale
 from sentikappa.core.snapshot import Snapshot
+from sentikappa.datasets.reading import Origin
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.dataset import Origin
 from sentikappa.reading.formats.opening import Source, open_table
 from sentikappa.reading.matching import RowMatcher
 from sentikappa.reading.options import PredictionOptions

@@ -9,8 +9,8 @@ import numpy as np
 
 from sentikappa.core.arrays import Rows
 from sentikappa.core.snapshot import Snapshot
+from sentikappa.datasets.reading import Origin
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.dataset import Origin
 from sentikappa.reading.tables import names
 from sentikappa.reading.tables.columns import Column, Columns
 
@@ -51,7 +51,7 @@ class RowMatcher:
     def find_ids(self) -> _Keys | None:
         """The file's column and the dataset's that share the most ids."""
         snapshot, named = self.snapshot, self.columns.given("id_column")
-        known = {name: snapshot.fields[name][:] for name in id_columns(snapshot.fields)}
+        known = {name: snapshot.columns[name][:] for name in id_columns(snapshot.columns)}
         if snapshot.ids:
             known = {"": [id or "" for id in snapshot.ids], **known}
         free = [c for c in self.columns.free() if _may_be_ids(c) and len(self.cells) > 1]

@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
 
 from sentikappa.core.labels import RawLabel, label_key
+from sentikappa.datasets.language import language_code
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.language import language_code
 from sentikappa.reading.tables.table import MAX_COLUMNS, cell_text
 
 Language = Annotated[str, AfterValidator(language_code)]

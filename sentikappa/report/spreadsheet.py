@@ -2,22 +2,19 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from tempfile import TemporaryDirectory
 from typing import IO, Any, Literal, TypeAlias
 
 from sentikappa.errors import InvalidInput
+from sentikappa.formulas import escape_formula, unescape_formula
 
 SpreadsheetFormat: TypeAlias = Literal["csv", "xlsx"]
 
 BYTE_ORDER_MARK = "\ufeff"
 """Without it at the start of a CSV file, Excel garbles accents."""
 
-_FORMULA = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@＝＋－＠])")
-"""With any apostrophes before it, so that adding one can be undone."""
-_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _ROWS_A_CHUNK = 2_000
 _EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_576, 32_767
 
@@ -25,19 +22,8 @@ _EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_576, 32_767
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """A cell that could be read as a formula gets a leading apostrophe."""
     buffer = io.StringIO()
-    csv.writer(buffer).writerows(map(_escape_formula, row) for row in rows)
+    csv.writer(buffer).writerows(map(escape_formula, row) for row in rows)
     return buffer.getvalue()
-
-
-def _escape_formula(cell: object) -> object:
-    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
-        return f"'{cell}"
-    return cell
-
-
-def unescape_formula(cell: str) -> str:
-    """A cell of `csv_text` as it was given."""
-    return cell[1:] if cell[:1] == "'" and _escape_formula(cell[1:]) == cell else cell
 
 
 def csv_rows(text: str) -> Iterator[list[str]]:

@@ -206,7 +206,7 @@ def _early_and_late(run: Run) -> tuple[Mask, Mask] | None:
     if column is None:
         return None
     try:
-        moments = read_dates(run.corpus.fields[column], column).moments
+        moments = read_dates(run.corpus.columns[column], column).moments
     except InvalidInput:  # Day and month could swap.
         return None
     known = np.sort(moments[~np.isnat(moments)])

@@ -120,7 +120,7 @@ def _slicings(run: Run) -> Iterator[_Slicing]:
     parts = _commonest(*number_targets(run.corpus.inputs), "about {}".format)
     yield _Slicing("target", parts, "The rows do not have targets of their own.")
     for column in run.protocol.slice_by:
-        parts = _by_column(column, [cell.strip() for cell in run.corpus.fields[column]])
+        parts = _by_column(column, [cell.strip() for cell in run.corpus.columns[column]])
         yield _Slicing("column", parts, "The rows do not differ in it.", column)
 
 

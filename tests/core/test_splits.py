@@ -57,7 +57,7 @@ def test_a_corpus_with_one_text_for_each_label_is_refused():
 
 def by_author(authors, texts=None):
     corpus = corpus_of(texts or map(str, range(len(authors))), np.arange(len(authors)) % 3)
-    return replace(corpus, fields={"author": authors})
+    return replace(corpus, columns={"author": authors})
 
 
 def test_no_author_and_no_copy_is_on_both_sides():

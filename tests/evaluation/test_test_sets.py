@@ -91,14 +91,14 @@ def test_splitting_by_author_ends_a_score_that_rests_on_knowing_the_author():
     authors = [
         f"{target[0]} {x}" for target, x in zip(made.inputs.row_targets, made.labels, strict=True)
     ]
-    signed = replace(made, inputs=replace(made.inputs, row_targets=None), fields={"by": authors})
+    signed = replace(made, inputs=replace(made.inputs, row_targets=None), columns={"by": authors})
     usual, apart = (score(run_on(signed, ["linear"], split_by=x)).systems[0] for x in (None, "by"))
     assert usual.kappa.value > 0.9
     assert apart.kappa.low < 0 and apart.kappa.value < 0.1
 
 
 def test_a_slice_of_one_author_gets_no_interval_when_authors_are_tested_whole():
-    authored = replace(make(everyday, 400), fields={"by": list("abcdefgh") * 50})
+    authored = replace(make(everyday, 400), columns={"by": list("abcdefgh") * 50})
     found = study("slices", run_on(authored, split_by="by", slice_by=["by"], repeats=4))
     assert {x.lead.reason for x in found.slices if x.column} == {"It needs 5 values of “by”."}
     assert all(x.lead.value is not None for x in found.slices if x.by == "length")

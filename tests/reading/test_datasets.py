@@ -11,6 +11,7 @@ import polars
 import pytest
 from pydantic import ValidationError
 
+from sentikappa.datasets.language import detect_language
 from sentikappa.errors import InvalidInput, TooLarge
 from sentikappa.reading import (
     Audit,
@@ -21,7 +22,6 @@ from sentikappa.reading import (
     read_rows,
     read_source,
 )
-from sentikappa.reading.language import detect_language
 from sentikappa.reading.tables.packed import Packer
 from tests.support.reading import SETTINGS, as_source, labels_of, read, refusal, to_score, votes_of
 from tests.support.shared import DATA, needs_corpora
@@ -39,14 +39,14 @@ def test_other_columns_and_unlabelled_rows_are_kept_as_written():
     reading = read(content)
     snapshot = reading.snapshot
     assert (labels_of(reading), snapshot.ids) == (["1", None, "0"], ["A-1", "A-2", "A-3"])
-    assert {name: list(cells) for name, cells in snapshot.fields.items()} == {
+    assert {name: list(cells) for name, cells in snapshot.columns.items()} == {
         "day": ["03/04/24", "", "x"],
         "n": ["007", " 1.50", ""],
         "n_2": ["a", "b", "c"],
     }
     assert (reading.skipped.count, reading.corpus.inputs.texts) == (0, ["good", "bad"])
-    assert list(read(content, keep_columns="Day").snapshot.fields) == ["day"]
-    assert not read(content, keep_columns="[]").snapshot.fields
+    assert list(read(content, keep_columns="Day").snapshot.columns) == ["day"]
+    assert not read(content, keep_columns="[]").snapshot.columns
     assert refusal(content, keep_columns="week").field == "keep_columns"
 
 
@@ -54,7 +54,7 @@ def test_an_id_that_repeats_late_in_the_file_is_an_ordinary_column():
     rows = "".join(f"c{n % 1100},ride {n},{n % 2}\n" for n in range(1200))
     reading = read("customer_id,text,label\n" + rows)
     assert (reading.snapshot.ids, reading.read_as.id_column) == (None, None)
-    assert reading.snapshot.fields["customer_id"][1100] == "c0"
+    assert reading.snapshot.columns["customer_id"][1100] == "c0"
 
 
 def test_a_packed_column_is_like_a_list():
@@ -72,7 +72,7 @@ def test_json_rows_keep_their_fields():
         {"text": "new", "fields": {"id": True}},
     ]
     snapshot = read_rows(JsonRows(rows=rows, labels=[0, 1]), SETTINGS).snapshot
-    assert {name: list(cells) for name, cells in snapshot.fields.items()} == {
+    assert {name: list(cells) for name, cells in snapshot.columns.items()} == {
         "label_2": ["x", ""],
         "n": ["1.5", ""],
         "id": ["", "true"],
@@ -83,7 +83,7 @@ def test_json_rows_keep_their_fields():
 def test_a_json_key_that_first_appears_late_is_a_column():
     rows = [{"text": f"ride {n}", "label": n % 2} for n in range(1_500)]
     rows[-1]["shop"] = {"town": "Ely"}
-    assert read(json.dumps(rows)).snapshot.fields["shop.town"][-2:] == ["", "Ely"]
+    assert read(json.dumps(rows)).snapshot.columns["shop.town"][-2:] == ["", "Ely"]
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_a_lone_other_column_of_few_values_is_the_label(header):
 
 def test_a_file_can_be_said_to_have_no_labels():
     reading = read("text,stars\ngood,5\nbad,1", label_column="none", labels="bad,good")
-    assert (labels_of(reading), list(reading.snapshot.fields)) == ([None, None], ["stars"])
+    assert (labels_of(reading), list(reading.snapshot.columns)) == ([None, None], ["stars"])
     assert "no labels" in refusal("text,firm\n" + "a fine day,Delta\na bad day,United\n" * 3).cause
 
 
@@ -143,7 +143,7 @@ def test_the_airline_tweets_with_their_labels_hidden(shown):
     )
     reading = read(frame.to_csv(index=False), labels="negative,neutral,positive")
     assert (len(reading.snapshot), len(reading.corpus)) == (14_640, shown)
-    assert len(reading.snapshot.fields) == 12
+    assert len(reading.snapshot.columns) == 12
 
 
 def test_rows_to_add_may_have_one_label():
@@ -359,7 +359,7 @@ def test_frames_give_what_the_same_rows_in_a_file_give(kind, tmp_path):
 
     def seen(source):
         snapshot = read(source).snapshot
-        fields = {name: list(cells) for name, cells in snapshot.fields.items()}
+        fields = {name: list(cells) for name, cells in snapshot.columns.items()}
         return snapshot.inputs.texts, snapshot.ids, snapshot.labels.tolist(), snapshot.scale, fields
 
     assert seen(frames()[kind]) == seen(path)
@@ -385,7 +385,7 @@ def test_nanoseconds_anywhere_in_parquet():
         "never": arrow.array([2**62, 0], arrow.timestamp("ms")),
     }
     pytest.importorskip("pyarrow.parquet").write_table(arrow.table(columns), file)
-    fields = read(file.getvalue()).snapshot.fields
+    fields = read(file.getvalue()).snapshot.columns
     assert list(fields["at"]) == ["2024-05-01 09:30:00", ""]
     assert fields["seen"][0] == '[{"at": "2024-05-01 09:30:00"}]'
 

@@ -11,8 +11,9 @@ from threading import Event
 
 import pytest
 
+from sentikappa.datasets import description
 from sentikappa.errors import StorageFull
-from sentikappa.reading import JsonRows, description, read_rows
+from sentikappa.reading import JsonRows, read_rows
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.settings import Settings

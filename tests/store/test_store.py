@@ -7,8 +7,9 @@ import pytest
 import sqlalchemy as sa
 
 from sentikappa.core.systems import Answer
+from sentikappa.datasets import description
 from sentikappa.errors import NotFound, StorageFull
-from sentikappa.reading import JsonRows, description, read_rows
+from sentikappa.reading import JsonRows, read_rows
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.jobs import jobs as job_services

@@ -25,7 +25,7 @@ def odd_runs():
     silent = np.full(130, -1, np.int8)
     forest = compared("random_forest", trees=3)
     cells = {"a": ["x", "y"] * 65, "blank": [""] * 130, "n": [*map(str, range(129)), "inf"]}
-    columns = replace(usual, fields=cells)
+    columns = replace(usual, columns=cells)
     return {
         "only trained": (usual, [forest], {}),
         "only pretrained": (usual, ["vader", "textblob"], {}),

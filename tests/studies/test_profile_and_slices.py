@@ -96,7 +96,7 @@ def test_slices_group_by_the_columns_named_and_show_no_other():
         "day": (np.datetime64("2024-01-01") + np.arange(600) // 10).astype(str).tolist(),
         "email": ["ann@example.org", "bob@example.org"] * 300,
     }
-    corpus = replace(make(in_the_north, 600), fields=fields)
+    corpus = replace(make(in_the_north, 600), columns=fields)
     found = study("slices", run_on(corpus, slice_by=["region", "age", "day"]))
     assert [x.slice for x in found.slices if x.contrast.sign > 0] == ["whose “region” is “north”"]
     firsts = {x.column: (x.slice, x.rows) for x in reversed(found.slices)}

@@ -23,7 +23,7 @@ def passing(random, label, row, target):
 
 def test_later_rows_go_by_the_date_column_and_not_by_the_file():
     days = (np.datetime64("2024-01-01") + np.arange(600) // 4).astype(str).tolist()
-    dated = replace(make(passing, 600), fields={"sent": days, "unclear": ["01/02/2024"] * 600})
+    dated = replace(make(passing, 600), columns={"sent": days, "unclear": ["01/02/2024"] * 600})
     shuffled = dated.take(np.random.default_rng(0).permutation(600))
     found, by_name = checks(shuffled, date_column="sent")
     assert (by_name["later_rows"].rows, by_name["later_rows"].lead.sign) == (240, -1)

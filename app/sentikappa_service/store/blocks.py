@@ -61,10 +61,10 @@ def append_rows(session: Session, dataset_id: str, start: int, rows: RowColumns)
     _write(session, RowBlock.columns, blocks, dataset_id=dataset_id)
 
 
-def append_field(
+def append_column(
     session: Session, dataset_id: str, place: int, start: int, cells: Sequence[str]
 ) -> None:
-    last = read_field(session, dataset_id, place, np.arange(start - start % BLOCK_ROWS, start))
+    last = read_column(session, dataset_id, place, np.arange(start - start % BLOCK_ROWS, start))
     blocks = (
         (number, to_json([*last, *cells[span]] if number * BLOCK_ROWS < start else cells[span]))
         for number, span in _spans(start, len(cells))
@@ -98,7 +98,7 @@ def read_rows(session: Session, dataset_id: str, rows: Rows) -> RowColumns:
     return RowColumns(texts, ids if any(ids) else None, targets if any(targets) else None)
 
 
-def read_field(session: Session, dataset_id: str, place: int, rows: Rows) -> list[str]:
+def read_column(session: Session, dataset_id: str, place: int, rows: Rows) -> list[str]:
     """One column's cells at these indices, which must rise. Blank where a file lacked it."""
     cells: list[str] = []
     for data, picks in _picks(session, FieldBlock.cells, rows, dataset_id=dataset_id, place=place):

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
+from sentikappa.datasets.description import Naming
 from sentikappa.errors import Conflict, InvalidInput
 from sentikappa.reading import ReadOptions
-from sentikappa.reading.description import Naming
 from sentikappa.schemas import validated
 from sentikappa_service.api.dependencies import Service
 from sentikappa_service.services.context import AppContext

@@ -106,7 +106,7 @@ def _page(
 def _values_of(context: AppContext, dataset: Dataset, column: str) -> list[str]:
     if column not in dataset.columns:
         return []
-    return values_to_offer(datasets.corpus(context, dataset.id, fields=[column]).fields[column])
+    return values_to_offer(datasets.corpus(context, dataset.id, columns=[column]).columns[column])
 
 
 def _with_the_same_labels(context: AppContext, dataset: Dataset) -> list[tuple[str, str]]:

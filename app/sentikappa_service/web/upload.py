@@ -7,9 +7,9 @@ from typing import Any, Literal
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
+from sentikappa.datasets.description import Naming
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import Reading, ReadOptions, read_files, read_source
-from sentikappa.reading.description import Naming
 from sentikappa_service.api.dependencies import Service
 from sentikappa_service.examples import EXAMPLE, SHARES_EXAMPLE, SHARES_EXAMPLE_OPTIONS
 from sentikappa_service.services.datasets import datasets
@@ -107,7 +107,7 @@ def _known_from_reading(reading: Reading, form: FormData, files: Files) -> Known
     snapshot = reading.snapshot
     # Once rows are filtered or columns dropped, only the form remembers what else there was.
     dropped = set(texts_of(form, "other_columns")) - set(texts_of(form, "keep_columns"))
-    cells = () if form.get("where") else snapshot.fields.get(str(form.get("where_column")), ())
+    cells = () if form.get("where") else snapshot.columns.get(str(form.get("where_column")), ())
     return Known(
         files,
         reading.columns,
@@ -115,7 +115,7 @@ def _known_from_reading(reading: Reading, form: FormData, files: Files) -> Known
         reading.read_as.model_dump(),
         reading.found_labels,
         upload_form.label_choices(form, reading.found_labels, snapshot.scale.labels),
-        [x for x in dict.fromkeys(reading.columns) if x in snapshot.fields or x in dropped],
+        [x for x in dict.fromkeys(reading.columns) if x in snapshot.columns or x in dropped],
         values_to_offer(cells) or texts_of(form, "where_values"),
     )
 

@@ -12,6 +12,7 @@ from sentikappa.core.phrasing import listed
 from sentikappa.core.polarity import grouping
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Provenance, Results
+from sentikappa.datasets.description import Description
 from sentikappa.errors import UpstreamFailure
 from sentikappa.evaluation.run import Run, execute
 from sentikappa.evaluation.scores import score
@@ -20,7 +21,6 @@ from sentikappa.pipelines.experiments.plans import Plan
 from sentikappa.pipelines.experiments.preparing import prepare, system_context
 from sentikappa.pipelines.experiments.quotes import check, registered_systems
 from sentikappa.pipelines.experiments.sources import Sources
-from sentikappa.reading.description import Description
 from sentikappa.report.page import Report
 from sentikappa.studies.registry import STUDIES
 

@@ -10,11 +10,11 @@ from sentikappa.core.dates import date_columns
 from sentikappa.core.labels import folded
 from sentikappa.core.phrasing import listed
 from sentikappa.core.results import Document
+from sentikappa.datasets.description import Description
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.titles import title_of
 from sentikappa.pipelines.experiments.options import ExperimentOptions, study_names
 from sentikappa.pipelines.experiments.sources import DatasetSource, Sources
-from sentikappa.reading.description import Description
 from sentikappa.settings import Settings
 from sentikappa.studies.registry import STUDIES
 from sentikappa.systems.choosing import (
@@ -160,7 +160,7 @@ def _protocol(
         given["repeats"] = 1
     elif options.date_column is None and options.preset != "thesis" and dataset.columns:
         sample = sources.dataset.labelled_rows[:SAMPLE_ROWS]
-        dated = date_columns(sources.dataset.corpus(sample, dataset.columns).fields)
+        dated = date_columns(sources.dataset.corpus(sample, dataset.columns).columns)
         given["date_column"] = next(iter(dated), None)
     usual = default_config(dataset.row_count, dataset.ordered, options.preset)
     return usual.model_copy(update=given)

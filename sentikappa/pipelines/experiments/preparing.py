@@ -109,7 +109,7 @@ class _Preparation:
         if protocol.test_where is not None:
             column, _, value = protocol.test_where.partition("=")
             corpus = dataset.corpus(dataset.labelled_rows, [*protocol.columns, column])
-            return corpus, _matching(corpus.fields[column], value)
+            return corpus, _matching(corpus.columns[column], value)
         corpus = dataset.corpus(dataset.labelled_rows, protocol.columns)
         if tested is None:
             return corpus, None
@@ -140,7 +140,7 @@ def _answers(system: str, dataset: DatasetSource, rows: Rows, scale: Scale) -> G
             return given
         return replace(given, labels=_on_scale(given.labels, dataset.description.scale, scale))
     column = find_column(system.removeprefix(COLUMN), dataset.description.columns, "systems")
-    cells = dataset.corpus(rows, [column]).fields[column]
+    cells = dataset.corpus(rows, [column]).columns[column]
     try:
         return GivenAnswers(*encode_answers(cells, scale), reason="left blank in the column")
     except InvalidInput as error:
@@ -165,7 +165,7 @@ def _joined(first: Corpus, test: Corpus, columns: Sequence[str]) -> Corpus:
         Texts([*a.texts, *b.texts], targets, a.target, a.language),
         np.concatenate([first.labels, _on_scale(test.labels, test.scale, first.scale)]),
         first.scale,
-        fields={x: [*first.fields[x], *test.fields.get(x, [""] * len(test))] for x in columns},
+        columns={x: [*first.columns[x], *test.columns.get(x, [""] * len(test))] for x in columns},
     )
 
 

@@ -12,9 +12,9 @@ from sentikappa.core.labellers import labeller_agreement
 from sentikappa.core.results import LabellerAgreement
 from sentikappa.core.scale import Scale
 from sentikappa.core.snapshot import Snapshot
+from sentikappa.datasets.description import Description
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
-from sentikappa.reading.description import Description
 from sentikappa.systems.definition import SystemContext
 
 
@@ -52,8 +52,8 @@ class ReadDataset:
         read = self.snapshot
         if np.array_equal(rows, self.labelled_rows):
             return read.corpus  # Its copies were found for the audit already.
-        fields = {name: read.fields[name] for name in columns}
-        return Corpus(read.inputs, read.labels, read.scale, read.ids, fields).take(rows)
+        kept = {name: read.columns[name] for name in columns}
+        return Corpus(read.inputs, read.labels, read.scale, read.ids, kept).take(rows)
 
     def labellers(self) -> LabellerAgreement | None:
         return labeller_agreement(self.snapshot.records, self.snapshot.scale)

@@ -7,10 +7,10 @@ from scipy import special
 
 from sentikappa.core.phrasing import counted
 from sentikappa.core.shares import Evidence, Grouping
+from sentikappa.datasets.description import Description
 from sentikappa.pipelines.shares.document import Labelling
 from sentikappa.pipelines.shares.estimates import Measured
 from sentikappa.pipelines.shares.groupings import MOST_COMPARED
-from sentikappa.reading.description import Description
 
 _UNLIKELY = 0.001
 _FEWEST_EXPECTED = 5

@@ -6,7 +6,7 @@ from sentikappa.core.dates import Unit
 from sentikappa.core.intervals import SIGNIFICANCE
 from sentikappa.core.results import Document, Estimate, Provenance
 from sentikappa.core.shares import Population
-from sentikappa.reading.description import Reviewed
+from sentikappa.datasets.description import Reviewed
 from sentikappa.systems.choosing import ChosenSystem
 
 

@@ -47,10 +47,10 @@ class PreparedShares:
 
     @cached_property
     def groupings(self) -> list[NamedGrouping]:
-        plan, fields = self.plan, dict(self.rows.fields)
-        for name in set(plan.by) - set(fields):  # The targets' column.
-            fields[name] = [", ".join(x.aliases) for x in self.rows.inputs.questions()]
-        return make_groupings(fields, plan.by, plan.period, plan.date_order, len(self.rows.scale))
+        plan, columns = self.plan, dict(self.rows.columns)
+        for name in set(plan.by) - set(columns):  # The targets' column.
+            columns[name] = [", ".join(x.aliases) for x in self.rows.inputs.questions()]
+        return make_groupings(columns, plan.by, plan.period, plan.date_order, len(self.rows.scale))
 
     @cached_property
     def context(self) -> SystemContext:

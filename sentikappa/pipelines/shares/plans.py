@@ -9,12 +9,12 @@ from sentikappa.core.dates import DateOrder, Unit
 from sentikappa.core.phrasing import listed
 from sentikappa.core.results import Document
 from sentikappa.core.shares import Population
+from sentikappa.datasets.description import Description
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.experiments.plans import MOST_TEXTS_FOR_LANGUAGE_MODELS, find_column
 from sentikappa.pipelines.experiments.sources import DatasetSource
 from sentikappa.pipelines.shares.document import Period
 from sentikappa.pipelines.shares.suggestions import suggest
-from sentikappa.reading.description import Description
 from sentikappa.schemas import Request
 from sentikappa.systems.choosing import ChosenSystem, SystemChoice, SystemSpec, choose
 from sentikappa.systems.registry import SYSTEMS

@@ -30,14 +30,14 @@ def suggest(source: DatasetSource) -> Suggestions:
         np.intp
     )
     rows = np.unique(starts[:, None] + np.arange(SAMPLE_ROWS // _RUNS))
-    fields = source.corpus(rows[rows < dataset.total_count], dataset.columns).fields
-    dated = date_columns(fields)
-    values = {name: set(cells) for name, cells in fields.items() if name not in dated}
+    columns = source.corpus(rows[rows < dataset.total_count], dataset.columns).columns
+    dated = date_columns(columns)
+    values = {name: set(cells) for name, cells in columns.items() if name not in dated}
     few = (x for x, found in values.items() if 1 < len(found) <= _MOST_GROUPS and "" not in found)
     unit: Unit | None = None
     if dated:
         try:
-            moments, precision = read_dates(fields[dated[0]], dated[0])
+            moments, precision = read_dates(columns[dated[0]], dated[0])
             days = np.ptp(moments[~np.isnat(moments)].astype(np.int64)) / 86_400
             units = list(_LONGEST_SPANS)[[*_LONGEST_SPANS, "year"].index(precision) :]
             unit = next((x for x in units if days <= _LONGEST_SPANS[x]), "year")

@@ -9,11 +9,12 @@ from importlib.util import find_spec, module_from_spec
 from itertools import dropwhile, islice
 from typing import Any
 
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput, TooLarge
 from sentikappa.reading.formats.grid import grid_table
 from sentikappa.reading.options import FileOptions
 from sentikappa.reading.tables.names import LONGEST_NAME, is_known_name, looks_like_label
-from sentikappa.reading.tables.table import ReadAs, Row, Table, first_rows
+from sentikappa.reading.tables.table import Row, Table, first_rows
 from sentikappa.reading.upload import TextFile, check_row_count, line_ends
 from sentikappa.settings import Settings
 

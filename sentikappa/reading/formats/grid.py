@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from sentikappa.core.labels import is_number, label_key
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.formats.tools import survey_header
 from sentikappa.reading.options import FileOptions
@@ -14,7 +15,7 @@ from sentikappa.reading.tables.names import (
     is_plain_name,
     looks_like_label,
 )
-from sentikappa.reading.tables.table import ReadAs, Row, Table, check_shape, first_rows
+from sentikappa.reading.tables.table import Row, Table, check_shape, first_rows
 
 ABOVE_HEADER = "above the header"
 _HEADER_WITHIN = 200

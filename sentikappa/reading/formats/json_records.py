@@ -9,12 +9,13 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput, TooLarge
 from sentikappa.reading.formats.records import Records, records_table
 from sentikappa.reading.options import FileOptions
 from sentikappa.reading.tables.names import TEXT
 from sentikappa.reading.tables.packed import Packer
-from sentikappa.reading.tables.table import MAX_COLUMNS, ReadAs, Table, cell_text, check_shape
+from sentikappa.reading.tables.table import MAX_COLUMNS, Table, cell_text, check_shape
 from sentikappa.reading.upload import TextFile, check_row_count
 from sentikappa.settings import Settings
 

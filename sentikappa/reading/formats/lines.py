@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.formats.grid import grid_table
 from sentikappa.reading.options import FileOptions, ReadOptions, split_list
 from sentikappa.reading.tables.names import is_plain_name
-from sentikappa.reading.tables.table import TEXT_AND_LABEL, ReadAs, Row, Table
+from sentikappa.reading.tables.table import TEXT_AND_LABEL, Row, Table
 from sentikappa.reading.upload import TextFile, Upload, as_text, unpack
 from sentikappa.settings import Settings
 

@@ -3,6 +3,7 @@
 from os import PathLike
 from typing import Any, TypeAlias
 
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.formats.delimited import (
     delimited_table,
@@ -19,7 +20,7 @@ from sentikappa.reading.formats.tools import fasttext_table, without_apostrophes
 from sentikappa.reading.formats.workbook import workbook_table
 from sentikappa.reading.options import FileOptions
 from sentikappa.reading.tables.names import is_plain_name
-from sentikappa.reading.tables.table import ReadAs, Table
+from sentikappa.reading.tables.table import Table
 from sentikappa.reading.upload import TextFile, Unpacked, Upload, as_text, as_upload, unpack
 from sentikappa.settings import Settings
 

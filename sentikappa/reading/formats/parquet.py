@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.tables.table import ReadAs, Table, cell_text, check_shape
+from sentikappa.reading.tables.table import Table, cell_text, check_shape
 from sentikappa.reading.upload import check_size
 from sentikappa.settings import Settings
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeAlias
 
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.formats.grid import grid_table
 from sentikappa.reading.options import FileOptions
-from sentikappa.reading.tables.table import ReadAs, Row, Table, cell_text, check_shape
+from sentikappa.reading.tables.table import Row, Table, cell_text, check_shape
 from sentikappa.reading.upload import check_row_count
 from sentikappa.settings import Settings
 

@@ -11,11 +11,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 from sentikappa.core.labels import is_number
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
+from sentikappa.formulas import unescape_formula
 from sentikappa.reading.options import FileOptions
 from sentikappa.reading.tables.table import (
     TEXT_AND_LABEL,
-    ReadAs,
     Row,
     Table,
     cell_text,
@@ -23,7 +24,6 @@ from sentikappa.reading.tables.table import (
     parse_cell,
 )
 from sentikappa.reading.upload import TextFile
-from sentikappa.report.spreadsheet import unescape_formula
 
 _Answers: TypeAlias = Iterator[tuple[object, dict[str, object]]]
 """For each labeller of a row: who it is, and the answer to each question."""

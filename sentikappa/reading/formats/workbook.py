@@ -12,10 +12,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput, TooLarge
 from sentikappa.reading.formats.grid import grid_table
 from sentikappa.reading.options import FileOptions
-from sentikappa.reading.tables.table import ReadAs, Row, Table
+from sentikappa.reading.tables.table import Row, Table
 from sentikappa.reading.upload import Unpacked
 from sentikappa.settings import Settings
 

@@ -7,11 +7,12 @@ from functools import cached_property
 from itertools import islice
 
 from sentikappa.core.labels import is_number, word_rank
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.formats.tools import is_own_export
 from sentikappa.reading.options import NO_COLUMN, FileOptions, split_list
 from sentikappa.reading.tables import names
-from sentikappa.reading.tables.table import ReadAs, Table
+from sentikappa.reading.tables.table import Table
 
 _MOST_CATEGORIES = 20
 _SHOWN_COLUMNS = 30

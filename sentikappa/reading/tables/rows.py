@@ -2,38 +2,13 @@
 
 from functools import lru_cache
 
-from pydantic import BaseModel, Field
-
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.options import split_list
 from sentikappa.reading.tables.table import parse_cell
 from sentikappa.reading.upload import check_row_count
 from sentikappa.settings import Settings
 
-NO_TEXT = "no text"
-_SHOWN_LINES = 100
 _LONGEST_NAME = 1_000
-
-
-class SkipReason(BaseModel):
-    reason: str
-    count: int = 0
-    lines: list[int] = Field(default_factory=list, description="The first hundred.")
-    file: str | None = Field(None, description="Set where several files were sent.")
-
-
-class Skipped(BaseModel):
-    count: int
-    reasons: list[SkipReason]
-
-    def add(self, reason: str, line: int, file: str | None = None) -> None:
-        entry = next((x for x in self.reasons if x.reason == reason and x.file == file), None)
-        if entry is None:
-            self.reasons.append(entry := SkipReason(reason=reason, file=file))
-        self.count += 1
-        entry.count += 1
-        if len(entry.lines) < _SHOWN_LINES:
-            entry.lines.append(line)
 
 
 def check_row(number: int, line: int, text: str, settings: Settings) -> None:

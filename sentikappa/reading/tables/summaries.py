@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 
 from sentikappa.core.labels import is_number
+from sentikappa.datasets.read_as import Skipped
 from sentikappa.reading.tables import names
-from sentikappa.reading.tables.rows import Skipped
 from sentikappa.reading.tables.table import Row, Table
 
 _MOST_SUMMARIES = 10

@@ -8,8 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel, Field
-
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput, TooLarge
 
 MAX_COLUMNS = 2_000
@@ -22,29 +21,6 @@ _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 
 Row = tuple[int, Sequence[str]]
 """A row's line in the file (where there are no lines, its number from 1), and its cells."""
-
-
-class ReadAs(BaseModel):
-    """What was decided about the file. Most members are also the field that overrides them."""
-
-    format: str
-    tool: str | None = Field(None, description="The tool whose export the file was known as.")
-    encoding: str | None = None
-    delimiter: str | None = None
-    quoting: bool | None = Field(None, description="False where quotes were read as plain text.")
-    sheet: str | None = None
-    header_row: int | None = Field(None, description="The header's line; 0 if there is none.")
-    text_column: str | None = None
-    label_column: str | None = None
-    label_columns: list[str] = Field(default_factory=list)
-    labeller_column: str | None = None
-    target_column: str | None = None
-    id_column: str | None = None
-    where: str | None = None
-    limit: int | None = None
-    label_map: dict[str, str] = Field(default_factory=dict)
-    drop_labels: list[str] = Field(default_factory=list)
-    language_detected: bool = False
 
 
 @dataclass(frozen=True)

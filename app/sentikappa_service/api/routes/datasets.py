@@ -8,8 +8,8 @@ from fastapi.openapi.models import Example
 from pydantic import Field
 
 from sentikappa import schemas
+from sentikappa.datasets.description import Naming
 from sentikappa.reading import JsonRows, ReadOptions, Upload, read_files, read_rows
-from sentikappa.reading.description import Naming
 from sentikappa.schemas import validated
 from sentikappa_service.api.bodies import JsonOrSpreadsheet, is_json, read_json
 from sentikappa_service.api.dependencies import (

@@ -8,9 +8,9 @@ from pydantic import Field
 from sentikappa.core.arrays import Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.snapshot import Snapshot
+from sentikappa.datasets.audit import audit
+from sentikappa.datasets.description import Description, Naming, describe
 from sentikappa.reading import Audit, Origin, Reading
-from sentikappa.reading.audit import audit
-from sentikappa.reading.description import Description, Naming, describe
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import versions
 from sentikappa_service.services.datasets.rows import DatasetRow, in_full
@@ -110,11 +110,11 @@ def rename(context: AppContext, id: str, naming: Naming) -> Dataset:
 
 
 def snapshot(
-    context: AppContext, id: str, version: int | None = None, fields: Sequence[str] = ()
+    context: AppContext, id: str, version: int | None = None, columns: Sequence[str] = ()
 ) -> Snapshot:
     """All rows, with these of the other columns."""
     with context.database.read() as session:
-        return Version.open(session, id, version).snapshot(fields)
+        return Version.open(session, id, version).snapshot(columns)
 
 
 def corpus(
@@ -122,12 +122,12 @@ def corpus(
     id: str,
     rows: Rows | None = None,
     version: int | None = None,
-    fields: Sequence[str] = (),
+    columns: Sequence[str] = (),
 ) -> Corpus:
     """The labelled rows; or those at the indices `rows`, `UNANSWERED` where they have no label."""
     with context.database.read() as session:
         opened = Version.open(session, id, version)
-        return opened.corpus(opened.labelled_rows() if rows is None else rows, fields)
+        return opened.corpus(opened.labelled_rows() if rows is None else rows, columns)
 
 
 def labelled_rows(context: AppContext, id: str, version: int | None = None) -> Rows:

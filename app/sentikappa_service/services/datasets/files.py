@@ -9,9 +9,9 @@ from pydantic import Field
 from sentikappa.core.arrays import Mask
 from sentikappa.core.results import Document
 from sentikappa.core.snapshot import Snapshot
+from sentikappa.datasets.description import default_name, rows_hash
 from sentikappa.errors import Conflict, InvalidInput, TooLarge
 from sentikappa.reading import ReadAs, Reading, ReadOptions, Skipped, Upload, read_source
-from sentikappa.reading.description import default_name, rows_hash
 from sentikappa.settings import Settings
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import versions
@@ -101,7 +101,7 @@ def add(context: AppContext, id: str, reading: Reading, key: str | None = None) 
             labels[:0],
             labels,
             labellers=list(dict.fromkeys([*old.labellers, *given.active_labellers])),
-            columns=list(dict.fromkeys([*old.columns, *rows.fields])),
+            columns=list(dict.fromkeys([*old.columns, *rows.columns])),
         )
         versions.append(session, new, rows)
         added = AddedFile(

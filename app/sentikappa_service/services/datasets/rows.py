@@ -83,7 +83,7 @@ def table(
                 words[part.labels],
                 written_targets(part),
                 *by_labeller,
-                *part.fields.values(),
+                *part.columns.values(),
                 strict=True,
             )
 
@@ -129,7 +129,7 @@ def in_full(part: Corpus, indices: Rows, given: LabelRecords) -> list[DatasetRow
         DatasetRow(
             **dict(row),
             labels=labels[row.index],
-            fields={name: cells[place] for name, cells in part.fields.items()},
+            fields={name: cells[place] for name, cells in part.columns.items()},
         )
         for place, row in enumerate(as_rows(part, indices))
     ]

@@ -39,7 +39,7 @@ def create(
     dataset = get_dataset(context, dataset_id)
     first = np.arange(min(dataset.total_count, COMPARED_ROWS))
     columns = id_columns(
-        corpus(context, dataset_id, first, dataset.version, dataset.columns).fields
+        corpus(context, dataset_id, first, dataset.version, dataset.columns).columns
     )
     rows = snapshot(context, dataset_id, dataset.version, columns)
     read = read_answers(file, rows, options, context.settings, origin(context, dataset_id))

@@ -11,8 +11,8 @@ from pydantic import Field
 from sentikappa.core.arrays import UNANSWERED, Labels, Rows
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.snapshot import LabelRecords, Snapshot
+from sentikappa.datasets.description import Description, Reviewed
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.description import Description, Reviewed
 from sentikappa_service.store import batches, blocks, datasets, tables
 from sentikappa_service.store.blocks import RECORD, Records, RowColumns
 from sentikappa_service.store.database import Session
@@ -72,7 +72,7 @@ class Version:
     def labels_given(self, rows: Rows | None = None) -> LabelRecords:
         return counting(self.records(rows), self.dataset.labellers)
 
-    def field(self, name: str, rows: Rows) -> list[str]:
+    def column(self, name: str, rows: Rows) -> list[str]:
         columns = self.dataset.columns
         if name not in columns:
             raise InvalidInput(
@@ -82,7 +82,7 @@ class Version:
                 field="column",
                 candidates=columns,
             )
-        return blocks.read_field(self.session, self.dataset.id, columns.index(name), rows)
+        return blocks.read_column(self.session, self.dataset.id, columns.index(name), rows)
 
     def texts(self, rows: Rows) -> tuple[Texts, Sequence[str | None] | None]:
         """The rows at these rising indices, and their ids."""
@@ -90,20 +90,20 @@ class Version:
         texts, ids, targets = blocks.read_rows(self.session, about.id, rows)
         return Texts(texts, targets, tuple(about.target), about.language), ids
 
-    def corpus(self, rows: Rows, fields: Sequence[str] = ()) -> Corpus:
+    def corpus(self, rows: Rows, columns: Sequence[str] = ()) -> Corpus:
         """The rows at these indices, in any order. One that has no label has `UNANSWERED`."""
         if (np.diff(rows) <= 0).any():
             rising, places = np.unique(rows, return_inverse=True)
-            return self.corpus(rising, fields).take(places)
-        columns = {name: self.field(name, rows) for name in fields}
+            return self.corpus(rising, columns).take(places)
+        cells = {name: self.column(name, rows) for name in columns}
         inputs, ids = self.texts(rows)
         labels = self.labels_given(rows).settled(rows)
-        return Corpus(inputs, labels, self.dataset.scale, ids, columns)
+        return Corpus(inputs, labels, self.dataset.scale, ids, cells)
 
-    def snapshot(self, fields: Sequence[str] = ()) -> Snapshot:
-        columns = {name: self.field(name, self.all_rows) for name in fields}
+    def snapshot(self, columns: Sequence[str] = ()) -> Snapshot:
+        cells = {name: self.column(name, self.all_rows) for name in columns}
         inputs, ids = self.texts(self.all_rows)
-        return Snapshot(inputs, self.dataset.scale, self.labels_given(), ids, columns)
+        return Snapshot(inputs, self.dataset.scale, self.labels_given(), ids, cells)
 
     def reviewed(self) -> Reviewed | None:
         """What `FINAL` has made of the rows of reviews, against their labels before the first."""
@@ -179,6 +179,6 @@ def append(session: Session, dataset: Dataset, rows: Snapshot) -> None:
     start, inputs = dataset.total_count - len(rows), rows.inputs
     columns = RowColumns(inputs.texts, rows.ids, inputs.row_targets)
     blocks.append_rows(session, dataset.id, start, columns)
-    for name, cells in rows.fields.items():
-        blocks.append_field(session, dataset.id, dataset.columns.index(name), start, cells)
+    for name, cells in rows.columns.items():
+        blocks.append_column(session, dataset.id, dataset.columns.index(name), start, cells)
     blocks.append_records(session, dataset.id, as_records(rows.records, dataset, start))

@@ -220,7 +220,7 @@ def _draw_sample(opened: Version, request: BatchRequest) -> tuple[Rows, bytes]:
     records, groups = opened.records(), None
     if request.by:
         with redirecting("column", to="by"):
-            cells = zip(*(opened.field(name, opened.all_rows) for name in request.by), strict=True)
+            cells = zip(*(opened.column(name, opened.all_rows) for name in request.by), strict=True)
         places: dict[tuple[str, ...], int] = {}
         groups = np.array([places.setdefault(group, len(places)) for group in cells])
     done = _among(opened, records["row"][records["label"] != WITHDRAWN])

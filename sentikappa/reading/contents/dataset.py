@@ -1,59 +1,29 @@
 """From files, a frame or JSON rows to a dataset, with an account of how they were read."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
 
-from sentikappa.core.arrays import Labels, Rows
-from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.arrays import Labels
+from sentikappa.core.corpus import Texts
 from sentikappa.core.labels import LabelOutsideScale, commonest, encode, refuse_doubtful_numbers
 from sentikappa.core.scale import Scale
 from sentikappa.core.snapshot import FILE_LABELLER, LabelRecords, Snapshot
+from sentikappa.datasets.audit import audit
+from sentikappa.datasets.language import detect_language
+from sentikappa.datasets.read_as import ReadAs
+from sentikappa.datasets.reading import Origin, Reading
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.audit import Audit, audit
+from sentikappa.reading.contents.gathering import Gathered
 from sentikappa.reading.formats.lines import line_tables
 from sentikappa.reading.formats.opening import Source, is_file, open_table
 from sentikappa.reading.formats.tools import plain_labels
-from sentikappa.reading.gathering import Gathered
-from sentikappa.reading.language import detect_language
 from sentikappa.reading.options import DatasetOptions, JsonRows, ReadOptions, split_list
 from sentikappa.reading.tables.names import is_known_name, unique_names
-from sentikappa.reading.tables.rows import Skipped
-from sentikappa.reading.tables.table import ReadAs, Row, Table, cell_text, check_shape
+from sentikappa.reading.tables.table import Row, Table, cell_text, check_shape
 from sentikappa.reading.upload import Upload, as_upload
 from sentikappa.settings import Settings
-
-
-class Origin(NamedTuple):
-    """Where a dataset's first rows stood in its file, among the rows that have content."""
-
-    row_count: int
-    rows: Rows
-
-
-@dataclass(frozen=True)
-class Reading:
-    snapshot: Snapshot
-    read_as: ReadAs
-    skipped: Skipped
-    audit: Audit
-    columns: list[str]
-    """All of the file's."""
-    found_labels: dict[str, int]
-    """The commonest labels as the file has them, before any is renamed or left out."""
-    sheets: Sequence[str] = ()
-    labelled_at_random: bool = False
-    origin: Origin | None = None
-    """None if no row was left out."""
-    name: str | None = None
-    """The first file's."""
-
-    @property
-    def corpus(self) -> Corpus:
-        """The labelled rows, of which there may be none."""
-        return self.snapshot.corpus
 
 
 def read_source(
@@ -153,6 +123,7 @@ def _read(
         update=options.model_dump(include={"where", "limit"})
         | {"label_map": rows.renames, "drop_labels": sorted(rows.dropped)}
         | {"language_detected": options.language is None}
+        | {"header_guessed": options.header_row is None and _has_unusual_header(read_as)}
     )
     found, columns = commonest(rows.found), tables[0].columns
     try:
@@ -170,7 +141,7 @@ def _read(
         scale,
         LabelRecords(labellers, np.asarray(rows.label_rows), np.asarray(rows.given_by), labels),
         rows.ids if any(rows.ids) else None,
-        rows.fields,
+        rows.columns,
     )
     unmet = (unmet - set(rows.renames.values())) | (set(rows.renames) - set(rows.found))
     count = rows.file_row_count
@@ -184,6 +155,11 @@ def _read(
         labelled_at_random=options.labelled_at_random,
         origin=Origin(count, np.asarray(rows.places)) if count and count > len(snapshot) else None,
     )
+
+
+def _has_unusual_header(read_as: ReadAs) -> bool:
+    headers = read_as.text_column or "", read_as.label_column or ""
+    return bool(read_as.header_row) and not read_as.tool and not any(map(is_known_name, headers))
 
 
 def _encode(

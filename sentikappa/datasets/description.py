@@ -9,10 +9,9 @@ from pydantic_core import to_json
 from sentikappa.core.results import Document
 from sentikappa.core.scale import Scale
 from sentikappa.core.snapshot import FILE_LABELLER, Snapshot
-from sentikappa.reading.audit import Audit
-from sentikappa.reading.dataset import Reading
-from sentikappa.reading.tables.rows import Skipped
-from sentikappa.reading.tables.table import ReadAs
+from sentikappa.datasets.audit import Audit
+from sentikappa.datasets.read_as import ReadAs, Skipped
+from sentikappa.datasets.reading import Reading
 from sentikappa.schemas import Name, Request
 
 _HASHED_AT_ONCE = 1_000
@@ -77,7 +76,7 @@ def describe(reading: Reading, naming: Naming) -> Description:
         label_counts=dict(zip(scale.labels, counts, strict=True)),
         labellers=snapshot.records.active_labellers,
         labelled_at_random=reading.labelled_at_random,
-        columns=list(snapshot.fields),
+        columns=list(snapshot.columns),
         target=list(snapshot.inputs.target),
         language=snapshot.inputs.language,
         skipped=reading.skipped,

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sentikappa.core.labels import is_number
+from sentikappa.datasets.read_as import ReadAs, Skipped
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.formats.grid import ABOVE_HEADER, unsure_header
 from sentikappa.reading.formats.opening import Source, open_table
 from sentikappa.reading.options import TextOptions
 from sentikappa.reading.tables.columns import Columns
 from sentikappa.reading.tables.names import is_known_name, looks_like_label
-from sentikappa.reading.tables.rows import Skipped, aliases, check_row, row_id
+from sentikappa.reading.tables.rows import aliases, check_row, row_id
 from sentikappa.reading.tables.summaries import body_rows
-from sentikappa.reading.tables.table import ReadAs, Table
+from sentikappa.reading.tables.table import Table
 from sentikappa.settings import Settings
 
 _MOST_WORDS_A_NAME = 4

@@ -15,12 +15,13 @@ import numpy as np
 from sentikappa.core.arrays import Mask, Rows
 from sentikappa.core.labels import label_key
 from sentikappa.core.snapshot import FILE_LABELLER
+from sentikappa.datasets.read_as import NO_TEXT, Skipped
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.options import ReadOptions, split_list
 from sentikappa.reading.tables.columns import Columns
 from sentikappa.reading.tables.names import NO_VALUE, cell_key, label_of, plain_id, unique_names
 from sentikappa.reading.tables.packed import Packer
-from sentikappa.reading.tables.rows import NO_TEXT, Skipped, aliases, check_row, row_id
+from sentikappa.reading.tables.rows import aliases, check_row, row_id
 from sentikappa.reading.tables.summaries import body_rows
 from sentikappa.reading.tables.table import Row, Table
 from sentikappa.settings import Settings
@@ -58,7 +59,7 @@ class Gathered:
         self.texts: list[str] = []
         self.targets: list[tuple[str, ...]] = []
         self.ids: list[str | None] = []
-        self.fields: dict[str, Sequence[str]] = {}
+        self.columns: dict[str, Sequence[str]] = {}
         self.places, self._place = array("q"), count()
         self.labellers: dict[str, int] = {}
         self.labels: list[str] = []
@@ -115,7 +116,7 @@ class Gathered:
         elif doubtful_id is not None and options.keep_columns is None:
             del packed[doubtful_id]
         # A sheet's empty margin is no column.
-        self.fields = {
+        self.columns = {
             names[at]: x for at, x in packed.items() if names[at] != str(at + 1) or any(x)
         }
         return columns

@@ -12,10 +12,8 @@ from sentikappa.core.arrays import Floats, Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.labels import is_number, word_rank
 from sentikappa.core.snapshot import Snapshot
+from sentikappa.datasets.read_as import NO_TEXT, ReadAs, Skipped
 from sentikappa.errors import fill_in
-from sentikappa.reading.tables.names import is_known_name
-from sentikappa.reading.tables.rows import NO_TEXT, Skipped
-from sentikappa.reading.tables.table import ReadAs
 
 _NO_ROWS: Rows = np.empty(0, np.intp)
 _EXAMPLES = 5
@@ -237,12 +235,11 @@ def _reading_doubts(
             "If accented letters look wrong, give its $encoding.",
             np.flatnonzero([not text.isascii() for text in snapshot.corpus.inputs.texts]),
         )
-    headers = read_as.text_column or "", read_as.label_column or ""
-    if read_as.header_row and not read_as.tool and not any(map(is_known_name, headers)):
+    if read_as.header_guessed:
         yield _Found(
             "header",
             f"Line {read_as.header_row} was read as the header, with the texts under "
-            f"'{headers[0][:40]}'.",
+            f"'{str(read_as.text_column)[:40]}'.",
             "If it is a row, set $header_row to 0.",
         )
     lacking = sum(entry.count for entry in skipped.reasons if entry.reason == NO_TEXT)

@@ -1,0 +1,1 @@
+"""What is made of a table: a dataset, texts to score, answers or labels."""
