@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
@@ -12,6 +11,7 @@ import numpy as np
 
 from sentikappa.core.arrays import Labels
 from sentikappa.core.scale import Scale
+from sentikappa.core.values import folded, value_key
 from sentikappa.errors import InvalidInput
 
 RawLabel = str | int | float | bool
@@ -79,11 +79,6 @@ class LabelOutsideScale(InvalidInput):
         self.position = position
 
 
-def folded(text: str) -> str:
-    """Without what case, spacing and Unicode's variant forms tell apart."""
-    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
-
-
 def label_key(value: RawLabel) -> str:
     """A label's identity: `1`, `1.0` and `" +1"` are one label, as are `good` and `**Good.**`."""
     word = folded(str(value))
@@ -142,9 +137,13 @@ def encode(
         values = [str(value) for value in values]  # In a dict, True and 1 are one key.
     written, counts = Counter(values), Counter[str]()
     keys = {value: label_key(value) for value in written}
-    present = set(keys.values() if labels is None else map(label_key, labels))
+    commonest_first = [keys[value] for value, _ in written.most_common()]
+    spellings = commonest_first if labels is None else list(map(label_key, labels))
+    present, spelling_of = set(spellings), {value_key(key): key for key in reversed(spellings)}
     for value, count in written.items():
         key = keys[value]
+        if labels is None or key not in present:
+            key = keys[value] = spelling_of.get(value_key(key), key)
         # In Spanish, `satisfecha` beside `satisfecho` is the same label.
         is_apart = labels is not None and key in present
         if (
