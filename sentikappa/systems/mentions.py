@@ -19,6 +19,18 @@ def find_mentions(text: str, aliases: Sequence[str]) -> tuple[str, list[str]]:
     return text, list(dict.fromkeys(spellings))
 
 
+def mention_spans(text: str, aliases: Sequence[str]) -> list[tuple[int, int]]:
+    """Where each mention starts and ends, in order. Mentions that overlap are one."""
+    names = filter(None, (alias.strip().removeprefix("@").strip() for alias in aliases))
+    spans: list[tuple[int, int]] = []
+    for start, end in sorted(x.span() for name in names for x in _mention(name).finditer(text)):
+        if spans and start < spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
+        else:
+            spans.append((start, end))
+    return spans
+
+
 @lru_cache(maxsize=4096)
 def _mention(name: str) -> re.Pattern[str]:
     """The name as whole words in any case: "trump" is not in "trumpet"."""
