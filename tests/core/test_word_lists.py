@@ -1,0 +1,92 @@
+import random
+
+import pytest
+
+from sentikappa.core.word_lists import WordMatcher, mention_spans
+from sentikappa.reading.word_lists import parse_word_list, word_list_lines
+
+
+@pytest.mark.parametrize(
+    ("word", "text", "mentions"),
+    [
+        ("trump", "A trumpet for TRUMP's band", ["TRUMP"]),
+        ("@acme", "@Acme and acme, not @acmehelp", ["Acme", "acme"]),
+        ("bag*", "My bag, your Baggage, her handbag", ["bag", "Baggage"]),
+        ("front desk*", "The front\n desks, not the front door", ["front\n desks"]),
+        ("McDonald's", "at McDonald’s", ["McDonald’s"]),
+        ("c++", "c++17 or c", ["c++"]),
+        ("#delay*", "so#delayed", ["#delayed"]),
+        ("ΟΔΟΣ", "η οδός, η οδος", ["οδος"]),
+        ("istanbul", "İ İstanbul", ["İstanbul"]),
+        ("цен*", "Цены и оценки", ["Цены"]),
+        ("行李", "我的行李丢了", ["行李"]),
+        ("iphone", "新しいiPhoneです", ["iPhone"]),
+        ("f***", "f*** this food", ["f***"]),
+    ],
+)
+def test_a_word_is_found_whole_in_any_case_and_script(word, text, mentions):
+    assert [text[start:end] for start, end in mention_spans(text, [word])] == mentions
+    found = WordMatcher({"name": [word]}).mentions(["", text, "nothing"])
+    assert found.tolist() == [[False], [True], [False]]
+
+
+def test_overlapping_mentions_are_one():
+    assert mention_spans("room service desk", ["room service", "service desk"]) == [(0, 17)]
+
+
+def test_a_phrase_does_not_span_two_texts():
+    assert not WordMatcher({"x": ["room service"]}).mentions(["my room ", " service"]).any()
+
+
+def test_the_matcher_agrees_with_trying_each_word_on_each_text():
+    draw = random.Random(0)
+
+    def string(longest):
+        return "".join(draw.choices("aabbAİς  -#@'’行é\n", k=draw.randint(1, longest)))
+
+    texts = [string(14) for _ in range(150)]
+    for _ in range(60):
+        lists = {n: [string(4) + draw.choice(["", "*"]) for _ in range(3)] for n in "vwxyz"}
+        wanted = [[bool(mention_spans(text, x)) for x in lists.values()] for text in texts]
+        assert WordMatcher(lists).mentions(texts).tolist() == wanted
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"bags": ["bag*", "lost luggage"], "Acme": ["Acme"]},
+        {"bags": "bag*, lost luggage", "Acme": "Acme"},
+        '{"bags": ["bag*", "lost luggage"], "Acme": ["Acme"]}',
+        " bags : bag*,lost  luggage,\r\n\r\nAcme\n",
+    ],
+)
+def test_a_word_list_has_several_forms(given):
+    assert parse_word_list(given) == {"bags": ["bag*", "lost luggage"], "Acme": ["Acme"]}
+
+
+@pytest.mark.parametrize("given", [["Acme", "Zenith"], "Acme, Zenith", '["Acme", "Zenith"]'])
+def test_plain_names_are_their_own_words(given):
+    assert parse_word_list(given) == {"Acme": ["Acme"], "Zenith": ["Zenith"]}
+
+
+@pytest.mark.parametrize("words", [["bag*", "case"], ["bags"], ["a, b", "10:30"]])
+def test_a_list_written_for_editing_reads_back(words):
+    assert parse_word_list(word_list_lines({"bags": words})) == {"bags": words}
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({}, "Give names"),
+        ('{"a": ["b"]', "not valid JSON"),
+        ({"a": []}, "no list of words"),
+        ({"a": ["*"]}, "blank"),
+        ({"a": [["b"]]}, "strings"),
+        (["Acme", "ACME"], "twice"),
+        ([f"n{number}" for number in range(101)], "100 names"),
+        ({"a": ["b" * 101]}, "over 100"),
+    ],
+)
+def test_a_faulty_list_is_refused_with_its_cause(given, cause):
+    with pytest.raises(ValueError, match=cause):
+        parse_word_list(given)
