@@ -38,7 +38,10 @@ _PAIRS_AT_ONCE = 2_000_000
 _LONGEST_CHAIN, _LONGEST_CHAIN_SHARE = 50, 0.02
 _FEWEST_GROUPS = 20
 _SAMPLE_TEXTS, _EDGE = 1_000, 400
-_STOCK_TEXTS, _STOCK_SHARE, _STOCK_RUN, _OWN_PAIRS = 20, 0.02, 4, 6
+_STOCK_TEXTS, _STOCK_SHARE, _STOCK_RUN = 20, 0.02, 4
+_OWN_PAIRS, _OWN_SHARE = 6, 1 / 6
+"""A text with less than either beside a stock phrase is a variant of that phrase."""
+_UNIVERSAL_SHARE = 0.8
 
 _END = "\x1e"  # White space to a pattern, so that no link runs on into the next text.
 # One pattern each: a literal start is found many times faster than alternatives.
@@ -59,6 +62,15 @@ class _Hashed(NamedTuple):
     """By number of first words, and text."""
 
 
+class _Stock(NamedTuple):
+    """The pairs of words that many different texts have."""
+
+    pairs: ShortHashes
+    """Sorted."""
+    universal: Mask
+    """Those that nearly every text has."""
+
+
 def group_copies(texts: Sequence[str]) -> Rows:
     """For each text, the number of its group, counted in order of appearance."""
     if not texts:
@@ -66,7 +78,7 @@ def group_copies(texts: Sequence[str]) -> Rows:
     stock = _stock_pairs(texts)
     hashed = _joined(_hashed(part, stock) for part in _in_parts(texts))
     _, firsts, exact = np.unique(hashed.keys, return_index=True, return_inverse=True)
-    near = _chains(exact[_near_copies(hashed, firsts)], len(firsts))
+    near = _linked_groups(exact[_near_copies(hashed, firsts)], hashed, firsts)
     count = np.count_nonzero(np.bincount(near))
     # Such a corpus was filled into a few forms, and what was filled in is all that it says.
     filled_in = count < _FEWEST_GROUPS and 5 * count < len(firsts)
@@ -76,14 +88,15 @@ def group_copies(texts: Sequence[str]) -> Rows:
     return np.argsort(np.argsort(firsts))[places]
 
 
-def _stock_pairs(texts: Sequence[str]) -> ShortHashes:
-    """The pairs of words that many different texts have, sorted."""
+def _stock_pairs(texts: Sequence[str]) -> _Stock:
     sample = texts[:: 1 + len(texts) // _SAMPLE_TEXTS]
     edges = [f"{x[:_EDGE]} {x[-_EDGE:]}" if len(x) > 2 * _EDGE else x for x in sample]
-    hashed = _hashed(edges, np.zeros(0, np.uint32))
+    hashed = _hashed(edges, _Stock(np.zeros(0, np.uint32), np.zeros(0, np.bool_)))
     distinct = np.unique(hashed.keys, return_index=True)[1]
     pairs, counts = np.unique(hashed.pairs[distinct].indices, return_counts=True)
-    return np.asarray(pairs[counts >= max(_STOCK_TEXTS, _STOCK_SHARE * len(distinct))], np.uint32)
+    common = counts >= max(_STOCK_TEXTS, _STOCK_SHARE * len(distinct))
+    universal = counts[common] >= _UNIVERSAL_SHARE * len(distinct)
+    return _Stock(pairs[common].astype(np.uint32), universal)
 
 
 def _joined(parts: Iterator[_Hashed]) -> _Hashed:
@@ -98,7 +111,7 @@ def _in_parts(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     return (texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)]))
 
 
-def _hashed(texts: Sequence[str], stock: ShortHashes) -> _Hashed:
+def _hashed(texts: Sequence[str], stock: _Stock) -> _Hashed:
     joined = _END.join(["", *texts, ""]).casefold()
     if joined.count(_END) > len(texts) + 1:
         return _hashed([text.replace(_END, " ") for text in texts], stock)
@@ -133,15 +146,22 @@ def _hashed(texts: Sequence[str], stock: ShortHashes) -> _Hashed:
     return _Hashed(keys, *_sets(hashes[own], counts), openings)
 
 
-def _boilerplate(pairs: ShortHashes, owners: Rows, stock: ShortHashes) -> Mask:
-    """A footer or a preamble makes no two texts alike, and no copy different. But a text that has
-    little else is a variant of that phrase, such as a retweet with a word added."""
-    if len(stock) < _STOCK_RUN or not len(pairs):
+def _boilerplate(pairs: ShortHashes, owners: Rows, stock: _Stock) -> Mask:
+    """Which pairs to set aside: a footer or a preamble makes no two texts alike.
+
+    A text that has little else is a variant of that phrase, such as a retweet with a word added or
+    a form letter with its signature, and keeps it. One that nearly all texts have never counts.
+    """
+    if len(stock.pairs) < _STOCK_RUN or not len(pairs):
         return np.zeros(len(pairs), np.bool_)
-    common = stock.take(stock.searchsorted(pairs), mode="clip") == pairs
+    places = stock.pairs.searchsorted(pairs).clip(max=len(stock.pairs) - 1)
+    common = stock.pairs[places] == pairs
     runs = np.cumsum(np.diff(2 * owners + common, prepend=-1) != 0)
     phrase: Mask = common & (np.bincount(runs)[runs] >= _STOCK_RUN)
-    return np.asarray(phrase & (np.bincount(owners, ~phrase)[owners] >= _OWN_PAIRS))
+    universal = phrase & stock.universal[places]
+    needed = np.maximum(_OWN_PAIRS, _OWN_SHARE * np.bincount(owners, ~universal))
+    says_more = np.bincount(owners, ~phrase) >= needed
+    return np.asarray(universal | phrase & says_more[owners])
 
 
 def _wordless_key(text: str) -> int:
@@ -227,9 +247,13 @@ def _shared_pairs(pairs: sparse.csr_array, links: Rows) -> Rows:
     return np.concatenate([np.diff(pairs[a].multiply(pairs[b]).indptr) for a, b in parts])
 
 
-def _chains(links: Rows, count: int) -> Rows:
-    """Linked texts are one group. But a long chain joins texts with nothing in common, so it is
-    broken into texts with their direct links."""
+def _linked_groups(links: Rows, hashed: _Hashed, rows: Rows) -> Rows:
+    """A group for each of these rows, where `links` holds places among them.
+
+    Linked texts are one group. But a long chain joins texts with nothing in common, so a large
+    group keeps only the texts that are like its most typical one, and the rest form others.
+    """
+    count = len(rows)
     if not links.size:
         return np.arange(count)
     from scipy.sparse.csgraph import connected_components  # Slow to import.
@@ -237,11 +261,38 @@ def _chains(links: Rows, count: int) -> Rows:
     graph = sparse.csr_array((np.ones(links.shape[1], np.bool_), tuple(links)), (count, count))
     graph = graph + graph.T
     groups: Rows = connected_components(graph, directed=False)[1].astype(np.intp)
-    longest = max(_LONGEST_CHAIN, _LONGEST_CHAIN_SHARE * count)
-    loose = np.bincount(groups)[groups] > longest
-    for text in np.flatnonzero(loose).tolist():
-        if loose[text]:
-            linked = graph.indices[graph.indptr[text] : graph.indptr[text + 1]]
-            groups[text] = groups[linked[loose[linked]]] = count + text
-            loose[text] = loose[linked] = False
+    loose = np.bincount(groups)[groups] > max(_LONGEST_CHAIN, _LONGEST_CHAIN_SHARE * count)
+    members = np.flatnonzero(loose)
+    for centre in members[_most_typical_first(hashed.minima[:, rows[members]])].tolist():
+        reached = np.array([centre] if loose[centre] else [], np.intp)
+        while len(reached):
+            groups[reached], loose[reached] = count + centre, False
+            linked = _cells(graph, reached)
+            linked = np.unique(linked[loose[linked]])
+            reached = linked[_mostly_shared(hashed.pairs, rows[centre], rows[linked])]
     return groups
+
+
+def _most_typical_first(minima: ShortHashes) -> Rows:
+    """Orders texts by how many of the others have their minimum hashes."""
+    matches = np.zeros(minima.shape[1], np.intp)
+    for line in minima:
+        _, places, counts = np.unique(line, return_inverse=True, return_counts=True)
+        matches += counts[places]
+    return np.argsort(-matches, kind="stable")
+
+
+def _mostly_shared(pairs: sparse.csr_array, row: int, others: Rows) -> Mask:
+    """For each of `others`, whether it and `row` share half of the shorter one's pairs."""
+    own = pairs.indices[pairs.indptr[row] : pairs.indptr[row + 1]]
+    theirs, sizes = _cells(pairs, others), pairs.indptr[others + 1] - pairs.indptr[others]
+    found = own.take(own.searchsorted(theirs), mode="clip") == theirs
+    shared = np.bincount(np.repeat(np.arange(len(others)), sizes), found, len(others))
+    return np.asarray(2 * shared >= np.minimum(sizes, len(own)))
+
+
+def _cells(matrix: sparse.csr_array, rows: Rows) -> Rows:
+    """`matrix[rows].indices`, without the cost of making a matrix for a few rows."""
+    starts, sizes = matrix.indptr[rows], matrix.indptr[rows + 1] - matrix.indptr[rows]
+    places = np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+    return np.asarray(matrix.indices[places])

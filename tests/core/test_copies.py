@@ -101,6 +101,35 @@ def test_a_long_chain_does_not_make_one_group():
     assert groups.max() < 600
 
 
+@pytest.mark.parametrize("signers", [10, 50, 51, 400])
+@pytest.mark.parametrize("signature", [2, 12])
+def test_a_form_letter_is_one_group_however_many_sign_it(signers, signature):
+    random = np.random.default_rng(0)
+    others = [" ".join(words(random, 12)) for _ in range(600)]
+    letters = [words(random, 76) for _ in range(6)]
+    signed = [" ".join(x + words(random, signature)) for x in letters for _ in range(signers)]
+    expected = [*range(600), *np.repeat(range(600, 606), signers)]
+    assert group_copies(others + signed).tolist() == expected
+
+
+def test_form_letters_that_a_chain_joins_each_stay_whole():
+    random = np.random.default_rng(0)
+    passage = words(random, 400)
+    chain = [" ".join(passage[start : start + 40]) for start in range(0, 361, 8)]
+    letters = [passage[:40], passage[-40:]]
+    signed = [" ".join(x + words(random, 2)) for x in letters for _ in range(80)]
+    others = [" ".join(words(random, 12)) for _ in range(100)]
+    first, second = group_copies(signed + chain + others)[:160].reshape(2, 80)
+    assert len(set(first)) == len(set(second)) == 1 and first[0] != second[0]
+
+
+def test_short_texts_under_a_footer_that_all_have_stay_apart():
+    random = np.random.default_rng(0)
+    footer = words(random, 80)
+    texts = [" ".join(words(random, 2 + place % 30) + footer) for place in range(300)]
+    assert group_copies(texts).tolist() == [*range(300)]
+
+
 def test_a_corpus_filled_into_one_form_can_still_be_split():
     texts = [f"Our guest in room {n} said that the stay at the hotel was fine" for n in range(40)]
     assert group_copies(texts * 2).tolist() == [*range(40)] * 2
