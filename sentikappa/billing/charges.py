@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from hashlib import sha256
-from typing import NamedTuple, Protocol, TypeAlias, runtime_checkable
+from typing import NamedTuple, Protocol, TypeAlias
 
 from sentikappa.core.corpus import Question
 from sentikappa.core.systems import Answer
@@ -40,16 +40,18 @@ def total_charge(charges: Sequence[Charge]) -> Charge:
     )
 
 
-@runtime_checkable
-class MeteredSystem(Protocol):
-    """A pretrained system whose calls cost money or leave the machine."""
+Charging: TypeAlias = Callable[[Sequence[Question], set[str]], Charge]
+"""Gives what these questions would cost a system, making no call. It refuses past the system's
+cap, or without access.
 
-    def check(self, questions: Sequence[Question], billed: set[str] | None = None) -> Charge:
-        """What these would cost, making no call. Refuses past the cap, or without access.
+Systems that run together share the set, which holds the keys of the calls charged for so far. The
+charge goes into the context's budget, which the system's later calls never pass.
+"""
 
-        Systems that run together share `billed`, the keys of the calls charged for so far. The
-        charge goes into the context's budget, which the system's later calls never pass.
-        """
+
+def no_charge(questions: Sequence[Question], billed: set[str]) -> Charge:
+    """The `Charging` of a system that runs on this machine."""
+    return Charge(0, None)
 
 
 class AnswerCache(Protocol):

@@ -1,21 +1,23 @@
 """The systems that take part in a run, and what each of them predicted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 from pydantic import JsonValue
 
+from sentikappa.billing.charges import Charging, no_charge
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
 from sentikappa.core.results import ScoreMapping
 from sentikappa.core.systems import Kind, PretrainedSystem, TrainedSystem
 from sentikappa.evaluation.titles import title_of
-from sentikappa.systems.asking import given_systems
-from sentikappa.systems.registry import SYSTEMS
+from sentikappa.systems.asking import Configured, is_given
+from sentikappa.systems.references import SystemReference
 
 
 @dataclass(frozen=True, eq=False)
 class GivenAnswers:
-    """Another tool's predictions, by row. It cannot be asked about any other text."""
+    """Answers that came in a file, by row: an upload or a column. No other text has any."""
 
     labels: Labels
     as_polarity: bool
@@ -37,6 +39,21 @@ class ComparedSystem:
     model: str | None = None
     method: str | None = None
     """Sentences for the methods paragraph, such as a chat model's prompt."""
+    setup_digest: str | None = None
+    """Of whatever decides its answers besides `options` and `model`: an endpoint, a chat model's
+    parameters, and the models behind the systems that it asks. None if there is no such thing."""
+    involved: Sequence[Configured] = ()
+    """The systems of the registry that it runs or asks."""
+    charge: Charging = no_charge
+
+    @property
+    def reference(self) -> SystemReference:
+        return SystemReference.parse(self.system)
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether it sends texts away from this machine, which may cost money."""
+        return any(system.definition.is_remote for system in self.involved)
 
     @property
     def title(self) -> str:
@@ -47,7 +64,7 @@ class ComparedSystem:
         """False if its answers came in a file, or it learns from answers that did."""
         if isinstance(self.runner, GivenAnswers):
             return False
-        return self.system not in SYSTEMS or not given_systems(SYSTEMS[self.system], self.options)
+        return not any(is_given(x) for own, options in self.involved for x in own.asks(options))
 
 
 @dataclass(frozen=True, eq=False)

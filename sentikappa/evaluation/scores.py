@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from sentikappa.billing.charges import MeteredSystem
 from sentikappa.core.label_in_text import find_stated_labels
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import (
@@ -89,11 +88,7 @@ def _without_stated_labels(run: Run, progress: Progress) -> LabelInText | None:
     if stated is None:
         return None
     # Nobody agreed to pay for a second round of calls, and an upload cannot be asked at all.
-    free = [
-        x
-        for x in run.compared_systems
-        if x.reads_new_texts and not isinstance(x.runner, MeteredSystem)
-    ]
+    free = [x for x in run.compared_systems if x.reads_new_texts and not x.is_remote]
     parts = zip(free, progress.parts(*[1] * len(free)), strict=True)
     again = {x.name: run.rerun(x, stated.inputs, part) for x, part in parts}
     metric, board = run.protocol.metric, run.scoreboard

@@ -17,7 +17,6 @@ from sentikappa.pipelines.models.files import damaged, read_model
 from sentikappa.pipelines.models.plans import (
     ModelOptions,
     check_available,
-    is_remote,
     plan_from_options,
 )
 from sentikappa.pipelines.models.training import train
@@ -99,7 +98,7 @@ def open_model(path: Path, context: SystemContext, allow_remote: bool) -> Model:
     """`load`, for a front end with its own cache."""
     saved = read_model(path)
     try:
-        if (remote := is_remote(saved.info, context)) and not allow_remote:
+        if (remote := saved.info.is_remote) and not allow_remote:
             raise InvalidInput(
                 "This model sends each text to a remote service, which may cost money.",
                 "To allow that, set $allow_remote.",

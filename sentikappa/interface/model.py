@@ -135,7 +135,7 @@ class Model:
             raise invalid_fields(error.errors()) from None
         table, parts = scoring.pack_table(self.info, data, request, self._context.settings)
         predictor = self._predictor
-        if predictor.meter:
+        if self.info.is_remote:
             predictor = self._new_predictor(request.max_calls)
             announce(scoring.charges(predictor, parts))
         scorer = Scorer(predictor, table, request.min_confidence)

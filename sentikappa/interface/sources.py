@@ -5,7 +5,7 @@ from typing import Any
 
 from sentikappa.datasets.description import Naming, describe
 from sentikappa.interface.arguments import as_request
-from sentikappa.pipelines.experiments.sources import ReadDataset
+from sentikappa.pipelines.sources.datasets import ReadDataset
 from sentikappa.reading import ReadOptions, Source, read_source
 from sentikappa.settings import Settings
 

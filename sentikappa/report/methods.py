@@ -13,6 +13,7 @@ from sentikappa.core.results import Results, ScoreMapping, SystemResult
 from sentikappa.core.verdict import LEAST_COVERAGE
 from sentikappa.evaluation.titles import title_of
 from sentikappa.report.wording import METRIC_NAMES, selection
+from sentikappa.systems.references import SystemReference
 from sentikappa.systems.registry import SYSTEMS
 
 _MAPPINGS: dict[ScoreMapping, str] = {
@@ -207,7 +208,7 @@ def _introduced(kind: str, systems: Sequence[SystemResult]) -> str:
 
 def _described(system: SystemResult) -> str:
     if system.system not in SYSTEMS:
-        saved = system.system.startswith("model:")
+        saved = SystemReference.parse(system.system).origin == "model"
         made = "a model made earlier" if saved else "predictions made elsewhere"
         return f"{title_of(system.name)} ({made})"
     summary = SYSTEMS[system.system].description.partition(". ")[0].rstrip(".").replace("`", "")

@@ -1,27 +1,17 @@
 """Trained systems that learn from the answers of pretrained ones."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from pydantic import JsonValue, ValidationError
 
-from sentikappa.billing.charges import Charge, MeteredSystem, total_charge
-from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.systems import (
-    Advance,
-    Arrays,
-    Model,
-    Prepared,
     PretrainedSystem,
-    TrainedSystem,
-    count_cut,
-    no_progress,
 )
 from sentikappa.errors import InvalidInput
 from sentikappa.systems.definition import STORED, Definition, Options, SystemContext
-
-_GIVEN = ("uploaded:", "column:")
+from sentikappa.systems.pretrained import PRETRAINED
+from sentikappa.systems.references import SystemReference
 
 
 class Configured(NamedTuple):
@@ -43,29 +33,29 @@ def involved_systems(
     return [Configured(definition, own), *asked]
 
 
-def given_systems(definition: Definition[Any], options: Mapping[str, JsonValue]) -> list[str]:
-    """Each `uploaded:NAME` and `column:NAME` that a plan's system asks.
+def given_systems(
+    definition: Definition[Any], options: Mapping[str, JsonValue]
+) -> list[SystemReference]:
+    """The given answers that a plan's system learns from.
 
     With any, it cannot answer about other texts than the dataset's own.
     """
-    return [str(x) for x in definition.asks(definition.stored_options(options)) if is_given(x)]
+    asked = definition.asks(definition.stored_options(options))
+    return [SystemReference.parse(str(system)) for system in asked if is_given(system)]
 
 
 def is_given(system: JsonValue) -> bool:
-    """Whether it names answers that came in a file."""
-    return isinstance(system, str) and system.startswith(_GIVEN)
+    """Whether an option's value names given answers."""
+    return isinstance(system, str) and SystemReference.parse(system).is_given
 
 
 def configure(system: JsonValue, validation_context: object) -> Configured:
     """The pretrained system that an option names. Raises `ValueError`, as validators do."""
-    from sentikappa.systems.registry import SYSTEMS  # It lists the callers too.
-
     options = dict(system) if isinstance(system, dict) else {"name": system}
     name = options.pop("name", None)
-    pretrained = {key: found for key, found in SYSTEMS.items() if found.kind == "pretrained"}
-    if not isinstance(name, str) or name not in pretrained:
-        raise ValueError(f"Name one of the pretrained systems: {', '.join(pretrained)}")
-    definition = pretrained[name]
+    if not isinstance(name, str) or name not in PRETRAINED:
+        raise ValueError(f"Name one of the pretrained systems: {', '.join(PRETRAINED)}")
+    definition = PRETRAINED[name]
     try:
         return Configured(
             definition, definition.options.model_validate(options, context=validation_context)
@@ -90,10 +80,7 @@ def build_asked(asker: str, system: JsonValue, context: SystemContext) -> Pretra
         raise InvalidInput(cause, advice, code="language_not_read", field="systems")
     built = definition.build(options, context)
     assert isinstance(built, PretrainedSystem)
-    # A metered system may need nothing that it lacks: its answers can all be in the cache.
-    if not isinstance(built, MeteredSystem) and (
-        reason := definition.unavailable_reason(context.settings)
-    ):
+    if reason := definition.obstacle(context.settings):
         cause = f"{asks} is not available. {reason}"
         raise InvalidInput(cause, code="system_unavailable", field="systems")
     return built
@@ -109,28 +96,3 @@ def method_of(system: JsonValue, context: SystemContext) -> str | None:
     """`Definition.method` of an asked system."""
     definition, options = configure(system, STORED)
     return definition.method(options, context)
-
-
-def metered_like(learner: TrainedSystem, asked: Sequence[object]) -> TrainedSystem:
-    """The learner, made a `MeteredSystem` if any system that it asks is one."""
-    meters = [system for system in asked if isinstance(system, MeteredSystem)]
-    return _MeteredLearner(learner, meters) if meters else learner
-
-
-@dataclass(frozen=True)
-class _MeteredLearner:
-    learner: TrainedSystem
-    meters: Sequence[MeteredSystem]
-
-    def prepare(self, inputs: Texts, advance: Advance = no_progress) -> Prepared:
-        return self.learner.prepare(inputs, advance)
-
-    def load(self, arrays: Arrays) -> Model:
-        return self.learner.load(arrays)
-
-    def count_cut(self, inputs: Texts) -> int:
-        return count_cut(self.learner, inputs)
-
-    def check(self, questions: Sequence[Question], billed: set[str] | None = None) -> Charge:
-        billed = set() if billed is None else billed
-        return total_charge([meter.check(questions, billed) for meter in self.meters])

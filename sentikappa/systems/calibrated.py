@@ -133,7 +133,7 @@ def _inner_context(context: SystemContext) -> SystemContext:
 
 def _build(options: CalibratedOptions, context: SystemContext) -> TrainedSystem:
     inner = asking.build_asked("calibrated", options.system, _inner_context(context))
-    return asking.metered_like(Calibrated(inner, options.metric), [inner])
+    return Calibrated(inner, options.metric)
 
 
 CALIBRATED = Definition(
@@ -147,4 +147,5 @@ CALIBRATED = Definition(
     summary="A pretrained system's scores, with the borders between labels fitted to your rows.",
     needs_order=True,
     asks=lambda options: [options.system],
+    asking_context=_inner_context,
 )

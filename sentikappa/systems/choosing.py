@@ -7,7 +7,9 @@ from pydantic import BeforeValidator, ConfigDict, Field, JsonValue
 from sentikappa.core.results import Document
 from sentikappa.errors import InvalidInput
 from sentikappa.schemas import Name, Request, validated
+from sentikappa.systems.asking import Configured, given_systems, involved_systems
 from sentikappa.systems.definition import Definition
+from sentikappa.systems.references import SystemReference
 from sentikappa.systems.registry import SYSTEMS
 
 DEFAULT_SYSTEMS = ("random_forest", "linear", "hybrid", "vader", "textblob", "zero_shot")
@@ -24,6 +26,10 @@ class SystemSpec(Request):
         None, alias="as", description="A name of your own, so that one system can appear twice."
     )
 
+    @property
+    def reference(self) -> SystemReference:
+        return SystemReference.parse(self.name)
+
 
 SystemChoice = Annotated[
     SystemSpec,
@@ -38,6 +44,24 @@ class ChosenSystem(Document):
     name: str
     system: str
     options: dict[str, JsonValue]
+
+    @property
+    def reference(self) -> SystemReference:
+        return SystemReference.parse(self.system)
+
+    @property
+    def involved(self) -> list[Configured]:
+        """If it is of the registry: itself, then the systems that it asks."""
+        if self.reference.origin != "registry":
+            return []
+        return involved_systems(SYSTEMS[self.system], self.options)
+
+    @property
+    def learns_from_given(self) -> list[SystemReference]:
+        """The given answers that it learns from, which exist only for the dataset's own rows."""
+        if self.reference.origin != "registry":
+            return []
+        return given_systems(SYSTEMS[self.system], self.options)
 
     def with_cap(self, max_calls: int, *, at_least: bool = False) -> "ChosenSystem":
         """With another `max_calls`, if it or a system among its options has one."""

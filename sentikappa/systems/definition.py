@@ -1,7 +1,7 @@
 """What the registry knows about a system before it is built.
 
-To add a system, write one module that holds a `Definition`, and list that in `registry.py`.
-The API, the pages and the contract tests find it there.
+To add a system, write one module that holds a `Definition`, and list that in `registry.py`,
+or in `pretrained.py` if it is pretrained. The API, the pages and the contract tests find it there.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from sentikappa.billing.budget import Budget
-from sentikappa.billing.charges import AnswerCache, CallWatcher, Pacer, log_trouble
+from sentikappa.billing.charges import AnswerCache, CallWatcher, Charging, Pacer, log_trouble
 from sentikappa.core.progress import Progress
 from sentikappa.core.scale import POLARITIES, Scale
 from sentikappa.core.systems import (
@@ -53,7 +53,9 @@ class SystemContext:
     """Whether a trained system gives rare labels more weight. That helps κ, but probabilities
     then no longer follow the labels' shares."""
     budget: Budget = field(default_factory=Budget)
-    """What `MeteredSystem.check` has quoted, and so the most that this run may be billed for."""
+    """The charges so far, and so the most that this run may be billed for."""
+    agreed_calls: int = 0
+    """How many new calls the user agreed to in a quote. A lower `max_calls` gives way to it."""
     watch_calls: CallWatcher = log_trouble
     """Hears how calls to a remote service are going, and can stop them."""
 
@@ -78,6 +80,11 @@ class Definition(Generic[OptionsT]):
     method: Callable[[OptionsT, SystemContext], str | None] = lambda options, context: None
     """Sentences for the report's methods: what a reader needs besides `description` to repeat
     the run, such as a prompt or a model's revision."""
+    charging: Callable[[OptionsT, SystemContext], Charging] | None = None
+    """What its calls cost, for a system that sends texts to a remote service. By default nothing.
+    A system is also charged for those that it `asks`."""
+    setup: Callable[[OptionsT, SystemContext], object] = lambda options, context: None
+    """Any settings besides `model` that decide its answers, such as an endpoint, as JSON values."""
     unavailable_reason: Callable[[Settings], str | None] = lambda settings: None
     """What the operator must install or set before the system can run, as a sentence."""
     languages: Collection[str] | None = None
@@ -96,6 +103,8 @@ class Definition(Generic[OptionsT]):
     """Whether it can only answer on labels that run from negative to positive."""
     asks: Callable[[OptionsT], Sequence[JsonValue]] = lambda options: ()
     """The pretrained systems that it asks in its turn, as requests name them. See `asking.py`."""
+    asking_context: Callable[[SystemContext], SystemContext] = lambda context: context
+    """From its own context, the one that it builds those systems with."""
     download_bytes: Callable[[OptionsT, SystemContext], Mapping[str, int]] = lambda *_: {}
     """By model, what is still to be fetched; 0 where the size is unknown. Asks no server."""
     fetch: Callable[[OptionsT, SystemContext, Progress], object] = lambda *_: None
@@ -104,6 +113,14 @@ class Definition(Generic[OptionsT]):
     """Roughly, on one core, for a quote."""
     warm_up: Callable[[], object] = lambda: None
     """Imports and compiles ahead of need. Never downloads."""
+
+    @property
+    def is_remote(self) -> bool:
+        return self.charging is not None
+
+    def obstacle(self, settings: Settings) -> str | None:
+        """Why it cannot be built. A remote system always can: its answers may all be cached."""
+        return None if self.is_remote else self.unavailable_reason(settings)
 
     def stored_options(self, options: Mapping[str, JsonValue]) -> OptionsT:
         """The options of a plan. Those that an earlier release stored keep their meaning."""

@@ -1,16 +1,11 @@
-"""Every system, by name."""
+"""Every system, by name. Trained ones are listed here, and the others in `pretrained.py`."""
 
 from typing import Any
 
 from sentikappa.systems.calibrated import CALIBRATED
 from sentikappa.systems.definition import Definition
 from sentikappa.systems.hybrid.definition import HYBRID
-from sentikappa.systems.language_models.transformer import TRANSFORMER
-from sentikappa.systems.language_models.zero_shot import ZERO_SHOT
-from sentikappa.systems.lexicons.textblob import TEXTBLOB
-from sentikappa.systems.lexicons.vader import VADER
-from sentikappa.systems.remote.llm import LLM
-from sentikappa.systems.remote.watson import WATSON
+from sentikappa.systems.pretrained import PRETRAINED
 from sentikappa.systems.trained import LINEAR, RANDOM_FOREST
 
 _DEFINITIONS: list[Definition[Any]] = [
@@ -18,12 +13,7 @@ _DEFINITIONS: list[Definition[Any]] = [
     LINEAR,
     HYBRID,
     CALIBRATED,
-    VADER,
-    TEXTBLOB,
-    WATSON,
-    LLM,
-    TRANSFORMER,
-    ZERO_SHOT,
+    *PRETRAINED.values(),
 ]
 
 SYSTEMS = {definition.name: definition for definition in _DEFINITIONS}

@@ -17,17 +17,21 @@ _ROOT = Path(__file__).parents[2]
 def client(tmp_path_factory):
     folder = tmp_path_factory.mktemp("extended")
     shutil.copytree(_ROOT / "sentikappa", folder / "source/sentikappa")
-    for package, module in ("studies", "added_study"), ("systems", "added_system"):
+    additions = (
+        ("studies", "added_study", "registry.py"),
+        ("systems", "added_system", "pretrained.py"),
+    )
+    for package, module, listing in additions:
         home = folder / "source/sentikappa" / package
         shutil.copy(_ROOT / f"tests/support/{module}.py", home)
         listed, count = re.subn(
             r"^_\w+: list\[.*= \[$",
             rf"from sentikappa.{package}.{module} import ADDED\n\g<0>ADDED,",
-            (home / "registry.py").read_text(),
+            (home / listing).read_text(),
             flags=re.MULTILINE,
         )
         assert count == 1
-        (home / "registry.py").write_text(listed)
+        (home / listing).write_text(listed)
     service = Service(folder, PYTHONPATH=f"{folder / 'source'}:{_ROOT}").start()
     yield service.client
     service.stop()

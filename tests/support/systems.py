@@ -6,6 +6,8 @@ import time
 from unittest.mock import patch
 
 from sentikappa.core.corpus import Question
+from sentikappa.evaluation import building
+from sentikappa.systems.choosing import SystemSpec, choose
 from sentikappa.systems.definition import SystemContext
 from sentikappa.systems.registry import SYSTEMS
 from sentikappa_service.settings import Settings
@@ -80,3 +82,8 @@ def ask(system, texts, *aliases):
 
 def numbered(count):
     return [f"text number {number}" for number in range(count)]
+
+
+def charged(name, context, **options):
+    """The system as a job builds it, with its charges and those of the systems that it asks."""
+    return building.build(choose(SystemSpec(name=name, **options), context.language, ""), context)

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 from sklearn.metrics import cohen_kappa_score
 
-from sentikappa.billing.charges import MeteredSystem
 from sentikappa.core.agreement import METRICS, confusion_table
 from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.corpus import Texts
@@ -15,7 +14,7 @@ from sentikappa.core.systems import Answer
 from sentikappa.errors import InvalidInput
 from sentikappa.systems.calibrated import Calibrated, CalibratedOptions
 from tests.support.stand_ins import WatsonStandIn
-from tests.support.systems import MemoryAnswers, build, numbered, questions
+from tests.support.systems import build, charged, context_for, numbered, questions
 
 WEIGHTS = {"kappa": None, "weighted_kappa": "linear", "quadratic_kappa": "quadratic"}
 
@@ -101,23 +100,23 @@ def test_each_question_is_asked_once_for_all_splits():
 
 def test_a_paid_system_keeps_its_cap_and_its_cache():
     with WatsonStandIn() as watson:
-        answers, inner = MemoryAnswers(), {"name": "watson", "max_calls": 3}
-        system = build("calibrated", watson.environment, answers=answers, system=inner)
+        inner = {"name": "watson", "max_calls": 3}
+        system = charged("calibrated", context_for(watson.environment), system=inner)
         with pytest.raises(InvalidInput, match="needs 4 new calls"):
-            system.check(questions(numbered(4)))
-        assert system.check(questions(numbered(3)))[:2] == (3, 0.009)
+            system.charge(questions(numbered(4)), set())
+        assert system.charge(questions(numbered(3)), set())[:2] == (3, 0.009)
         assert not watson.calls
         for _ in range(2):
-            system.prepare(Texts(numbered(3) * 2))
+            system.runner.prepare(Texts(numbered(3) * 2))
         assert len(watson.calls) == 3
-        assert system.check(questions(numbered(3)))[:2] == (0, 0)
-    assert not isinstance(build("calibrated"), MeteredSystem)
+        assert system.charge(questions(numbered(3)), set())[:2] == (0, 0)
+    assert not charged("calibrated", context_for()).is_remote
 
 
 def test_the_inner_system_decides_the_languages():
     with pytest.raises(InvalidInput, match="vader, which cannot read the language 'es'"):
         build("calibrated", language="es")
-    assert isinstance(build("calibrated", language="es", system="watson"), MeteredSystem)
+    assert charged("calibrated", context_for(language="es"), system="watson").is_remote
 
 
 def test_the_inner_options_are_filled_in():

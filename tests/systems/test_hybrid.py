@@ -5,7 +5,6 @@ import pytest
 from pydantic import ValidationError
 
 import sentikappa
-from sentikappa.billing.charges import MeteredSystem
 from sentikappa.core.corpus import Texts
 from sentikappa.core.systems import Answer, count_cut, no_progress
 from sentikappa.errors import Conflict, InvalidInput, UpstreamFailure
@@ -17,7 +16,7 @@ from sentikappa.systems.language_models.deberta import Deberta
 from sentikappa.systems.language_models.sentence_encoder import SentenceEncoder
 from sentikappa.systems.registry import SYSTEMS
 from tests.support.stand_ins import ChatStandIn, WatsonStandIn
-from tests.support.systems import ask, build, context_for, numbered, questions
+from tests.support.systems import ask, build, charged, context_for, numbered, questions
 from tests.support.tiny_encoder import tiny_deberta, tiny_encoder, tiny_environment
 from tests.support.tiny_models import needs_real_models
 
@@ -202,10 +201,11 @@ class TestInformedBy:
         with WatsonStandIn() as watson, ChatStandIn() as chat:
             environment = tiny_environment() | watson.environment | chat.environment
             informants = [{"name": "watson", "max_calls": 3}, "llm", "vader"]
-            system = build("hybrid", environment, informed_by=informants)
+            compared = charged("hybrid", context_for(environment), informed_by=informants)
+            system = compared.runner
             with pytest.raises(InvalidInput, match="needs 4 new calls"):
-                system.check(questions(numbered(4)))
-            assert system.check(questions(numbered(3))).new_calls == 6
+                compared.charge(questions(numbered(4)), set())
+            assert compared.charge(questions(numbered(3)), set()).new_calls == 6
             assert not watson.calls + chat.calls
             fit = fitted(system, numbered(3) * 2, [0, 1, 2])
             served = system.load(fit.export()).predict(Texts(numbered(3)))
@@ -215,13 +215,13 @@ class TestInformedBy:
             changed = environment | {"SENTIKAPPA_LLM_MODEL": "another"}
             with pytest.raises(Conflict, match="another"):
                 build("hybrid", changed, informed_by=informants).load(fit.export())
-        assert not isinstance(build("hybrid", informed_by=["vader"]), MeteredSystem)
+        assert not charged("hybrid", context_for(), informed_by=["vader"]).is_remote
 
     def test_the_systems_that_it_asks_are_listed_with_every_option(self):
         options = HYBRID.options(informed_by=["watson", "uploaded:x"]).model_dump(mode="json")
         assert options["informed_by"][0]["max_calls"] == 5000
         assert [x.name for x, _ in asking.involved_systems(HYBRID, options)] == ["hybrid", "watson"]
-        assert asking.given_systems(HYBRID, options) == ["uploaded:x"]
+        assert [*map(str, asking.given_systems(HYBRID, options))] == ["uploaded:x"]
 
     @pytest.mark.parametrize("system", ["linear", "hybrid", "model:1", {"name": "vader", "x": 1}])
     def test_only_pretrained_systems_inform(self, system):

@@ -10,10 +10,11 @@ from sentikappa.core.phrasing import counted
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.titles import title_of
 from sentikappa.pipelines.experiments.options import ExperimentOptions
-from sentikappa.pipelines.experiments.plans import COLUMN, MODEL, make_plan
+from sentikappa.pipelines.experiments.plans import make_plan
 from sentikappa.pipelines.experiments.quotes import Calls, Quote
 from sentikappa.schemas import validated
 from sentikappa.systems.choosing import misfit
+from sentikappa.systems.references import SystemReference
 from sentikappa.systems.registry import SYSTEMS
 from sentikappa.systems.remote.llm import LLM
 from sentikappa_service.services import systems
@@ -81,7 +82,8 @@ class Choices:
         """The ticked systems whose answers a ticked learner could also learn from."""
         if not any(offer.learns_from_others for offer in self.ticked):
             return []
-        return [x for x in self.ticked if x.kind == "pretrained" and not x.key.startswith(MODEL)]
+        pretrained = [offer for offer in self.ticked if offer.kind == "pretrained"]
+        return [x for x in pretrained if SystemReference.parse(x.key).origin != "model"]
 
     @property
     def informant_options(self) -> list[tuple[str, str]]:
@@ -90,7 +92,8 @@ class Choices:
     def request(self) -> ExperimentRequest:
         form = self.form
         specs = [offer.spec for offer in self.ticked]
-        specs += [{"name": COLUMN + name} for name in texts_of(form, "answer_columns")]
+        for column in texts_of(form, "answer_columns"):
+            specs.append({"name": str(SystemReference("column", column))})
         if not specs:
             raise InvalidInput("Tick at least one system.", field="systems")
         if asked := [x for x in self.informants if x.key in form.getlist("informed_by")]:
@@ -145,7 +148,10 @@ def _offers(context: AppContext, dataset: Dataset, usual: list[str]) -> list[Off
         found.append(offer._replace(by_default=True, prominent=True))
     for model, source in paged_models(context, Window(limit=_MOST_MODELS)).items:
         if model.status == "succeeded":
-            title, name = f"Your model {title_of(model.name)}", MODEL + model.id
+            title, name = (
+                f"Your model {title_of(model.name)}",
+                str(SystemReference("model", model.id)),
+            )
             summary = f"Made for “{source.name}” on {model.created_at:%d %b %Y}."
             found.append(Offer(name, {"name": name}, title, "pretrained", summary))
     return found

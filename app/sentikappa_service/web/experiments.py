@@ -9,9 +9,7 @@ from sentikappa.pipelines.experiments.quotes import registered_systems
 from sentikappa.report.result_tables import in_rank_order
 from sentikappa.schemas import validated
 from sentikappa.studies.registry import STUDIES
-from sentikappa.systems.asking import given_systems
 from sentikappa.systems.choosing import SystemSpec
-from sentikappa.systems.registry import SYSTEMS
 from sentikappa_service.api.dependencies import Service
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
@@ -85,7 +83,7 @@ def _servable(experiment: Experiment) -> list[str]:
     return [
         chosen.name
         for chosen in experiment.systems
-        if chosen.system in SYSTEMS and not given_systems(SYSTEMS[chosen.system], chosen.options)
+        if chosen.reference.origin == "registry" and not chosen.learns_from_given
     ]
 
 

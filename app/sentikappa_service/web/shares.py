@@ -17,7 +17,7 @@ from sentikappa_service.api.dependencies import Service
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.datasets.datasets import Dataset
-from sentikappa_service.services.experiments.sources import StoredDataset
+from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.labels import batches
 from sentikappa_service.services.schemas import Window

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-from importlib.metadata import version
 from typing import NamedTuple
 
 from sentikappa.billing.charges import Approve
@@ -11,7 +9,7 @@ from sentikappa.core.findings import Findings
 from sentikappa.core.phrasing import listed
 from sentikappa.core.polarity import grouping
 from sentikappa.core.progress import Progress
-from sentikappa.core.results import Provenance, Results
+from sentikappa.core.results import Results
 from sentikappa.datasets.description import Description
 from sentikappa.errors import UpstreamFailure
 from sentikappa.evaluation.run import Run, execute
@@ -21,13 +19,10 @@ from sentikappa.pipelines.experiments.plans import Plan
 from sentikappa.pipelines.experiments.preparing import prepare, system_context
 from sentikappa.pipelines.experiments.quotes import check, registered_systems
 from sentikappa.pipelines.experiments.sources import Sources
+from sentikappa.pipelines.sources.provenance import provenance
 from sentikappa.report.page import Report
 from sentikappa.studies.registry import STUDIES
 
-_LIBRARIES = (
-    *("sentikappa", "numpy", "scipy", "scikit-learn", "numba", "onnxruntime"),
-    *("vaderSentiment", "textblob"),
-)
 _UNDO_A_VERDICT = ("label_order", "lopsided_scale", "neutral_off_centre")
 
 
@@ -93,10 +88,6 @@ def run_studies(run: Run, names: Sequence[str], progress: Progress) -> dict[str,
     return {name: STUDIES[name].run(run, part) for name, part in zip(names, parts, strict=True)}
 
 
-def provenance(dataset: Description) -> Provenance:
-    return Provenance(data_sha256=dataset.sha256, versions=_versions())
-
-
 def make_report(results: Results, dataset: Description, studies: Mapping[str, Findings]) -> Report:
     return Report(results, dataset.model_dump(mode="json"), studies)
 
@@ -113,8 +104,3 @@ def _fetch_models(plan: Plan, sources: Sources, progress: Progress) -> tuple[lis
             titles = listed(map(title_of, plan.optional_systems))
             return plan.optional_systems, [f"{titles} had to be left out. {error.cause}"]
     return [], []
-
-
-@cache
-def _versions() -> dict[str, str]:
-    return {library: version(library) for library in _LIBRARIES}

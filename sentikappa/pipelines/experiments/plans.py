@@ -1,20 +1,25 @@
 """From what a user asks of an experiment to a plan with nothing left to default."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from pydantic import Field
 
 from sentikappa.core.config import EvaluationConfig, Preset, default_config
 from sentikappa.core.dates import date_columns
-from sentikappa.core.labels import folded
 from sentikappa.core.phrasing import listed
 from sentikappa.core.results import Document
 from sentikappa.datasets.description import Description
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.titles import title_of
 from sentikappa.pipelines.experiments.options import ExperimentOptions, study_names
-from sentikappa.pipelines.experiments.sources import DatasetSource, Sources
+from sentikappa.pipelines.experiments.sources import Sources
+from sentikappa.pipelines.sources.columns import find_column
+from sentikappa.pipelines.sources.datasets import (
+    MOST_TEXTS_FOR_LANGUAGE_MODELS,
+    has_many_texts,
+    sample_of,
+)
 from sentikappa.settings import Settings
 from sentikappa.studies.registry import STUDIES
 from sentikappa.systems.choosing import (
@@ -26,12 +31,6 @@ from sentikappa.systems.choosing import (
     misfit,
 )
 from sentikappa.systems.registry import SYSTEMS
-
-UPLOADED, COLUMN, MODEL = "uploaded:", "column:", "model:"
-
-MOST_TEXTS_FOR_LANGUAGE_MODELS = 20_000
-"""Above this many different texts, a language model runs only if it is named."""
-SAMPLE_ROWS = 1_000
 
 _THESIS_SYSTEMS = ("random_forest", "vader", "textblob")
 _THESIS_FOREST = {"recipe": "thesis", "trees": 10}
@@ -93,21 +92,6 @@ def make_plan(options: ExperimentOptions, sources: Sources, test_id: str | None 
     return plan
 
 
-def find_column(name: str, columns: Sequence[str], field: str) -> str:
-    """As the dataset spells it. Case and spacing do not count."""
-    for column in sorted(columns, key=lambda column: column != name):
-        if folded(column) == folded(name):
-            return column
-    raise InvalidInput(
-        f"The dataset has no other column '{name[:50]}'. It has: "
-        f"{', '.join(column[:50] for column in columns[:30]) or 'none'}.",
-        f"Check ${field}.",
-        code="unknown_column",
-        field=field,
-        candidates=columns[:30],
-    )
-
-
 def fitting_work(plan: Plan, row_count: int) -> float:
     """In rows × fits × trees, with the studies."""
     trained = [
@@ -159,8 +143,7 @@ def _protocol(
     if options.test_where is not None or test_id is not None:
         given["repeats"] = 1
     elif options.date_column is None and options.preset != "thesis" and dataset.columns:
-        sample = sources.dataset.labelled_rows[:SAMPLE_ROWS]
-        dated = date_columns(sources.dataset.corpus(sample, dataset.columns).columns)
+        dated = date_columns(sample_of(sources.dataset, dataset.columns).columns)
         given["date_column"] = next(iter(dated), None)
     usual = default_config(dataset.row_count, dataset.ordered, options.preset)
     return usual.model_copy(update=given)
@@ -173,7 +156,8 @@ def _default_systems(preset: Preset | None, sources: Sources) -> tuple[list[str]
     if preset == "thesis":
         no_watson = SYSTEMS["watson"].unavailable_reason(sources.context.settings)
         names = _THESIS_SYSTEMS if no_watson else (*_THESIS_SYSTEMS, "watson")
-    if preset is None and _has_many_texts(sources.datasets):
+    labelled = [(source, source.labelled_rows) for source in sources.datasets]
+    if preset is None and has_many_texts(labelled, MOST_TEXTS_FOR_LANGUAGE_MODELS):
         names = QUICK_SYSTEMS
         slow = listed(title_of(name) for name in DEFAULT_SYSTEMS if name not in names)
         notes.append(
@@ -185,27 +169,8 @@ def _default_systems(preset: Preset | None, sources: Sources) -> tuple[list[str]
     return [name for name in names if not faults[name]], notes
 
 
-def _has_many_texts(datasets: Sequence[DatasetSource]) -> bool:
-    if sum(x.description.row_count for x in datasets) <= MOST_TEXTS_FOR_LANGUAGE_MODELS:
-        return False
-    seen: set[object] = set()
-    for questions in _in_parts(datasets):
-        seen.update(questions)
-        if len(seen) > MOST_TEXTS_FOR_LANGUAGE_MODELS:
-            return True
-    return False
-
-
-def _in_parts(datasets: Sequence[DatasetSource]) -> Iterator[Sequence[object]]:
-    """Most large datasets need only their first part read."""
-    step = MOST_TEXTS_FOR_LANGUAGE_MODELS + SAMPLE_ROWS
-    for dataset in datasets:
-        for start in range(0, dataset.description.row_count, step):
-            yield dataset.corpus(dataset.labelled_rows[start : start + step]).inputs.questions()
-
-
 def _choose(spec: SystemSpec, preset: Preset | None, dataset: Description) -> ChosenSystem:
-    if spec.name.startswith((UPLOADED, COLUMN, MODEL)):
+    if spec.reference.origin != "registry":
         if spec.model_extra:
             raise InvalidInput(f"{spec.name} takes no options.", field="systems")
         return ChosenSystem(name=spec.shown_as or spec.name, system=spec.name, options={})

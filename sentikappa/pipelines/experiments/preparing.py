@@ -6,25 +6,23 @@ from functools import cached_property
 
 import numpy as np
 
-from sentikappa.billing.charges import MeteredSystem
-from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
+from sentikappa.core.arrays import UNANSWERED, Mask
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.polarity import collapse
-from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Answer
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.building import build
 from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.evaluation.run import PreparedRun, prepare_run
-from sentikappa.pipelines.experiments.plans import COLUMN, MODEL, UPLOADED, Plan, find_column
-from sentikappa.pipelines.experiments.saved_models import without_training_copies
-from sentikappa.pipelines.experiments.sources import DatasetSource, Sources
-from sentikappa.reading import encode_answers
+from sentikappa.pipelines.experiments.plans import Plan
+from sentikappa.pipelines.experiments.sources import Sources
+from sentikappa.pipelines.models.as_system import as_compared_system
+from sentikappa.pipelines.sources.datasets import DatasetSource
+from sentikappa.pipelines.sources.given_answers import as_answers, given_answers, on_scale
 from sentikappa.reading.tables.names import cell_key
-from sentikappa.systems.asking import given_systems
 from sentikappa.systems.choosing import ChosenSystem
 from sentikappa.systems.definition import SystemContext
-from sentikappa.systems.registry import SYSTEMS
+from sentikappa.systems.references import SystemReference
 
 
 def system_context(plan: Plan, sources: Sources) -> SystemContext:
@@ -33,11 +31,9 @@ def system_context(plan: Plan, sources: Sources) -> SystemContext:
     return replace(sources.context, language=dataset.language, scale=scale)
 
 
-def is_metered(plan: Plan, sources: Sources) -> bool:
+def is_remote(plan: Plan, sources: Sources) -> bool:
     """Whether any of the plan's systems is. It checks them all, without reading all rows."""
-    return any(
-        isinstance(x.runner, MeteredSystem) for x in _Preparation(plan, sources).compared_systems
-    )
+    return any(x.is_remote for x in _Preparation(plan, sources).compared_systems)
 
 
 def prepare(plan: Plan, sources: Sources) -> PreparedRun:
@@ -45,11 +41,6 @@ def prepare(plan: Plan, sources: Sources) -> PreparedRun:
     preparation = _Preparation(plan, sources)
     indices = np.concatenate([dataset.labelled_rows for dataset in sources.datasets])
     return replace(preparation.run, rows=indices[preparation.run.rows])
-
-
-def informant_answers(system: str, dataset: DatasetSource, rows: Rows) -> list[Answer]:
-    """`uploaded:NAME` or `column:NAME` on these rows, for a system that learns from it."""
-    return _as_answers(_answers(system, dataset, rows, dataset.description.scale))
 
 
 @dataclass(frozen=True)
@@ -68,20 +59,23 @@ class _Preparation:
         return [self._compared_system(chosen, context) for chosen in self.plan.systems]
 
     def _compared_system(self, chosen: ChosenSystem, context: SystemContext) -> ComparedSystem:
-        if chosen.system.startswith(MODEL):
-            id = chosen.system.removeprefix(MODEL)
-            return without_training_copies(self.sources.saved_model(id, chosen.name, context.scale))
-        if chosen.system.startswith((UPLOADED, COLUMN)):
-            given = self._given(chosen.system, self.sources.datasets[-1:])
+        reference = chosen.reference
+        if reference.origin == "model":
+            model = self.sources.open_model(reference.name)
+            return as_compared_system(model, chosen, context)
+        if reference.is_given:
+            given = self._given(reference, self.sources.datasets[-1:])
             return ComparedSystem(chosen.name, chosen.system, "pretrained", given)
-        for name in given_systems(SYSTEMS[chosen.system], chosen.options):
-            self._given(name, self.sources.datasets)  # Refuses now what it would refuse later.
+        for asked in chosen.learns_from_given:
+            self._given(asked, self.sources.datasets)  # Refuses now what it would refuse later.
         return build(chosen, context)
 
-    def _given(self, system: str, answered: Sequence[DatasetSource]) -> GivenAnswers:
+    def _given(self, system: SystemReference, answered: Sequence[DatasetSource]) -> GivenAnswers:
         """By labelled row of all datasets. The rows of those not `answered` are left blank."""
         scale = self.sources.dataset.description.scale
-        parts = [_answers(system, dataset, dataset.labelled_rows, scale) for dataset in answered]
+        parts = [
+            given_answers(system, dataset, dataset.labelled_rows, scale) for dataset in answered
+        ]
         if len({part.as_polarity for part in parts}) > 1:
             raise InvalidInput(
                 f"{system} gives polarities in one dataset and labels in the other.",
@@ -93,12 +87,12 @@ class _Preparation:
 
     def _informant(self, system: str) -> list[Answer]:
         """A file's answers for a system that learns from them, by row of the run."""
-        given = self._given(system, self.sources.datasets)
+        given = self._given(SystemReference.parse(system), self.sources.datasets)
         labels = given.labels[self.run.rows]
         if self.plan.protocol.scale == "polarity" and not given.as_polarity:
             landing = collapse(self.sources.dataset.description.scale)[1]
             labels = np.where(labels == UNANSWERED, labels, landing[labels])
-        return _as_answers(replace(given, labels=labels))
+        return as_answers(replace(given, labels=labels))
 
     def _rows(self) -> tuple[Corpus, Mask | None]:
         protocol, dataset, tested = (
@@ -133,29 +127,6 @@ def _matching(cells: Sequence[str], value: str) -> Mask:
     return matches
 
 
-def _answers(system: str, dataset: DatasetSource, rows: Rows, scale: Scale) -> GivenAnswers:
-    if system.startswith(UPLOADED):
-        given = dataset.uploaded(system.removeprefix(UPLOADED), rows)
-        if given.as_polarity:
-            return given
-        return replace(given, labels=_on_scale(given.labels, dataset.description.scale, scale))
-    column = find_column(system.removeprefix(COLUMN), dataset.description.columns, "systems")
-    cells = dataset.corpus(rows, [column]).columns[column]
-    try:
-        return GivenAnswers(*encode_answers(cells, scale), reason="left blank in the column")
-    except InvalidInput as error:
-        raise InvalidInput(
-            f"In the column '{column[:50]}': {error.cause}", code=error.code, field="systems"
-        ) from None
-
-
-def _as_answers(given: GivenAnswers) -> list[Answer]:
-    labels: list[int] = given.labels.tolist()
-    answers = {x: Answer(x - 1) if given.as_polarity else Answer(0, label=x) for x in set(labels)}
-    answers[UNANSWERED] = Answer(None, reason=given.reason)
-    return [answers[label] for label in labels]
-
-
 def _joined(first: Corpus, test: Corpus, columns: Sequence[str]) -> Corpus:
     a, b = first.inputs, test.inputs
     targets = None
@@ -163,23 +134,7 @@ def _joined(first: Corpus, test: Corpus, columns: Sequence[str]) -> Corpus:
         targets = [question.aliases for question in (*a.questions(), *b.questions())]
     return Corpus(
         Texts([*a.texts, *b.texts], targets, a.target, a.language),
-        np.concatenate([first.labels, _on_scale(test.labels, test.scale, first.scale)]),
+        np.concatenate([first.labels, on_scale(test.labels, test.scale, first.scale)]),
         first.scale,
         columns={x: [*first.columns[x], *test.columns.get(x, [""] * len(test))] for x in columns},
     )
-
-
-def _on_scale(labels: Labels, own: Scale, scale: Scale) -> Labels:
-    """A test dataset's labels as positions on the scale of the dataset that is trained on."""
-    places = {label: place for place, label in enumerate(scale.labels)}
-    used = [own.labels[at] for at in np.unique(labels[labels != UNANSWERED]).tolist()]
-    if strangers := [label for label in used if label not in places]:
-        raise InvalidInput(
-            f"The test dataset has labels that the other lacks: {', '.join(strangers)}. The scale "
-            f"is {', '.join(scale.labels)}.",
-            "Read one of them again with $label_map or $labels, so that both have one scale.",
-            code="scales_differ",
-            field="test_dataset_id",
-        )
-    landing = [*(places.get(label, UNANSWERED) for label in own.labels), UNANSWERED]
-    return np.array(landing, np.int8)[labels]

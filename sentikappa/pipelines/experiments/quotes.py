@@ -6,18 +6,18 @@ from hashlib import sha256
 from joblib import cpu_count
 from pydantic import Field
 
-from sentikappa.billing.charges import Charge, MeteredSystem
+from sentikappa.billing.charges import Charge
 from sentikappa.core.corpus import Question
 from sentikappa.core.results import Document
 from sentikappa.errors import Conflict
 from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.evaluation.run import PreparedRun
-from sentikappa.pipelines.experiments.plans import SAMPLE_ROWS, Plan, fitting_work
+from sentikappa.pipelines.experiments.plans import Plan, fitting_work
 from sentikappa.pipelines.experiments.preparing import system_context
-from sentikappa.pipelines.experiments.sources import DatasetSource, Sources
+from sentikappa.pipelines.experiments.sources import Sources
+from sentikappa.pipelines.sources.datasets import DatasetSource, sample_of
 from sentikappa.studies.registry import STUDIES
-from sentikappa.systems.asking import Configured, involved_systems
-from sentikappa.systems.registry import SYSTEMS
+from sentikappa.systems.asking import Configured
 
 _WORK_A_SECOND = 6e6
 """In the units of `fitting_work`, on one core, for texts of `_USUAL_WORDS`."""
@@ -47,14 +47,14 @@ class Quote(Plan):
 def check(prepared: PreparedRun, analyses: Sequence[str]) -> dict[str, Charge]:
     """Refuses, before any call is made, a run that cannot be split or that would pass a cap.
 
-    Gives each metered system's charge. A call that several need is charged to the first.
+    Gives each remote system's charge. A call that several need is charged to the first.
     """
     prepared.split(1)
     billed: set[str] = set()
     return {
-        compared.name: compared.runner.check(_questions(prepared, compared, analyses), billed)
+        compared.name: compared.charge(_questions(prepared, compared, analyses), billed)
         for compared in prepared.compared_systems
-        if isinstance(compared.runner, MeteredSystem)
+        if compared.is_remote
     }
 
 
@@ -99,13 +99,12 @@ def hold_to(agreed: str, charges: Mapping[str, Charge]) -> None:
 def registered_systems(plan: Plan) -> Iterator[Configured]:
     """Those of the registry that the plan runs, and those that they ask."""
     for chosen in plan.systems:
-        if chosen.system in SYSTEMS:
-            yield from involved_systems(SYSTEMS[chosen.system], chosen.options)
+        yield from chosen.involved
 
 
 def mean_words(dataset: DatasetSource) -> float:
     """In a text, going by the first labelled rows."""
-    sample = dataset.corpus(dataset.labelled_rows[:SAMPLE_ROWS]).inputs.texts
+    sample = sample_of(dataset).inputs.texts
     return sum(text.count(" ") + 1 for text in sample) / len(sample)
 
 

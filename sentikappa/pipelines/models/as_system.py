@@ -12,44 +12,66 @@ from sentikappa.core.systems import Advance, Answer, count_cut
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.pipelines.models.predictor import Predictor, in_parts
+from sentikappa.pipelines.models.referenced import ReferencedModel
+from sentikappa.systems.choosing import ChosenSystem
+from sentikappa.systems.definition import SystemContext
+
+_SEEN = Answer(None, reason="a copy of one of the model's training rows")
 
 
 def as_compared_system(
-    predictor: Predictor, name: str, system: str, scale: Scale
+    model: ReferencedModel, chosen: ChosenSystem, context: SystemContext
 ) -> ComparedSystem:
-    """It counts as pretrained, since it learns nothing from the rows that it is judged on."""
-    plan, kind = predictor.plan, _MeteredModelSystem if predictor.meter else _ModelSystem
-    runner = kind(predictor, _answers_on(scale, plan.label_scale))
-    lexicon = plan.involved[0].definition.lexicon
-    return ComparedSystem(name, system, "pretrained", runner, lexicon=lexicon, model=plan.model)
+    """It counts as pretrained, since it learns nothing from the rows that it is judged on.
+
+    It leaves copies of its training rows unanswered, since it may know their labels by heart.
+    """
+    predictor = model.predictor(context)
+    plan = predictor.plan
+    runner = _ModelSystem(model, predictor, _answers_on(context.scale, plan.label_scale))
+    return ComparedSystem(
+        chosen.name,
+        chosen.system,
+        "pretrained",
+        runner,
+        lexicon=plan.involved[0].definition.lexicon,
+        model=plan.model,
+        involved=plan.involved,
+        charge=runner.charge,
+    )
 
 
 @dataclass(frozen=True)
 class _ModelSystem:
+    model: ReferencedModel
     predictor: Predictor
     by_label: list[Answer]
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
-        answers: list[Answer] = []
-        for part in in_parts(questions, lambda question: len(question.text)):
+        answers, unseen = [_SEEN] * len(questions), self._unseen(questions)
+        advance(len(questions) - len(unseen))
+        for places in in_parts(unseen, lambda place: len(questions[place].text)):
+            part = [questions[place] for place in places]
             labels, _, reasons = self.predictor.predict(*_columns(part))
-            answers += (
-                Answer(None, reason=reasons[row]) if label == UNANSWERED else self.by_label[label]
-                for row, label in enumerate(labels.tolist())
-            )
-            advance(len(part))
+            for row, label in enumerate(labels.tolist()):
+                if label == UNANSWERED:
+                    answers[places[row]] = Answer(None, reason=reasons[row])
+                else:
+                    answers[places[row]] = self.by_label[label]
+            advance(len(places))
         return answers
+
+    def charge(self, questions: Sequence[Question], billed: set[str]) -> Charge:
+        asked = [questions[place] for place in self._unseen(questions)]
+        return self.predictor.charge([self.predictor.inputs(*_columns(asked))], billed)
 
     def count_cut(self, inputs: Texts) -> int:
         read = self.predictor.inputs(*_columns(inputs.questions()))
         return count_cut(self.predictor.system, read)
 
-
-class _MeteredModelSystem(_ModelSystem):
-    def check(self, questions: Sequence[Question], billed: set[str] | None = None) -> Charge:
-        charge = self.predictor.charge([self.predictor.inputs(*_columns(questions))], billed)
-        assert charge is not None
-        return charge
+    def _unseen(self, questions: Sequence[Question]) -> list[int]:
+        unseen = self.model.is_unseen([question.text for question in questions])
+        return [place for place, is_unseen in enumerate(unseen.tolist()) if is_unseen]
 
 
 def _columns(questions: Sequence[Question]) -> tuple[list[str], list[tuple[str, ...]]]:

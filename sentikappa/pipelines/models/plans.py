@@ -5,7 +5,6 @@ from functools import cached_property
 
 from pydantic import Field, JsonValue
 
-from sentikappa.billing.charges import MeteredSystem
 from sentikappa.core.config import (
     Element,
     EvaluationConfig,
@@ -25,9 +24,10 @@ from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.evaluation.run import prepare_run
 from sentikappa.pipelines.models.expected_scores import ExpectedScores, expected_from
 from sentikappa.schemas import Request
-from sentikappa.systems.asking import Configured, involved_systems, is_given
+from sentikappa.systems.asking import Configured
 from sentikappa.systems.choosing import ChosenSystem, SystemChoice, SystemSpec, choose
 from sentikappa.systems.definition import SystemContext
+from sentikappa.systems.references import SystemReference
 from sentikappa.systems.registry import SYSTEMS
 
 _FROM_PROTOCOL = {"scale", "strip", "seed", "unanswered", "preset"}
@@ -84,7 +84,12 @@ class ModelPlan(Document):
     @property
     def involved(self) -> list[Configured]:
         """Its system, then those which that asks."""
-        return involved_systems(SYSTEMS[self.system], self.options)
+        return self.chosen.involved
+
+    @cached_property
+    def is_remote(self) -> bool:
+        """Whether it sends texts away from this machine, which may cost money."""
+        return any(system.definition.is_remote for system in self.involved)
 
 
 def plan_from_options(
@@ -92,7 +97,7 @@ def plan_from_options(
 ) -> ModelPlan:
     """`sample` is the dataset's labelled rows, or the first of them."""
     assert options.system is not None
-    _refuse_given_answers(options.system.name)
+    _require_registry(options.system.reference)
     given = options.model_dump(include=_FROM_PROTOCOL)
     protocol = default_config(0, sample.scale.ordered).model_copy(update=given)
     chosen = choose(options.system, sample.inputs.language, "system", ordered=sample.scale.ordered)
@@ -105,7 +110,7 @@ def plan_from_options(
 def plan_from_results(results: Results, system: SystemSpec | None, sample: Texts) -> ModelPlan:
     """An experiment's leader, or the system named, just as it was evaluated."""
     evaluated = _evaluated(results, system)
-    _refuse_given_answers(evaluated.system)
+    _require_registry(SystemReference.parse(evaluated.system))
     chosen = ChosenSystem(**evaluated.model_dump(include=set(ChosenSystem.model_fields)))
     scale = Scale(tuple(results.labels), results.ordered)
     plan = _plan(chosen, results.protocol, scale, sample, results.dataset_version or 1)
@@ -127,12 +132,6 @@ def build(plan: ModelPlan, context: SystemContext, max_calls: int | None = None)
             code="model_changed",
         )
     return compared
-
-
-def is_remote(plan: ModelPlan, context: SystemContext) -> bool:
-    """Whether the model sends texts away from this machine, which may cost money."""
-    runner = building.build(plan.chosen, system_context(plan, context)).runner
-    return isinstance(runner, MeteredSystem)
 
 
 def check_available(plan: ModelPlan, context: SystemContext) -> None:
@@ -194,16 +193,15 @@ def _evaluated(results: Results, spec: SystemSpec | None) -> SystemResult:
     return by_name[name]
 
 
-def _refuse_given_answers(system: str) -> None:
-    if is_given(system):
+def _require_registry(system: SystemReference) -> None:
+    if system.is_given:
         raise InvalidInput(
-            f"'{system.partition(':')[2]}' holds another tool's answers, so it cannot be asked "
-            "about new texts.",
+            f"'{system.name}' holds another tool's answers, so it cannot be asked about new texts.",
             "Use that tool, or name another $system.",
             code="needs_given_answers",
             field="system",
         )
-    if system.startswith("model:"):
+    if system.origin == "model":
         raise InvalidInput(
             "That system is a model already.",
             "Use it as it is, or name another $system.",

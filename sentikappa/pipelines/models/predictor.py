@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from sentikappa.billing.charges import Charge, MeteredSystem
+from sentikappa.billing.charges import Charge
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Rows
 from sentikappa.core.calibration import Calibration
 from sentikappa.core.corpus import Texts
@@ -47,8 +47,8 @@ class Predictor:
     ) -> None:
         self.saved, self.plan, self.settings = saved, saved.info, context.settings
         # New texts never end, so their vectors are not kept.
-        system = build(self.plan, replace(context, vectors=None), max_calls).runner
-        self.meter = system if isinstance(system, MeteredSystem) else None
+        self._built = build(self.plan, replace(context, vectors=None), max_calls)
+        system = self._built.runner
         self.calibration = saved.part(Calibration)
         self.system = system
         self._fitted = system.load(saved.arrays) if isinstance(system, TrainedSystem) else None
@@ -59,15 +59,13 @@ class Predictor:
         own = targets if plan.takes_targets else None
         return strip_elements(Texts(texts, own, tuple(plan.target), plan.language), plan.strip)
 
-    def charge(self, parts: Iterable[Texts], billed: set[str] | None = None) -> Charge | None:
-        """What all these `inputs` would cost together, if anything can. Refuses past the cap.
+    def charge(self, parts: Iterable[Texts], billed: set[str]) -> Charge:
+        """What all these `inputs` would cost together. Refuses past the cap.
 
         Later calls never pass that, so this is not for a predictor that goes on serving.
         """
-        if self.meter is None:
-            return None
         asked = (x for part in parts for x in part.questions() if not is_blank(x.text))
-        return self.meter.check(list(dict.fromkeys(asked)), billed)
+        return self._built.charge(list(dict.fromkeys(asked)), billed)
 
     def predict(
         self,
@@ -86,7 +84,7 @@ class Predictor:
             else:
                 asked.append(row)
         # A paid system gets them all at once, so that its cap holds for them all.
-        parts = [asked] if self.meter else in_parts(asked, lambda row: len(texts[row]))
+        parts = [asked] if self.plan.is_remote else in_parts(asked, lambda row: len(texts[row]))
         for rows in map(np.array, filter(None, parts)):
             part = inputs if len(rows) == len(inputs) else inputs.take(rows)
             (self._ask if self._fitted is None else self._apply)(part, rows, found)

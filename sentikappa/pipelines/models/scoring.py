@@ -125,8 +125,10 @@ def unpack_rows(part: bytes) -> list[TextRow]:
 @advising("too_many_calls", "To allow them, send $max_calls with the file.")
 def charges(predictor: Predictor, parts: Iterable[bytes]) -> dict[str, Charge]:
     """A paid system's cap holds for the whole table, not for each part."""
-    charge = predictor.charge(predictor.inputs(*_asked(unpack_rows(part))) for part in parts)
-    return {predictor.plan.name: charge} if charge else {}
+    if not predictor.plan.is_remote:
+        return {}
+    inputs = (predictor.inputs(*_asked(unpack_rows(part))) for part in parts)
+    return {predictor.plan.name: predictor.charge(inputs, set())}
 
 
 def header(plan: ModelPlan, columns: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 from pydantic import Field
 
-from sentikappa.billing.charges import Approve, Charge, MeteredSystem
+from sentikappa.billing.charges import Approve, Charge
 from sentikappa.core.calibration import Calibration
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.progress import Progress
@@ -90,9 +90,9 @@ def prepare_training(
                 code="nothing_to_learn",
                 field="scale",
             )
-        if isinstance(compared.runner, MeteredSystem):
+        if compared.is_remote:
             questions = prepared.system_runner.inputs.questions()
-            return prepared, {plan.name: compared.runner.check(questions)}
+            return prepared, {plan.name: compared.charge(questions, set())}
     return prepared, {}
 
 

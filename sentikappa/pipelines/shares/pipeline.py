@@ -5,29 +5,29 @@ from functools import cached_property
 
 import numpy as np
 
-from sentikappa.billing.charges import Approve, Charge, MeteredSystem
+from sentikappa.billing.charges import Approve, Charge
 from sentikappa.core.arrays import UNANSWERED, Floats
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.progress import Progress
 from sentikappa.core.sampling import Sample
 from sentikappa.core.shares import Evidence
-from sentikappa.core.systems import TrainedSystem
+from sentikappa.core.systems import Answer, TrainedSystem
 from sentikappa.errors import UpstreamFailure, redirecting
 from sentikappa.evaluation.building import build
 from sentikappa.evaluation.compared_systems import ComparedSystem
-from sentikappa.pipelines.experiments.pipeline import provenance
-from sentikappa.pipelines.experiments.preparing import informant_answers
-from sentikappa.pipelines.experiments.sources import DatasetSource
 from sentikappa.pipelines.shares.caveats import caveats
 from sentikappa.pipelines.shares.cross_prediction import FOLDS, cross_predict
 from sentikappa.pipelines.shares.document import Labelling, ShareEstimates, Shares
 from sentikappa.pipelines.shares.estimates import Measured
 from sentikappa.pipelines.shares.groupings import NamedGrouping, make_groupings
 from sentikappa.pipelines.shares.plans import QUICKEST, SharesPlan, choose_trained
-from sentikappa.systems.asking import Configured, given_systems, involved_systems
+from sentikappa.pipelines.sources.datasets import DatasetSource
+from sentikappa.pipelines.sources.given_answers import as_answers, given_answers
+from sentikappa.pipelines.sources.provenance import provenance
+from sentikappa.systems.asking import Configured
 from sentikappa.systems.choosing import SystemSpec
 from sentikappa.systems.definition import SystemContext
-from sentikappa.systems.registry import SYSTEMS
+from sentikappa.systems.references import SystemReference
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class PreparedShares:
         """All of them: `UNANSWERED` where there is no label."""
         about = self.dataset.description
         kept = [name for name in self.plan.columns if name in about.columns]
-        return self.dataset.corpus(np.arange(about.total_count), kept)
+        return self.dataset.corpus(self.dataset.all_rows, kept)
 
     @cached_property
     def groupings(self) -> list[NamedGrouping]:
@@ -60,10 +60,13 @@ class PreparedShares:
             language=about.language,
             scale=about.scale,
             balanced=False,
-            given_answers=lambda name: informant_answers(
-                name, self.dataset, np.arange(about.total_count)
-            ),
+            given_answers=lambda name: self._given(SystemReference.parse(name)),
         )
+
+    def _given(self, reference: SystemReference) -> list[Answer]:
+        about = self.dataset.description
+        rows = self.dataset.all_rows
+        return as_answers(given_answers(reference, self.dataset, rows, about.scale))
 
     @cached_property
     def compared(self) -> ComparedSystem | None:
@@ -72,20 +75,19 @@ class PreparedShares:
     @property
     def involved(self) -> list[Configured]:
         """The system, and those that it asks."""
-        system = self.plan.system
-        return involved_systems(SYSTEMS[system.system], system.options) if system else []
+        return self.plan.system.involved if self.plan.system else []
 
     @redirecting("systems", to="system")
     def check(self) -> dict[str, Charge]:
         """Refuses now whatever would be refused later, and gives the paid calls, by system."""
         _, compared = self.groupings, self.compared
-        if compared is None:
+        if compared is None or self.plan.system is None:
             return {}
-        for name in given_systems(SYSTEMS[compared.system], compared.options):
-            informant_answers(name, self.dataset, np.arange(len(self.rows)))
-        if not isinstance(compared.runner, MeteredSystem):
+        for reference in self.plan.system.learns_from_given:
+            self._given(reference)
+        if not compared.is_remote:
             return {}
-        return {compared.name: compared.runner.check(self.rows.inputs.distinct_questions()[0])}
+        return {compared.name: compared.charge(self.rows.inputs.distinct_questions()[0], set())}
 
 
 def measure(

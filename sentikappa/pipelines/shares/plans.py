@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import numpy as np
 from pydantic import BeforeValidator, Field
 
 from sentikappa.core.dates import DateOrder, Unit
@@ -11,10 +10,14 @@ from sentikappa.core.results import Document
 from sentikappa.core.shares import Population
 from sentikappa.datasets.description import Description
 from sentikappa.errors import InvalidInput
-from sentikappa.pipelines.experiments.plans import MOST_TEXTS_FOR_LANGUAGE_MODELS, find_column
-from sentikappa.pipelines.experiments.sources import DatasetSource
 from sentikappa.pipelines.shares.document import Period
 from sentikappa.pipelines.shares.suggestions import suggest
+from sentikappa.pipelines.sources.columns import find_column
+from sentikappa.pipelines.sources.datasets import (
+    MOST_TEXTS_FOR_LANGUAGE_MODELS,
+    DatasetSource,
+    has_many_texts,
+)
 from sentikappa.schemas import Request
 from sentikappa.systems.choosing import ChosenSystem, SystemChoice, SystemSpec, choose
 from sentikappa.systems.registry import SYSTEMS
@@ -100,7 +103,9 @@ def make_plan(options: ShareOptions, source: DatasetSource) -> SharesPlan:
         )
     spec, notes = options.system, []
     if spec is None:
-        many = dataset.unlabelled_count and _has_many_texts(source)
+        many = dataset.unlabelled_count and has_many_texts(
+            [(source, source.all_rows)], MOST_TEXTS_FOR_LANGUAGE_MODELS
+        )
         spec = SystemSpec(name=QUICKEST if many else STRONGEST)
         if many:
             notes.append(
@@ -155,16 +160,3 @@ def _period(choice: PeriodChoice, source: DatasetSource) -> Period:
             candidates=dated,
         )
     return Period(column=dated[0], unit=choice.unit)
-
-
-def _has_many_texts(source: DatasetSource) -> bool:
-    """Most large datasets need only their first part read."""
-    total, most = source.description.total_count, MOST_TEXTS_FOR_LANGUAGE_MODELS
-    seen: set[object] = set()
-    for start in range(0, total if total > most else 0, 2 * most):
-        seen.update(
-            source.corpus(np.arange(start, min(start + 2 * most, total))).inputs.questions()
-        )
-        if len(seen) > most:
-            return True
-    return False

@@ -6,8 +6,7 @@ import numpy as np
 
 from sentikappa.core.dates import Unit, date_columns, read_dates
 from sentikappa.errors import InvalidInput
-from sentikappa.pipelines.experiments.plans import SAMPLE_ROWS
-from sentikappa.pipelines.experiments.sources import DatasetSource
+from sentikappa.pipelines.sources.datasets import SAMPLE_ROWS, DatasetSource
 
 _RUNS = 5
 _MOST_GROUPS = 12

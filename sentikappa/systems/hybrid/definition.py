@@ -48,8 +48,7 @@ def _build(options: HybridOptions, context: SystemContext) -> TrainedSystem:
     from sentikappa.systems.hybrid.system import Hybrid
 
     informants = [build_informant(system, context) for system in options.informed_by]
-    hybrid = Hybrid(context, sources_for_training(options.recipe, context), informants)
-    return asking.metered_like(hybrid, [x.system for x in informants])
+    return Hybrid(context, sources_for_training(options.recipe, context), informants)
 
 
 def _models(

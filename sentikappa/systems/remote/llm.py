@@ -185,6 +185,15 @@ def _method(options: LlmOptions, context: SystemContext) -> str:
     )
 
 
+def _build(options: LlmOptions, context: SystemContext) -> RemoteSystem:
+    return RemoteSystem(_chat_model(options, context), options.max_calls, context)
+
+
+def _setup(options: LlmOptions, context: SystemContext) -> object:
+    chat_model = _chat_model(options, context)
+    return [chat_model.identity, chat_model.body(Question("", ()))]
+
+
 LLM = Definition(
     name="llm",
     kind="pretrained",
@@ -195,9 +204,9 @@ LLM = Definition(
     summary="Asks a chat model to label each text.",
     caution="Your texts are sent to the chat endpoint, which may charge for them.",
     options=LlmOptions,
-    build=lambda options, context: RemoteSystem(
-        _chat_model(options, context), options.max_calls, context
-    ),
+    build=_build,
+    charging=lambda options, context: _build(options, context).check,
+    setup=_setup,
     method=_method,
     model=_model,
     unavailable_reason=_unavailable_reason,

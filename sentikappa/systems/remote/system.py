@@ -112,7 +112,7 @@ class RemoteSystem:
         if new and (reason := self.provider.unavailable_reason()):
             cause = f"{needs}, but is not set up."
             raise InvalidInput(cause, reason, code="system_unavailable", field="systems")
-        if len(new) > self.max_calls:
+        if len(new) > max(self.max_calls, self.context.agreed_calls):
             cost = self.provider.cost(list(new.values()))
             price = "" if cost is None else f" (about ${max(cost, 0.01):,.2f} at the list price)"
             raise InvalidInput(

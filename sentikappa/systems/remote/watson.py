@@ -81,6 +81,10 @@ def _unavailable_reason(settings: Settings) -> str | None:
     return f"Set {' and '.join(missing)}, from your instance's credentials." if missing else None
 
 
+def _build(options: WatsonOptions, context: SystemContext) -> RemoteSystem:
+    return RemoteSystem(Watson(options, context), options.max_calls, context)
+
+
 WATSON = Definition(
     name="watson",
     kind="pretrained",
@@ -93,9 +97,8 @@ WATSON = Definition(
     languages=frozenset(_LANGUAGES.split()),
     method=lambda options, context: f"The API's version was {API_VERSION}.",
     options=WatsonOptions,
-    build=lambda options, context: RemoteSystem(
-        Watson(options, context), options.max_calls, context
-    ),
+    build=_build,
+    charging=lambda options, context: _build(options, context).check,
     unavailable_reason=_unavailable_reason,
     price_per_call=_PRICE_OF_AN_ITEM,
 )

@@ -10,9 +10,9 @@ from sentikappa.core.arrays import UNANSWERED, Rows
 from sentikappa.core.results import Document
 from sentikappa.errors import Conflict, InvalidInput, NotFound
 from sentikappa.evaluation.compared_systems import GivenAnswers
-from sentikappa.pipelines.experiments.plans import UPLOADED
 from sentikappa.reading import PredictionOptions, Upload, id_columns, read_answers
 from sentikappa.reading.matching import COMPARED_ROWS
+from sentikappa.systems.references import SystemReference
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.datasets import corpus, origin, snapshot
 from sentikappa_service.services.datasets.datasets import get as get_dataset
@@ -108,7 +108,7 @@ def _named(session: Session, dataset_id: str, name: str) -> tables.UploadedPredi
 def _view(stored: tables.UploadedPredictions) -> UploadedPredictions:
     return UploadedPredictions(
         name=stored.name,
-        system=UPLOADED + stored.name,
+        system=str(SystemReference("uploaded", stored.name)),
         dataset_id=stored.dataset_id,
         created_at=stored.created_at,
         **stored.description,

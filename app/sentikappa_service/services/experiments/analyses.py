@@ -13,16 +13,17 @@ from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.evaluation.run import Run
 from sentikappa.pipelines.experiments import pipeline, preparing, quotes
 from sentikappa.pipelines.experiments.options import SliceBy, study_names
-from sentikappa.pipelines.experiments.plans import Plan, find_column, refuse_too_much_work
+from sentikappa.pipelines.experiments.plans import Plan, refuse_too_much_work
 from sentikappa.pipelines.experiments.quotes import Quote
 from sentikappa.pipelines.experiments.sources import Sources
+from sentikappa.pipelines.sources.columns import find_column
 from sentikappa.schemas import Request
 from sentikappa.studies.registry import STUDIES, AnyFindings
-from sentikappa.systems.registry import SYSTEMS
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.experiments import experiments, stored_runs
+from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.experiments.sources import planned_sources
 from sentikappa_service.services.jobs import jobs, paid_calls
+from sentikappa_service.services.results import stored_runs
 from sentikappa_service.services.schemas import Page, Window
 from sentikappa_service.store import artifacts
 from sentikappa_service.store.tables import ACTIVE, Job
@@ -149,7 +150,7 @@ def _quote(
     refuse_too_much_work(plan, sources.dataset.description.row_count, context.settings)
 
     def charges_of(plan: Plan) -> dict[str, Charge]:
-        if plan.analyses and preparing.is_metered(plan, sources):
+        if plan.analyses and preparing.is_remote(plan, sources):
             return quotes.check(preparing.prepare(plan, sources), plan.analyses)
         return {}
 
@@ -162,7 +163,7 @@ def _plan(context: AppContext, experiment: Job, wanted: StudyPlan) -> tuple[Plan
     plan = Plan(**experiment.plan).with_cap(wanted.agreed_calls, at_least=True)
     sources = planned_sources(context, experiment.dataset_id, plan)
     ran = {system.name for system in experiments.results(context, experiment.id).systems}
-    plan.systems = [x for x in plan.systems if x.name in ran and x.system in SYSTEMS]
+    plan.systems = [x for x in plan.systems if x.name in ran and x.reference.origin == "registry"]
     done = _holders(context, experiment.id).keys() - ({"slices"} if wanted.slice_by else set())
     plan.analyses = [name for name in wanted.analyses if name not in done]
     if wanted.slice_by:

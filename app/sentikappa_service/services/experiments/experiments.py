@@ -12,12 +12,13 @@ from sentikappa.pipelines.experiments.plans import Plan, make_plan
 from sentikappa.pipelines.experiments.quotes import Quote
 from sentikappa.schemas import Id
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.experiments import stored_runs
 from sentikappa_service.services.experiments.sources import planned_sources, stored_sources
 from sentikappa_service.services.jobs import jobs, paid_calls
+from sentikappa_service.services.results import stored_runs
+from sentikappa_service.services.results.results import EXPERIMENT, experiment_results
 from sentikappa_service.store.tables import Job
 
-KIND = "experiment"
+KIND = EXPERIMENT
 
 _QUICK_TO_CHECK = 2_000
 
@@ -83,8 +84,7 @@ def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, byte
 
 
 def results(context: AppContext, id: str) -> Results:
-    jobs.succeeded(context, KIND, id)
-    return Results.model_validate_json(jobs.artifact(context, id, "results"))
+    return experiment_results(context, id)
 
 
 def _quote(
@@ -101,7 +101,7 @@ def _quote(
     def charges_of(plan: Plan) -> dict[str, Charge]:
         # Reading a large corpus would make the answer wait, so only a cost is worth it.
         is_small = sum(x.description.row_count for x in sources.datasets) <= _QUICK_TO_CHECK
-        if is_small or preparing.is_metered(plan, sources):
+        if is_small or preparing.is_remote(plan, sources):
             return quotes.check(preparing.prepare(plan, sources), plan.analyses)
         return {}
 

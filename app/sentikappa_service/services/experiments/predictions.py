@@ -13,9 +13,10 @@ from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.experiments.plans import Plan
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
-from sentikappa_service.services.experiments import experiments, stored_runs
+from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.experiments.sources import planned_sources
 from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.results import stored_runs
 from sentikappa_service.services.schemas import Page, Window
 
 _ROWS_AT_ONCE = 5_000

@@ -1,44 +1,14 @@
-"""The database as the source of an experiment's rows, uploaded answers and stored models."""
+"""The database as the source of an experiment's datasets and of the models that it names."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import partial
 
-from sentikappa.core.arrays import Rows
-from sentikappa.core.corpus import Corpus, Texts
-from sentikappa.core.labellers import labeller_agreement
-from sentikappa.core.results import LabellerAgreement
-from sentikappa.core.scale import Scale
-from sentikappa.errors import InvalidInput, NotFound, redirecting
-from sentikappa.evaluation.compared_systems import GivenAnswers
+from sentikappa.errors import redirecting
 from sentikappa.pipelines.experiments.plans import Plan
-from sentikappa.pipelines.experiments.sources import SavedModel, Sources
+from sentikappa.pipelines.experiments.sources import Sources
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.datasets import datasets, uploaded_predictions
-
-
-@dataclass(frozen=True)
-class StoredDataset:
-    context: AppContext
-    description: datasets.Dataset
-
-    @cached_property
-    def labelled_rows(self) -> Rows:
-        return datasets.labelled_rows(self.context, self.description.id, self.description.version)
-
-    def corpus(self, rows: Rows, columns: Sequence[str] = ()) -> Corpus:
-        dataset = self.description
-        return datasets.corpus(self.context, dataset.id, rows, dataset.version, columns)
-
-    def labellers(self) -> LabellerAgreement | None:
-        dataset = self.description
-        if len(dataset.labellers) < 2:
-            return None
-        records = datasets.snapshot(self.context, dataset.id, dataset.version).records
-        return labeller_agreement(records, dataset.scale)
-
-    def uploaded(self, name: str, rows: Rows) -> GivenAnswers:
-        return uploaded_predictions.given_answers(self.context, self.description.id, name, rows)
+from sentikappa_service.services.datasets import datasets
+from sentikappa_service.services.datasets.source import StoredDataset
+from sentikappa_service.services.models.referenced import referenced_model
 
 
 def stored_sources(
@@ -55,7 +25,7 @@ def stored_sources(
             tested = StoredDataset(context, datasets.get(context, test_dataset_id, versions[1]))
     system_context = context.for_systems(dataset.language, dataset.id)
     return Sources(
-        StoredDataset(context, dataset), system_context, tested, partial(_saved_model, context)
+        StoredDataset(context, dataset), system_context, tested, partial(referenced_model, context)
     )
 
 
@@ -63,19 +33,3 @@ def planned_sources(context: AppContext, dataset_id: str, plan: Plan) -> Sources
     """At the versions that the plan was made for."""
     versions = plan.dataset_version, plan.test_dataset_version
     return stored_sources(context, dataset_id, plan.protocol.test_dataset_id, versions)
-
-
-def _saved_model(context: AppContext, id: str, name: str, scale: Scale) -> SavedModel:
-    from sentikappa_service.services.models import serving  # Models are made from experiments.
-
-    try:
-        stored = serving.as_system(context, id, name, scale)
-    except NotFound as error:
-        raise InvalidInput(error.cause, "Check model:ID in $systems.", field="systems") from None
-
-    @cache
-    def training_texts() -> Texts:
-        rows, version = stored.training_rows, stored.dataset_version
-        return datasets.corpus(context, stored.dataset_id, rows, version).inputs
-
-    return SavedModel(stored.compared, training_texts)

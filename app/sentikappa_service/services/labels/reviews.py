@@ -11,7 +11,8 @@ from sentikappa.errors import InvalidInput
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.datasets.versions import Version
-from sentikappa_service.services.experiments import experiments, stored_runs
+from sentikappa_service.services.results import stored_runs
+from sentikappa_service.services.results.results import experiment_results
 
 
 class Doubts(NamedTuple):
@@ -29,7 +30,7 @@ def judge(results: Results) -> str | None:
 
 def doubts(context: AppContext, dataset_id: str, experiment_id: str) -> Doubts:
     """By the best trained system: in how many of its splits, and with how many other systems."""
-    results = experiments.results(context, experiment_id)
+    results = experiment_results(context, experiment_id)
     if results.dataset_id != dataset_id or not (model := judge(results)):
         raise InvalidInput(
             "A review needs an experiment that trained a system, and tested it on this dataset.",

@@ -7,7 +7,7 @@ from sentikappa.pipelines.models.expected_scores import ExpectedScores, expected
 from sentikappa.pipelines.models.plans import ModelPlan
 from sentikappa.systems.choosing import ChosenSystem
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.experiments import experiments
+from sentikappa_service.services.results.results import EXPERIMENT
 from sentikappa_service.store import artifacts, jobs
 
 _MOST_EXPERIMENTS = 10_000
@@ -18,7 +18,7 @@ def newest_expected(context: AppContext, dataset_id: str, plan: ModelPlan) -> Ex
     with context.database.read() as session:
         finished, _ = jobs.newest(
             session,
-            experiments.KIND,
+            EXPERIMENT,
             _MOST_EXPERIMENTS,
             0,
             dataset_id=dataset_id,

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from sentikappa.billing.charges import Charge, MeteredSystem
+from sentikappa.billing.charges import Charge
 from sentikappa.core.progress import Progress
 from sentikappa.errors import Conflict, InvalidInput, redirecting
 from sentikappa.npz import pack_arrays, unpack_arrays
@@ -29,9 +29,9 @@ from sentikappa.pipelines.models.training import (
 from sentikappa.schemas import Id
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
-from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.jobs import jobs, paid_calls
 from sentikappa_service.services.models.expected_scores import newest_expected
+from sentikappa_service.services.results.results import experiment_results
 from sentikappa_service.store import artifacts
 from sentikappa_service.store.tables import Job
 
@@ -131,7 +131,7 @@ def _info(context: AppContext, job: Job) -> ModelInfo:
 def _make_plan(context: AppContext, request: ModelRequest) -> tuple[datasets.Dataset, ModelPlan]:
     dataset_id, results = request.dataset_id, None
     if request.experiment_id is not None:
-        results = experiments.results(context, request.experiment_id)
+        results = experiment_results(context, request.experiment_id)
         if dataset_id not in (None, results.dataset_id):
             raise InvalidInput(
                 "The experiment ran on another dataset.",
@@ -153,7 +153,7 @@ def _make_plan(context: AppContext, request: ModelRequest) -> tuple[datasets.Dat
 def _charges(context: AppContext, dataset_id: str, plan: ModelPlan) -> dict[str, Charge]:
     """What training would buy. Refuses past the cap."""
     compared = build(plan, context.for_systems(plan.language))
-    if plan.kind != "trained" or not isinstance(compared.runner, MeteredSystem):
+    if plan.kind != "trained" or not compared.is_remote:
         return {}
     corpus = datasets.corpus(context, dataset_id, version=plan.dataset_version)
     return prepare_training(plan, corpus, compared)[1]

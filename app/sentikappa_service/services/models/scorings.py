@@ -10,7 +10,7 @@ from pydantic import Field
 from sentikappa.billing.charges import Charge
 from sentikappa.core.progress import Progress
 from sentikappa.pipelines.models import scoring
-from sentikappa.pipelines.models.plans import ModelPlan, is_remote
+from sentikappa.pipelines.models.plans import ModelPlan
 from sentikappa.pipelines.models.scoring import (
     Scorer,
     ScoringOptions,
@@ -69,7 +69,7 @@ def check(context: AppContext, model_id: str, file: Upload, options: ScoringOpti
     model = jobs.succeeded(context, models.KIND, model_id)
     model_plan, charges = ModelPlan(**model.plan), {}
     table, parts = scoring.pack_table(model_plan, file, options, context.settings)
-    if is_remote(model_plan, context.for_systems(model_plan.language)):
+    if model_plan.is_remote:
         charges = scoring.charges(serving.load(context, model, options.max_calls), parts)
     plan = ScoringPlan(
         **dict(table),

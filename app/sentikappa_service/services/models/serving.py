@@ -4,20 +4,14 @@ from collections import OrderedDict
 from threading import Lock
 from typing import NamedTuple
 
-import numpy as np
 from pydantic import Field
 
-from sentikappa.core.arrays import Rows
 from sentikappa.core.results import Document
-from sentikappa.core.scale import Scale
-from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.pipelines.models import predictions
-from sentikappa.pipelines.models.as_system import as_compared_system
 from sentikappa.pipelines.models.predictions import LabelPrediction, NewTexts, Target
 from sentikappa.pipelines.models.predictor import Predictor
 from sentikappa.systems.choosing import QUICK_SYSTEMS
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.models import models
 from sentikappa_service.services.systems import MOST_TEXTS
@@ -43,31 +37,10 @@ class Predictions(Document):
     predictions: list[LabelPrediction]
 
 
-class StoredSystem(NamedTuple):
-    """A model as one of an experiment's systems, and what it learnt from."""
-
-    compared: ComparedSystem
-    dataset_id: str
-    dataset_version: int
-    training_rows: Rows
-    """Lasting indices in that dataset. Empty for a model that learnt nothing."""
-
-
 def load(context: AppContext, job: Job, max_calls: int | None = None) -> Predictor:
     # Paid answers about new texts go with the dataset in a purge.
     saved = models.read(context, job)
     return Predictor(saved, context.for_systems(saved.info.language, job.dataset_id), max_calls)
-
-
-def as_system(context: AppContext, id: str, name: str, scale: Scale) -> StoredSystem:
-    """`scale` is that of the labels which it is to be judged on."""
-    job = jobs.succeeded(context, models.KIND, id)
-    predictor = load(context, job)
-    version, rows = predictor.plan.dataset_version, np.empty(0, np.intp)
-    if predictor.plan.kind == "trained":
-        rows = datasets.labelled_rows(context, job.dataset_id, version)
-    compared = as_compared_system(predictor, name, f"model:{id}", scale)
-    return StoredSystem(compared, job.dataset_id, version, rows)
 
 
 class _Held(NamedTuple):

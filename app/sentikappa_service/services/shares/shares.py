@@ -11,7 +11,7 @@ from sentikappa.pipelines.shares.plans import ShareOptions, SharesPlan, make_pla
 from sentikappa.schemas import Id
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
-from sentikappa_service.services.experiments.sources import StoredDataset
+from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.jobs import jobs, paid_calls
 from sentikappa_service.services.labels import batches
 from sentikappa_service.store.tables import Job

@@ -6,8 +6,6 @@ from sentikappa.core.phrasing import counted, listed
 from sentikappa.evaluation.titles import title_of
 from sentikappa.pipelines.shares.cross_prediction import FOLDS
 from sentikappa.pipelines.shares.document import ShareEstimates
-from sentikappa.systems.asking import given_systems, involved_systems
-from sentikappa.systems.registry import SYSTEMS
 
 
 def methods(estimates: ShareEstimates) -> str:
@@ -48,9 +46,8 @@ def _labels(estimates: ShareEstimates) -> Iterator[str]:
 def _model(estimates: ShareEstimates) -> Iterator[str]:
     if (system := estimates.system) is None:
         return
-    definition = SYSTEMS[system.system]
-    asked = [x.definition.name for x in involved_systems(definition, system.options)[1:]]
-    asked += given_systems(definition, system.options)
+    asked = [x.definition.name for x in system.involved[1:]]
+    asked += map(str, system.learns_from_given)
     parts = [f"built on {estimates.model}"] if estimates.model else []
     parts += [f"informed by {listed(map(title_of, asked))}"] if asked else []
     yield (

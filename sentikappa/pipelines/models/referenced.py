@@ -1,0 +1,34 @@
+"""The model that `model:ID` or `model:PATH` refers to."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sentikappa.core.arrays import Mask
+from sentikappa.core.copies import group_copies
+from sentikappa.pipelines.models.predictor import Predictor
+from sentikappa.pipelines.models.training import SavedModel
+from sentikappa.systems.definition import SystemContext
+
+
+@dataclass(frozen=True)
+class ReferencedModel:
+    """A model that was made earlier, for a job whose rows may be among those that it learnt."""
+
+    saved: SavedModel
+    context: SystemContext
+    """What it is loaded with."""
+    training_texts: Callable[[], Sequence[str]]
+    """Gives the texts that it learnt from."""
+
+    def predictor(self, job_context: SystemContext) -> Predictor:
+        """Loads the model. Its calls count as those of the job, and fall under that agreement."""
+        budget, agreed = job_context.budget, job_context.agreed_calls
+        return Predictor(self.saved, replace(self.context, budget=budget, agreed_calls=agreed))
+
+    def is_unseen(self, texts: Sequence[str]) -> Mask:
+        """For each text, whether it is no copy of one that the model learnt from."""
+        known = self.training_texts()
+        groups = group_copies([*known, *texts])
+        return np.isin(groups[len(known) :], groups[: len(known)], invert=True)

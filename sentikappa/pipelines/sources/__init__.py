@@ -1,0 +1,1 @@
+"""What every pipeline reads: a dataset's rows, its columns, and answers given for it."""
