@@ -62,7 +62,7 @@ class LabelRecords:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """A row's position is its lasting `index`."""
+    """All rows in the order of their lasting indices. Its members name a row by its position."""
 
     inputs: Texts
     scale: Scale
@@ -70,14 +70,21 @@ class Snapshot:
     ids: Sequence[str | None] | None = None
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The other columns, as they were written. A stored dataset loads only those asked for."""
+    stored_indices: Rows | None = None
+    """Of a stored dataset, in which rows that were taken back leave gaps."""
 
     def __len__(self) -> int:
         return len(self.inputs)
 
     @cached_property
+    def indices(self) -> Rows:
+        """Each row's lasting `index`."""
+        return np.arange(len(self)) if self.stored_indices is None else self.stored_indices
+
+    @cached_property
     def labels(self) -> Labels:
         """Each row's label, `UNANSWERED` if it has none."""
-        return self.records.settled(np.arange(len(self)))
+        return replace(self.records, rows=self.indices[self.records.rows]).settled(self.indices)
 
     @cached_property
     def labelled_rows(self) -> Rows:
@@ -85,7 +92,7 @@ class Snapshot:
 
     @cached_property
     def corpus(self) -> Corpus:
-        """The labelled rows. `labelled_rows` gives their indices."""
+        """The labelled rows. `labelled_rows` gives their positions."""
         whole, rows = self.all_rows, self.labelled_rows
         return whole if len(rows) == len(self) else whole.take(rows)
 
@@ -95,7 +102,7 @@ class Snapshot:
         return Corpus(self.inputs, self.labels, self.scale, self.ids, self.columns)
 
     def take(self, rows: Rows) -> "Snapshot":
-        """The rows at these rising indices, counted from 0 again."""
+        """The rows at these rising positions, counted from 0 again."""
         part, given = self.all_rows.take(rows), self.records.take(np.isin(self.records.rows, rows))
         given = replace(given, rows=np.searchsorted(rows, given.rows))
         return Snapshot(part.inputs, self.scale, given, part.ids, part.columns)

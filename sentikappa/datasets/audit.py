@@ -112,11 +112,11 @@ def audit(
 def _finding(snapshot: Snapshot, found: _Found) -> Finding:
     examples = [
         Example(
-            index=index,
-            text=snapshot.inputs.texts[index][:_EXAMPLE_CHARACTERS],
-            label=snapshot.scale.labels[snapshot.labels[index]],
+            index=int(snapshot.indices[place]),
+            text=snapshot.inputs.texts[place][:_EXAMPLE_CHARACTERS],
+            label=snapshot.scale.labels[snapshot.labels[place]],
         )
-        for index in snapshot.labelled_rows[found.rows[:_EXAMPLES]].tolist()
+        for place in snapshot.labelled_rows[found.rows[:_EXAMPLES]].tolist()
     ]
     return Finding(
         kind=found.kind,

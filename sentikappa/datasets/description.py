@@ -43,6 +43,9 @@ class Description(Document):
     labelled_at_random: bool = Field(False, description="Of the first file.")
     reviewed: Reviewed | None = None
     columns: list[str] = Field([], description="The other columns, as in a row's `fields`.")
+    dropped_columns: list[str] = Field(
+        [], description="The first file's columns that were not kept. No later file's are either."
+    )
     target: list[str]
     language: str
     skipped: Skipped
@@ -77,6 +80,7 @@ def describe(reading: Reading, naming: Naming) -> Description:
         labellers=snapshot.records.active_labellers,
         labelled_at_random=reading.labelled_at_random,
         columns=list(snapshot.columns),
+        dropped_columns=dropped_columns(reading),
         target=list(snapshot.inputs.target),
         language=snapshot.inputs.language,
         skipped=reading.skipped,
@@ -84,6 +88,18 @@ def describe(reading: Reading, naming: Naming) -> Description:
         audit=reading.audit,
         sha256=rows_hash(snapshot),
     )
+
+
+def dropped_columns(reading: Reading) -> list[str]:
+    """The file's columns that have no role, and are not among its other columns either."""
+    read_as = reading.read_as
+    used = {read_as.text_column, read_as.label_column, read_as.labeller_column}
+    used |= {read_as.id_column, read_as.target_column, *read_as.label_columns}
+    used |= set(reading.snapshot.columns)
+    # A column without a header is named by its position, and may be a sheet's empty margin.
+    named = (name for place, name in enumerate(reading.columns, 1) if name != str(place))
+    columns = named if read_as.header_row else reading.columns
+    return [name for name in dict.fromkeys(columns) if name not in used]
 
 
 def default_name(reading: Reading) -> str:

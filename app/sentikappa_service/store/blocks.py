@@ -23,7 +23,7 @@ BLOCK_ROWS = 1_000
 _BLOCKS_AT_ONCE = 100
 
 RECORD = np.dtype([("row", "<i4"), ("labeller", "<i4"), ("label", "<i4"), ("version", "<i4")])
-"""`labeller` is a position in the dataset's `labellers`. The version's entry has the time."""
+"""`labeller` is a place among all that the dataset ever had. The version's entry has the time."""
 Records: TypeAlias = NDArray[np.void]
 WITHDRAWN, SKIPPED = UNANSWERED, -2
 """A record's label, where it gives none."""
@@ -73,14 +73,25 @@ def append_column(
 
 
 def append_records(session: Session, dataset_id: str, records: Records) -> None:
-    if not len(records):
+    append_entries(session, LabelBlock.records, dataset_id, records, records["row"] // BLOCK_ROWS)
+
+
+def append_entries(
+    session: Session,
+    data: InstrumentedAttribute[bytes],
+    dataset_id: str,
+    entries: NDArray[np.void],
+    block_numbers: NDArray[np.integer],
+) -> None:
+    """Puts each entry at the end of the block with its number."""
+    if not len(entries):
         return
-    records = records[np.argsort(records["row"], kind="stable")]
-    numbers, starts = np.unique(records["row"] // BLOCK_ROWS, return_index=True)
-    older = _read(session, LabelBlock.records, numbers.tolist(), dataset_id=dataset_id)
-    parts = zip(numbers.tolist(), older, np.split(records, starts[1:]), strict=True)
+    order = np.argsort(block_numbers, kind="stable")
+    numbers, starts = np.unique(block_numbers[order], return_index=True)
+    older = read_blocks(session, data, numbers.tolist(), dataset_id=dataset_id)
+    parts = zip(numbers.tolist(), older, np.split(entries[order], starts[1:]), strict=True)
     blocks = ((number, (old or b"") + new.tobytes()) for number, old, new in parts)
-    _write(session, LabelBlock.records, blocks, dataset_id=dataset_id)
+    _write(session, data, blocks, dataset_id=dataset_id)
 
 
 def read_rows(session: Session, dataset_id: str, rows: Rows) -> RowColumns:
@@ -109,16 +120,16 @@ def read_column(session: Session, dataset_id: str, place: int, rows: Rows) -> li
 def read_records(
     session: Session, dataset_id: str, version: int, rows: Rows | None = None
 ) -> Records:
-    """Each labeller's newest record at that version, for all rows or these, sorted by row."""
+    """The records made up to that version, for all rows or these. A row's oldest comes first."""
     if rows is None:
         query = sa.select(LabelBlock.records).filter_by(dataset_id=dataset_id)
         blocks: Iterable[bytes | None] = session.scalars(query.order_by(LabelBlock.number))
     else:
         numbers = np.flatnonzero(np.bincount(rows // BLOCK_ROWS)).tolist()
-        blocks = _read(session, LabelBlock.records, numbers, dataset_id=dataset_id)
+        blocks = read_blocks(session, LabelBlock.records, numbers, dataset_id=dataset_id)
     records = np.frombuffer(b"".join(filter(None, blocks)), RECORD)
     wanted = records["version"] <= version
-    return newest(records[wanted if rows is None else wanted & np.isin(records["row"], rows)])
+    return records[wanted if rows is None else wanted & np.isin(records["row"], rows)]
 
 
 def records_since(session: Session, dataset_id: str, after: int, until: int) -> Records:
@@ -126,7 +137,7 @@ def records_since(session: Session, dataset_id: str, after: int, until: int) -> 
     query = sa.select(DatasetVersion.records).filter_by(dataset_id=dataset_id)
     query = query.where(DatasetVersion.version.between(after + 1, until))
     changes = session.connection().scalars(query.order_by(DatasetVersion.version)).all()
-    return newest(np.frombuffer(b"".join(changes), RECORD))
+    return np.frombuffer(b"".join(changes), RECORD)
 
 
 def newest(records: Records) -> Records:
@@ -155,7 +166,7 @@ def _picks(
 ) -> Iterator[tuple[bytes | None, Rows]]:
     """Each block that holds some of the rows, and their places in it."""
     starts = np.flatnonzero(np.diff(rows // BLOCK_ROWS, prepend=-1))
-    blocks = _read(session, data, (rows[starts] // BLOCK_ROWS).tolist(), **key)
+    blocks = read_blocks(session, data, (rows[starts] // BLOCK_ROWS).tolist(), **key)
     return zip(blocks, np.split(rows % BLOCK_ROWS, starts)[1:], strict=True)
 
 
@@ -164,9 +175,10 @@ def _pick(values: list[Any], picks: Rows, blank: object) -> list[Any]:
     return values if len(picks) == len(values) else [values[at] for at in picks.tolist()]
 
 
-def _read(
+def read_blocks(
     session: Session, data: InstrumentedAttribute[bytes], numbers: list[int], **key: object
 ) -> Iterator[bytes | None]:
+    """The blocks with these numbers, in that order, and None for any that is not stored."""
     number = data.table.c.number
     query = sa.select(number, data).filter_by(**key)
     for start in range(0, len(numbers), _BLOCKS_AT_ONCE):

@@ -1,4 +1,4 @@
-"""Datasets, their versions, and the files and predictions added to them."""
+"""Datasets, their versions, their names, and the predictions added to them."""
 
 from typing import Any
 
@@ -9,7 +9,6 @@ from sentikappa.errors import NotFound
 from sentikappa_service.store.database import upsert
 from sentikappa_service.store.paging import page
 from sentikappa_service.store.tables import (
-    AddedFile,
     Dataset,
     DatasetVersion,
     Job,
@@ -74,10 +73,35 @@ def add_version(
     session.execute(sa.update(Dataset).filter_by(id=id).values(version=number))
 
 
-def added_files(session: Session, id: str, version: int) -> list[AddedFile]:
-    """Those that the dataset had at that version, oldest first."""
-    query = sa.select(AddedFile).filter_by(dataset_id=id).where(AddedFile.version <= version)
-    return list(session.scalars(query.order_by(AddedFile.version)))
+def later_names(stored: Dataset, kind: str, version: int) -> list[str | None]:
+    """The `labellers` or `columns` added after version 1. One that this version lacks is None."""
+    return [
+        name if since <= version and (until is None or version < until) else None
+        for name, since, until in (stored.later_names or {}).get(kind, [])
+    ]
+
+
+def add_names(session: Session, id: str, version: int, **names: list[str]) -> None:
+    """Gives places to the `labellers` and `columns` that this version brings."""
+    if any(names.values()):
+        stored = get(session, id)
+        later = stored.later_names or {}
+        stored.later_names = {
+            kind: [*later.get(kind, []), *([name, version, None] for name in new)]
+            for kind, new in names.items()
+        }
+
+
+def take_back_names(session: Session, id: str, version: int, **names: set[str]) -> None:
+    """From this version on, these `labellers` and `columns` are gone. Their places stay taken."""
+    stored = get(session, id)
+    stored.later_names = {
+        kind: [
+            [name, since, until or (version if name in names[kind] else None)]
+            for name, since, until in later
+        ]
+        for kind, later in (stored.later_names or {}).items()
+    }
 
 
 def add_predictions(

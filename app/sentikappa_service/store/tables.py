@@ -58,6 +58,11 @@ class Dataset(Base):
     version: Mapped[int] = mapped_column(server_default="1")
     origin: Mapped[bytes | None] = mapped_column(deferred=True)
     """Where some of the first file's rows were left out: its length, then each kept row's place."""
+    later_names: Mapped[dict[str, Any] | None]
+    """The `labellers` and `columns` that came after version 1, in the order of their places. Each
+    is its name, the version that brought it, and the version that took it back or null."""
+    downloaded_versions: Mapped[list[int] | None] = mapped_column(JSON, deferred=True)
+    """The last few whose rows went out as a spreadsheet, which may come back with corrections."""
 
 
 class DatasetVersion(Base):
@@ -76,14 +81,24 @@ class DatasetVersion(Base):
     """Made when it is first asked for."""
 
 
-class AddedFile(Base):
-    __tablename__ = "added_files"
+class Change(Base):
+    """A file that made a version: added `rows`, or a returned sheet of `labels`."""
+
+    __tablename__ = "changes"
 
     dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
     version: Mapped[int] = mapped_column(primary_key=True)
-    key: Mapped[str]
-    """By which a retried request finds it."""
+    id: Mapped[str]
+    kind: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)
     description: Mapped[dict[str, Any]]
+    """Its name and its counts."""
+    file: Mapped[dict[str, Any] | None]
+    """Of added rows: where they start, and how the file was read."""
+    known_rows: Mapped[bytes | None] = mapped_column(deferred=True)
+    """The earlier rows that the file had too. Null where 0.2.0 only counted them."""
+    taken_back_version: Mapped[int | None]
+    """From this version on, its records do not count, and the rows that only it had are gone."""
 
 
 class RowBlock(Base):
@@ -116,6 +131,16 @@ class LabelBlock(Base):
     dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
     records: Mapped[bytes]
+
+
+class IdBucket(Base):
+    """Some of the hashes of a dataset's ids, each with its row."""
+
+    __tablename__ = "id_buckets"
+
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    entries: Mapped[bytes]
 
 
 class Batch(Base):

@@ -12,7 +12,7 @@ from sentikappa.datasets.audit import audit
 from sentikappa.datasets.description import Description, Naming, describe
 from sentikappa.reading import Audit, Origin, Reading
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.datasets import versions
+from sentikappa_service.services.datasets.next_version import store_first_rows
 from sentikappa_service.services.datasets.rows import DatasetRow, in_full
 from sentikappa_service.services.datasets.rows import Row as Row
 from sentikappa_service.services.datasets.rows import as_rows as as_rows
@@ -52,9 +52,10 @@ def create(
     places = origin and np.append(origin.row_count, origin.rows).astype("<i4").tobytes()
     with context.database.write() as session:
         added = datasets.add(session, id, about.model_dump(mode="json"), places)
-        dataset = Version.open(session, id, 1).dataset
+        opened = Version.open(session, id, 1)
         if added:
-            versions.append(session, dataset, reading.snapshot)
+            store_first_rows(opened, reading.snapshot)
+    dataset = opened.dataset
     if dataset.model_dump(include=_IDENTITY) != about.model_dump(include=_IDENTITY):
         raise key_reused()
     return dataset
@@ -128,6 +129,12 @@ def corpus(
     with context.database.read() as session:
         opened = Version.open(session, id, version)
         return opened.corpus(opened.labelled_rows() if rows is None else rows, columns)
+
+
+def all_rows(context: AppContext, id: str, version: int | None = None) -> Rows:
+    """The lasting index of each row. Rows that were taken back leave gaps."""
+    with context.database.read() as session:
+        return Version.open(session, id, version).all_rows
 
 
 def labelled_rows(context: AppContext, id: str, version: int | None = None) -> Rows:

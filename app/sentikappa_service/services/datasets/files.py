@@ -14,11 +14,11 @@ from sentikappa.errors import Conflict, InvalidInput, TooLarge
 from sentikappa.reading import ReadAs, Reading, ReadOptions, Skipped, Upload, read_source
 from sentikappa.settings import Settings
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.datasets import versions
+from sentikappa_service.services.datasets.next_version import Entries, NextVersion
 from sentikappa_service.services.datasets.rows import in_parts
 from sentikappa_service.services.datasets.versions import Dataset, Version
 from sentikappa_service.services.schemas import key_reused, new_id
-from sentikappa_service.store import datasets, tables
+from sentikappa_service.store import changes, tables
 
 _LABEL_COLUMNS = ("label_column", "label_columns", "labeller_column")
 
@@ -77,11 +77,10 @@ def add(context: AppContext, id: str, reading: Reading, key: str | None = None) 
     with context.database.write() as session:
         opened = Version.to_change(session, id)
         old = opened.dataset
-        for file in datasets.added_files(session, id, old.version):
-            if file.key == key:
-                if file.description["sha256"] != digest:
-                    raise key_reused()
-                return GrownDataset(**dict(old), added=AddedFile(**file.description))
+        if earlier := changes.find(session, id, key):
+            if (earlier.file or {})["sha256"] != digest:
+                raise key_reused()
+            return GrownDataset(**dict(old), added=AddedFile(**earlier.file or {}))
         rows = _with_own_target(reading.snapshot, old)
         known = _already_there(opened, rows)
         if known.all():
@@ -93,20 +92,13 @@ def add(context: AppContext, id: str, reading: Reading, key: str | None = None) 
                 f"{context.settings.max_rows:,}.",
                 field="file",
             )
-        # A tie is broken by the row's index in the dataset, not by its place in the file.
-        given = replace(rows.records, rows=rows.records.rows + old.total_count)
-        labels = given.settled(np.arange(len(rows)) + old.total_count)
-        new = opened.advance(
-            digest.encode(),
-            labels[:0],
-            labels,
-            labellers=list(dict.fromkeys([*old.labellers, *given.active_labellers])),
-            columns=list(dict.fromkeys([*old.columns, *rows.columns])),
-        )
-        versions.append(session, new, rows)
+        nothing = np.empty(0, np.intp)
+        next_version = NextVersion(opened, Entries(nothing, [], nothing), rows, digest)
+        next_version.store()
+        new = next_version.dataset
         added = AddedFile(
             name=default_name(reading),
-            first_index=old.total_count,
+            first_index=old.next_index,
             row_count=len(rows),
             known_count=int(known.sum()),
             labelled_at_random=reading.labelled_at_random,
@@ -116,7 +108,19 @@ def add(context: AppContext, id: str, reading: Reading, key: str | None = None) 
         )
         about = added.model_dump(mode="json")
         session.add(
-            tables.AddedFile(dataset_id=id, version=new.version, key=key, description=about)
+            tables.Change(
+                dataset_id=id,
+                version=new.version,
+                id=key,
+                kind="rows",
+                description={
+                    "name": added.name,
+                    "added_rows": added.row_count,
+                    "known_rows": added.known_count,
+                },
+                file=about | {"columns": list(rows.columns)},
+                known_rows=None if known.any() else b"",
+            )
         )
     return GrownDataset(**dict(new), added=added)
 

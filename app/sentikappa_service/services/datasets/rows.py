@@ -70,12 +70,13 @@ def table(
         yield header
         for rows in in_parts(matches):
             with context.database.read() as session:
-                opened = Version(session, dataset)
+                opened = Version.open(session, id, dataset.version)
                 part, given = opened.corpus(rows, dataset.columns), opened.labels_given(rows)
             words = np.array([*dataset.labels, None], object)
             by_labeller = np.full((len(labellers), len(rows)), None)
             if labellers:
-                by_labeller[given.given_by, np.searchsorted(rows, given.rows)] = words[given.labels]
+                columns = np.searchsorted(np.flatnonzero(opened.labellers), given.given_by)
+                by_labeller[columns, np.searchsorted(rows, given.rows)] = words[given.labels]
             yield from zip(
                 rows.tolist(),
                 part.ids or [None] * len(rows),
@@ -143,7 +144,7 @@ def _matching(opened: Version, selection: RowSelection) -> Rows:
     elif selection.rows == "labelled":
         rows = opened.labelled_rows()
     else:
-        rows = np.delete(opened.all_rows, opened.labelled_rows())
+        rows = np.setdiff1d(opened.all_rows, opened.labelled_rows(), assume_unique=True)
     if not (wanted := (selection.search or "").casefold()):
         return rows
     found: list[bool] = []

@@ -1,51 +1,69 @@
-"""Reading a dataset as it was at one version, and making its next, within one transaction."""
+"""Reading a dataset as it was at one version, within one transaction."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from hashlib import sha256
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 
-from sentikappa.core.arrays import UNANSWERED, Labels, Rows
+from sentikappa.core.arrays import UNANSWERED, Mask, Rows
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.snapshot import LabelRecords, Snapshot
 from sentikappa.datasets.description import Description, Reviewed
 from sentikappa.errors import InvalidInput
-from sentikappa_service.store import batches, blocks, datasets, tables
-from sentikappa_service.store.blocks import RECORD, Records, RowColumns
+from sentikappa_service.store import batches, blocks, changes, datasets, tables
+from sentikappa_service.store.blocks import Records
 from sentikappa_service.store.database import Session
-
-_CHANGING = {
-    "version",
-    "row_count",
-    "unlabelled_count",
-    "label_counts",
-    "labellers",
-    "columns",
-    "sha256",
-}
 
 
 class Dataset(Description):
     id: str
     created_at: datetime
     audit_version: int = Field(1, description="The version that `audit` is about.")
+    taken_back_count: int = Field(
+        0, description="Rows that were taken back. No other row ever gets their indexes."
+    )
+
+    @property
+    def next_index(self) -> int:
+        """The index that the next added row would get. Arrays by index have this length."""
+        return self.total_count + self.taken_back_count
+
+
+class FileRows(NamedTuple):
+    """The rows that came with the first file, or with an added one."""
+
+    version: int
+    start: int
+    stop: int
+    labelled_at_random: bool
 
 
 @dataclass(frozen=True)
 class Version:
     session: Session
     dataset: Dataset
+    labellers: list[str]
+    """By the place that records give. A name that this version does not have is blank."""
+    column_places: dict[str, int]
+    """Where the cells of each of the dataset's `columns` are stored."""
 
     @classmethod
     def of(cls, session: Session, stored: tables.Dataset, number: int | None = None) -> "Version":
-        """By default the newest."""
+        """The version with this number, or by default the newest."""
         number = number or stored.version
         changed = datasets.version(session, stored.id, number).description if number > 1 else {}
-        about = stored.description | changed
-        return cls(session, Dataset(id=stored.id, created_at=stored.created_at, **about))
+        dataset = Dataset(
+            id=stored.id, created_at=stored.created_at, **stored.description | changed
+        )
+        labellers = [*dataset.labellers, *datasets.later_names(stored, "labellers", number)]
+        columns = [*dataset.columns, *datasets.later_names(stored, "columns", number)]
+        places = {name: place for place, name in enumerate(columns) if name is not None}
+        dataset.labellers, dataset.columns = list(filter(None, labellers)), list(places)
+        return cls(session, dataset, [name or "" for name in labellers], places)
 
     @classmethod
     def open(cls, session: Session, id: str, number: int | None = None) -> "Version":
@@ -58,7 +76,13 @@ class Version:
 
     @property
     def all_rows(self) -> Rows:
-        return np.arange(self.dataset.total_count)
+        """The rising indices of the rows. Those that were taken back leave gaps."""
+        return np.delete(np.arange(self.dataset.next_index), self._removed_rows)
+
+    def has_rows(self, rows: Rows) -> Mask:
+        """For each of these indices, whether a row has it."""
+        exist = (rows >= 0) & (rows < self.dataset.next_index)
+        return exist & ~np.isin(rows, self._removed_rows)
 
     def labelled_rows(self) -> Rows:
         if not self.dataset.unlabelled_count:
@@ -67,14 +91,25 @@ class Version:
 
     def records(self, rows: Rows | None = None) -> Records:
         """Each labeller's newest label, withdrawal or skip, for all rows or for these."""
-        return blocks.read_records(self.session, self.dataset.id, self.dataset.version, rows)
+        return blocks.newest(self.history(rows))
+
+    def history(self, rows: Rows | None = None) -> Records:
+        """All records that have not been taken back, for all rows or for these, oldest first."""
+        dataset = self.dataset
+        return self._standing(blocks.read_records(self.session, dataset.id, dataset.version, rows))
+
+    def records_between(self, after: int, until: int) -> Records:
+        """As `records`, but of those made between two versions, for rows that were there before."""
+        made = blocks.records_since(self.session, self.dataset.id, after, until)
+        return blocks.newest(self._standing(made))
 
     def labels_given(self, rows: Rows | None = None) -> LabelRecords:
-        return counting(self.records(rows), self.dataset.labellers)
+        return counting(self.records(rows), self.labellers)
 
     def column(self, name: str, rows: Rows) -> list[str]:
+        """One of the other columns' cells, for the rows at these rising indices."""
         columns = self.dataset.columns
-        if name not in columns:
+        if name not in self.column_places:
             raise InvalidInput(
                 f"The dataset has no column '{name[:60]}'. Its other columns are: "
                 f"{', '.join(columns[:50]) or 'none'}.",
@@ -82,7 +117,7 @@ class Version:
                 field="column",
                 candidates=columns,
             )
-        return blocks.read_column(self.session, self.dataset.id, columns.index(name), rows)
+        return blocks.read_column(self.session, self.dataset.id, self.column_places[name], rows)
 
     def texts(self, rows: Rows) -> tuple[Texts, Sequence[str | None] | None]:
         """The rows at these rising indices, and their ids."""
@@ -101,16 +136,19 @@ class Version:
         return Corpus(inputs, labels, self.dataset.scale, ids, cells)
 
     def snapshot(self, columns: Sequence[str] = ()) -> Snapshot:
-        cells = {name: self.column(name, self.all_rows) for name in columns}
-        inputs, ids = self.texts(self.all_rows)
-        return Snapshot(inputs, self.dataset.scale, self.labels_given(), ids, cells)
+        """All rows, with these of the other columns."""
+        rows, given = self.all_rows, self.labels_given()
+        cells = {name: self.column(name, rows) for name in columns}
+        inputs, ids = self.texts(rows)
+        given = replace(given, rows=np.searchsorted(rows, given.rows))
+        return Snapshot(inputs, self.dataset.scale, given, ids, cells, rows)
 
     def reviewed(self) -> Reviewed | None:
         """What `FINAL` has made of the rows of reviews, against their labels before the first."""
         drawn = batches.of_dataset(self.session, self.dataset.id, "review")
         if not (reviews := [batch for batch in drawn if batch.version < self.dataset.version]):
             return None
-        given, before = self.labels_given(), np.full(self.dataset.total_count, UNANSWERED)
+        given, before = self.labels_given(), np.full(self.dataset.next_index, UNANSWERED)
         for batch in reviews:
             rows = batches.unpack_rows(batch.rows)
             then = Version.open(self.session, self.dataset.id, batch.version)
@@ -119,66 +157,60 @@ class Version:
         changed = int((given.labels != before[given.rows]).sum())
         return Reviewed(row_count=len(given.rows), changed=changed) if len(given.rows) else None
 
-    def advance(
-        self,
-        change: bytes,
-        before: Labels,
-        after: Labels,
-        records: Records | None = None,
-        **members: list[str],
-    ) -> Dataset:
-        """Makes the next version.
+    @cached_property
+    def taken_back_versions(self) -> list[int]:
+        """The versions whose files had been taken back by this one."""
+        return changes.taken_back_versions(self.session, self.dataset.id, self.dataset.version)
 
-        Args:
-            change: What the hash is to take in.
-            before: The labels that the changed rows had.
-            after: Their labels now, followed by those of any new rows.
-            records: Those made for rows that were there already.
-            members: The `labellers` and `columns`, if there are new ones.
-        """
-        old = self.dataset
-        size = len(old.labels) + 1
-        gained = np.bincount(after - UNANSWERED, minlength=size)
-        gained -= np.bincount(before - UNANSWERED, minlength=size)
-        counts = (gained[1:] + [old.label_counts[label] for label in old.labels]).tolist()
-        new = old.model_copy(
-            update={
-                "version": old.version + 1,
-                "row_count": sum(counts),
-                "unlabelled_count": old.unlabelled_count + int(gained[0]),
-                "label_counts": dict(zip(old.labels, counts, strict=True)),
-                "sha256": sha256(old.sha256.encode() + change).hexdigest(),
-                **members,
-            }
-        )
-        logged = b"" if records is None else records.tobytes()
-        changed = new.model_dump(include=_CHANGING)
-        datasets.add_version(self.session, new.id, new.version, changed, logged)
-        return new
+    @cached_property
+    def _every_added_file(self) -> list[tables.Change]:
+        return changes.added_files(self.session, self.dataset.id, self.dataset.version)
+
+    @property
+    def added_files(self) -> list[tables.Change]:
+        """Those that have not been taken back, oldest first."""
+        gone = set(self.taken_back_versions)
+        return [file for file in self._every_added_file if file.version not in gone]
+
+    @property
+    def file_rows(self) -> list[FileRows]:
+        """For every file that gave indices to rows, even if it was taken back, oldest first."""
+        added = [rows_of_file(file) for file in self._every_added_file]
+        first_count = added[0].start if added else self.dataset.next_index
+        return [FileRows(1, 0, first_count, self.dataset.labelled_at_random), *added]
+
+    def rows_without(self, versions: Sequence[int]) -> Rows:
+        """The rows that only the files of these versions had, and no other file."""
+        left = np.zeros(self.dataset.next_index, np.bool_)
+        for file in self.file_rows:
+            left[file.start : file.stop] = file.version in versions
+        for added in self._every_added_file:
+            if added.version not in versions and added.version > min(versions):
+                left[batches.unpack_rows(added.known_rows or b"")] = False
+        return np.flatnonzero(left)
+
+    @cached_property
+    def _removed_rows(self) -> Rows:
+        if not self.dataset.taken_back_count:
+            return np.empty(0, np.intp)
+        return self.rows_without(self.taken_back_versions)
+
+    def _standing(self, records: Records) -> Records:
+        """Without those of files that were taken back, and those of rows that went with them."""
+        if not len(records) or not self.taken_back_versions:
+            return records
+        stand = ~np.isin(records["version"], self.taken_back_versions)
+        return records[stand & self.has_rows(records["row"])]
+
+
+def rows_of_file(added: tables.Change) -> FileRows:
+    file = added.file or {}
+    start = file["first_index"]
+    return FileRows(added.version, start, start + file["row_count"], file["labelled_at_random"])
 
 
 def counting(records: Records, labellers: Sequence[str]) -> LabelRecords:
-    """Without the withdrawals and skips."""
+    """The records that give a label, without the withdrawals and skips."""
     given = records[records["label"] >= 0]
     rows, given_by = given["row"].astype(np.intp), given["labeller"].astype(np.intp)
     return LabelRecords(tuple(labellers), rows, given_by, given["label"].astype(np.int8))
-
-
-def as_records(given: LabelRecords, dataset: Dataset, start: int = 0) -> Records:
-    """As the version that makes them stores them, with their rows counted from `start`."""
-    places = {name: place for place, name in enumerate(dataset.labellers)}
-    records = np.empty(len(given.rows), RECORD)
-    records["row"], records["label"] = given.rows + start, given.labels
-    records["labeller"] = np.take([places.get(x, -1) for x in given.labellers], given.given_by)
-    records["version"] = dataset.version
-    return records
-
-
-def append(session: Session, dataset: Dataset, rows: Snapshot) -> None:
-    """Stores the rows that `dataset`, a new version, has at its end."""
-    start, inputs = dataset.total_count - len(rows), rows.inputs
-    columns = RowColumns(inputs.texts, rows.ids, inputs.row_targets)
-    blocks.append_rows(session, dataset.id, start, columns)
-    for name, cells in rows.columns.items():
-        blocks.append_column(session, dataset.id, dataset.columns.index(name), start, cells)
-    blocks.append_records(session, dataset.id, as_records(rows.records, dataset, start))

@@ -15,13 +15,14 @@ from sentikappa.errors import Conflict, redirecting
 from sentikappa.npz import pack_arrays, unpack_arrays
 from sentikappa.schemas import Id, Request
 from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets.file_samples import sample_of_files
 from sentikappa_service.services.datasets.rows import as_rows, file_span, in_parts, written_targets
 from sentikappa_service.services.datasets.versions import Dataset, Version
 from sentikappa_service.services.labels import reviews
 from sentikappa_service.services.labels.labels import Labeller
 from sentikappa_service.services.labels.progress import Counts, Kind, Progress
 from sentikappa_service.services.schemas import Page, Window, key_reused, new_id
-from sentikappa_service.store import batches, datasets, tables
+from sentikappa_service.store import batches, tables
 from sentikappa_service.store.blocks import WITHDRAWN
 
 MOST_ROWS = 100_000
@@ -174,7 +175,7 @@ def table(
         yield ["index", "id", "text", "target", "label"]
         for rows in in_parts(wanted[file_span(selection)]):
             with context.database.read() as session:
-                part = Version(session, dataset).corpus(rows)
+                part = Version.open(session, dataset.id, dataset.version).corpus(rows)
             blank = [None] * len(rows)
             columns = part.ids or blank, part.inputs.texts, written_targets(part), blank
             yield from zip(rows.tolist(), *columns, strict=True)
@@ -183,9 +184,11 @@ def table(
 
 
 def sample(context: AppContext, dataset_id: str, version: int | None = None) -> Sample:
-    """Each row's π at that version, and whether it is in the sample."""
+    """Each row's π at that version, and whether it is in the sample, in the order of `all_rows`."""
     with context.database.read() as session:
-        return _sample(Version.open(session, dataset_id, version))
+        opened = Version.open(session, dataset_id, version)
+        by_index, rows = _sample(opened), opened.all_rows
+    return Sample(by_index.numbers[rows], by_index.probabilities[rows])
 
 
 def view(progress: Progress) -> Batch:
@@ -222,8 +225,9 @@ def _draw_sample(opened: Version, request: BatchRequest) -> tuple[Rows, bytes]:
         with redirecting("column", to="by"):
             cells = zip(*(opened.column(name, opened.all_rows) for name in request.by), strict=True)
         places: dict[tuple[str, ...], int] = {}
-        groups = np.array([places.setdefault(group, len(places)) for group in cells])
-    done = _among(opened, records["row"][records["label"] != WITHDRAWN])
+        groups = np.zeros(opened.dataset.next_index, np.intp)
+        groups[opened.all_rows] = [places.setdefault(group, len(places)) for group in cells]
+    done = _done(opened, records["row"][records["label"] != WITHDRAWN])
     drawn = _sample(opened).draw(request.size, done, groups)
     small = drawn.groups.astype(np.min_scalar_type(len(drawn.limits)))
     return drawn.rows, pack_arrays(
@@ -232,29 +236,21 @@ def _draw_sample(opened: Version, request: BatchRequest) -> tuple[Rows, bytes]:
 
 
 def _sample(opened: Version) -> Sample:
-    session, dataset = opened.session, opened.dataset
-    added = datasets.added_files(session, dataset.id, dataset.version)
-    files = [(1, dataset.labelled_at_random)]
-    files += [(file.version, file.description["labelled_at_random"]) for file in added]
-    labelled, parts, start = _among(opened, opened.labelled_rows()), [], 0
-    for version, at_random in files:
-        then = Version.open(session, dataset.id, version)
-        came_labelled = _among(then, then.labels_given(then.all_rows[start:]).rows)[start:]
-        part = Sample.of_file(came_labelled, at_random, [int(dataset.id, 16), version])
-        if labelled[start : then.dataset.total_count].all():  # A census, however its labels came.
-            part = Sample(part.numbers, np.ones(len(came_labelled)))
-        parts.append(part)
-        start = then.dataset.total_count
-    whole = Sample.joined(parts)
-    for batch in batches.of_dataset(session, dataset.id, "sample"):
+    """By index, so with the rows that were taken back."""
+    dataset, whole = opened.dataset, sample_of_files(opened)
+    for batch in batches.of_dataset(opened.session, dataset.id, "sample"):
         if batch.version < dataset.version:
             until = min(batch.closed_version or dataset.version, dataset.version)
-            share = Progress(Version.open(session, dataset.id, until), batch).share()
-            drawn = sampling.Batch(share.rows, **unpack_arrays(batch.draw or b""))
-            done = _among(opened, share.rows[share.labelled | share.skipped])
+            progress = Progress(opened, batch, until)
+            share = progress.share()
+            drawn = sampling.Batch(progress.rows, **unpack_arrays(batch.draw or b""))
+            done = _done(opened, share.rows[share.labelled | share.skipped])
             whole = whole.after(drawn, drawn.cuts(done))
     return whole
 
 
-def _among(opened: Version, rows: Rows) -> Mask:
-    return np.bincount(rows, minlength=opened.dataset.total_count) > 0
+def _done(opened: Version, rows: Rows) -> Mask:
+    """By index: these rows, and those that were taken back, which nobody is to label."""
+    done = ~opened.has_rows(np.arange(opened.dataset.next_index))
+    done[rows] = True
+    return done

@@ -1,7 +1,7 @@
 """Giving, changing and withdrawing labels. Each is a new record, and nothing is overwritten."""
 
 from collections.abc import Callable, Sequence
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
@@ -10,18 +10,14 @@ from sentikappa.core.arrays import Rows
 from sentikappa.core.labellers import NOTHING_SHARED, labeller_agreement
 from sentikappa.core.labels import RawLabel, label_key
 from sentikappa.core.results import Document, LabellerAgreement
-from sentikappa.core.snapshot import FINAL
-from sentikappa.errors import InvalidInput, TooLarge
+from sentikappa.errors import InvalidInput
 from sentikappa.reading.tables.names import plain_id
 from sentikappa.schemas import Name, Request
 from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets.next_version import Entries, NextVersion
 from sentikappa_service.services.datasets.rows import in_parts
-from sentikappa_service.services.datasets.versions import Version, counting
-from sentikappa_service.services.labels.progress import find_name
-from sentikappa_service.store import blocks
-from sentikappa_service.store.blocks import RECORD, SKIPPED, WITHDRAWN, Records
-
-_MOST_LABELLERS = 10_000
+from sentikappa_service.services.datasets.versions import Version
+from sentikappa_service.store.blocks import SKIPPED, WITHDRAWN
 
 Labeller = Annotated[Name, BeforeValidator(lambda x: x.strip() if isinstance(x, str) else x)]
 ABOUT_LABELLER = "Who gave the labels: any name. A label from `final` settles its row."
@@ -54,14 +50,6 @@ class SavedLabels(Document):
     skipped_count: int
     row_count: int = Field(description="The dataset's rows that now have a label.")
     unlabelled_count: int
-
-
-class Entries(NamedTuple):
-    """What was sent, in its order."""
-
-    rows: Rows
-    labellers: Sequence[str]
-    labels: Rows
 
 
 def add(context: AppContext, dataset_id: str, request: NewLabels) -> SavedLabels:
@@ -105,50 +93,22 @@ def resolve(opened: Version, request: NewLabels) -> Entries:
 
 def save(opened: Version, entries: Entries) -> SavedLabels:
     """Makes the next version, if anything changes. `opened` must come from `to_change`."""
-    dataset = opened.dataset
-    labellers, places = _with_labellers(dataset.labellers, entries.labellers)
-    new = np.empty(len(entries.rows), RECORD)
-    new["row"], new["labeller"], new["label"] = entries.rows, places, entries.labels
-    new["version"] = dataset.version + 1
-    new, rows = blocks.newest(new), np.unique(entries.rows)
-    old = opened.records(rows)
-    had = _labels_before(new, old)
-    # A skip from a screen that is out of date must not take a label away.
-    new = new[np.where(new["label"] == SKIPPED, had < 0, new["label"] != had)]
-    if len(new):
-        before = counting(old, labellers).settled(rows)
-        after = counting(blocks.newest(np.concatenate([old, new])), labellers).settled(rows)
-        blocks.append_records(opened.session, dataset.id, new)
-        dataset = opened.advance(new.tobytes(), before, after, new, labellers=labellers)
-    skipped = int((new["label"] == SKIPPED).sum())
+    new = NextVersion(opened, entries)
+    new.store()
+    return saved_labels(new)
+
+
+def saved_labels(new: NextVersion) -> SavedLabels:
+    labels = new.sent["label"][new.is_news]
+    skipped = int((labels == SKIPPED).sum())
     return SavedLabels(
-        dataset_id=dataset.id,
-        version=dataset.version,
-        saved_count=len(new) - skipped,
+        dataset_id=new.dataset.id,
+        version=new.dataset.version,
+        saved_count=len(labels) - skipped,
         skipped_count=skipped,
-        row_count=dataset.row_count,
-        unlabelled_count=dataset.unlabelled_count,
+        row_count=new.dataset.row_count,
+        unlabelled_count=new.dataset.unlabelled_count,
     )
-
-
-def _with_labellers(known: list[str], names: Sequence[str]) -> tuple[list[str], list[int]]:
-    """The dataset's labellers with any new ones, and each name's place among them."""
-    labellers, places = list(known), {}
-    for name in dict.fromkeys(names):
-        if len(labellers) > _MOST_LABELLERS:
-            raise TooLarge(f"The limit is {_MOST_LABELLERS:,} labellers.", field="labeller")
-        if (place := find_name(name, labellers)) is None:
-            place = len(labellers)
-            labellers.append(FINAL if name.casefold() == FINAL else name)
-        places[name] = place
-    return labellers, [places[name] for name in names]
-
-
-def _labels_before(new: Records, old: Records) -> Rows:
-    """For each new record, the label of the one that it replaces."""
-    keys, old_keys = blocks.record_keys(new), np.append(blocks.record_keys(old), 2**62)
-    places = np.searchsorted(old_keys, keys)
-    return np.where(old_keys[places] == keys, np.append(old["label"], 0)[places], WITHDRAWN)
 
 
 def positions(
@@ -178,9 +138,13 @@ def find_rows(
 ) -> Rows:
     """From each entry's index, or else its id."""
     by_id = _rows_with_ids(opened, {id for index, id in keys if index is None and id})
-    total, rows = opened.dataset.total_count, []
+    rows = []
     for place, (index, id) in enumerate(keys):
-        found = by_id.get(id or "", []) if index is None else [index][: 0 <= index < total]
+        found = (
+            by_id.get(id or "", [])
+            if index is None
+            else [index][: index < 2**31 and int(opened.has_rows(np.array([index]))[0])]
+        )
         if len(found) != 1:
             key = f"the id '{(id or '')[:60]}'" if index is None else f"the index {index}"
             raise InvalidInput(

@@ -13,7 +13,7 @@ from sentikappa.core.sampling import EVERYONE, assign
 from sentikappa.core.snapshot import FINAL
 from sentikappa.errors import InvalidInput
 from sentikappa_service.services.datasets.versions import Version
-from sentikappa_service.store import batches, blocks, tables
+from sentikappa_service.store import batches, tables
 from sentikappa_service.store.blocks import SKIPPED, Records
 from sentikappa_service.store.database import Session
 
@@ -55,6 +55,8 @@ class Share:
 class Progress:
     opened: Version
     batch: tables.Batch
+    until: int | None = None
+    """Only records up to this version count. By default, all of `opened` do."""
 
     @classmethod
     def open(cls, session: Session, batch_id: str) -> "Progress":
@@ -63,6 +65,7 @@ class Progress:
 
     @property
     def rows(self) -> Rows:
+        """As they were drawn, with any that have been taken back since."""
         return batches.unpack_rows(self.batch.rows)
 
     @property
@@ -81,20 +84,21 @@ class Progress:
             shared = owners == EVERYONE
             mine = shared | (owners == self._place(labeller))
             labelled, skipped = np.where(shared, self._marks(labeller), (labelled, skipped))
+        mine = mine & self.opened.has_rows(rows)
         waiting = offered & ~labelled & ~skipped
         return Share(rows[mine], labelled[mine], skipped[mine], waiting[mine])
 
     @cached_property
     def _records(self) -> Records:
-        session, dataset = self.opened.session, self.opened.dataset
-        return blocks.records_since(session, dataset.id, self.batch.version, dataset.version)
+        until = self.until or self.opened.dataset.version
+        return self.opened.records_between(self.batch.version, until)
 
     def _marks(self, labeller: str | None) -> tuple[Mask, Mask]:
         """Which rows this labeller, or anyone, has labelled; and which they have only skipped."""
         records = self._records
         labeller = labeller if self.batch.request["kind"] == "sample" else FINAL
         if labeller is not None:
-            known = self.opened.dataset.labellers
+            known = self.opened.labellers
             records = records[records["labeller"] == find_name(labeller, known)]
         labelled = np.isin(self.rows, records["row"][records["label"] >= 0])
         return labelled, ~labelled & np.isin(self.rows, records["row"][records["label"] == SKIPPED])

@@ -10,10 +10,10 @@ from sentikappa.core.snapshot import FINAL
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import LabelFileOptions, LabelLine, Upload, read_label_file
 from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets.next_version import Entries
 from sentikappa_service.services.datasets.versions import Version
 from sentikappa_service.services.labels.labels import (
     ABOUT_LABELLER,
-    Entries,
     Labeller,
     SavedLabels,
     find_rows,
