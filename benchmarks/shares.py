@@ -26,6 +26,7 @@ from benchmarks.timing import heading, row
 from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.corpus import Texts
 from sentikappa.core.sampling import Sample
+from sentikappa.core.scale import Scale
 from sentikappa.core.shares import Evidence
 from sentikappa.evaluation.building import build
 from sentikappa.interface.cache import local_context
@@ -60,6 +61,10 @@ class Hidden:
     @property
     def label_count(self):
         return int(self.labels.max()) + 1
+
+    @property
+    def scale(self):
+        return Scale(tuple(map(str, range(self.label_count))))
 
     def groupings(self):
         return make_groupings(self.columns, self.by, self.period, None, self.label_count)
@@ -152,10 +157,11 @@ class Labeller:
 def samples(corpus, system, label, count):
     """For each sample, the shares overall and in each grouping."""
     prepared, groupings = corpus.prepare(system), corpus.groupings()
-    names = list(map(str, range(corpus.label_count)))
     for seed in range(count):
         evidence = label(Labeller(corpus, seed)).evidence(prepared, groupings)
-        yield [Measured.of(named, evidence, names, "dataset") for named in [None, *groupings]]
+        yield [
+            Measured.of(named, evidence, corpus.scale, "dataset") for named in [None, *groupings]
+        ]
 
 
 def true_shares(corpus, measured):
@@ -254,7 +260,7 @@ def widths(options):
 def false_alarms(options):
     """The dates are shuffled anew for each sample, so no change between periods is real."""
     corpus = some_tweets()
-    prepared, names = corpus.prepare("linear"), ["0", "1", "2"]
+    prepared = corpus.prepare("linear")
     heading("False alarms, for each label", "Between days", "Between an airline's days")
     for size in (HARD_LABELS, HARD_ROWS):
         alarms = defaultdict(list)
@@ -270,9 +276,9 @@ def false_alarms(options):
                 every = np.ones(HARD_ROWS)
                 evidence = Evidence(corpus.labels, every, every > 0, np.eye(3)[corpus.labels])
             for named in groupings[1:]:
-                found = Measured.of(named, evidence, names, "dataset").differences()
+                found = Measured.of(named, evidence, corpus.scale, "dataset").differences()
                 real = {difference.label for difference in found if difference.real}
-                alarms[named.columns].append(len(real) / len(names))
+                alarms[named.columns].append(len(real) / corpus.label_count)
         row(f"{size:,} of {HARD_ROWS:,} labelled", *(f"{np.mean(x):.1%}" for x in alarms.values()))
 
 

@@ -6,15 +6,20 @@ does not bias it. Arrays of results have a line for each group and a column for 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import special
 
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
+from sentikappa.core.dependence import Clusters, Dependence, column_sums, drawn_together
 from sentikappa.core.intervals import SIGNIFICANCE
 
 Population: TypeAlias = Literal["dataset", "wider"]
+
+MOST_UNREACHED = 0.1
+"""A group is not measured if no sample speaks for more than this share of its rows."""
 
 _Z = float(special.ndtri(1 - SIGNIFICANCE / 2))
 
@@ -30,6 +35,15 @@ class Evidence:
     """A sampled row without a label was skipped."""
     probabilities: Floats
     """By label, from a model that did not see the row's own label."""
+    copies: Rows | None = None
+    """The row's group of copies. Without them, all rows count as independent."""
+    has_targets: bool = False
+    """Whether the rows of one text can be about different targets."""
+
+    @cached_property
+    def drawn_together(self) -> bool:
+        """Whether the sample took a text's rows and copies as one."""
+        return self.copies is not None and drawn_together(self.copies, self.inclusion, self.sampled)
 
 
 class Grouping(NamedTuple):
@@ -40,11 +54,9 @@ class Grouping(NamedTuple):
 
     def sums(self, rows: Mask, values: Floats | Mask | None = None) -> Floats:
         """For each group, how many of these rows it has, or the sums of their values' columns."""
-        rows = rows & (self.groups >= 0)
-        groups = self.groups[rows]
-        columns = [None] if values is None else values[rows].T
-        sums = [np.bincount(groups, column, self.size) for column in columns]
-        return np.column_stack(sums).astype(np.float64)
+        places = np.flatnonzero(rows & (self.groups >= 0))
+        chosen = np.ones((len(places), 1)) if values is None else values.take(places, 0)
+        return column_sums(self.groups[places], chosen, self.size)
 
 
 class Interval(NamedTuple):
@@ -55,8 +67,10 @@ class Interval(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class GroupShares:
     row_counts: Floats
+    effective_counts: Floats
+    """How many independent rows would say as much about a wider population."""
     sampled_counts: Floats
-    """Sampled rows that have a label."""
+    """Labelled rows that chance chose, or all of them where no row was left out."""
     skipped_counts: Floats
     unreached_counts: Floats
     """Other rows that could have any label, since no sample speaks for them."""
@@ -64,55 +78,103 @@ class GroupShares:
     extremes: Interval
     """The values if no skipped or unreached row has the label, and if all of them do."""
     of_dataset: Interval
+    without_model: Interval
+    """What `of_dataset` would be with as many plain random labels."""
     variances: Floats
     freedom: Floats
     """The degrees of freedom of `variances`."""
     error_variances: Floats
     """Of the model's error on one row."""
+    rival_labels: Dependence | None
+    """Where a text can have several targets, how their labels go together."""
+    rival_errors: Dependence | None
+    """And how the model's errors do, if the sample took their rows together."""
+
+    @property
+    def measured(self) -> Mask:
+        """For each group, whether labels support its values. If not, they are a model's guess."""
+        return (self.unreached_counts <= MOST_UNREACHED * self.row_counts)[:, 0]
+
+    @property
+    def wider_variances(self) -> Floats:
+        """What `wider` adds to `variances`."""
+        return _row_variance(self.values, self.effective_counts) / self.effective_counts
 
     def interval(self, population: Population) -> Interval:
         """`wider` adds the uncertainty of the rows being a sample themselves."""
-        if population == "dataset":
-            return self.of_dataset
-        return _widened(self.extremes, self.of_dataset, self.row_counts)
+        return self._for(population, self.of_dataset)
 
     def worth(self, population: Population) -> Floats:
         """For each group, how many plain random labels would give intervals as narrow."""
-        sampled, rows = self.sampled_counts, self.row_counts
-        plain = _wilson(self.values, _ratio(sampled, 1 - sampled / rows, np.inf))
-        if population == "wider":
-            plain = _widened(Interval(self.values, self.values), plain, rows)
-        widths = [
-            np.mean(x.high - x.low, 1, keepdims=True) for x in (plain, self.interval(population))
-        ]
-        return np.minimum(sampled * _ratio(widths[0], widths[1], 1) ** 2, rows)
+        plain, ours = (
+            np.mean(x.high - x.low, 1, keepdims=True)
+            for x in (self._for(population, self.without_model), self.interval(population))
+        )
+        return np.minimum(self.sampled_counts * _ratio(plain, ours, 1) ** 2, self.row_counts)
+
+    def _for(self, population: Population, of_dataset: Interval) -> Interval:
+        if population == "dataset":
+            return of_dataset
+        return _widened(self.extremes, of_dataset, self.effective_counts)
 
 
 class ShareDifferences(NamedTuple):
     values: Floats
     interval: Interval
     p_values: Floats
-    """Two-sided, and not adjusted. NaN where nothing is known of one of the groups."""
+    """Two-sided, and not adjusted. NaN where one of the groups is not measured."""
 
 
 def estimate_shares(evidence: Evidence, grouping: Grouping) -> GroupShares:
-    """Combines, by size, the rows that are counted, estimated from the sample, and unknown."""
+    """Each label's share of each group."""
+    return _estimate_means(evidence, grouping, np.eye(evidence.probabilities.shape[1]))
+
+
+def estimate_net(
+    evidence: Evidence, grouping: Grouping, shares: GroupShares, population: Population
+) -> tuple[Floats, Interval]:
+    """For each group, the highest label's share minus the lowest's, and its interval.
+
+    It is the mean of a score of −1, 0 or 1, which is estimated as a share on 0, ½ and 1.
+    """
+    scores = np.full(evidence.probabilities.shape[1], 0.5)
+    scores[[0, -1]] = 0, 1
+    middle = shares.values[:, 1:-1].sum(1, keepdims=True)
+    found = _estimate_means(evidence, grouping, np.column_stack([scores, 1 - scores]), middle / 4)
+    low, high = (2 * bounds[:, 0] - 1 for bounds in found.interval(population))
+    values = shares.values[:, -1] - shares.values[:, 0]
+    # Counted values are exact, and must not get an interval from rounding.
+    low, high = (np.where(np.isclose(low, high, 0, 1e-9), values, x) for x in (low, high))
+    return values, Interval(np.minimum(low, values), np.maximum(high, values))
+
+
+def _estimate_means(
+    evidence: Evidence, grouping: Grouping, scores: Floats, steadier: Floats | float = 0
+) -> GroupShares:
+    """Combines, by size, the rows that are counted, estimated from the sample, and unknown.
+
+    Args:
+        evidence: What is known of each row.
+        grouping: The groups to give means for.
+        scores: For each label, what a row with it adds to each mean. A line sums to 1.
+        steadier: By how much a row's variance is below q(1 − q), where scores lie between 0 and 1.
+    """
     labelled, inclusion = evidence.labels != UNANSWERED, evidence.inclusion
-    truths = evidence.labels[:, None] == np.arange(evidence.probabilities.shape[1])
-    guesses = np.where(labelled[:, None], truths, evidence.probabilities)
+    truths = scores.take(evidence.labels, 0) * labelled[:, None]
+    guesses = np.where(labelled[:, None], truths, evidence.probabilities @ scores)
     total, groups = grouping.sums, grouping.groups
 
     left_to_chance = (inclusion > 0) & (inclusion < 1)
     has_gaps = total(left_to_chance & ~labelled) > 0
+    random_counts = total(left_to_chance & evidence.sampled & labelled)
     # It takes two labels for a sample to show its own spread.
-    has_sample = total(left_to_chance & evidence.sampled & labelled) >= 2
-    estimated = left_to_chance & (has_gaps & has_sample)[groups, 0]
+    estimated = left_to_chance & (has_gaps & (random_counts >= 2))[groups, 0]
     counted = labelled & ~(left_to_chance & has_gaps[groups, 0])
     unknown = ~estimated & ~counted
-    part = _estimate_part(evidence, truths, estimated, grouping)
+    part = _estimate_part(evidence, scores, steadier, truths, estimated, grouping)
 
-    row_counts, part_sizes = total(groups >= 0), total(estimated)
-    fewest, unlabelled = total(estimated, truths), total(estimated & ~labelled)
+    row_counts, part_sizes, unknown_counts = total(groups >= 0), total(estimated), total(unknown)
+    fewest, unlabelled = total(estimated & labelled, truths), total(estimated & ~labelled)
     known = total(counted, truths) + fewest
 
     def among_unlabelled(shares: Floats) -> Floats:
@@ -121,24 +183,39 @@ def estimate_shares(evidence: Evidence, grouping: Grouping) -> GroupShares:
 
     def whole(part: Interval) -> Interval:
         low = (known + among_unlabelled(part.low)) / row_counts
-        high = (known + among_unlabelled(part.high) + total(unknown)) / row_counts
+        high = (known + among_unlabelled(part.high) + unknown_counts) / row_counts
         return Interval(np.minimum(low, values), np.maximum(high, values))
 
     likely = among_unlabelled(part.values)
     likely *= _ratio(unlabelled, likely.sum(1, keepdims=True), 0)
     values = ((known + likely + total(unknown, guesses)) / row_counts).clip(0, 1)
+
+    at_most = _row_variance(values, row_counts)
+    row_variances = np.maximum(at_most - steadier, _row_variance(0, row_counts) / 4)
+    effective_counts, dependence = row_counts * (at_most / row_variances), None
+    if evidence.copies is not None:
+        clusters = Clusters(evidence.copies, groups, grouping.size)
+        residuals = guesses[clusters.rows] - values[groups[clusters.rows]]
+        dependence = Dependence(clusters, residuals, labelled[clusters.rows], row_counts)
+        effective_counts /= dependence.design_effects(row_variances)
+
     skipped = evidence.sampled & ~labelled
+    is_census = total(~labelled & ~skipped) == 0
     return GroupShares(
         row_counts=row_counts,
-        sampled_counts=total(evidence.sampled & labelled),
+        effective_counts=effective_counts,
+        sampled_counts=np.where(is_census, total(labelled), random_counts),
         skipped_counts=total(skipped),
         unreached_counts=total(unknown & ~skipped),
         values=values,
         extremes=whole(part.extremes),
         of_dataset=whole(part.interval),
+        without_model=whole(part.without_model),
         variances=part.variances * (part_sizes / row_counts) ** 2,
         freedom=np.maximum(total(estimated & evidence.sampled) - 1, 1),
         error_variances=part.error_variances,
+        rival_labels=dependence if evidence.has_targets else None,
+        rival_errors=part.dependence if evidence.has_targets else None,
     )
 
 
@@ -147,20 +224,28 @@ def compare_shares(shares: GroupShares, first: Rows, second: Rows) -> ShareDiffe
 
     The rows always count as a sample here, or every wobble of a fully labelled file would be real.
     """
+    of_rows = shares.wider_variances
+    opposed = np.zeros((len(first), shares.values.shape[1]))
+    for rivals, parts in ((shares.rival_labels, of_rows), (shares.rival_errors, shares.variances)):
+        if rivals is not None:
+            opposed += 2 * rivals.opposition(first, second) * np.sqrt(parts[first] * parts[second])
+
+    variances = shares.variances + of_rows
+    rows_freedom = np.maximum(shares.effective_counts - 1, 1)
+    noise = shares.variances**2 / shares.freedom + of_rows**2 / rows_freedom
+    apart = variances[first] + variances[second]
+    freedom = apart**2 / (noise[first] + noise[second])  # Welch and Satterthwaite's.
+    stretch = np.sqrt(1 + opposed / apart)
+
     (least, most), (low, high) = shares.extremes, shares.interval("wider")
     below, above = least - low, high - most
     smallest, largest = least[first] - most[second], most[first] - least[second]
-    down, up = np.hypot(below[first], above[second]), np.hypot(above[first], below[second])
-
-    of_rows = _row_variance(shares.values, shares.row_counts) / shares.row_counts
-    variances = shares.variances + of_rows
-    noise = shares.variances**2 / shares.freedom + of_rows**2 / np.maximum(shares.row_counts - 1, 1)
-    variance = variances[first] + variances[second]
-    freedom = variance**2 / (noise[first] + noise[second])  # Welch and Satterthwaite's.
+    down = stretch * np.hypot(below[first], above[second])
+    up = stretch * np.hypot(above[first], below[second])
     # Either error alone is too small for a rare label in a small group.
-    error = np.maximum(np.sqrt(variance), np.where(smallest > 0, down, up) / _Z)
+    error = np.maximum(stretch * np.sqrt(apart), np.where(smallest > 0, down, up) / _Z)
     gap = np.maximum(smallest, -largest).clip(0)
-    blank = (least == 0) & (most == 1)
+    blank = ((least == 0) & (most == 1)) | ~shares.measured[:, None]
     return ShareDifferences(
         shares.values[first] - shares.values[second],
         Interval((smallest - down).clip(-1), (largest + up).clip(max=1)),
@@ -184,7 +269,7 @@ def labels_needed(
     for_skips = shares.extremes.high - shares.extremes.low - shares.unreached_counts / rows
     allowed = ((margin - for_skips.clip(0) / 2).clip(0) / _Z) ** 2
     if population == "wider":
-        allowed -= _row_variance(shares.values, rows) / rows
+        allowed -= shares.wider_variances
     # With one π for a group's open rows, the variance is (1/π − 1) times this. Even a label
     # that is never seen has an interval, which the lower limit stands for.
     unit = shares.error_variances.clip(margin / 2) * grouping.sums(inclusion < 1) / rows**2
@@ -200,53 +285,77 @@ class _Part(NamedTuple):
     values: Floats
     extremes: Interval
     interval: Interval
+    without_model: Interval
     variances: Floats
     error_variances: Floats
+    dependence: Dependence | None
+    """Of the errors, if the sample took copies together."""
 
 
-def _estimate_part(evidence: Evidence, truths: Mask, rows: Mask, grouping: Grouping) -> _Part:
+def _estimate_part(
+    evidence: Evidence,
+    scores: Floats,
+    steadier: Floats | float,
+    truths: Floats,
+    rows: Mask,
+    grouping: Grouping,
+) -> _Part:
     """The difference estimator on these rows, all of which have 0 < π < 1."""
-    total, probabilities, drawn = grouping.sums, evidence.probabilities, rows & evidence.sampled
+    total, drawn = grouping.sums, rows & evidence.sampled
+    predictions = evidence.probabilities @ scores
+    doubts = evidence.probabilities @ scores**2 - predictions**2
     inclusion = np.where(rows, evidence.inclusion, 1)[:, None]
-    sizes, counts = total(rows).clip(1), total(drawn).clip(2)
-    means, doubts = total(rows, probabilities) / sizes, probabilities * (1 - probabilities)
+    sizes, counts, odds = total(rows).clip(1), total(drawn).clip(2), 1 / inclusion - 1
+    means = total(rows, predictions) / sizes
     by_chance = total(rows, inclusion) / counts / sizes**2
     # The variance of the estimate as the model expects it, and for errors of variance 1.
-    expected = total(rows, (1 / inclusion - 1) * doubts) * by_chance
-    unit = total(rows, 1 / inclusion - 1) * by_chance
+    expected, unit = total(rows, odds * doubts) * by_chance, total(rows, odds) * by_chance
 
     sample = Grouping(grouping.groups[drawn], grouping.size)
     every, chances = np.ones(len(sample.groups), bool), inclusion[drawn]
     weights = 1 / chances / sample.sums(every, 1 / chances)[sample.groups]
-    skips = evidence.labels == UNANSWERED
-    skipped = skips[drawn, None]
+    skipped = evidence.labels[drawn, None] == UNANSWERED
+    seen, predicted = truths[drawn], predictions[drawn]
+    small_sample = np.sqrt(counts / (counts - 1))[sample.groups]
+
+    def centred_errors(if_skipped: Floats | int) -> tuple[Floats, Floats]:
+        errors = np.where(skipped, if_skipped, seen) - predicted
+        mean_errors = sample.sums(every, weights * errors)
+        return mean_errors, (errors - mean_errors[sample.groups]) * small_sample
+
+    dependence, design_effects = None, np.ones_like(means)
+    if evidence.copies is not None and evidence.drawn_together:
+        terms = weights * centred_errors(predicted)[1]
+        clusters = Clusters(evidence.copies[drawn], *sample)
+        dependence = Dependence(clusters, terms[clusters.rows], every[clusters.rows], counts)
+        design_effects = dependence.design_effects(sample.sums(every, terms**2) / counts)
 
     def estimate(if_skipped: Floats | int) -> tuple[Floats, Floats, Floats]:
-        errors = np.where(skipped, if_skipped, truths[drawn]) - probabilities[drawn]
-        mean_errors = sample.sums(every, weights * errors)
-        squares = (errors - mean_errors[sample.groups]) ** 2 * (counts / (counts - 1))[
-            sample.groups
-        ]
+        mean_errors, errors = centred_errors(if_skipped)
         shares = (means + mean_errors).clip(0, 1)
         # A few labels can all agree with the model by luck. So the variance is at least what the
         # model expects, up to that of the labels alone, and allows for one surprise.
-        floor = expected.clip(unit * _row_variance(0, counts), unit * _row_variance(shares, counts))
-        variances = np.maximum(sample.sums(every, weights**2 * (1 - chances) * squares), floor)
-        return shares, variances, sample.sums(every, weights * squares)
+        surprise, alone = _row_variance(0, counts), _row_variance(shares, counts) - steadier
+        floor = np.maximum(np.minimum(expected, unit * alone), unit * surprise)
+        variances = np.maximum(sample.sums(every, (weights * errors) ** 2 * (1 - chances)), floor)
+        return shares, variances * design_effects, sample.sums(every, weights * errors**2)
 
     def bounds(shares: Floats, variances: Floats) -> Interval:
         return _wilson(shares, _ratio(_row_variance(shares, counts), variances, counts))
 
-    values, variances, spreads = estimate(probabilities[drawn])
+    values, variances, spreads = estimate(predicted)
     (least, low_variances, _), (most, high_variances, _) = estimate(0), estimate(1)
     # The model's word alone cannot show that any row has a label, or that any lacks it.
     interval = Interval(
-        np.where(total(drawn, truths) > 0, bounds(least, low_variances).low, 0),
-        np.where(total(drawn & ~skips, ~truths) > 0, bounds(most, high_variances).high, 1),
+        np.where(sample.sums(every, seen) > 0, bounds(least, low_variances).low, 0),
+        np.where(sample.sums(~skipped[:, 0], 1 - seen) > 0, bounds(most, high_variances).high, 1),
     )
+    plain_counts = counts / (1 - counts / sizes).clip(1e-9) / design_effects
+    plain = Interval(_wilson(least, plain_counts).low, _wilson(most, plain_counts).high)
     error_variances = np.maximum(spreads, total(rows, doubts) / sizes)
     error_variances[total(rows)[:, 0] == 0] = 1 / 4
-    return _Part(values, Interval(least, most), interval, variances, error_variances)
+    extremes = Interval(least, most)
+    return _Part(values, extremes, interval, plain, variances, error_variances, dependence)
 
 
 def _row_variance(shares: Floats | int, counts: Floats) -> Floats:

@@ -104,16 +104,85 @@ def test_labels_not_drawn_at_random_stand_only_for_themselves(caplog):
     assert share.low == pytest.approx(known["negative"] / len(ROWS))
     assert share.high == pytest.approx((known["negative"] + known[""]) / len(ROWS))
     assert "A batch would settle it" in share.reason
-    assert str(results).startswith("Label a random sample before you quote")
+    assert str(results).startswith("The shares are not measured yet")
     assert not any(x.real for x in results.differences)
     assert "labelled_at_random" in caplog.text
+    assert {(x.measured, x.sampled_count, x.worth) for x in [results.overall, *results.groups]} == {
+        (False, 0, 0)
+    }
+    assert {row["share"] for row in results.records()} == {None}
+    assert 'class="bar' not in report(results)
 
 
-def test_labels_that_cannot_be_a_random_sample_are_called_out():
+def test_the_guess_without_a_sample_hardly_depends_on_the_seed():
+    guesses = [
+        measure(labelled_at_random=False, seed=seed).overall.shares["negative"].value
+        for seed in range(4)
+    ]
+    assert max(guesses) - min(guesses) < 0.02
+
+
+@pytest.mark.parametrize("unit", ["month", "day"])
+def test_a_month_without_labels_is_not_measured_and_no_change_is_denied(unit):
+    rows = changed("label", lambda _, row: row["label"] * (row["date"] < "2025-06"))
+    results = measure(rows, period=unit)
+    late = [x for x in results.groups if x.group["date"] >= "2025-06"]
+    assert late and not any(x.measured or x.sampled_count for x in late)
+    assert all(x.p_value is None for x in results.differences if x.a["date"] >= "2025-06")
+    if unit == "month":
+        assert not results.overall.measured and results.groups[-2].measured
+        assert "Jun 2025 is not measured yet" in words_of(results)
+        assert "Jun 2025: " not in report(results) and "May 2025: " in report(results)
+
+
+def test_labels_that_bunch_up_in_the_file_are_called_out():
     first_rows = LABELLED + [row for row in ROWS if not row["label"]]
     assert "spread over the file too unevenly" in measure(first_rows).notes[0]
-    one_depot = changed("label", lambda _, row: row["label"] * (row["depot"] == "Hillside"))
-    assert "spread over depot too unevenly" in measure(one_depot, by="depot").notes[0]
+
+
+def test_a_file_with_as_many_labels_for_each_group_is_weighted_by_group():
+    random = np.random.default_rng(0)
+    shops = random.permutation(["small"] * 200 + ["large"] * 1_800)
+    truth = np.where(random.random(2_000) < np.where(shops == "small", 0.9, 0.1), "bad", "good")
+    labelled = random.random(2_000) < np.where(shops == "small", 0.5, 0.055)
+    rows = [
+        {
+            "text": f"note {place}",
+            "shop": shops[place],
+            "label": truth[place] if labelled[place] else "",
+        }
+        for place in range(2_000)
+    ]
+    results = measure(rows, by="shop", label_column="label")
+    share = results.overall.shares["bad"]
+    assert share.low < np.mean(truth == "bad") < share.high < share.low + 0.15
+    assert results.labelling.weighted_by == ["shop"] and "post-stratified" in words_of(results)
+
+
+def test_rows_of_a_dropped_kind_do_not_move_the_shares():
+    kinds = [("awful", "negative"), ("lovely", "positive"), ("awful advert", "spam")]
+    rows = [
+        {"text": f"{text} {place}", "label": label * (place % 5 == 0)}
+        for place in range(400)
+        for text, label in kinds
+    ]
+    results = measure(rows, drop_labels=["spam"])
+    assert results.overall.shares["negative"].value == pytest.approx(0.5)
+    assert results.system is None and "counted" not in str(results)
+
+
+def test_ordered_labels_lead_with_the_lowest():
+    words = {"negative": "bad", "neutral": "ok", "positive": "ok"}
+    rows = changed("label", lambda _, row: words[row["label"]], LABELLED)
+    results = shares([*rows, {**rows[0], "label": "good"}], labels=["bad", "ok", "good"])
+    assert "of the texts have the label “bad”" in str(results)
+
+
+def test_copies_add_nothing_to_a_difference_or_a_wider_interval():
+    once, thrice = (shares(LABELLED * x, by="depot", population="wider") for x in (1, 3))
+    for a, b in zip(once.differences, thrice.differences, strict=True):
+        assert b.difference.low == pytest.approx(a.difference.low, abs=0.01)
+    assert thrice.overall.net.low == pytest.approx(once.overall.net.low, abs=0.01)
 
 
 class Memory:
@@ -165,7 +234,7 @@ def test_another_tools_answers_make_labels_worth_more_unless_they_leak(monkeypat
     assert results.overall.worth > 1.5 * measure(rows, label_column="label").overall.worth
     assert "informed by column “vendor”" in words_of(results) and not results.notes
     leaked = informed(changed("vendor", lambda _, row: row["label"]))
-    assert "spread over the model's guesses too unevenly" in leaked.notes[0]
+    assert "they are no random sample" in leaked.notes[0] and not leaked.overall.measured
 
 
 def test_the_default_falls_back_to_linear_but_a_named_system_does_not(monkeypatch, tmp_path):
@@ -186,9 +255,10 @@ def test_rows_without_a_date_are_in_no_period():
     assert "too few groups have enough labels" in words_of(results)
 
 
-def test_the_column_of_targets_can_group():
-    results = shares(LABELLED, target_column="depot", by="depot")
-    assert {x.group["depot"]: x.row_count for x in results.groups} == Counter(
+@pytest.mark.parametrize("by", ["depot", "target"])
+def test_the_targets_can_group(by):
+    results = shares(LABELLED, target_column="depot", by=by)
+    assert {x.group[by]: x.row_count for x in results.groups} == Counter(
         row["depot"] for row in LABELLED
     )
 

@@ -24,6 +24,8 @@ def _blocks(estimates: ShareEstimates) -> Iterator[RenderableType]:
         bullets(estimates.notes),
     )
     yield table(overall_table(estimates))
+    if net := sentences.net(estimates):
+        yield text(net)
     for section in sections(estimates):
         findings = bullets(sentences.findings(section, leading_labels(estimates)))
         if len(section.groups) <= _MOST_ROWS and not (section.unit and section.columns):

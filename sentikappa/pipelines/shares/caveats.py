@@ -2,34 +2,35 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-from scipy import special
-
-from sentikappa.core.phrasing import counted
-from sentikappa.core.shares import Evidence, Grouping
+from sentikappa.core.phrasing import counted, listed
 from sentikappa.datasets.description import Description
 from sentikappa.pipelines.shares.document import Labelling
 from sentikappa.pipelines.shares.estimates import Measured
 from sentikappa.pipelines.shares.groupings import MOST_COMPARED
 
-_UNLIKELY = 0.001
-_FEWEST_EXPECTED = 5
+UNLIKE_THE_REST = (
+    "A model can tell the labelled texts from the others, so they are no random sample, and count "
+    "only for themselves. If they were picked, read the file again without declaring them random, "
+    "and draw a batch. A column that informs the model must be filled in alike for labelled and "
+    "unlabelled rows."
+)
+UNEVEN_OVER_FILE = (
+    "The labelled rows are spread over the file too unevenly for a random sample. That does no "
+    "harm if they were sorted after they were drawn. If not, the intervals do not hold: read the "
+    "file again without declaring them random, and draw a batch."
+)
 
 
 def caveats(dataset: Description, labelling: Labelling, measured: Sequence[Measured]) -> list[str]:
     """`measured` has the whole dataset first."""
-    return [*_of_sample(dataset, labelling, measured), *_of_groups(measured)]
+    return [*_of_sample(dataset, labelling), *_of_groups(measured)]
 
 
-def _of_sample(
-    dataset: Description, labelling: Labelling, measured: Sequence[Measured]
-) -> Iterator[str]:
-    if labelling.random_count and (uneven := _uneven_over(measured, dataset.labelled_at_random)):
+def _of_sample(dataset: Description, labelling: Labelling) -> Iterator[str]:
+    if labelling.weighted_by:
         yield (
-            f"The labelled rows are spread over {uneven} too unevenly for a random sample, so the "
-            "intervals may not hold. If they were picked, read the file again without declaring "
-            "them random, and draw a batch. A column that informs the model must be filled in "
-            "alike for labelled and unlabelled rows."
+            f"The labelled rows are spread over {listed(labelling.weighted_by)} too unevenly for "
+            "one random draw, so each speaks only for the texts of its own group."
         )
     if labelling.outside_count:
         yield (
@@ -50,7 +51,12 @@ def _of_sample(
     if dataset.read_as.drop_labels and dataset.unlabelled_count:
         yield (
             "Rows with a dropped label were left out, but unlabelled rows like them could not be. "
-            "They count toward the other labels."
+            "The counts of texts include them"
+            + (
+                ". No model is used, so that the shares do not."
+                if dataset.labelled_at_random
+                else ", and so do the shares, unless they are skipped when a batch has them."
+            )
         )
 
 
@@ -65,28 +71,3 @@ def _of_groups(measured: Sequence[Measured]) -> Iterator[str]:
                 f"Of the {len(named.keys):,} groups by {title}, only the {MOST_COMPARED} with the "
                 "most texts are compared."
             )
-
-
-def _uneven_over(measured: Sequence[Measured], declared: bool) -> str | None:
-    """What shows that the sampled rows are unlike the rest, if anything does."""
-    evidence = measured[0].evidence
-    (rows, label_count), sureness = evidence.probabilities.shape, evidence.probabilities.max(1)
-    spreads = {}
-    if declared:
-        spreads["the file"] = Grouping(10 * np.arange(rows) // rows, 10)
-        singles = (x.named for x in measured if len(x.named.columns) == 1)
-        spreads |= {named.columns[0]: named.grouping for named in singles}
-    guesses = 2 * evidence.probabilities.argmax(1) + (sureness > np.median(sureness))
-    spreads["the model's guesses"] = Grouping(guesses, 2 * label_count)
-    level = _UNLIKELY / len(spreads)
-    return next((name for name, x in spreads.items() if _evenness(evidence, x) < level), None)
-
-
-def _evenness(evidence: Evidence, grouping: Grouping) -> float:
-    """The p-value of the groups' sampled counts, given their rows' chances (Pearson's χ²)."""
-    chances, every = evidence.inclusion[:, None], np.ones(len(evidence.labels), bool)
-    surplus = grouping.sums(every, evidence.sampled[:, None] - chances)
-    variances = grouping.sums(every, chances * (1 - chances))
-    if not (large := variances >= _FEWEST_EXPECTED).any():
-        return 1
-    return float(special.chdtrc(large.sum(), (surplus[large] ** 2 / variances[large]).sum()))

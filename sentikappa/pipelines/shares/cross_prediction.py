@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from joblib import cpu_count
 
-from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask
+from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
 from sentikappa.core.calibration import fit_calibration
 from sentikappa.core.sampling import Sample
 from sentikappa.core.shares import Grouping
@@ -20,6 +20,7 @@ from sentikappa.evaluation.threads import one_blas_thread
 FOLDS = 10
 
 _FEWEST_TO_CALIBRATE = 50
+_MOST_TO_TOP_UP = 5_000
 
 
 def cross_predict(
@@ -30,6 +31,7 @@ def cross_predict(
     groupings: Sequence[Grouping],
     seed: int,
     advance: Advance = no_progress,
+    clusters: Rows | None = None,
 ) -> Floats:
     """Calibrated probabilities that also follow what the labels say of each group.
 
@@ -41,10 +43,10 @@ def cross_predict(
         groupings: The groups that the model may learn from.
         seed: Fixes the folds.
         advance: Counts up to `FOLDS`.
+        clusters: Each row's, if rows were sampled in clusters. A cluster then stays in one fold,
+            or only the sampled rows would have had their copies learnt.
     """
-    # A stream of its own: the folds must have nothing to do with the sample's random numbers.
-    random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[FOLDS]))
-    folds, labelled = random.integers(FOLDS, size=len(labels)), labels != UNANSWERED
+    folds, labelled = _folds(len(labels), seed, clusters), labels != UNANSWERED
     raw = np.full((len(labels), label_count), 1 / label_count)
 
     def predict(fold: int) -> None:
@@ -53,24 +55,46 @@ def cross_predict(
             raw[test] = prepared.fit(train, labels[train], label_count, seed).predict(test)[1]
         advance(1)
 
-    # Labels that somebody picked may be unlike the rest, so they only top up a small sample.
+    with one_blas_thread(), ThreadPoolExecutor(cpu_count()) as pool:
+        list(pool.map(predict, range(FOLDS)))
+    return cross_calibrate(raw, labels, sample, groupings, seed, clusters)
+
+
+def cross_calibrate(
+    raw: Floats,
+    labels: Labels,
+    sample: Sample,
+    groupings: Sequence[Grouping],
+    seed: int,
+    clusters: Rows | None = None,
+) -> Floats:
+    """Fits a model's `raw` probabilities to the labels of the other folds, and to their groups."""
+    folds, labelled = _folds(len(labels), seed, clusters), labels != UNANSWERED
     drawn = labelled & sample.included & (sample.probabilities < 1)
-    missing, typical = max(_FEWEST_TO_CALIBRATE - int(drawn.sum()), 0), drawn.copy()
-    typical[random.permutation(np.flatnonzero(labelled & ~drawn))[:missing]] = True
+    # Labels that somebody picked may be unlike the rest, so together they weigh only as much as a
+    # small sample lacks.
+    others, weights = np.flatnonzero(labelled & ~drawn), drawn.astype(np.float64)
+    others = others[:: 1 + len(others) // _MOST_TO_TOP_UP]
+    weights[others] = np.clip((_FEWEST_TO_CALIBRATE - drawn.sum()) / max(len(others), 1), 0, 1)
     probabilities = np.empty_like(raw)
     with one_blas_thread():
-        with ThreadPoolExecutor(cpu_count()) as pool:
-            list(pool.map(predict, range(FOLDS)))
         for fold in range(FOLDS):
-            rows = np.flatnonzero(typical | (folds == fold))
+            rows = np.flatnonzero((weights > 0) | (folds == fold))
             test = folds[rows] == fold
-            calibration = fit_calibration(raw[rows[~test]], labels[rows[~test]])
-            found = calibration.apply(raw[rows])
+            train = rows[~test]
+            found = fit_calibration(raw[train], labels[train], weights[train]).apply(raw[rows])
             for grouping in groupings:
                 within = Grouping(grouping.groups[rows], grouping.size)
                 found = _follow_groups(found, labels[rows], drawn[rows] & ~test, within)
             probabilities[rows[test]] = found[test]
     return probabilities
+
+
+def _folds(row_count: int, seed: int, clusters: Rows | None) -> Rows:
+    # A stream of its own: the folds must have nothing to do with the sample's random numbers.
+    random = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[FOLDS]))
+    folds = random.integers(FOLDS, size=row_count)
+    return folds if clusters is None else folds[clusters]
 
 
 def _follow_groups(

@@ -5,7 +5,7 @@ from pydantic import Field
 from sentikappa.core.dates import Unit
 from sentikappa.core.intervals import SIGNIFICANCE
 from sentikappa.core.results import Document, Estimate, Provenance
-from sentikappa.core.shares import Population
+from sentikappa.core.shares import MOST_UNREACHED, Population
 from sentikappa.datasets.description import Reviewed
 from sentikappa.systems.choosing import ChosenSystem
 
@@ -17,12 +17,22 @@ class Period(Document):
 
 class Shares(Document):
     row_count: int = Field(description="All rows, labelled or not.")
-    sampled_count: int = Field(description="Labelled rows that are in the sample.")
+    measured: bool = Field(
+        True,
+        description="False if no random sample covers over a tenth of the rows. The bounds then "
+        "still hold, but each `value` is only a model's guess.",
+    )
+    sampled_count: int = Field(
+        description="Labelled rows that were drawn at random, or all rows if all have a label."
+    )
     worth: int = Field(
         description="What they are worth in plain random labels: `sampled_count` × (the width that "
         "they would give alone / this width)², and at most `row_count`."
     )
     shares: dict[str, Estimate] = Field(description="By label, from 0 to 1.")
+    net: Estimate | None = Field(
+        None, description="The highest label's share minus the lowest's. Null without an order."
+    )
 
 
 class GroupedShares(Shares):
@@ -38,7 +48,7 @@ class ShareDifference(Document):
     label: str
     difference: Estimate = Field(description="The share in `a` minus the share in `b`.")
     p_value: float | None = Field(
-        description="Holm-adjusted within the label and the grouping. Null without a sample."
+        description="Holm-adjusted within the label and the grouping. Null if one is not measured."
     )
 
     @property
@@ -64,6 +74,10 @@ class Labelling(Document):
     skipped_count: int = Field(description="Sampled, but left without a label.")
     unreached_count: int = Field(description="Unlabelled rows that no sample speaks for.")
     equal_chances: bool = Field(description="Whether all rows left to chance had the same one.")
+    weighted_by: list[str] = Field(
+        [], description="Columns over which a file's labels were too uneven for one random draw."
+    )
+    drawn_by_text: bool = Field(False, description="Whether a text's rows were sampled as one.")
     reviewed: Reviewed | None
 
 
@@ -77,7 +91,7 @@ class ShareEstimates(Document):
     by: list[str]
     period: Period | None
     population: Population
-    system: ChosenSystem | None = Field(description="Null if every row has a label.")
+    system: ChosenSystem | None = Field(description="Null if no model was needed, or of use.")
     model: str | None = Field(description="The pretrained model that the system builds on.")
     seed: int
     labelling: Labelling
@@ -92,3 +106,13 @@ class ShareEstimates(Document):
     labels_needed: list[LabelsNeeded] = Field(description="For margins not yet reached.")
     notes: list[str]
     provenance: Provenance
+
+    @property
+    def counted(self) -> bool:
+        """Whether every row has a label, so that nothing is estimated."""
+        return self.labelling.labelled_count == self.overall.row_count
+
+    @property
+    def measured(self) -> bool:
+        """Whether labels support the overall shares."""
+        return self.labelling.unreached_count <= MOST_UNREACHED * self.overall.row_count

@@ -1,23 +1,27 @@
 """From the estimator's arrays to the parts of the document."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from sentikappa.core.intervals import holm
 from sentikappa.core.results import Estimate
+from sentikappa.core.scale import Scale
 from sentikappa.core.shares import (
     Evidence,
     Grouping,
     GroupShares,
     Population,
     compare_shares,
+    estimate_net,
     estimate_shares,
     labels_needed,
 )
 from sentikappa.pipelines.shares.document import GroupedShares, LabelsNeeded, ShareDifference
 from sentikappa.pipelines.shares.groupings import NamedGrouping
+
+NOT_MEASURED = "Not measured yet: too few of these rows were labelled at random."
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,52 +31,49 @@ class Measured:
     named: NamedGrouping
     found: GroupShares
     evidence: Evidence
-    labels: Sequence[str]
+    scale: Scale
     population: Population
 
     @classmethod
     def of(
-        cls,
-        named: NamedGrouping | None,
-        evidence: Evidence,
-        labels: Sequence[str],
-        population: Population,
+        cls, named: NamedGrouping | None, evidence: Evidence, scale: Scale, population: Population
     ) -> "Measured":
         """Without a grouping, all rows are one group."""
         whole = Grouping(np.zeros(len(evidence.labels), np.intp), 1)
         named = named or NamedGrouping((), False, [()], whole)
-        return cls(named, estimate_shares(evidence, named.grouping), evidence, labels, population)
+        return cls(named, estimate_shares(evidence, named.grouping), evidence, scale, population)
 
     def groups(self) -> Iterator[GroupedShares]:
-        found, worth = self.found, self.found.worth(self.population)
+        found, worth, nets = self.found, self.found.worth(self.population), self._nets()
         numbers = np.dstack([found.values, *found.interval(self.population)]).tolist()
-        for place, by_label in enumerate(numbers):
+        for place, measured in enumerate(found.measured.tolist()):
             reason = _reason(
-                int(found.unreached_counts[place, 0]), int(found.skipped_counts[place, 0])
+                measured, int(found.unreached_counts[place, 0]), int(found.skipped_counts[place, 0])
             )
+            shares = [_estimate(value, low, high, reason) for value, low, high in numbers[place]]
             yield GroupedShares(
                 group=self._group(place),
                 row_count=found.row_counts[place, 0],
+                measured=measured,
                 sampled_count=found.sampled_counts[place, 0],
                 worth=round(worth[place, 0]),
-                shares={
-                    label: Estimate(value=value, low=low, high=high, reason=reason)
-                    for label, (value, low, high) in zip(self.labels, by_label, strict=True)
-                },
+                shares=dict(zip(self.scale.labels, shares, strict=True)),
+                net=_estimate(*nets[place], reason) if nets else None,
             )
 
     def differences(self) -> Iterator[ShareDifference]:
         first, second = self.named.pairs()
         values, (lows, highs), p_values = compare_shares(self.found, first, second)
-        for place, label in enumerate(self.labels):
+        measured = self.found.measured[first] & self.found.measured[second]
+        for place, label in enumerate(self.scale.labels):
             adjusted = holm([None if np.isnan(p) else p for p in p_values[:, place].tolist()])
             for pair, p_value in enumerate(adjusted):
-                cell = pair, place
+                cell, reason = (pair, place), None if measured[pair] else NOT_MEASURED
                 yield ShareDifference(
                     a=self._group(first[pair]),
                     b=self._group(second[pair]),
                     label=label,
-                    difference=Estimate(value=values[cell], low=lows[cell], high=highs[cell]),
+                    difference=_estimate(values[cell], lows[cell], highs[cell], reason),
                     p_value=p_value,
                 )
 
@@ -91,8 +92,21 @@ class Measured:
     def _group(self, place: int) -> dict[str, str]:
         return dict(zip(self.named.columns, self.named.keys[place], strict=True))
 
+    def _nets(self) -> list[tuple[float, float, float]] | None:
+        if not self.scale.ordered:
+            return None
+        grouping = self.named.grouping
+        values, (lows, highs) = estimate_net(self.evidence, grouping, self.found, self.population)
+        return list(zip(values.tolist(), lows.tolist(), highs.tolist(), strict=True))
 
-def _reason(unreached: int, skipped: int) -> str | None:
+
+def _estimate(value: float, low: float, high: float, reason: str | None) -> Estimate:
+    return Estimate(value=value, low=low, high=high, reason=reason)
+
+
+def _reason(measured: bool, unreached: int, skipped: int) -> str | None:
+    if not measured:
+        return f"{NOT_MEASURED} A batch would settle it."
     sentences = []
     if unreached:
         sentences.append(

@@ -1,16 +1,15 @@
 """Carries out a plan for shares. Nothing here is stored, so it serves Python, commands and jobs."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from sentikappa.billing.charges import Approve, Charge
-from sentikappa.core.arrays import UNANSWERED, Floats
+from sentikappa.core.arrays import UNANSWERED, Floats, Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.progress import Progress
 from sentikappa.core.sampling import Sample
-from sentikappa.core.shares import Evidence
 from sentikappa.core.systems import Answer, TrainedSystem
 from sentikappa.errors import UpstreamFailure, redirecting
 from sentikappa.evaluation.building import build
@@ -19,6 +18,7 @@ from sentikappa.pipelines.shares.caveats import caveats
 from sentikappa.pipelines.shares.cross_prediction import FOLDS, cross_predict
 from sentikappa.pipelines.shares.document import Labelling, ShareEstimates, Shares
 from sentikappa.pipelines.shares.estimates import Measured
+from sentikappa.pipelines.shares.evidence import gather_evidence
 from sentikappa.pipelines.shares.groupings import NamedGrouping, make_groupings
 from sentikappa.pipelines.shares.plans import QUICKEST, SharesPlan, choose_trained
 from sentikappa.pipelines.sources.datasets import DatasetSource
@@ -108,23 +108,27 @@ def measure(
     fetching, predicting, estimating = progress.parts(0.05, 1, 0.02)
     prepared = _with_models(prepared, fetching)
     plan, dataset, labels = prepared.plan, prepared.dataset.description, prepared.rows.labels
-    probabilities = _probabilities(prepared, sample, predicting)
+    predict = partial(_probabilities, prepared, predicting) if plan.system else None
+    evidence, weighted_by, doubts = gather_evidence(
+        prepared.rows, sample, prepared.groupings, predict, dataset.labelled_at_random
+    )
 
     estimating.stage("estimating the shares")
-    evidence = Evidence(labels, sample.probabilities, sample.included, probabilities)
     measured = [
-        Measured.of(named, evidence, dataset.labels, plan.population)
+        Measured.of(named, evidence, prepared.rows.scale, plan.population)
         for named in [None, *prepared.groupings]
     ]
     whole, *grouped = measured
-    left_to_chance = (sample.probabilities > 0) & (sample.probabilities < 1)
+    left_to_chance = (evidence.inclusion > 0) & (evidence.inclusion < 1)
     labelling = Labelling(
         labelled_count=dataset.row_count,
-        random_count=int((left_to_chance & sample.included & (labels != UNANSWERED)).sum()),
-        outside_count=int((~sample.included & (labels != UNANSWERED)).sum()),
+        random_count=int((left_to_chance & evidence.sampled & (labels != UNANSWERED)).sum()),
+        outside_count=int((~evidence.sampled & (labels != UNANSWERED)).sum()),
         skipped_count=whole.found.skipped_counts.item(),
         unreached_count=whole.found.unreached_counts.item(),
-        equal_chances=len(np.unique(sample.probabilities[left_to_chance])) < 2,
+        equal_chances=len(np.unique(evidence.inclusion[left_to_chance])) < 2,
+        weighted_by=weighted_by,
+        drawn_by_text=evidence.drawn_together,
         reviewed=dataset.reviewed,
     )
     # A batch can be drawn from all rows, or evenly from the groups of a column.
@@ -148,8 +152,8 @@ def measure(
         overall=Shares(**dict(next(whole.groups()))),
         groups=[group for x in grouped for group in x.groups()],
         differences=[difference for x in grouped for difference in x.differences()],
-        labels_needed=[x for x in needed if x.size != 0] if plan.system else [],
-        notes=[*caveats(dataset, labelling, measured), *plan.notes],
+        labels_needed=[x for x in needed if x.size != 0] if dataset.unlabelled_count else [],
+        notes=[*doubts, *caveats(dataset, labelling, measured), *plan.notes],
         provenance=provenance(dataset),
     )
 
@@ -171,11 +175,11 @@ def _with_models(prepared: PreparedShares, progress: Progress) -> PreparedShares
     return prepared
 
 
-def _probabilities(prepared: PreparedShares, sample: Sample, progress: Progress) -> Floats:
+def _probabilities(
+    prepared: PreparedShares, progress: Progress, sample: Sample, clusters: Rows | None
+) -> Floats:
     rows, compared = prepared.rows, prepared.compared
-    if compared is None:
-        return np.eye(len(rows.scale))[rows.labels]
-    assert isinstance(compared.runner, TrainedSystem)
+    assert compared and isinstance(compared.runner, TrainedSystem)
     reading, training = progress.parts(3, 1)
     advance = reading.stage(f"reading the texts for {compared.name}", len(rows))
     return cross_predict(
@@ -186,4 +190,5 @@ def _probabilities(prepared: PreparedShares, sample: Sample, progress: Progress)
         [named.grouping for named in prepared.groupings],
         prepared.plan.seed,
         training.stage(f"training {compared.name}", FOLDS),
+        clusters,
     )

@@ -8,6 +8,7 @@ from sentikappa.core.dates import DateOrder, Unit
 from sentikappa.core.phrasing import listed
 from sentikappa.core.results import Document
 from sentikappa.core.shares import Population
+from sentikappa.core.values import value_key
 from sentikappa.datasets.description import Description
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.shares.document import Period
@@ -24,6 +25,7 @@ from sentikappa.systems.registry import SYSTEMS
 
 STRONGEST, QUICKEST = "hybrid", "linear"
 MOST_COLUMNS = 5
+TARGET = "target"
 
 _MARGINS = (0.1, 0.05, 0.03, 0.02, 0.01)
 
@@ -35,7 +37,12 @@ class PeriodChoice(Request):
 
 class ShareOptions(Request):
     by: Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x or [])] = (
-        Field([], max_length=MOST_COLUMNS, description="Columns to group by, alone and together.")
+        Field(
+            [],
+            max_length=MOST_COLUMNS,
+            description="Columns to group by, alone and together. "
+            f"`{TARGET}` is the rows' targets.",
+        )
     )
     period: Annotated[
         PeriodChoice | None,
@@ -66,7 +73,7 @@ class SharesPlan(Document):
     by: list[str]
     period: Period | None
     date_order: DateOrder | None
-    system: ChosenSystem | None = Field(description="Null if every row has a label.")
+    system: ChosenSystem | None = Field(description="Null if no model is needed, or of use.")
     default_system: bool = Field(
         description=f"If so, {QUICKEST} stands in where a language model cannot be fetched."
     )
@@ -93,7 +100,7 @@ def make_plan(options: ShareOptions, source: DatasetSource) -> SharesPlan:
             code="no_labelled_rows",
             field="dataset_id",
         )
-    by = list(dict.fromkeys(find_column(x, groupable_columns(dataset), "by") for x in options.by))
+    by = list(dict.fromkeys(_grouping_column(name, dataset) for name in options.by))
     period = options.period and _period(options.period, source)
     if period and period.column in by:
         raise InvalidInput(
@@ -103,7 +110,7 @@ def make_plan(options: ShareOptions, source: DatasetSource) -> SharesPlan:
         )
     spec, notes = options.system, []
     if spec is None:
-        many = dataset.unlabelled_count and has_many_texts(
+        many = _has_use_for_a_model(dataset) and has_many_texts(
             [(source, source.all_rows)], MOST_TEXTS_FOR_LANGUAGE_MODELS
         )
         spec = SystemSpec(name=QUICKEST if many else STRONGEST)
@@ -119,7 +126,7 @@ def make_plan(options: ShareOptions, source: DatasetSource) -> SharesPlan:
         by=by,
         period=period,
         date_order=options.date_order,
-        system=system if dataset.unlabelled_count else None,
+        system=system if _has_use_for_a_model(dataset) else None,
         default_system=options.system is None,
         population=options.population,
         margins=sorted({*_MARGINS, options.margin or _MARGINS[0]}, reverse=True),
@@ -131,6 +138,21 @@ def make_plan(options: ShareOptions, source: DatasetSource) -> SharesPlan:
 def groupable_columns(dataset: Description) -> list[str]:
     """The other columns, and that of the targets."""
     return [*dataset.columns, *filter(None, [dataset.read_as.target_column])]
+
+
+def _grouping_column(name: str, dataset: Description) -> str:
+    """`target` means the rows' targets whatever their column is called, unless another has it."""
+    columns = groupable_columns(dataset)
+    if dataset.read_as.target_column and TARGET not in map(value_key, columns):
+        columns.append(TARGET)
+    return find_column(name, columns, "by")
+
+
+def _has_use_for_a_model(dataset: Description) -> bool:
+    """Where labelled rows were dropped, a model would guess at unlabelled rows of that kind too,
+    and no label would show its error on them."""
+    has_dropped = dataset.labelled_at_random and dataset.read_as.drop_labels
+    return bool(dataset.unlabelled_count and not has_dropped)
 
 
 def choose_trained(spec: SystemSpec, dataset: Description) -> ChosenSystem:

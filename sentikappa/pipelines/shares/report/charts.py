@@ -1,9 +1,13 @@
 """Bars by group, and lines over time. Positions are per cent of a plot, from its left and top."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from statistics import fmean
 from typing import NamedTuple
 
+from sentikappa.core.dates import named_period_start
 from sentikappa.core.results import Estimate
 from sentikappa.pipelines.shares.document import GroupedShares, ShareEstimates
 from sentikappa.pipelines.shares.groupings import MOST_COMPARED
@@ -13,6 +17,8 @@ from sentikappa.report.axes import Axis, linear_axis
 
 MOST_LABELS = 10
 MOST_SERIES = 12
+MOST_POINTS = 120
+"""Of a line. With more periods, neighbouring ones share a point."""
 
 
 class Bar(NamedTuple):
@@ -40,7 +46,8 @@ class Point(NamedTuple):
 class LineChart(NamedTuple):
     title: str
     tone: str
-    points: list[Point]
+    runs: list[list[Point]]
+    """The line breaks at each period that is not measured."""
     axis: Axis
     dates: list[tuple[float, str]]
 
@@ -58,8 +65,8 @@ def overall_bars(estimates: ShareEstimates) -> BarChart:
 
 
 def group_bars(section: Section, label: str, estimates: ShareEstimates) -> BarChart:
-    """The groups with the most rows, by their share."""
-    largest = sorted(section.groups, key=lambda x: -x.row_count)[:MOST_COMPARED]
+    """The measured groups with the most rows, by their share."""
+    largest = sorted(section.measured, key=lambda x: -x.row_count)[:MOST_COMPARED]
     bars = [
         Bar(section.name(x.group), x.shares[label], tone(label, estimates), x.row_count)
         for x in sorted(largest, key=lambda x: -(x.shares[label].value or 0))
@@ -68,45 +75,64 @@ def group_bars(section: Section, label: str, estimates: ShareEstimates) -> BarCh
 
 
 def line_charts(section: Section, label: str, estimates: ShareEstimates) -> list[LineChart]:
-    """One for each of the series with the most rows, all on the same axes."""
+    """One for each of the measured series with the most rows, all on the same axes."""
     series = defaultdict(list)
     for shares in section.groups:
         series[tuple(shares.group.values())[:-1]].append(shares)
-    largest = sorted(series.values(), key=lambda x: -sum(y.row_count for y in x))[:MOST_SERIES]
-    axis = _axis(share for x in section.groups for share in x.shares.values())
+    drawn = [groups for groups in series.values() if any(x.measured for x in groups)]
+    largest = sorted(drawn, key=lambda x: -sum(y.row_count for y in x))[:MOST_SERIES]
+    axis = _axis(share for x in section.measured for share in x.shares.values())
     changed = {tuple(x.a.values()) for x in section.differences if x.real and x.label == label}
-    periods = {section.start(x.group).toordinal(): section.period(x.group) for x in section.groups}
-    days = sorted(periods)
-    time = Axis(days[0] - 0.5 * (len(days) == 1), days[-1] + 0.5 * (len(days) == 1), [])
+    days = {name: named_period_start(name).toordinal() for name in section.periods}
+    first, last = min(days.values()), max(days.values())
+    time = Axis(first, last, []) if first < last else Axis(first - 1, last + 1, [])
+    step = periods_in_a_point(section)
+    places = {name: place // step for place, name in enumerate(days)}
 
-    def point(shares: GroupedShares) -> Point:
-        share, group = shares.shares[label], shares.group
-        value, low, high = map(whole_percent, (share.value, share.low, share.high))
-        y, bottom, top = (
-            round(100 - axis.at(x or 0), 1) for x in (share.value, share.low, share.high)
+    def point(groups: Sequence[GroupedShares]) -> Point:
+        shares, counts = [x.shares[label] for x in groups], [x.row_count for x in groups]
+        value = fmean([x.value or 0 for x in shares], counts)
+        low, high = min(x.low or 0 for x in shares), max(x.high or 0 for x in shares)
+        caption = (
+            f"{section.period(groups[0].group)}: {whole_percent(value)} "
+            f"({whole_percent(low)} to {whole_percent(high)})"
         )
-        caption = f"{section.period(group)}: {value} ({low} to {high})"
-        x = time.at(section.start(group).toordinal())
-        return Point(x, y, bottom, top, caption, tuple(group.values()) in changed)
+        y, bottom, top = (round(100 - axis.at(x), 1) for x in (value, low, high))
+        has_changed = any(tuple(x.group.values()) in changed for x in groups)
+        return Point(time.at(days[_period(groups[0])]), y, bottom, top, caption, has_changed)
 
-    dates = [(time.at(day), periods[day]) for day in _marked(days)]
+    def runs(groups: Sequence[GroupedShares]) -> Iterator[list[Point]]:
+        spans = (
+            [x for x in span if x.measured]
+            for _, span in groupby(groups, lambda x: places[_period(x)])
+        )
+        return ([*map(point, run)] for measured, run in groupby(spans, bool) if measured)
+
+    names = {day: section.period({"": name}) for name, day in days.items()}
+    dates = [(time.at(day), names[day]) for day in _marked(list(names))]
     return [
         LineChart(
-            section.name(points[0].group) or label,
-            tone(label, estimates),
-            list(map(point, points)),
-            axis,
-            dates,
+            section.name(x[0].group) or label, tone(label, estimates), [*runs(x)], axis, dates
         )
-        for points in largest
+        for x in largest
     ]
+
+
+def periods_in_a_point(section: Section) -> int:
+    return math.ceil(len(section.periods) / MOST_POINTS)
+
+
+def _period(shares: GroupedShares) -> str:
+    return [*shares.group.values()][-1]
 
 
 def _marked(days: Sequence[int]) -> list[int]:
     """The ends, and the day nearest the middle if its name has room there."""
+    marked = {days[0], days[-1]}
     middle = min(days, key=lambda day: abs(2 * day - days[0] - days[-1]))
-    has_room = abs(2 * middle - days[0] - days[-1]) < (days[-1] - days[0]) / 4
-    return sorted({days[0], days[-1], *[middle] * has_room})
+    if abs(2 * middle - days[0] - days[-1]) < (days[-1] - days[0]) / 4:
+        marked.add(middle)
+    return sorted(marked)
 
 
 def _axis(shares: Iterable[Estimate]) -> Axis:

@@ -20,7 +20,7 @@ def _labels(estimates: ShareEstimates) -> Iterator[str]:
         f"{counted(estimates.overall.row_count, 'text')} from “{estimates.dataset_name}”"
         + (f", overall and by {listed(groupings)}." if groupings else ".")
     )
-    if estimates.system is None:
+    if estimates.counted:
         yield "Every text had a label."
     else:
         if labelling.random_count:
@@ -29,6 +29,10 @@ def _labels(estimates: ShareEstimates) -> Iterator[str]:
                 chances = "known, unequal probabilities and weighted by their inverse"
             drawn = counted(labelling.random_count, "text")
             yield f"We labelled a random sample of {drawn}, drawn with {chances}."
+        if labelling.weighted_by:
+            yield f"The sample was post-stratified by {listed(labelling.weighted_by)}."
+        if labelling.drawn_by_text:
+            yield "A text's rows and copies had been sampled together, and count as one cluster."
         if others := labelling.labelled_count - labelling.random_count:
             yield f"A further {counted(others, 'label')} stood for no other text."
         if open_count := labelling.skipped_count + labelling.unreached_count:
@@ -45,6 +49,8 @@ def _labels(estimates: ShareEstimates) -> Iterator[str]:
 
 def _model(estimates: ShareEstimates) -> Iterator[str]:
     if (system := estimates.system) is None:
+        if estimates.labelling.random_count and not estimates.counted:
+            yield "A share is the weighted mean of the sample, with Wilson's 95% interval."
         return
     asked = [x.definition.name for x in system.involved[1:]]
     asked += map(str, system.learns_from_given)
@@ -65,14 +71,18 @@ def _model(estimates: ShareEstimates) -> Iterator[str]:
 
 def _inference(estimates: ShareEstimates) -> Iterator[str]:
     if estimates.population == "wider":
-        yield "The 95% intervals treat the texts as a random sample of a wider population."
+        yield (
+            "The 95% intervals treat the texts as a random sample of a wider population, in which "
+            "a text's rows and copies are one cluster."
+        )
     else:
         yield "The shares describe these texts, not a wider population."
     if estimates.differences:
         yield (
             "Differences between groups and between neighbouring periods treat the texts as "
-            "independent draws from a wider population. They have Newcombe's score intervals, and "
-            "two-sided p-values adjusted by Holm's method within each label and grouping."
+            "draws from a wider population, with a text's rows and copies as one cluster. They "
+            "have Newcombe's score intervals on the effective sizes (Kish, 1965), and two-sided "
+            "p-values adjusted by Holm's method within each label and grouping."
         )
     yield "The labels were taken as correct."
     version = estimates.provenance.versions["sentikappa"]

@@ -16,11 +16,16 @@ from sentikappa.report.exports import FORMATS
 from sentikappa.report.tables import Column, ReportTable
 from sentikappa.report.templating import environment
 
+_MOST_SHARES_TO_EMBED = 3_000
+"""More would make the report heavy. Every interface also gives them as a spreadsheet."""
+
 
 def report(estimates: ShareEstimates) -> str:
     """One file that needs no network and runs no script. It quotes no text."""
-    header, *rows = tables.long_rows(estimates)
-    table = ReportTable("shares", "", [Column(str(title)) for title in header], rows)
+    table = None
+    if len(estimates.groups) * len(estimates.labels) <= _MOST_SHARES_TO_EMBED:
+        header, *rows = tables.long_rows(estimates)
+        table = ReportTable("shares", "", [Column(str(title)) for title in header], rows)
     return _render("report.html", estimates, table=table, csv=FORMATS["csv"])
 
 

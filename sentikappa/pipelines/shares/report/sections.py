@@ -45,6 +45,19 @@ class Section:
             return f"{start.day} {start:%b %Y}"
         return f"{start:%b %Y}" if self.unit == "month" else [*group.values()][-1]
 
+    def when(self, group: Mapping[str, str]) -> str:
+        """The period as it stands in a sentence."""
+        return f"the week of {self.period(group)}" if self.unit == "week" else self.period(group)
+
+    @cached_property
+    def periods(self) -> list[str]:
+        """Their names in the document, in order."""
+        return sorted({[*x.group.values()][-1] for x in self.groups})
+
+    @cached_property
+    def measured(self) -> list[GroupedShares]:
+        return [x for x in self.groups if x.measured]
+
     def share(self, group: Mapping[str, str], label: str) -> float:
         return self._by_values[tuple(group.values())].shares[label].value or 0
 
@@ -70,6 +83,7 @@ def sections(estimates: ShareEstimates) -> list[Section]:
 
 
 def leading_labels(estimates: ShareEstimates) -> list[str]:
-    """The labels by how much readers care: `negative`, which most are after, then the commonest."""
+    """The labels by how much readers care: the lowest, which most are after, then the commonest."""
     shares = estimates.overall.shares
-    return sorted(shares, key=lambda label: (label != "negative", -(shares[label].value or 0)))
+    lowest = estimates.labels[0] if estimates.ordered else "negative"
+    return sorted(shares, key=lambda label: (label != lowest, -(shares[label].value or 0)))

@@ -8,6 +8,7 @@ from sentikappa.pipelines.shares.document import ShareDifference, ShareEstimates
 from sentikappa.pipelines.shares.report.sections import Section, leading_labels
 
 _MOST_FINDINGS = 6
+_MOST_NAMED = 3
 _VAGUE = 0.25
 """A share whose interval is wider than this is not headlined as one figure."""
 
@@ -18,44 +19,48 @@ def whole_percent(share: float | None) -> str:
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
-def lacks_a_sample(estimates: ShareEstimates) -> bool:
-    """Whether so many rows could have any label that no share should be quoted."""
-    return estimates.labelling.unreached_count > estimates.overall.row_count / 10
+def points(difference: float | None) -> str:
+    """A difference of shares, such as +12."""
+    return f"{100 * (difference or 0):+z.0f}".replace("-", "−")
 
 
 def headline(estimates: ShareEstimates) -> str:
-    if lacks_a_sample(estimates):
-        return "Label a random sample before you quote these shares"
+    if not estimates.measured:
+        return "The shares are not measured yet"
     label = leading_labels(estimates)[0]
     share = estimates.overall.shares[label]
-    if estimates.system and (share.high or 0) - (share.low or 0) > _VAGUE:
+    if estimates.counted:
+        return f"{whole_percent(share.value)} of the texts {are(label)}"
+    if (share.high or 0) - (share.low or 0) > _VAGUE:
         bounds = f"{whole_percent(share.low)} and {whole_percent(share.high)}"
-        return f"Between {bounds} of the texts {_are(label)}"
-    about = "About " * bool(estimates.system)
-    return f"{about}{whole_percent(share.value)} of the texts {_are(label)}"
+        return f"Between {bounds} of the texts {are(label)}"
+    return f"About {whole_percent(share.value)} of the texts {are(label)}"
 
 
 def opening(estimates: ShareEstimates) -> str:
     overall, labelling, label = estimates.overall, estimates.labelling, leading_labels(estimates)[0]
     share, texts = overall.shares[label], counted(overall.row_count, "text")
     between = f"between {whole_percent(share.low)} and {whole_percent(share.high)}"
-    if lacks_a_sample(estimates):
+    if not labelling.labelled_count:
+        return f"None of the {texts} has a label. Label a random sample to measure their shares."
+    if not estimates.measured:
         return (
             f"Of the {texts}, {labelling.unreached_count:,} have no label, and no random sample "
-            f"covers them. All that the labels show is that {between} {_are(label)}. The single "
-            "figures below are a model's guess."
+            f"covers them. All that the labels show is that {between} {are(label)}. Label a "
+            "random sample before you quote a share."
         )
     wider = estimates.population == "wider"
-    if estimates.system is None:
-        also = f" Among all texts like them, the share is likely {between}." * wider
-        return f"All {texts} have a label, so their shares are counted, not estimated.{also}"
+    if estimates.counted:
+        all_labelled = f"All {texts} have a label, so their shares are counted, not estimated."
+        if wider:
+            return f"{all_labelled} Among all texts like them, the share is likely {between}."
+        return all_labelled
     among = "all texts like these" if wider else f"all {texts}"
     sentences = [f"Among {among}, the share is likely {between}."]
     if labelling.random_count:
-        sentences.append(
-            f"That rests on {counted(labelling.random_count, 'label')} drawn at random, and on a "
-            "model whose errors they correct."
-        )
+        model = ", and on a model whose errors they correct" if estimates.system else ""
+        drawn = counted(labelling.random_count, "label")
+        sentences.append(f"That rests on {drawn} drawn at random{model}.")
     if overall.worth >= 1.1 * overall.sampled_count > 0:
         # Plain labels gain on `worth` as they use up the rows, so then it is put another way.
         narrower = whole_percent(1 - (overall.sampled_count / overall.worth) ** 0.5)
@@ -68,23 +73,83 @@ def opening(estimates: ShareEstimates) -> str:
     return " ".join(sentences)
 
 
+def net(estimates: ShareEstimates) -> str | None:
+    """The net share, where the labels have an order and the shares are measured."""
+    found = estimates.overall.net
+    if found is None or not estimates.measured:
+        return None
+    lowest, highest = estimates.labels[0], estimates.labels[-1]
+    bounds = "" if found.low == found.high else f" ({points(found.low)} to {points(found.high)})"
+    return (
+        f"The net share, {_named(highest)} minus {_named(lowest)}, is {points(found.value)} "
+        f"points{bounds}."
+    )
+
+
 def summary(sections: Sequence[Section], labels: Sequence[str]) -> list[str]:
-    """The first finding of each column, and of the periods."""
+    """What the latest period brought, and the first finding of the periods and of each column."""
     plain = [x for x in sections if len(x.columns) + bool(x.unit) == 1]
-    return [findings(x, labels)[0] for x in sorted(plain, key=lambda x: not x.unit)]
+    found = []
+    for section in sorted(plain, key=lambda x: not x.unit):
+        found += [*_latest_step(section, labels), *_not_measured(section)]
+        found += _comparisons(section, labels)[:1]
+    return list(dict.fromkeys(found))
 
 
 def findings(section: Section, labels: Sequence[str]) -> list[str]:
+    """Which groups are not measured, and how the others differ."""
+    return [*_not_measured(section), *_comparisons(section, labels)]
+
+
+def _not_measured(section: Section) -> Iterator[str]:
+    missing = [x.group for x in section.groups if not x.measured]
+    if not missing:
+        return
+    if len(missing) > _MOST_NAMED or (section.unit and section.columns):
+        kind = "periods" if section.unit and not section.columns else "groups"
+        which = f"By {section.title}, {len(missing):,} of the {len(section.groups):,} {kind}"
+    else:
+        which = listed(section.when(x) if section.unit else section.name(x) for x in missing)
+        which = which[0].upper() + which[1:] if section.unit else which
+    verb, whose = ("is", "its") if len(missing) == 1 else ("are", "their")
+    yield f"{which} {verb} not measured yet: too few of {whose} texts were labelled at random."
+
+
+def _latest_step(section: Section, labels: Sequence[str]) -> Iterator[str]:
+    """Readers ask about the newest period first, whether or not it changed."""
+    if not section.unit:
+        return
+    newest = [x for x in section.differences if x.a == section.groups[-1].group]
+    step = next((x for x in newest if x.label == labels[0] and x.p_value is not None), None)
+    if step and step.real:
+        yield from _changes(section, [x for x in newest if x.real], labels)
+    elif step:
+        before, after = (whole_percent(section.share(x, step.label)) for x in (step.b, step.a))
+        yield (
+            f"From {section.when(step.b)} to {section.when(step.a)}, {_named(step.label)} went "
+            f"from {before} to {after}, which may be chance (a change of "
+            f"{points(step.difference.low)} to {points(step.difference.high)} points)."
+        )
+
+
+def _comparisons(section: Section, labels: Sequence[str]) -> list[str]:
     """The differences that chance does not explain, the clearest first, or that there are none."""
-    real = sorted((x for x in section.differences if x.real), key=lambda x: x.p_value or 0)
+    tested = [x for x in section.differences if x.p_value is not None]
+    if not tested:
+        if len(section.measured) < len(section.groups):
+            return []
+        return [f"By {section.title}, too few groups have enough labels to be compared."]
+    real = [x for x in tested if x.real]
     if not real:
         what = f"change from one {section.unit} to the next" if section.unit else "difference"
-        if all(x.p_value is None for x in section.differences):
-            return [f"By {section.title}, too few groups have enough labels to be compared."]
+        scope = f"By {section.title}"
+        if len(section.measured) < len(section.groups):
+            scope += ", among those that are measured"
         return [
-            f"By {section.title}, no {what} is more than chance explains. There may still be one "
-            "that these texts and labels are too few to show."
+            f"{scope}, no {what} is more than chance explains. There may still be one that these "
+            "texts and labels are too few to show."
         ]
+    real.sort(key=lambda x: (x.label != labels[0], x.p_value))
     found = list(_changes(section, real, labels) if section.unit else _gaps(section, real, labels))
     if len(found) > _MOST_FINDINGS:
         found[_MOST_FINDINGS:] = [
@@ -106,9 +171,7 @@ def _changes(section: Section, real: list[ShareDifference], labels: Sequence[str
             for x in sorted(changes, key=lambda x: labels.index(x.label))
         ]
         start = f"For {section.name(later)}, from" if section.columns else "From"
-        week = "the week of " * (section.unit == "week")
-        span = f"{week}{section.period(earlier)} to {week}{section.period(later)}"
-        yield f"{start} {span}, {listed(moves)}."
+        yield f"{start} {section.when(earlier)} to {section.when(later)}, {listed(moves)}."
 
 
 def _gaps(section: Section, real: list[ShareDifference], labels: Sequence[str]) -> Iterator[str]:
@@ -120,14 +183,15 @@ def _gaps(section: Section, real: list[ShareDifference], labels: Sequence[str]) 
                 for group in sorted([widest.a, widest.b], key=lambda x: section.share(x, label))
             )
             pairs = len(section.differences) // len(labels)
-            others = f" Of the {pairs:,} pairs, {len(gaps):,} differ." * (len(gaps) > 1)
-            yield f"More texts {_are(label)} for {higher} than for {lower}.{others}"
+            others = f" Of the {pairs:,} pairs, {len(gaps):,} differ." if len(gaps) > 1 else ""
+            yield f"More texts {are(label)} for {higher} than for {lower}.{others}"
 
 
 def _named(label: str) -> str:
     return label if label[:1].isalpha() else f"the label {label}"
 
 
-def _are(label: str) -> str:
+def are(label: str) -> str:
+    """What follows "the texts", such as `are negative`."""
     polarity = label.endswith(("negative", "neutral", "positive"))
     return f"are {label}" if polarity else f"have the label “{label}”"

@@ -1,0 +1,66 @@
+"""From a dataset's rows, its sample and a model to what is known of each row."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from sentikappa.core.arrays import UNANSWERED, Floats, Rows
+from sentikappa.core.corpus import Corpus
+from sentikappa.core.dependence import drawn_together
+from sentikappa.core.sampling import Sample
+from sentikappa.core.shares import Evidence
+from sentikappa.pipelines.shares import caveats, sample_checks
+from sentikappa.pipelines.shares.groupings import NamedGrouping
+
+Predict: TypeAlias = Callable[[Sample, Rows | None], Floats]
+"""Gives every row's probabilities, from the sample and the clusters in which it was drawn."""
+
+
+class Gathered(NamedTuple):
+    evidence: Evidence
+    weighted_by: list[str]
+    """The columns within whose groups the labels were taken to have been drawn."""
+    notes: list[str]
+
+
+def gather_evidence(
+    rows: Corpus,
+    sample: Sample,
+    groupings: Sequence[NamedGrouping],
+    predict: Predict | None,
+    declared_random: bool,
+) -> Gathered:
+    """Takes the sample as random only as far as the rows bear that out.
+
+    Args:
+        rows: All of them, with `UNANSWERED` where there is no label.
+        sample: Which were drawn at random.
+        groupings: Those that the shares are asked for.
+        predict: None if the labels must do without a model.
+        declared_random: Whether the sample rests on a file's word, and not on batches alone.
+    """
+    copies, labelled = rows.groups, rows.labels != UNANSWERED
+    clusters = copies if drawn_together(copies, sample.probabilities, sample.included) else None
+    weighted_by, notes = list[str](), list[str]()
+    if declared_random:
+        sample, weighted_by = sample_checks.weighted_by_group(sample, groupings, clusters)
+        if sample_checks.is_uneven_over_file(sample, clusters):
+            notes = [caveats.UNEVEN_OVER_FILE]
+    probabilities = predict(sample, clusters) if predict else _without_model(rows)
+    if predict and sample_checks.is_unlike_the_rest(sample, probabilities, clusters):
+        sample, notes = Sample.of_file(labelled, at_random=False), [caveats.UNLIKE_THE_REST]
+    has_targets = rows.inputs.row_targets is not None
+    evidence = Evidence(
+        rows.labels, sample.probabilities, sample.included, probabilities, copies, has_targets
+    )
+    return Gathered(evidence, weighted_by, notes)
+
+
+def _without_model(rows: Corpus) -> Floats:
+    """The labels themselves if every row has one, and else the same guess for all rows."""
+    label_count, labelled = len(rows.scale), rows.labels != UNANSWERED
+    if labelled.all():
+        return np.eye(label_count)[rows.labels]
+    counts = np.bincount(rows.labels[labelled], minlength=label_count) + 0.5
+    return np.tile(counts / counts.sum(), (len(rows), 1))
