@@ -15,7 +15,6 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
-from tests.support.compared_systems import compared_systems
 
 from sentikappa.core.agreement import KAPPAS
 from sentikappa.core.config import EvaluationConfig
@@ -25,6 +24,7 @@ from sentikappa.core.splits import Splits
 from sentikappa.evaluation.run import execute, prepare_run
 from sentikappa.evaluation.scoreboard import Scoreboard
 from sentikappa.evaluation.system_runner import SystemRunner
+from tests.support.compared_systems import compared_systems
 from tests.support.shared import DATA, read_corpus
 
 GROUPS_IN_A_SAMPLE = {"Tweets.csv": 1_000, "All_Beauty_5.json": 300}

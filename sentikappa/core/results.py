@@ -3,6 +3,7 @@
 from typing import Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic_core import to_jsonable_python
 
 from sentikappa.core.agreement import MetricName
 from sentikappa.core.config import EvaluationConfig
@@ -77,6 +78,9 @@ class SystemSummary(Document):
         None, description="The pretrained model behind it, if it has a choice."
     )
     method: str | None = Field(None, description="Such as a chat model's prompt and parameters.")
+    setup_digest: str | None = Field(
+        None, description="Of the endpoint, the parameters and the asked models behind it, if any."
+    )
     coverage: float = Field(description="The share of rows that the system answered.")
     cut_rows: int = Field(0, description="Rows too long for the system to read to the end.")
     unanswered: dict[str, int] = Field(description="The other rows, counted by reason.")
@@ -111,23 +115,45 @@ class Comparison(Document):
     p_value_on_all_rows: float | None = None
 
 
-class Verdict(Document):
-    decision: Decision | None = Field(description="Null when only one kind of system ran.")
-    best: list[str] = Field(description="The leader, then those that cannot be told from it.")
-    summary: str
-    caveats: list[str]
+class Statement(Document):
+    """What a sentence says, apart from its words, which `report/sentences.py` holds."""
+
+    code: str
+    facts: dict[str, JsonValue] = Field(description="The systems and figures that it names.")
+
+    @classmethod
+    def of(cls, code: str, **facts: object) -> Self:
+        return cls(code=code, facts=to_jsonable_python(facts))
+
+
+class Caveats(Document):
+    caveats: list[str] = []
+    caveat_statements: list[Statement] = Field(
+        [], description="Each caveat as a code and facts. Empty if stored before 0.3.0."
+    )
     with_titles: dict[str, str] = Field(
-        {}, description="Those sentences again, with systems' titles in place of their names."
+        {}, description="The sentences again, with systems' titles in place of their names."
     )
 
-    def titled(self, sentence: str) -> str:
-        """The summary or a caveat as a page shows it."""
-        return self.with_titles.get(sentence, sentence)
+
+class Verdict(Caveats):
+    decision: Decision | None = Field(description="Null when only one kind of system ran.")
+    best: list[str] = Field(description="The leader, then those that cannot be told from it.")
+    summary: str = ""
+    summary_statements: list[Statement] = Field(
+        [], description="The summary as codes and facts. Empty if stored before 0.3.0."
+    )
 
 
 class Provenance(Document):
     data_sha256: str
     versions: dict[str, str]
+
+
+class DatasetVersion(Document):
+    name: str
+    version: int
+    sha256: str
 
 
 class FixedTestCounts(Document):
@@ -180,6 +206,9 @@ class Setting(Document):
     experiment_id: str | None = Field(description="Null where the run was not stored.")
     dataset_id: str | None
     dataset_version: int | None = Field(1, description="Null where the dataset is not stored.")
+    test_dataset: DatasetVersion | None = Field(
+        None, description="Where the test rows are from, if not from the dataset itself."
+    )
     labels: list[str]
     protocol: EvaluationConfig
     row_count: int
@@ -194,3 +223,7 @@ class Results(Scores, Setting):
     def system(self, name: str) -> SystemResult:
         """The scores of the system that has this name in the run."""
         return {system.name: system for system in self.systems}[name]
+
+    def stored_json(self) -> str:
+        """Without the verdict's sentences, which are made from its statements on reading."""
+        return self.model_dump_json(exclude={"verdict": {"summary", "caveats", "with_titles"}})

@@ -41,7 +41,13 @@ class Ranking:
     def ranked(self, kind: Kind | None = None) -> list[str]:
         """Best first, leaving out the systems whose score is undefined."""
         scored = [name for name in self._of_kind(kind) if self.scores[name] is not None]
-        return sorted(scored, key=lambda name: -(self.scores[name] or 0))
+        ranked = sorted(scored, key=lambda name: -(self.scores[name] or 0))
+        # A pretrained system's score is on all rows, and its test against a trained one on the
+        # test parts. Where the two disagree, the test decides who leads.
+        for name in ranked[1:]:
+            if self.beats(name, ranked[0]):
+                return [name, *(other for other in ranked if other != name)]
+        return ranked
 
     def leader(self, kind: Kind | None = None) -> str | None:
         return next(iter(self.ranked(kind)), None)
@@ -52,9 +58,17 @@ class Ranking:
         beaten = [x for x in ranked[1:] if any(gap.sign > 0 for gap in self.gaps(ranked[0], x))]
         return [name for name in ranked if name not in beaten]
 
+    def has_clear_leader(self) -> bool:
+        """Whether the leader beats every other system, on all rows and on those answered."""
+        ranked = self.ranked()
+        return all(self.beats(ranked[0], other) for other in ranked[1:])
+
+    def pair(self, a: str, b: str) -> Comparison:
+        return next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b})
+
     def gaps(self, a: str, b: str) -> tuple[Effect, Effect]:
         """a − b on the rows that both answered, and on all rows."""
-        pair = next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b})
+        pair = self.pair(a, b)
         answered = everywhere = Effect(**dict(pair.difference), p_value=pair.p_value)
         if pair.difference_on_all_rows:
             filled = pair.difference_on_all_rows

@@ -4,150 +4,124 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from sentikappa.core.agreement import SYMBOLS
-from sentikappa.core.phrasing import counted, figure, listed, percent
-from sentikappa.core.results import Decision, FixedTestCounts, SystemResult
+from sentikappa.core.agreement import MetricName
+from sentikappa.core.results import FixedTestCounts, LabelInText, Statement, SystemResult
 from sentikappa.core.verdict import LEAST_COVERAGE
 from sentikappa.evaluation.run import Run
-from sentikappa.evaluation.summary import VerdictWriter
+from sentikappa.evaluation.summary import about_stated_labels, only_word_lists
 
 _FEW_TEXTS = 100
 _FEW_OF_A_LABEL = 10
 _FEW_UNITS = 10
-_DECISIONS: dict[Decision | None, str] = {
-    "train": "to train",
-    "pretrained": "to use a pretrained system",
-    "undecided": "left open",
-}
 
 
-def find_caveats(
-    writer: VerdictWriter, systems: Sequence[SystemResult], test_set: FixedTestCounts | None
-) -> list[str]:
+def caveat_statements(
+    run: Run,
+    systems: Sequence[SystemResult],
+    stated: LabelInText | None,
+    test_set: FixedTestCounts | None,
+) -> list[Statement]:
     """The gravest first."""
-    run = writer.run
     return [
-        *filter(None, [writer.label_warning()]),
-        *(caveat for x in systems for caveat in _about_score(run, x, writer.name(x.name))),
+        *about_stated_labels(run, stated),
+        *(caveat for system in systems for caveat in _about_score(run, system)),
         *_about_other_kappas(run),
-        *(caveat for x in systems for caveat in _about_answers(run, x, writer.name(x.name))),
-        *_about_systems(writer, systems),
+        *(caveat for system in systems for caveat in _about_answers(run, system)),
+        *_about_systems(run, systems),
         *_about_splits(run, test_set),
         *_about_size(run),
     ]
 
 
-def _about_score(run: Run, system: SystemResult, title: str) -> Iterator[str]:
+def _about_score(run: Run, system: SystemResult) -> Iterator[Statement]:
     """A lead says nothing of whether the leader is any good, or of scores too odd to believe."""
     ordered = run.corpus.scale.ordered
-    symbol = SYMBOLS["weighted_kappa" if ordered else "kappa"]
+    metric: MetricName = "weighted_kappa" if ordered else "kappa"
     kappa = system.weighted_kappa if ordered else system.kappa
     if kappa.value == 1 and system.mapping == "labels":
-        yield (
-            f"{title} equals the labels on every row that it answered. Check that these are "
-            "its answers, not the labels, and that it never learnt from them."
-        )
+        yield Statement.of("equals_labels", system=system.name)
     if system.kind == "pretrained" and kappa.high is not None and kappa.high < 0:
-        advice = "the order of the labels" if ordered else "the names of the labels"
-        yield f"{title} does worse than guessing. Check {advice}."
-    if system.name == run.ranking.leader() and kappa.value is not None:
+        check = "order" if ordered else "names"
+        yield Statement.of("worse_than_guessing", system=system.name, check=check)
+    elif system.name == run.ranking.leader() and kappa.value is not None:
+        facts = {"system": system.name, "metric": metric, "score": kappa}
         if kappa.value <= 0 or (kappa.low is not None and kappa.low <= 0):
-            yield f"Even the leader, {title}, cannot be told from guessing on {symbol}."
+            yield Statement.of("leader_like_guessing", **facts)
         elif kappa.band == "slight":
-            yield (
-                f"Even the leader, {title}, agrees only slightly with the labels: "
-                f"{symbol} {figure(kappa)}."
-            )
+            yield Statement.of("leader_agrees_slightly", **facts)
 
 
-def _about_other_kappas(run: Run) -> Iterator[str]:
+def _about_other_kappas(run: Run) -> Iterator[Statement]:
     for metric, ranking in run.ranking_by_metric.items():
         if (other := ranking.decision()) != run.ranking.decision():
-            yield f"On {SYMBOLS[metric]} the decision would be {_DECISIONS[other]}."
+            yield Statement.of("other_kappa", metric=metric, decision=other)
 
 
-def _about_answers(run: Run, system: SystemResult, title: str) -> Iterator[str]:
-    labels = run.corpus.scale.labels
-    answered = f"{title} answered {percent(system.coverage)} of the rows"
+def _about_answers(run: Run, system: SystemResult) -> Iterator[Statement]:
+    name, scale = system.name, run.corpus.scale
     if system.coverage < LEAST_COVERAGE:
-        yield f"{answered}, too few to take part in the verdict."
+        yield Statement.of("answered_too_few", system=name, coverage=system.coverage)
         return
     if system.coverage < 1 and run.protocol.unanswered == "exclude":
-        own, filled = system.estimate(run.protocol.metric).value, system.score_on_all_rows
-        stand_in = "neutral" if run.corpus.scale.ordered else "the commonest label"
-        if own is not None and filled is not None and f"{own:z.2f}" != f"{filled:z.2f}":
-            yield (
-                f"{answered}. With the others counted as {stand_in}, its "
-                f"{SYMBOLS[run.protocol.metric]} is {filled:z.2f} instead of {own:z.2f}."
-            )
-        else:
-            yield f"{answered}."
+        yield _about_coverage(run, system)
     if system.cut_rows:
-        yield f"{title} read only the start of {counted(system.cut_rows, 'long text')}."
-    if system.mapping == "polarity" and len(labels) > 3:
-        possible = (f"“{labels[x]}”" for x in (0, run.corpus.scale.neutral, -1))
-        yield (
-            f"{title} answers negative, neutral or positive, so it can give only 3 of the "
-            f"{len(labels)} labels: {listed(possible)}. That holds its score down; to compare on "
-            "equal terms, group the labels by polarity."
-        )
+        yield Statement.of("long_texts_cut", system=name, rows=system.cut_rows)
+    if system.mapping == "polarity" and len(scale) > 3:
+        possible = [scale.labels[place] for place in (0, scale.neutral, -1)]
+        yield Statement.of("three_answers", system=name, label_count=len(scale), labels=possible)
     elif system.mapping == "labels":
         table = np.array(system.confusion_matrix)
         never = np.flatnonzero((table.sum(0) == 0) & (table.sum(1) >= _FEW_OF_A_LABEL))
-        if missing := [f"“{labels[x]}”" for x in never.tolist()]:
-            yield (
-                f"{title} gives only some of the labels, which holds its score down: it never "
-                f"answers {' or '.join(missing)}."
-            )
+        if missing := [scale.labels[place] for place in never.tolist()]:
+            yield Statement.of("labels_never_given", system=name, labels=missing)
 
 
-def _about_systems(writer: VerdictWriter, systems: Sequence[SystemResult]) -> Iterator[str]:
-    decision = writer.run.ranking.decision()
-    if decision is not None and writer.only_word_lists:
-        yield (
-            "The only pretrained systems were word lists (lexicons), the weakest kind. A "
-            "pretrained language model may do much better."
-        )
-    if decision == "train" and any(system.mapping == "equal_bands" for system in systems):
-        yield (
-            "Pretrained scores were cut into equal bands, which may suit this scale badly. The "
-            f"system “{writer.name('calibrated')}” fits the cuts instead."
-        )
+def _about_coverage(run: Run, system: SystemResult) -> Statement:
+    own, filled = system.estimate(run.protocol.metric).value, system.score_on_all_rows
+    if own is None or filled is None or round(own, 2) == round(filled, 2):
+        return Statement.of("answered_some", system=system.name, coverage=system.coverage)
+    return Statement.of(
+        "answered_some_scores_otherwise",
+        system=system.name,
+        coverage=system.coverage,
+        ordered=run.corpus.scale.ordered,
+        metric=run.protocol.metric,
+        on_all_rows=filled,
+        score=own,
+    )
 
 
-def _about_splits(run: Run, test_set: FixedTestCounts | None) -> Iterator[str]:
-    if not any(compared.kind == "trained" for compared in run.compared_systems):
+def _about_systems(run: Run, systems: Sequence[SystemResult]) -> Iterator[Statement]:
+    decision = run.ranking.decision()
+    if decision is not None and only_word_lists(run):
+        yield Statement.of("only_word_lists")
+    in_bands = any(system.mapping == "equal_bands" for system in systems)
+    cuts_fitted = any(system.system == "calibrated" for system in systems)
+    if decision == "train" and in_bands and not cuts_fitted:
+        yield Statement.of("equal_bands", remedy="calibrated")
+
+
+def _about_splits(run: Run, test_set: FixedTestCounts | None) -> Iterator[Statement]:
+    if not any(system.kind == "trained" for system in run.compared_systems):
         return
     repeated = len(run.corpus) - len(run.corpus.first_rows)
     if test_set:
-        if test_set.copies:
-            yield (
-                f"{test_set.copies:,} of the {test_set.test_rows:,} test rows copy a training row, "
-                "which flatters trained systems. They stay in, as in published scores."
-            )
+        if copies := test_set.copies:
+            yield Statement.of("test_rows_copied", copies=copies, test_rows=test_set.test_rows)
     elif run.splits.units is not None:
-        if (values := run.splits.units.max() + 1) < _FEW_UNITS:
-            yield (
-                f"The column “{run.protocol.split_by}” has only {values} values, so the scores say "
-                "little about a new one."
-            )
+        if (values := int(run.splits.units.max()) + 1) < _FEW_UNITS:
+            yield Statement.of("few_split_values", column=run.protocol.split_by, values=values)
     elif run.protocol.splitting == "random" and repeated:
-        yield (
-            f"Plain random splits let duplicates ({repeated:,} here) reach both sides, which "
-            "flatters trained systems."
-        )
+        yield Statement.of("copies_on_both_sides", rows=repeated)
 
 
-def _about_size(run: Run) -> Iterator[str]:
+def _about_size(run: Run) -> Iterator[Statement]:
     corpus, distinct = run.corpus, run.distinct_scored_rows
-    counts = np.bincount(corpus.labels[distinct]).tolist()
-    rare = [
-        f"“{label}” ({count})"
-        for label, count in zip(corpus.scale.labels, counts, strict=False)
-        if 0 < count < _FEW_OF_A_LABEL
-    ]
+    counts = np.bincount(corpus.labels[distinct], minlength=len(corpus.scale)).tolist()
+    by_label = zip(corpus.scale.labels, counts, strict=True)
+    rare = [(label, count) for label, count in by_label if 0 < count < _FEW_OF_A_LABEL]
     if len(distinct) < _FEW_TEXTS:
-        texts = "test texts" if run.splits.fixed else "texts"
-        yield f"With only {len(distinct)} different {texts}, even the intervals are rough."
+        code = "few_test_texts" if run.splits.fixed else "few_texts"
+        yield Statement.of(code, texts=len(distinct))
     elif rare:
-        yield f"Scores say little about labels with so few different texts: {', '.join(rare)}."
+        yield Statement.of("rare_labels", texts=rare)

@@ -1,6 +1,5 @@
 """From a run's predictions to each system's metrics, every pair's difference and the verdict."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -17,11 +16,10 @@ from sentikappa.core.results import (
 )
 from sentikappa.core.splits import apart_from
 from sentikappa.core.systems import count_cut
-from sentikappa.evaluation.caveats import find_caveats
+from sentikappa.evaluation.caveats import caveat_statements
 from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.evaluation.run import Run
-from sentikappa.evaluation.summary import VerdictWriter
-from sentikappa.evaluation.titles import title_of
+from sentikappa.evaluation.summary import summary_statements
 
 _SILENT = Progress()
 
@@ -35,15 +33,11 @@ def score(run: Run, progress: Progress = _SILENT) -> Scores:
     if stated and decision and decision != stated.decision_without:
         decision = "undecided"
     leader_score = systems[best[0]].estimate(ranking.metric) if best else Estimate()
-
-    def sentences(name: Callable[[str], str]) -> list[str]:
-        writer = VerdictWriter(run, stated, name)
-        return [writer.summary(leader_score), *find_caveats(writer, [*systems.values()], test_set)]
-
-    named = sentences(str)
-    titled = {a: b for a, b in zip(named, sentences(title_of), strict=True) if a != b}
     verdict = Verdict(
-        decision=decision, best=best, summary=named[0], caveats=named[1:], with_titles=titled
+        decision=decision,
+        best=best,
+        summary_statements=summary_statements(run, stated, leader_score),
+        caveat_statements=caveat_statements(run, list(systems.values()), stated, test_set),
     )
     return Scores(
         ordered=run.corpus.scale.ordered,
@@ -55,22 +49,23 @@ def score(run: Run, progress: Progress = _SILENT) -> Scores:
     )
 
 
-def _system_result(run: Run, compared: ComparedSystem) -> SystemResult:
-    outcome, runner = run.outcomes[compared.name], compared.runner
+def _system_result(run: Run, system: ComparedSystem) -> SystemResult:
+    outcome, runner = run.outcomes[system.name], system.runner
     return SystemResult(
-        name=compared.name,
-        system=compared.system,
-        kind=compared.kind,
-        options=compared.options,
-        model=compared.model,
-        method=compared.method,
+        name=system.name,
+        system=system.system,
+        kind=system.kind,
+        options=system.options,
+        model=system.model,
+        method=system.method,
+        setup_digest=system.setup_digest,
         coverage=run.scoreboard.coverage(outcome),
-        cut_rows=count_cut(runner, run.asked(compared, run.system_runner.inputs)),
+        cut_rows=count_cut(runner, run.asked(system, run.system_runner.inputs)),
         unanswered={reason: len(rows) for reason, rows in outcome.reasons.items()},
         mapping=outcome.mapping,
         zero_share=outcome.zero_share,
         seconds=round(outcome.seconds, 3),
-        score_on_all_rows=run.ranking.scores[compared.name],
+        score_on_all_rows=run.ranking.scores[system.name],
         **dict(run.scoreboard.metrics(run.as_scored(outcome))),
     )
 

@@ -1,135 +1,121 @@
-"""The verdict in a sentence that claims no more than was tested."""
+"""What a verdict's summary states. It claims no more than was tested."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
-from sentikappa.core.agreement import SYMBOLS
-from sentikappa.core.phrasing import figure, listed
-from sentikappa.core.results import Estimate, LabelInText
+from sentikappa.core.results import Estimate, LabelInText, Statement
 from sentikappa.evaluation.run import Run
 
 
-@dataclass(frozen=True)
-class VerdictWriter:
-    run: Run
-    stated: LabelInText | None
-    name: Callable[[str], str]
-    """What to call a system: programs want the name in the request, and people its title."""
+def summary_statements(
+    run: Run, stated: LabelInText | None, leader_score: Estimate
+) -> list[Statement]:
+    ranking = run.ranking
+    if not ranking.kinds:
+        return [Statement.of("none_answered_half")]
+    if not ranking.ranked():
+        return [Statement.of("no_defined_score", metric=ranking.metric)]
+    scope = Statement.of("holds_for_test_set" if run.splits.fixed else "holds_for_corpus")
+    return [*about_stated_labels(run, stated), _decision(run, stated, leader_score), scope]
 
-    @property
-    def only_word_lists(self) -> bool:
-        """Whether the pretrained side was lexicons alone."""
-        kinds = self.run.ranking.kinds
-        return all(
-            x.lexicon for x in self.run.compared_systems if kinds.get(x.name) == "pretrained"
+
+def about_stated_labels(run: Run, stated: LabelInText | None) -> list[Statement]:
+    """Empty unless texts state their own label."""
+    if stated is None:
+        return []
+    ranking = run.ranking
+    rerun = [name for name in ranking.ranked() if name in stated.scores_without]
+    if not rerun:
+        return [Statement.of("label_in_text", rows=stated.rows, example=stated.example)]
+    taken_out = Statement.of(
+        "label_in_text_taken_out",
+        rows=stated.rows,
+        example=stated.example,
+        metric=ranking.metric,
+        system=rerun[0],
+        without=stated.scores_without[rerun[0]],
+        score=ranking.scores[rerun[0]],
+    )
+    return [taken_out]
+
+
+def only_word_lists(run: Run) -> bool:
+    """Whether the pretrained side was lexicons alone."""
+    kinds = run.ranking.kinds
+    return all(x.lexicon for x in run.compared_systems if kinds.get(x.name) == "pretrained")
+
+
+def _decision(run: Run, stated: LabelInText | None, leader_score: Estimate) -> Statement:
+    ranking, decision = run.ranking, run.ranking.decision()
+    if decision is None:
+        return _one_kind(run, leader_score)
+    if decision == "undecided":
+        return _undecided(run)
+    trained, pretrained = ranking.ranked("trained"), ranking.ranked("pretrained")
+    if decision == "train":
+        a, b = ranking.winners("trained")[0], pretrained[0]
+    else:
+        a, b = ranking.winners("pretrained")[0], trained[0]
+    if stated and stated.decision_without != decision:
+        return Statement.of("undecided_by_stated_labels", outcome=_contest(run, a, b))
+    facts = {"a": a, "b": b, "metric": ranking.metric, "gap": ranking.gap(a, b)}
+    if decision == "train" and only_word_lists(run):
+        return Statement.of("train_beats_word_lists", word_lists=pretrained, **facts)
+    return Statement.of("train" if decision == "train" else "pretrained", **facts)
+
+
+def _one_kind(run: Run, leader_score: Estimate) -> Statement:
+    leader, *others = run.ranking.ranked()
+    if others:
+        outcome = _contest(run, leader, others[0])
+    else:
+        metric = run.ranking.metric
+        outcome = Statement.of("reaches", system=leader, metric=metric, score=leader_score)
+    kind = run.ranking.kinds[leader]
+    alone = all(system.kind == kind for system in run.compared_systems)
+    code = "one_kind_ran" if alone else "one_kind_answered"
+    return Statement.of(code, kind=kind, outcome=outcome)
+
+
+def _undecided(run: Run) -> Statement:
+    """How the leaders of the two kinds stand, and what keeps that from deciding."""
+    ranking, ordered = run.ranking, run.corpus.scale.ordered
+    leaders = ranking.leader("trained"), ranking.leader("pretrained")
+    if None in leaders:
+        return Statement.of("undecided_without_score", metric=ranking.metric)
+    a, b = (name for name in ranking.ranked() if name in leaders)
+    outcome = _contest(run, a, b)
+    answered, everywhere = ranking.gaps(a, b)
+    if ranking.gap(a, b).sign:
+        return Statement.of("undecided_by_others", outcome=outcome)
+    if answered.sign > 0:
+        return Statement.of("undecided_by_unanswered", outcome=outcome, ordered=ordered)
+    if answered.sign < 0:
+        return Statement.of("undecided", outcome=outcome)
+    if everywhere.sign:
+        winner = a if everywhere.sign > 0 else b
+        return Statement.of(
+            "undecided_but_for_unanswered", outcome=outcome, winner=winner, ordered=ordered
         )
+    return Statement.of("undecided_for_want_of_rows", outcome=outcome)
 
-    def summary(self, leader_score: Estimate) -> str:
-        ranking = self.run.ranking
-        if not ranking.kinds:
-            return "No system answered even half of the rows, so none leads."
-        if not ranking.ranked():
-            return f"No system has a defined {self._symbol} on this corpus."
-        decision = ranking.decision()
-        if decision is None:
-            outcome = self._one_kind(leader_score)
-        elif decision == "undecided":
-            outcome = self._undecided()
-        elif self.stated and self.stated.decision_without != decision:
-            leaders = ranking.ranked("trained")[0], ranking.ranked("pretrained")[0]
-            outcome = f"Undecided: {self._contest(*leaders)}, but not once the label is taken out."
-        elif decision == "train":
-            outcome = self._training_wins()
-        else:
-            winner, rival = ranking.winners("pretrained")[0], ranking.ranked("trained")[0]
-            outcome = (
-                f"Use a pretrained system: {self.name(winner)} beats the best trained system, "
-                f"{self.name(rival)}, {self._margin(winner, rival)}."
-            )
-        source = "the test set" if self.run.splits.fixed else "this corpus"
-        return f"{self.label_warning()} {outcome} This holds for texts drawn like {source}.".strip()
 
-    def label_warning(self) -> str:
-        """Empty unless texts state their own label."""
-        if (stated := self.stated) is None:
-            return ""
-        ranking = self.run.ranking
-        warning = f"{stated.rows:,} of the texts state their own label, as in “{stated.example}”."
-        first = next((x for x in ranking.ranked() if x in stated.scores_without), None)
-        if first is None:
-            return f"{warning} Texts that do not may score far lower."
-        without, with_it = stated.scores_without[first], ranking.scores[first]
-        return (
-            f"{warning} With that taken out, the {self._symbol} of {self.name(first)} is "
-            f"{figure(without)}, against {with_it:z.2f} with it."
-        )
-
-    @property
-    def _symbol(self) -> str:
-        return SYMBOLS[self.run.protocol.metric]
-
-    def _training_wins(self) -> str:
-        ranking = self.run.ranking
-        winner, rivals = ranking.winners("trained")[0], ranking.ranked("pretrained")
-        won = f"{self.name(rivals[0])}, {self._margin(winner, rivals[0])}"
-        opening = f"Train your own model: {self.name(winner)} beats the best"
-        if self.only_word_lists:
-            tested = f"Only word lists were beaten: {listed(map(self.name, rivals))}."
-            return f"{opening} word list, {won}. {tested}"
-        return f"{opening} pretrained system, {won}."
-
-    def _one_kind(self, leader_score: Estimate) -> str:
-        leader, *others = self.run.ranking.ranked()
-        kind = self.run.ranking.kinds[leader]
-        alone = all(compared.kind == kind for compared in self.run.compared_systems)
-        opening = f"Only {kind} systems {'ran' if alone else 'answered half of the rows or more'}"
-        if others:
-            return f"{opening}: {self._contest(leader, others[0])}."
-        return f"{opening}: {self.name(leader)} reaches {self._symbol} {figure(leader_score)}."
-
-    def _undecided(self) -> str:
-        ranking = self.run.ranking
-        a, b = ranking.leader("trained"), ranking.leader("pretrained")
-        if a is None or b is None:
-            return f"Undecided: one side has no defined {self._symbol} to compare."
-        answered, everywhere = ranking.gaps(a, b)
-        if ranking.gap(a, b).sign:
-            doubt = ", but it does not beat every system of the other kind"
-        elif answered.sign:
-            fill = "neutral" if self.run.corpus.scale.ordered else "the commonest label"
-            doubt = f" on the rows that both answered, but not once unanswered rows count as {fill}"
-        elif everywhere.sign:
-            doubt = f"; {self.name(a if everywhere.sign > 0 else b)} wins if unanswered rows count"
-        else:
-            doubt = "; more labelled rows may settle it"
-        return f"Undecided: {self._contest(a, b)}{doubt}."
-
-    def _contest(self, a: str, b: str) -> str:
-        (lead, everywhere), first, second = (
-            self.run.ranking.gaps(a, b),
-            self.name(a),
-            self.name(b),
-        )
-        if lead.value is None:
-            return f"{first} and {second} cannot be compared on the rows that both answered"
-        if lead.value < 0:
-            return self._contest(b, a)
-        if lead.sign:
-            verb = "beats" if self.run.ranking.beats(a, b) else "leads"
-            return f"{first} {verb} {second} {self._margin(a, b)}"
-        if lead.value == 0:
-            return f"{first} and {second} are level in {self._symbol}"
-        if (everywhere.value or 0) < 0:
-            return (
-                f"{second} leads {first} on all rows, but trails {self._margin(a, b)} on those "
-                "that both answered"
-            )
-        doubt = "which may be chance"
-        if lead.p_value is None:
-            doubt = "with no interval to judge that by"
-        elif (lead.low or 0) > 0:
-            doubt += " when so many pairs are compared"
-        return f"{first} leads {second} {self._margin(a, b)}, {doubt}"
-
-    def _margin(self, a: str, b: str) -> str:
-        return f"in {self._symbol} by {figure(self.run.ranking.gap(a, b))}"
+def _contest(run: Run, a: str, b: str) -> Statement:
+    """How `a` stands to `b`, which ranks below it and so is never said to lead."""
+    ranking = run.ranking
+    if ranking.beats(b, a):
+        a, b = b, a
+    gap = ranking.gaps(a, b)[0]
+    facts = {"a": a, "b": b, "metric": ranking.metric, "gap": ranking.gap(a, b)}
+    if gap.value is None:
+        return Statement.of("not_comparable", **facts)
+    if gap.value == 0:
+        return Statement.of("level", **facts)
+    if gap.value < 0 and ranking.pair(a, b).difference_on_all_rows:
+        facts["gap"] = ranking.gap(b, a)
+        return Statement.of("leads_only_on_all_rows", ordered=run.corpus.scale.ordered, **facts)
+    if gap.value < 0:
+        # A pretrained system is ranked on all rows, but set against a trained one on test parts.
+        return Statement.of("not_told_apart", **facts)
+    if gap.sign:
+        return Statement.of("beats" if ranking.beats(a, b) else "leads", **facts)
+    if gap.p_value is None:
+        return Statement.of("leads_without_interval", **facts)
+    return Statement.of("leads_among_many" if (gap.low or 0) > 0 else "leads_by_chance", **facts)

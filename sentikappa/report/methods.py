@@ -48,14 +48,15 @@ def _corpus(results: Results, dataset: Mapping[str, Any]) -> Iterator[str]:
     labels = f"an ordered scale of {len(results.labels)}" if results.ordered else "unordered"
     yield (
         f"We evaluated {counted(len(results.systems), 'sentiment system')} on "
-        f"{counted(results.row_count, 'labelled text')} from “{dataset['name']}”, on "
-        f"{labels} labels ({', '.join(results.labels)})."
+        f"{_rows_and_source(results, dataset)}, on {labels} labels ({', '.join(results.labels)})."
     )
+    if dataset["read_as"]["target_column"]:
+        yield "A row held a text and its label toward one target, so a text could have several."
     yield from selection(dataset["read_as"])
     if protocol.scale == "polarity":
         yield f"The original scale ({', '.join(dataset['labels'])}) was collapsed to polarity."
     if skipped := dataset["skipped"]["count"]:
-        yield f"Reading the file skipped {counted(skipped, 'row')}."
+        yield f"Reading “{dataset['name']}” skipped {counted(skipped, 'row')}."
     yield from results.notes
     if dataset["target"]:
         yield f"The target of the opinions was given as {', '.join(dataset['target'])}."
@@ -66,24 +67,34 @@ def _corpus(results: Results, dataset: Mapping[str, Any]) -> Iterator[str]:
             yield "This did not apply to predictions made elsewhere."
     if stated := results.label_in_text:
         yield (
-            f"{counted(stated.rows, 'text')} stated their own label, so the systems that could be "
-            "were also run with those words removed."
+            f"In {counted(stated.rows, 'row')} the text stated its own label, so the systems that "
+            "could be were also run with those words removed."
         )
+
+
+def _rows_and_source(results: Results, dataset: Mapping[str, Any]) -> str:
+    if not (results.test_dataset and results.test_set):
+        return f"{counted(results.row_count, 'labelled row')} from “{dataset['name']}”"
+    tested = counted(results.test_set.test_rows, "labelled row")
+    source = f"{tested} from “{results.test_dataset.name}”"
+    if any(system.kind == "trained" for system in results.systems):
+        source += f", after training on {results.test_set.training_rows:,} from “{dataset['name']}”"
+    return source
 
 
 def _labellers(results: Results, dataset: Mapping[str, Any]) -> Iterator[str]:
     if agreement := results.labellers:
         ordinal = f"ordinal α {figure(agreement.alpha)} and " if results.ordered else ""
         yield (
-            f"On the {counted(agreement.row_count, 'text')} with two labels or more, the "
+            f"On the {counted(agreement.row_count, 'row')} with two labels or more, the "
             f"{len(agreement.labellers)} labellers reached Krippendorff's {ordinal}nominal α "
             f"{figure(agreement.nominal_alpha)}, and disagreed on {agreement.disagreed_count:,}. "
-            "A text's label was the settled one, or else the most frequent, with ties broken at "
+            "A row's label was the settled one, or else the most frequent, with ties broken at "
             "random."
         )
     if reviewed := dataset.get("reviewed"):
         yield (
-            f"A review of {counted(reviewed['row_count'], 'text')}, chosen partly because a model "
+            f"A review of {counted(reviewed['row_count'], 'row')}, chosen partly because a model "
             f"contradicted their labels, changed {counted(reviewed['changed'], 'label')}."
         )
 
@@ -130,7 +141,9 @@ def _asking(results: Results, pretrained: Sequence[SystemResult]) -> Iterator[st
         yield f"Pretrained systems were not fitted{where}."
     if counts := results.test_set:
         column, _, value = map(str.strip, (results.protocol.test_where or "").partition("="))
-        source = f"those whose “{column}” is “{value}”" if column else "another dataset"
+        source = f"those whose “{column}” is “{value}”"
+        if results.test_dataset:
+            source = f"from “{results.test_dataset.name}”"
         yield (
             f"Every system was scored on a fixed test set of {counted(counts.test_rows, 'row')} "
             f"({source}), {counts.copies:,} of which copy a training row."
@@ -159,7 +172,7 @@ def _reading(system: SystemResult) -> Iterator[str]:
     if system.method:
         yield f"About {title}: {system.method}"
     if system.cut_rows:
-        yield f"Of {counted(system.cut_rows, 'long text')}, {title} read only the start."
+        yield f"In {counted(system.cut_rows, 'row')}, {title} read only the start of the text."
 
 
 def _inference(results: Results, trained: bool, pretrained: bool) -> Iterator[str]:
@@ -192,13 +205,19 @@ def _inference(results: Results, trained: bool, pretrained: bool) -> Iterator[st
 def _further(studies: Mapping[str, Findings]) -> Iterator[str]:
     if made := [name.replace("_", " ") for name, study in studies.items() if not study.reason]:
         names = listed(made)
-        yield f"Further analysis covered {names}, with any tests Holm-adjusted by question."
+        yield f"Further studies covered {names}, with any tests Holm-adjusted by question."
 
 
 def _provenance(results: Results) -> Iterator[str]:
     versions = ", ".join(f"{name} {x}" for name, x in results.provenance.versions.items())
     yield f"The random seed was {results.protocol.seed}, and the software was {versions}."
-    yield f"The SHA-256 of the rows as read is {results.provenance.data_sha256}."
+    if tested := results.test_dataset:
+        yield (
+            f"The SHA-256 of the rows as read is {results.provenance.data_sha256} for training, "
+            f"and {tested.sha256} for the test."
+        )
+    else:
+        yield f"The SHA-256 of the rows as read is {results.provenance.data_sha256}."
 
 
 def _introduced(kind: str, systems: Sequence[SystemResult]) -> str:

@@ -7,7 +7,7 @@ from jinja2 import BaseLoader, Environment, StrictUndefined
 from sentikappa.core.agreement import SYMBOLS
 from sentikappa.core.phrasing import counted, percent
 from sentikappa.evaluation.titles import title_of
-from sentikappa.report import tables, wording
+from sentikappa.report import sentences, tables, wording
 from sentikappa.report.dot_charts import ranking
 from sentikappa.report.exports import FORMATS, Format
 
@@ -31,6 +31,8 @@ def environment(loader: BaseLoader, *, auto_reload: bool) -> Environment:
         ranged=tables.ranged,
         counted=counted,
         system_title=title_of,
+        shown_summary=sentences.shown_summary,
+        shown_caveats=sentences.shown_caveats,
         data_url=_data_url,
     )
     return templates

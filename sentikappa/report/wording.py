@@ -10,7 +10,7 @@ from sentikappa.core.agreement import SYMBOLS, MetricName
 from sentikappa.core.config import EvaluationConfig, default_config
 from sentikappa.core.elements import ELEMENT_NAMES
 from sentikappa.core.findings import independent_difference
-from sentikappa.core.phrasing import counted, listed, percent, shortened
+from sentikappa.core.phrasing import counted, figure, listed, percent, shortened
 from sentikappa.core.results import Estimate, Results, SystemResult
 from sentikappa.core.verdict import Ranking
 from sentikappa.evaluation.titles import title_of
@@ -33,11 +33,11 @@ METRIC_MEANINGS: dict[MetricName, str] = {
     "costs much more than a near one.",
     "penalized_kappa": "pκ (penalized kappa) counts a far miss as several misses. Guessing can "
     "score on either side of 0.",
-    "accuracy": "Accuracy is the share of texts given the right label. Always answering the "
+    "accuracy": "Accuracy is the share of rows given the right label. Always answering the "
     "commonest label can already score well.",
     "macro_f1": "Macro F1 runs from 0 to 1. It is high when every label, rare or common, is found "
     "with few false alarms.",
-    "macro_recall": "Macro recall runs from 0 to 1: the share of each label's texts that were "
+    "macro_recall": "Macro recall runs from 0 to 1: the share of each label's rows that were "
     "found, averaged over the labels.",
 }
 ZERO_AT_CHANCE: tuple[MetricName, ...] = ("kappa", "weighted_kappa", "quadratic_kappa")
@@ -57,7 +57,8 @@ class NamedSystem(Protocol):
 
 
 def headline(results: Results) -> str:
-    verdict, kinds = results.verdict, Ranking.of(results).kinds
+    verdict, ranking = results.verdict, Ranking.of(results)
+    kinds = ranking.kinds
     if not verdict.best:
         return "These texts and labels give no score to compare"
     if results.label_in_text:
@@ -76,7 +77,7 @@ def headline(results: Results) -> str:
     if len(kinds) < 2:
         return "One system, measured against your labels"
     side = "ready-made" if rivals else "trained"
-    return f"{'One' if len(verdict.best) == 1 else 'No'} clear leader among the {side} systems"
+    return f"{'One' if ranking.has_clear_leader() else 'No'} clear leader among the {side} systems"
 
 
 def opening(results: Results) -> str:
@@ -89,15 +90,16 @@ def opening(results: Results) -> str:
     title, *level = map(title_of, results.verdict.best)
     if level:
         who = f"First comes {title}, though these data cannot tell it from {' or '.join(level)}. It"
-    elif results.verdict.decision == "undecided":
+    elif results.verdict.decision == "undecided" or not Ranking.of(results).has_clear_leader():
         who = f"First comes {title}. It"
     else:
         who = f"The winner is {title}. It" if results.comparisons else f"The system {title}"
     commonest = max(leader.per_class, key=lambda label: label.support)
     always = commonest.support / (sum(label.support for label in leader.per_class) or 1)
-    texts = "texts" if leader.coverage == 1 else "texts that it answers"
+    some_left_out = leader.coverage < 1 and results.protocol.unanswered == "exclude"
+    rows = "rows that it answers" if some_left_out else "rows"
     return (
-        f"{who} matches your labels on {_of_100(leader.accuracy.value or 0)} of 100 {texts}; "
+        f"{who} matches your labels on {out_of_100(leader.accuracy, rows)}; "
         f"always answering “{commonest.label}” would match {_of_100(always)}."
     )
 
@@ -115,7 +117,7 @@ def good_enough(results: Results) -> str:
     weights = [pair.row_count for pair in pairs]
     agreed = fmean([pair.accuracy.value or 0 for pair in pairs], weights)
     people = (
-        f"Two of your labellers give the same label on {_of_100(agreed)} of 100 texts, going by "
+        f"Two of your labellers give the same label on {_of_100(agreed)} of 100 rows, going by "
         f"{counted(rows, 'row')}."
     )
     if results.protocol.scale == "polarity":
@@ -126,7 +128,9 @@ def good_enough(results: Results) -> str:
 
 def unusual_settings(results: Results) -> list[str]:
     """How a finished run differs from the default."""
-    return differences(results.protocol, results.row_count, results.ordered, results.systems)
+    tested_on = results.test_dataset.name if results.test_dataset else None
+    protocol, systems = results.protocol, results.systems
+    return differences(protocol, results.row_count, results.ordered, systems, tested_on)
 
 
 def differences(
@@ -134,13 +138,14 @@ def differences(
     row_count: int,
     ordered: bool = True,
     systems: Sequence[NamedSystem] = (),
+    test_dataset_name: str | None = None,
 ) -> list[str]:
     """How a run differs from the default, in phrases such as `without hashtags`."""
     usual = default_config(row_count, ordered, config.preset)
     column, _, value = map(str.strip, (config.test_where or "").partition("="))
     phrases = {
         "test_where": f"tested on the rows whose “{column}” is “{value}”",
-        "test_dataset_id": "tested on another dataset",
+        "test_dataset_id": f"tested on “{test_dataset_name or 'another dataset'}”",
         "split_by": f"split by “{config.split_by}”",
         "strip": f"without {listed([ELEMENT_NAMES[x] for x in config.strip] or [''])}",
         "scale": "labels grouped by polarity",
@@ -210,7 +215,18 @@ def _beside(leader: SystemResult, alpha: Estimate) -> str:
             f"They agree less with each other than {title} does with the settled labels, so "
             "clearer labels are likely to help more than a better system."
         )
-    return f"These data cannot tell {title} from them, so it may be as good as the labels allow."
+    return (
+        f"Once lucky guesses are allowed for, these data cannot tell {title}, at {figure(kappa)}, "
+        f"from them, at {figure(alpha)}. It may be as good as the labels allow."
+    )
+
+
+def out_of_100(share: Estimate, rows: str = "rows") -> str:
+    """As in `62 of 100 rows (likely 58 to 66)`, where the range is the 95% interval."""
+    words = f"{_of_100(share.value or 0)} of 100 {rows}"
+    if share.low is None or share.high is None:
+        return words
+    return f"{words} (likely {_of_100(share.low)} to {_of_100(share.high)})"
 
 
 def _of_100(share: float) -> int:

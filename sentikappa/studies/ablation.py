@@ -101,19 +101,19 @@ def _remove(
     changed = np.flatnonzero(run.changed_rows(inputs))
     metric, board = run.protocol.metric, run.scoreboard
     systems, after = [], {}
-    parts = progress.parts(*(1 if compared.lexicon else 8 for compared in run.compared_systems))
-    for compared, part in zip(run.compared_systems, parts, strict=True):
-        before = run.as_scored(run.outcomes[compared.name])
+    parts = progress.parts(*(1 if system.lexicon else 8 for system in run.compared_systems))
+    for system, part in zip(run.compared_systems, parts, strict=True):
+        before = run.as_scored(run.outcomes[system.name])
         if not changed.size:
-            after[compared.name] = before
+            after[system.name] = before
             score, change = board.score(before, metric), Effect(value=0, reason=_UNCHANGED)
-        elif not compared.reads_new_texts:
+        elif not system.reads_new_texts:
             score, change = Estimate(reason=_UPLOADED), Effect(reason=_UPLOADED)
         else:
-            after[compared.name] = outcome = run.as_scored(run.rerun(compared, inputs, part))
+            after[system.name] = outcome = run.as_scored(run.rerun(system, inputs, part))
             score, change = board.score(outcome, metric), board.effect(outcome, before, metric)
         systems.append(
-            AblatedSystem(system=compared.name, kind=compared.kind, score=score, change=change)
+            AblatedSystem(system=system.name, kind=system.kind, score=score, change=change)
         )
     outcomes = [after[leader.name] for leader in leaders.present if leader.name in after]
     reason = ONE_KIND if len(leaders.present) < 2 else _UPLOADED
@@ -144,11 +144,11 @@ def _lead(run: Run, leaders: Leaders, outcomes: list[Outcome]) -> Estimate:
 def _findings(removals: list[Removal], leaders: Leaders, lead: Estimate) -> list[str]:
     symbol = SYMBOLS[leaders.metric]
     if not any(removal.rows_changed for removal in removals):
-        return ["No text has a hashtag, mention or link to remove, so there is no evidence."]
+        return ["No text has a hashtag, mention or link to remove."]
     changes = [(removal, system) for removal in removals for system in removal.systems]
     if all(system.change.p_value is None for _, system in changes):
         reason = next(system.change.reason for removal, system in changes if removal.rows_changed)
-        return [f"No evidence either way: no change could be tested. {reason}"]
+        return [f"It could not be tested. {reason}"]
     findings = []
     if moved := [pair for pair in changes if pair[1].change.sign]:
         removal, system = max(moved, key=lambda pair: abs(pair[1].change.value or 0))
@@ -158,7 +158,13 @@ def _findings(removals: list[Removal], leaders: Leaders, lead: Estimate) -> list
             f"changes by {figure(system.change)}{others}."
         )
     else:
-        findings.append(f"No evidence that removing {_WORDS['all']} moves any system's {symbol}.")
+        measured = [pair for pair in changes if pair[1].change.p_value is not None]
+        removal, system = max(measured, key=lambda pair: abs(pair[1].change.value or 0))
+        findings.append(
+            f"No evidence that they move any system's {symbol}. The largest change, for "
+            f"{title_of(system.system)} without {_WORDS[removal.removed]}, is "
+            f"{figure(system.change)}, {may_be_chance(system.change)}."
+        )
     if shifted := [removal for removal in removals if removal.lead_change.sign]:
         removal = max(shifted, key=lambda removal: abs(removal.lead_change.value or 0))
         findings.append(

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from sentikappa.core.findings import Effect
+from sentikappa.core.phrasing import figure
 from sentikappa.core.results import Document, Estimate
 from sentikappa.evaluation.titles import title_of
 
@@ -58,7 +59,10 @@ def sentence(found: BreakEven, largest: int) -> str:
             "tried; the curve is not extrapolated."
         )
     if found.status == "undecided":
-        return f"No evidence that {trained} passes {pretrained} within {largest:,} labels."
+        return (
+            f"At {largest:,} labels, the most that were tried, {trained} cannot be told from "
+            f"{pretrained}: the gap is {figure(found.lead)}."
+        )
     opening = f"{trained} passes {pretrained}"
     if labels.high is None:
         return f"{opening} by {largest:,} labels."

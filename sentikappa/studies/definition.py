@@ -30,7 +30,8 @@ class Study(Generic[FindingsT]):
     """What is stored and served. Give it a field `name: Literal[...]` that holds the name."""
     run: Callable[[Run, Progress], FindingsT]
     """Must give a document for any run: one kind of system only, a fixed test set, labels with no
-    order, or too few rows. Where it has no numbers, `reason` says why."""
+    order, or too few rows. Where it has no numbers, `reason` says why. The first of its `findings`
+    answers the title."""
     show: Callable[[FindingsT], Iterable[Block]] = lambda document: ()
     """The tables, charts and notes below its findings in the report. Tables can be downloaded by
     their names. Not called for a document that has a `reason`."""
@@ -39,13 +40,13 @@ class Study(Generic[FindingsT]):
     unasked: bool = False
     """Whether it runs in every experiment outside the thesis preset."""
     descriptive: bool = False
-    """Whether it only describes the corpus, and so is worth reading without any `evidence`."""
+    """Whether its numbers are worth reading without any `evidence`."""
     other_texts: Callable[[PreparedRun], list[Texts]] = lambda prepared: []
     """What else it puts to pretrained systems, so that a call cap can count it beforehand."""
 
     def blocks(self, document: FindingsT) -> list[Block]:
         return [] if document.reason else [block for block in self.show(document) if block]
 
-    def found_nothing(self, document: FindingsT) -> bool:
-        """Whether a page can fold it into one line."""
-        return not (document.evidence or self.descriptive)
+    def is_brief(self, document: FindingsT) -> bool:
+        """Whether a page can fold it into one line: its title and its first finding."""
+        return bool(document.reason) or not (document.evidence or self.descriptive)

@@ -11,7 +11,7 @@ from pydantic import Field
 from sentikappa.core.agreement import SYMBOLS, MetricName
 from sentikappa.core.arrays import Mask
 from sentikappa.core.findings import Effect, Findings, adjust
-from sentikappa.core.phrasing import counted, figure, may_be_chance
+from sentikappa.core.phrasing import counted, figure
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document, Estimate
 from sentikappa.core.splits import RepeatedHoldout, Splits
@@ -29,6 +29,7 @@ from sentikappa.studies.leaders import GAP, Leaders, first_splits
 _THESIS_SHARES = np.linspace(0.1, 0.8, 15)
 _DRAWS = 5
 """How often a smaller training set is drawn, where a fixed test set gives only one split."""
+_LITTLE_GAIN = 0.03
 _NOT_PASSED = Estimate(
     reason="Labels needed are given only where the trained system clearly passes."
 )
@@ -44,8 +45,13 @@ class CurvePoint(Document):
 class Curve(Document):
     system: str
     points: list[CurvePoint]
-    gain: Effect = Field(description="Of the last point over the one with about half its rows.")
-    rising: bool | None = Field(description="False is no evidence of a rise; null is no test.")
+    gain: Effect = Field(
+        description="Of the last point over the one with about half its rows. Each curve is a "
+        "question of its own, so this p-value is not adjusted."
+    )
+    rising: bool | None = Field(
+        description="Whether the interval of `gain` lies above 0. False does not mean level."
+    )
 
 
 class Level(Document):
@@ -77,7 +83,7 @@ def study(run: Run, progress: Progress) -> LearningCurve:
         reason = "A learning curve needs a trained system, and none has a score here."
         return LearningCurve(metric=metric, levels=levels, findings=[reason], reason=reason)
     splits, sizes = _design(first_splits(run))
-    learners = [compared for compared in run.compared_systems if compared.kind == "trained"]
+    learners = [system for system in run.compared_systems if system.kind == "trained"]
     traced = {
         learner.name: _trace(run, learner, rivals, splits, sizes, part)
         for learner, part in zip(learners, progress.parts(*[1] * len(learners)), strict=True)
@@ -88,9 +94,6 @@ def study(run: Run, progress: Progress) -> LearningCurve:
     else:  # The last point is the experiment itself, and the verdict has judged its gaps.
         for name, rival in product(traced, rivals):
             traced[name].leads[rival][-1] = run.ranking.gap(name, rival)
-    adjust(curve.gain for curve in curves)
-    for curve in curves:
-        curve.rising = None if curve.gain.p_value is None else curve.gain.sign > 0
     leading = traced[leaders.trained.name].curve
     tried = [point.size for point in leading.points]
     crossings = [
@@ -107,7 +110,7 @@ def study(run: Run, progress: Progress) -> LearningCurve:
         levels=levels,
         break_even=crossings,
         findings=[*findings, _outlook(leading, SYMBOLS[metric])],
-        evidence=any(x.rising for x in curves) or any(x.lead.sign for x in crossings),
+        evidence=bool(leading.rising) or any(x.lead.sign for x in crossings),
     )
 
 
@@ -179,7 +182,8 @@ def _trace(
     gain = Effect(reason="The corpus is too small for more than one training size.")
     if len(sizes) > 1:
         gain = tested.effect(outcomes[-1], outcomes[_halfway(sizes)], metric)
-    return _Traced(Curve(system=learner.name, points=points, gain=gain, rising=None), leads)
+    rising = None if gain.low is None else gain.low > 0
+    return _Traced(Curve(system=learner.name, points=points, gain=gain, rising=rising), leads)
 
 
 def _halfway(sizes: list[int]) -> int:
@@ -187,17 +191,23 @@ def _halfway(sizes: list[int]) -> int:
 
 
 def _outlook(curve: Curve, symbol: str) -> str:
-    if curve.rising is None:
-        return f"No evidence on whether more labels would help. {curve.gain.reason}"
-    sizes, title = [point.size for point in curve.points], title_of(curve.system)
-    step = (
-        f"going from {sizes[_halfway(sizes)]:,} to {sizes[-1]:,} labels changed its {symbol} by "
-        f"{figure(curve.gain)}"
+    """What the last doubling gained, and no more about the next than its interval allows."""
+    gain, sizes = curve.gain, [point.size for point in curve.points]
+    if gain.value is None:
+        return f"What more labels would gain could not be measured. {gain.reason}"
+    if gain.low is None or gain.high is None:
+        outlook = gain.reason
+    elif gain.low > 0:
+        outlook = "The curve is still rising, so more labels should help."
+    elif gain.high < _LITTLE_GAIN:
+        outlook = "More labels are likely to add little."
+    else:
+        outlook = "That interval is too wide to say whether more labels would help."
+    return (
+        f"The last doubling, from {sizes[_halfway(sizes)]:,} to {sizes[-1]:,} labels, "
+        f"{'raised' if gain.value > 0 else 'changed'} the {symbol} of {title_of(curve.system)} by "
+        f"{figure(gain)}. {outlook}"
     )
-    if curve.rising:
-        return f"The curve of {title} is still rising, so more labels should help: {step}."
-    doubt = "" if curve.gain.sign else f", {may_be_chance(curve.gain)}"
-    return f"No evidence that the curve of {title} is still rising: {step}{doubt}."
 
 
 def show(found: LearningCurve) -> Iterator[Block]:
@@ -207,7 +217,13 @@ def show(found: LearningCurve) -> Iterator[Block]:
         {curve.system: [(x.size, x.test) for x in curve.points] for curve in found.curves},
         {x.system: x.score.value for x in found.levels if x.score.value is not None},
         {(x.trained, x.pretrained): x.labels for x in found.break_even if x.passes},
-        f"In {symbol} on unseen texts, over {counted(found.repeats, 'draw')} of the training rows.",
+        f"In {symbol} on unseen rows, over {counted(found.repeats, 'draw')} of the training rows.",
+    )
+    yield ReportTable(
+        "last_doubling",
+        f"What the last doubling of the labels gained, in {symbol}",
+        [SYSTEM, Column("Gain", "estimate")],
+        [[curve.system, curve.gain] for curve in found.curves],
     )
     yield ReportTable(
         "break_even",
@@ -252,4 +268,5 @@ LEARNING_CURVE = Study(
     run=study,
     show=show,
     cost=3,
+    descriptive=True,
 )

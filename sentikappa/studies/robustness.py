@@ -11,7 +11,7 @@ from sentikappa.core.agreement import SYMBOLS
 from sentikappa.core.arrays import Mask, Rows
 from sentikappa.core.dates import read_dates
 from sentikappa.core.findings import Effect, adjust, independent_difference
-from sentikappa.core.phrasing import may_be_chance
+from sentikappa.core.phrasing import listed, may_be_chance
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Estimate
 from sentikappa.core.splits import Splits, apart_from
@@ -36,6 +36,7 @@ from sentikappa.studies.phrases import fresh_and_familiar
 from sentikappa.studies.targets import number_targets
 
 CheckName: TypeAlias = Literal["later_rows", "unseen_targets", "no_shared_phrases"]
+CheckOutcome: TypeAlias = Literal["did_not_hold", "held", "not_tested"]
 
 _EARLY_SHARE = 0.6
 _FEWEST_TARGETS = 5
@@ -43,6 +44,18 @@ _FOLDS = 3
 _SORTED_BELOW = 0.25
 """Of the label changes from row to row that a shuffled file would have."""
 _WORTH_A_CAVEAT = 0.03
+_LEAST_KEPT = 0.5
+"""A lead that keeps less of its size is not said to hold, even if chance could explain the fall."""
+_OUTCOMES: dict[CheckOutcome, str] = {
+    "did_not_hold": "It did not hold",
+    "held": "It held",
+    "not_tested": "It could not be tested",
+}
+_BRIEFLY: dict[CheckName, str] = {
+    "later_rows": "on later rows",
+    "unseen_targets": "on new targets",
+    "no_shared_phrases": "on new phrasing",
+}
 _WHERE: dict[CheckName, str] = {
     "later_rows": "the last 40% of the file after training on the first 60%",
     "unseen_targets": "targets that training never saw",
@@ -68,6 +81,11 @@ class Check(Standing):
         None, description="What `later_rows` went by. Null is the order of the file."
     )
     reason: str | None = Field(None, description="Why the check was not made.")
+    outcome: CheckOutcome | None = Field(
+        None,
+        description="Whether the result survived. `not_tested` also stands for too few rows to "
+        "tell. Null if stored before 0.3.0.",
+    )
 
     @property
     def title(self) -> str:
@@ -89,7 +107,7 @@ class Robustness(LeaderComparison):
 def study(run: Run, progress: Progress) -> Robustness:
     leaders = Leaders.of(run)
     if leaders.trained is None:
-        reason = "Harder splits only matter to a trained system, and none has a score here."
+        reason = "It could not be tested: that takes a trained system, and none has a score here."
         return Robustness(**leaders.fields, findings=[reason], reason=reason)
     rows = int(run.splits.scored.sum())
     usual = leaders.measure(run.scoreboard, leaders.outcomes(run), rows).standing
@@ -100,14 +118,17 @@ def study(run: Run, progress: Progress) -> Robustness:
     checks = [harder.later_rows(later), harder.unseen_targets(unseen), harder.no_shared_phrases()]
     adjust(check.change for check in checks)
     adjust(check.lead for check in checks)
-    moved = [check for check in checks if check.change.sign]
+    for check in checks:
+        check.outcome = _outcome(check, usual)
+    failed = [check for check in checks if check.outcome == "did_not_hold"]
+    others = [x for x in checks if x.outcome != "did_not_hold" and x.change.p_value is not None]
     return Robustness(
         **leaders.fields,
         usual=usual,
         checks=checks,
-        evidence=bool(moved),
-        findings=[_moved(check, leaders) for check in moved] + _unmoved(checks, leaders),
-        caveats=[_moved(check, leaders) for check in moved if _weakens(check, usual)],
+        evidence=any(check.change.sign for check in checks),
+        findings=[_answer(checks), *(_detail(check, leaders) for check in failed + others)],
+        caveats=[_detail(check, leaders) for check in failed],
     )
 
 
@@ -225,34 +246,45 @@ def _headline(standing: Standing) -> Estimate:
     return standing.trained if standing.pretrained.value is None else standing.lead
 
 
-def _weakens(check: Check, usual: Standing) -> bool:
-    """A harder split that only widens the winner's lead needs no caveat."""
-    winner = 1 if usual.pretrained.value is None else usual.lead.sign
-    return check.change.sign != winner and abs(check.change.value or 0) >= _WORTH_A_CAVEAT
+def _outcome(check: Check, usual: Standing) -> CheckOutcome:
+    if check.change.p_value is None:
+        return "not_tested"
+    # The result is a lead in one direction, a lone system's score, or that neither side leads.
+    result = _headline(usual)
+    direction = int((result.low or 0) > 0) if usual.pretrained.value is None else usual.lead.sign
+    weakened = check.change.sign not in (0, direction)
+    if weakened and abs(check.change.value or 0) >= _WORTH_A_CAVEAT:
+        return "did_not_hold"
+    before, after = (direction * (x.value or 0) for x in (result, _headline(check)))
+    return "held" if after >= _LEAST_KEPT * before else "not_tested"
 
 
-def _moved(check: Check, leaders: Leaders) -> str:
+def _answer(checks: list[Check]) -> str:
+    """To the study's question, the worst news first."""
+    if all(check.change.p_value is None for check in checks):
+        return f"It could not be tested. {checks[0].change.reason}"
+    sentences = []
+    for outcome, words in _OUTCOMES.items():
+        if places := [_BRIEFLY[x.check] for x in checks if x.outcome == outcome]:
+            joined = listed(places) if outcome == "held" else " or ".join(places)
+            sentences.append(f"{words} {joined}.")
+    return " ".join(sentences)
+
+
+def _detail(check: Check, leaders: Leaders) -> str:
     assert check.against is not None
-    ending = ""
-    if check.against.lead.sign not in (0, check.lead.sign):
-        ending = ": the lead changes sides" if check.lead.sign else ": that lead may not carry over"
-    return (
-        f"On {check.where}, {leaders.clause(_headline(check))}, whereas "
-        f"{_before(check, leaders)}{ending}."
-    )
-
-
-def _unmoved(checks: list[Check], leaders: Leaders) -> list[str]:
-    tested = [check for check in checks if check.change.p_value is not None]
-    if not tested:
-        return ["No evidence either way: no harder split could be tested here."]
-    return [
-        f"No evidence that {leaders.subject} changes on {check.where}. There "
-        f"{leaders.clause(_headline(check), briefly=True)}, and {_before(check, leaders)}: a "
-        f"difference {may_be_chance(check.change)}."
-        for check in tested
-        if not check.change.sign
-    ]
+    opening = f"On {check.where}, {leaders.clause(_headline(check))}"
+    before = _before(check, leaders)
+    if check.outcome == "not_tested":
+        return f"{opening}, whereas {before}. There are too few rows to tell that from chance."
+    if not check.change.sign:
+        return f"{opening}, and {before}: a difference {may_be_chance(check.change)}."
+    if check.outcome == "held" or not check.against.lead.sign:
+        return f"{opening}, whereas {before}."
+    if check.lead.sign == check.against.lead.sign:
+        return f"{opening}, whereas {before}: the lead remains, but not at that size."
+    ending = "the lead changes sides" if check.lead.sign else "that lead may not carry over"
+    return f"{opening}, whereas {before}: {ending}."
 
 
 def _before(check: Check, leaders: Leaders) -> str:

@@ -166,8 +166,7 @@ def _findings(
 ) -> list[str]:
     findings = [_tally([corpus.decision for corpus in corpora])]
     findings += [
-        f"In the group “{group.name}”, {'pretrained' if group.gap.value < 0 else 'trained'} "
-        f"systems lead in {SYMBOLS[group.metric]} by an average of {figure(unsigned(group.gap))}."
+        _mean_lead(group.name, group.gap, group.metric)
         for group in groups
         if group.metric and group.gap.value is not None
     ]
@@ -182,6 +181,15 @@ def _findings(
     elif differences and not any(pair.difference.sign for pair in differences):
         findings.append("No evidence that the gap depends on the group.")
     return findings
+
+
+def _mean_lead(group: str, gap: Estimate, metric: MetricName) -> str:
+    side, lead = "pretrained" if (gap.value or 0) < 0 else "trained", unsigned(gap)
+    doubt = "" if (lead.low or 0) > 0 else ", which may be chance"
+    return (
+        f"In the group “{group}”, {side} systems lead in {SYMBOLS[metric]} by an average of "
+        f"{figure(lead)}{doubt}."
+    )
 
 
 def _tally(decisions: list[Decision | None]) -> str:

@@ -70,7 +70,7 @@ class _Slicing(NamedTuple):
 def study(run: Run, progress: Progress) -> Slices:
     leaders, run = Leaders.of(run), first_splits(run)
     if not leaders.present:
-        reason = "No system has a defined score, so there is no evidence."
+        reason = "It could not be tested: no system has a defined score."
         return Slices(**leaders.fields, findings=[reason], reason=reason)
     advance = progress.stage("slicing", 7 + len(run.protocol.slice_by))
     slices: list[Slice] = []
@@ -200,18 +200,18 @@ def _way(by: str, column: str | None = None) -> str:
 
 def _findings(slices: list[Slice], leaders: Leaders) -> list[str]:
     if len(leaders.present) < 2:
-        return [f"No evidence on where one side leads. {ONE_KIND}"]
+        return [f"It could not be tested. {ONE_KIND}"]
     tested = [part for part in slices if part.contrast.p_value is not None]
     if not tested:
-        return ["No evidence either way: there are too few texts or splits to compare slices."]
+        return ["It could not be tested: there are too few texts or splits to compare slices."]
     findings = []
     if moved := [part for part in tested if part.contrast.sign]:
         part = min(moved, key=lambda part: part.contrast.p_value or 0)
         others = f"; {len(moved)} slices differ beyond chance" if moved[1:] else ""
         favoured = leaders.present[part.contrast.sign < 0].title
         findings.append(
-            f"On texts {part.slice}, {leaders.clause(part.lead)}. They favour {favoured} more than "
-            f"the other texts do, by {figure(unsigned(part.contrast))}{others}."
+            f"On rows {part.slice}, {leaders.clause(part.lead)}. They favour {favoured} more than "
+            f"the other rows do, by {figure(unsigned(part.contrast))}{others}."
         )
     telling = {part.way for part in moved}
     if steady := dict.fromkeys(part.way for part in tested if part.way not in telling):

@@ -112,14 +112,14 @@ def _elements(profile: TextProfile) -> str:
     opening = f"A text has {profile.words_per_text.value:,.0f} words on average"
     if not profile.elements[-1].share_of_texts:
         return f"{opening}, and none has a hashtag, a mention or a link."
-    hashtags, mentions, urls, _ = (f"{use.share_of_texts:.0%}" for use in profile.elements)
-    return f"{opening}; {hashtags} of texts have a hashtag, {mentions} a mention and {urls} a link."
+    hashtags, mentions, urls, _ = (percent(use.share_of_texts) for use in profile.elements)
+    return f"{opening}; {hashtags} of rows have a hashtag, {mentions} a mention and {urls} a link."
 
 
 def _language(profile: TextProfile) -> str:
     ease, misspelled = profile.without_elements.flesch_reading_ease, profile.misspelled_share
     if ease.value is None or misspelled.value is None:
-        return f"No evidence on readability or spelling. {ease.reason or misspelled.reason}"
+        return f"Readability and spelling were not measured. {ease.reason or misspelled.reason}"
     with_them = ""
     if profile.elements[-1].share_of_texts:
         whole = profile.with_elements.flesch_reading_ease
@@ -133,7 +133,7 @@ def _language(profile: TextProfile) -> str:
 def show(found: TextProfile) -> Iterator[Block]:
     yield dot_chart(
         (
-            Dot(_ELEMENTS[x.element], x.per_text, aside=f"in {percent(x.share_of_texts)} of texts")
+            Dot(_ELEMENTS[x.element], x.per_text, aside=f"in {percent(x.share_of_texts)} of rows")
             for x in found.elements
         ),
         "Hashtags, mentions and links per text",
@@ -150,7 +150,7 @@ def show(found: TextProfile) -> Iterator[Block]:
     yield ReportTable(
         "elements",
         "Hashtags, mentions and links",
-        [Column("Element"), Column("Per text", "estimate"), Column("Texts with any", "share")],
+        [Column("Element"), Column("Per text", "estimate"), Column("Rows with any", "share")],
         [[_ELEMENTS[x.element], x.per_text, x.share_of_texts] for x in found.elements],
         folded=True,
     )

@@ -45,8 +45,9 @@ def written(estimate, digits=3):
 def test_the_report_shows_the_numbers_of_the_metrics_document(client, id, page):
     results = metrics(client, id)
     verdict = Verdict(**results["verdict"])
-    assert verdict.titled(verdict.summary) in page.one("lede").text
-    assert all(verdict.titled(caveat) in page.one("caution").text for caveat in verdict.caveats)
+    assert verdict.with_titles[verdict.summary] in page.one("lede").text
+    for caveat in verdict.caveats:
+        assert verdict.with_titles.get(caveat, caveat) in page.one("caution").text
     kappas = {row[0]: row[1:5] for row in cells(page.one("table-kappas"))}
     chart = page.one("ranking")
     charted = {a.text: b.text for a, b in zip(chart.all("name"), chart.all("value"), strict=True)}

@@ -268,7 +268,7 @@ def test_cancelled_work_is_retried_replaced_or_deleted(visitor, keyed, watson):
     expect(page.get_by_text("Cancelled")).to_be_visible()
     ask()
     watson.reset()
-    expect(page.locator("#nothing-found")).to_contain_text("Do hashtags")
+    expect(page.locator("#answer-ablation")).to_contain_text("hashtag")
     expect(page.get_by_text("Cancelled")).to_have_count(0)
 
 

@@ -4,8 +4,7 @@ import pytest
 
 from sentikappa.core.label_in_text import find_stated_labels
 from sentikappa.core.scale import Scale
-from sentikappa.evaluation.scores import score
-from tests.support.planted import everyday, make, run_on
+from tests.support.planted import everyday, make, results_of, run_on
 
 STARS = Scale(tuple("12345"))
 WORDS = Scale(("negative", "neutral", "positive"))
@@ -56,12 +55,12 @@ def test_the_verdict_leads_with_it_and_gives_the_score_without():
         return f"{everyday(random, label, row, target)} ({label + 1} stars)"
 
     scale = Scale(tuple("123"))
-    scores = score(run_on(make(with_label, scale=scale)))
-    honest = score(run_on(make(everyday, scale=scale)))
+    scores = results_of(run_on(make(with_label, scale=scale)))
+    honest = results_of(run_on(make(everyday, scale=scale)))
     without = scores.label_in_text.scores_without["linear"]
     assert scores.systems[0].weighted_kappa.value > 0.95
     assert without.value == pytest.approx(honest.systems[0].weighted_kappa.value, abs=0.03)
     assert honest.label_in_text is None and honest.verdict.decision != "train"
     assert scores.verdict.decision == "undecided"
-    assert scores.verdict.summary.startswith("400 of the texts state their own label")
+    assert scores.verdict.summary.startswith("In 400 rows the text states its own label")
     assert f"linear is {without.value:.2f}" in scores.verdict.caveats[0]

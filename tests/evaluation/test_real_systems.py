@@ -2,14 +2,14 @@
 
 import numpy as np
 import pytest
-from tests.support.compared_systems import compared_systems
 
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.progress import Progress
 from sentikappa.evaluation import system_runner
 from sentikappa.evaluation.run import execute, prepare_run
-from sentikappa.evaluation.scores import score
+from tests.support.compared_systems import compared_systems
 from tests.support.corpora import corpus_of, jargon
+from tests.support.planted import results_of
 
 TRAINED = ["random_forest", "linear", "calibrated"]
 
@@ -30,13 +30,13 @@ def shuffled(copies):
 
 @pytest.mark.parametrize("copies", [1, 3])
 def test_shuffled_labels_teach_nothing(copies):
-    for system in score(run(shuffled(copies), TRAINED, repeats=10)).systems:
+    for system in results_of(run(shuffled(copies), TRAINED, repeats=10)).systems:
         assert abs(system.kappa.value) < 0.06, system.name
         assert system.kappa.low < 0 < system.kappa.high
 
 
 def test_duplicates_that_cross_the_split_would_look_like_skill():
-    scores = score(run(shuffled(3), ["linear", "vader"], repeats=3, splitting="random"))
+    scores = results_of(run(shuffled(3), ["linear", "vader"], repeats=3, splitting="random"))
     assert scores.systems[0].kappa.value > 0.5
     assert any("duplicates (1,000 here)" in caveat for caveat in scores.verdict.caveats)
 

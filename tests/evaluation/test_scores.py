@@ -15,7 +15,6 @@ from sentikappa.errors import InvalidInput
 from sentikappa.evaluation import system_runner
 from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.evaluation.run import execute, prepare_run
-from sentikappa.evaluation.scores import score
 from sentikappa.studies.leaders import Leaders
 from sentikappa.studies.side_by_side import column
 from tests.support.corpora import corpus_of
@@ -70,7 +69,7 @@ def test_a_trained_system_is_scored_and_compared_split_by_split():
     mine, theirs = guesses(0.6, 1), guesses(0.5, 2)
     theirs[:50] = -1
     done = run(trained("mine", mine), given("theirs", theirs))
-    scores = score(done)
+    scores = results_of(done)
     alone = [linear_kappa(mine, test) for test in done.splits.test]
     shared = done.splits.test & (theirs >= 0)
     gaps = np.array([linear_kappa(mine, rows) - linear_kappa(theirs, rows) for rows in shared])
@@ -117,7 +116,7 @@ def test_each_distinct_question_is_asked_once_and_joined_by_position():
 def test_adding_a_system_moves_no_other_score():
     pair = trained("mine", guesses(0.6, 1)), given("theirs", guesses(0.5, 2))
     patchy = np.where(np.arange(600) % 2, guesses(0.5, 3), -1).astype(np.int8)
-    before, after = score(run(*pair)), score(run(given("patchy", patchy), *pair))
+    before, after = results_of(run(*pair)), results_of(run(given("patchy", patchy), *pair))
     for old, new in zip(before.systems, after.systems[1:], strict=True):
         assert old.model_dump(exclude={"seconds"}) == new.model_dump(exclude={"seconds"})
     assert before.comparisons[0].difference == after.comparisons[-1].difference
@@ -133,7 +132,7 @@ def test_adding_a_system_moves_no_other_score():
 )
 def test_the_verdict(skills, decision, best, words):
     mine, first, second = (guesses(skill, seed) for seed, skill in enumerate(skills, 5))
-    verdict = score(
+    verdict = results_of(
         run(trained("mine", mine), given("first", first), given("second", second))
     ).verdict
     assert (verdict.decision, sorted(verdict.best)) == (decision, best)
@@ -142,7 +141,7 @@ def test_the_verdict(skills, decision, best, words):
 
 
 def test_one_kind_of_system_gives_no_decision():
-    verdict = score(run(given("a", guesses(0.2, 1)), given("b", guesses(0.7, 2)))).verdict
+    verdict = results_of(run(given("a", guesses(0.2, 1)), given("b", guesses(0.7, 2)))).verdict
     assert (verdict.decision, verdict.best) == (None, ["b"])
     assert "b beats a in wκ by 0.5" in verdict.summary
 
@@ -150,11 +149,11 @@ def test_one_kind_of_system_gives_no_decision():
 def test_a_win_on_the_easy_rows_alone_is_undecided():
     easy_only = np.where(np.arange(600) < 330, TRUTH, -1).astype(np.int8)
     compared_systems = trained("mine", guesses(0.75, 1)), given("picky", easy_only)
-    verdict = score(run(*compared_systems)).verdict
+    verdict = results_of(run(*compared_systems)).verdict
     assert (verdict.decision, verdict.best[0]) == ("undecided", "mine")
-    assert "not once unanswered rows count as neutral" in verdict.summary
+    assert "mine leads picky when unanswered rows count as neutral, but trails" in verdict.summary
 
-    counted = score(run(*compared_systems, unanswered="neutral"))
+    counted = results_of(run(*compared_systems, unanswered="neutral"))
     on_all_rows = linear_kappa(np.where(easy_only < 0, 1, easy_only), slice(None))
     assert counted.verdict.decision == "train"
     assert counted.systems[1].coverage == 0.55
@@ -165,7 +164,7 @@ def test_a_win_on_the_easy_rows_alone_is_undecided():
 def test_leaving_one_class_blank_wins_nothing_even_at_high_coverage():
     theirs = guesses(0.97, 2)
     theirs[np.flatnonzero(TRUTH == 0)[:58]] = -1
-    scores = score(run(trained("mine", guesses(0.89, 1)), given("theirs", theirs)))
+    scores = results_of(run(trained("mine", guesses(0.89, 1)), given("theirs", theirs)))
     (pair,) = scores.comparisons
     assert scores.systems[1].coverage > 0.9
     assert pair.difference.value < 0 and pair.p_value < 0.05 < pair.p_value_on_all_rows
@@ -177,14 +176,14 @@ def test_leaving_one_class_blank_wins_nothing_even_at_high_coverage():
 def test_a_system_that_answers_under_half_neither_leads_nor_blocks(answered):
     pair = trained("mine", guesses(0.5, 1)), given("theirs", guesses(0.3, 2))
     sparse = given("sparse", np.where(np.arange(600) < answered, TRUTH, -1).astype(np.int8))
-    without, done = score(run(*pair)), run(*pair, sparse)
-    scores = score(done)
+    without, done = results_of(run(*pair)), run(*pair, sparse)
+    scores = results_of(done)
     assert (scores.verdict.decision, scores.verdict.best) == ("train", ["mine"])
     assert scores.verdict.summary == without.verdict.summary
     assert scores.comparisons[0] == without.comparisons[0]
     assert any("too few to take part" in caveat for caveat in scores.verdict.caveats)
-    assert score(run(pair[0], sparse)).verdict.decision is None
-    assert score(run(sparse)).verdict.best == []
+    assert results_of(run(pair[0], sparse)).verdict.decision is None
+    assert results_of(run(sparse)).verdict.best == []
 
 
 def test_the_verdict_the_studies_and_side_by_side_have_one_leader():
@@ -202,15 +201,15 @@ def test_three_way_answers_score_the_same_on_words_and_on_numbers():
     truth = np.random.default_rng(0).integers(0, 5, 600)
     polarities = np.sign(truth - 2) + 1
     numbered = corpus_of(map(str, range(600)), truth, label_count=5)
-    on_numbers = score(run(uploaded(polarities, as_polarity=True), corpus=numbered))
-    on_words = score(run(uploaded(polarities + 1), corpus=replace(numbered, scale=words)))
+    on_numbers = results_of(run(uploaded(polarities, as_polarity=True), corpus=numbered))
+    on_words = results_of(run(uploaded(polarities + 1), corpus=replace(numbered, scale=words)))
     assert on_words.systems[0].weighted_kappa == on_numbers.systems[0].weighted_kappa
     only = "only 3 of the 5 labels: “very negative”, “neutral” and “very positive”"
     assert only in on_words.verdict.caveats[0]
 
 
 def test_the_verdict_says_when_a_tool_never_gives_a_label():
-    caveats = score(run(given("binary", np.where(TRUTH == 1, 0, TRUTH)))).verdict.caveats
+    caveats = results_of(run(given("binary", np.where(TRUTH == 1, 0, TRUTH)))).verdict.caveats
     assert "never answers “1”" in caveats[0]
 
 
@@ -222,15 +221,15 @@ def test_rows_that_a_window_cuts_are_counted():
         def count_cut(self, inputs):
             return sum(len(text) > 2 for text in inputs.texts)
 
-    scores = score(run(ComparedSystem("short", "short", "pretrained", ShortSighted())))
+    scores = results_of(run(ComparedSystem("short", "short", "pretrained", ShortSighted())))
     assert scores.systems[0].cut_rows == 500
-    assert "short read only the start of 500 long texts." in scores.verdict.caveats
+    assert "short read only the start of the text in 500 rows." in scores.verdict.caveats
 
 
 def test_beating_word_lists_is_not_called_beating_pretrained_systems():
     mine, lexicon = trained("mine", guesses(0.8, 1)), given("list", guesses(0.3, 2), lexicon=True)
-    assert "Only word lists were beaten" in score(run(mine, lexicon)).verdict.summary
-    wider = score(run(mine, lexicon, given("model", guesses(0.4, 3)))).verdict
+    assert "Only word lists were beaten" in results_of(run(mine, lexicon)).verdict.summary
+    wider = results_of(run(mine, lexicon, given("model", guesses(0.4, 3)))).verdict
     assert wider.decision == "train" and "word list" not in wider.summary
 
 
@@ -240,7 +239,9 @@ def test_labels_with_no_order_get_no_weighted_score_whatever_their_positions():
     found = []
     for places in np.array([[0, 1, 2, -1], [2, 0, 1, -1]], np.int8):
         corpus = replace(CORPUS, labels=places[TRUTH], scale=Scale(tuple("abc"), ordered=False))
-        (system,) = score(run(given("x", places[theirs]), corpus=corpus, metric="kappa")).systems
+        (system,) = results_of(
+            run(given("x", places[theirs]), corpus=corpus, metric="kappa")
+        ).systems
         assert system.weighted_kappa.value is system.penalized_kappa.chance is None
         assert "no order" in system.quadratic_kappa.reason
         found.append((system.kappa.value, system.score_on_all_rows))
@@ -267,7 +268,7 @@ def test_caveats_name_lexicons_and_a_variant_that_disagrees():
     wrong = np.random.default_rng(1).random(600)
     far = np.where((wrong < 0.4) & (TRUTH != 1), 2 - TRUTH, TRUTH).astype(np.int8)
     near = np.where(wrong > 0.5, np.where(TRUTH == 1, 0, 1), TRUTH).astype(np.int8)
-    verdict = score(
+    verdict = results_of(
         run(trained("far", far), given("near", near, lexicon=True), metric="kappa")
     ).verdict
     assert verdict.decision == "train"
@@ -278,7 +279,7 @@ def test_caveats_name_lexicons_and_a_variant_that_disagrees():
 def test_bounds_stay_within_what_a_metric_can_be():
     almost = TRUTH.copy()
     almost[0] = (almost[0] + 1) % 3
-    assert score(run(trained("mine", almost))).systems[0].kappa.high == 1
+    assert results_of(run(trained("mine", almost))).systems[0].kappa.high == 1
 
 
 @pytest.mark.parametrize("positives", [2, 3, 6])
@@ -290,7 +291,7 @@ def test_a_handful_of_rows_of_one_label_proves_nothing(positives):
     for seed in range(40):
         coin = (np.random.default_rng(seed).random(200) < 0.4).astype(np.int8)
         done = run(trained("majority", 0 * truth), given("coin", coin), corpus=corpus, repeats=10)
-        verdicts.append(score(done).verdict)
+        verdicts.append(results_of(done).verdict)
     assert {verdict.decision for verdict in verdicts} == {"undecided"}
     assert f"“1” ({positives})" in verdicts[0].caveats[-1]
 
@@ -300,9 +301,9 @@ def test_a_handful_of_rows_of_one_label_proves_nothing(positives):
     [
         (TRUTH, "equals the labels on every row"),
         (2 - guesses(0.6, 1), "worse than guessing"),
-        (guesses(0, 1), "cannot be told from guessing"),
+        (guesses(0, 1), "not shown to do better than guessing"),
         (guesses(0.15, 1), "agrees only slightly"),
     ],
 )
 def test_caveats_question_scores_that_are_poor_or_too_good(labels, words):
-    assert words in score(run(given("tool", labels))).verdict.caveats[0]
+    assert words in results_of(run(given("tool", labels))).verdict.caveats[0]

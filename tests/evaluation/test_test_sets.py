@@ -9,8 +9,7 @@ from sklearn.metrics import cohen_kappa_score
 from sentikappa.core.systems import Answer
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.compared_systems import ComparedSystem
-from sentikappa.evaluation.scores import score
-from tests.support.planted import code, compared, everyday, jargon, make, run_on, study
+from tests.support.planted import code, compared, everyday, jargon, make, results_of, run_on, study
 
 TEST_ROWS = np.arange(500) >= 300
 
@@ -28,7 +27,7 @@ def run(corpus):
 
 @pytest.mark.parametrize("name", ["linear", "random_forest"])
 def test_every_system_is_scored_on_the_test_rows_after_one_fit(corpus, name):
-    scores = score(run_on(corpus, [name, "vader"], test_rows=TEST_ROWS))
+    scores = results_of(run_on(corpus, [name, "vader"], test_rows=TEST_ROWS))
     learner = compared(name).runner
     train = corpus.take(np.arange(300))
     arrays = learner.prepare(train.inputs).fit(np.arange(300), train.labels, 3, 0).export()
@@ -47,7 +46,7 @@ def test_the_interval_is_a_bootstrap_over_the_test_rows(corpus, run):
     truth, predicted = corpus.labels[TEST_ROWS], run.outcomes["linear"].predicted[0, TEST_ROWS]
     draws = np.random.default_rng(0).integers(200, size=(4_000, 200))
     low, high = np.quantile((truth == predicted)[draws].mean(1), [0.025, 0.975])
-    accuracy = score(run).systems[0].accuracy
+    accuracy = results_of(run).systems[0].accuracy
     assert (accuracy.low, accuracy.high) == pytest.approx((low, high), abs=0.011)
 
 
@@ -60,7 +59,7 @@ def test_a_pretrained_system_is_not_asked_about_training_rows(corpus):
     paid = ComparedSystem("paid", "paid", "pretrained", Counting())
     done = run_on(corpus, [paid], test_rows=TEST_ROWS)
     assert paid.runner.asked == len(done.asked(paid, corpus.inputs)) == 200
-    assert score(done).systems[0].unanswered == {}
+    assert results_of(done).systems[0].unanswered == {}
 
 
 @pytest.mark.parametrize("tested", [False, True])
@@ -71,7 +70,7 @@ def test_an_empty_side_is_refused(corpus, tested):
 
 
 def test_the_studies_keep_to_the_fixed_test_set(run):
-    results = score(run)
+    results = results_of(run)
     curve = study("learning_curve", run)
     *smaller, last = curve.curves[0].points
     assert (last.size, last.test.value) == (300, results.systems[0].weighted_kappa.value)
@@ -92,7 +91,9 @@ def test_splitting_by_author_ends_a_score_that_rests_on_knowing_the_author():
         f"{target[0]} {x}" for target, x in zip(made.inputs.row_targets, made.labels, strict=True)
     ]
     signed = replace(made, inputs=replace(made.inputs, row_targets=None), columns={"by": authors})
-    usual, apart = (score(run_on(signed, ["linear"], split_by=x)).systems[0] for x in (None, "by"))
+    usual, apart = (
+        results_of(run_on(signed, ["linear"], split_by=x)).systems[0] for x in (None, "by")
+    )
     assert usual.kappa.value > 0.9
     assert apart.kappa.low < 0 and apart.kappa.value < 0.1
 

@@ -1,6 +1,7 @@
 """Reports of odd runs, the methods paragraph, and where marks fall."""
 
 import math
+import re
 
 import pytest
 from hypothesis import given
@@ -216,6 +217,32 @@ def test_a_study_that_found_nothing_is_one_closed_line():
     page = parse(report_of(jargon(60), analyses=["ablation", "text_profile"]).html())
     assert (page.one("ablation").tag, page.one("text_profile").tag) == ("details", "section")
     assert "open" not in page.one("ablation").attributes
+
+
+def test_a_separate_test_dataset_is_named_and_credited_with_its_rows(tmp_path):
+    pairs = jargon(150)
+    for name, part in {"march.csv": pairs[:100], "april.csv": pairs[100:]}.items():
+        (tmp_path / name).write_text("text,label\n" + "".join(f"{a},{b}\n" for a, b in part))
+    results = sentikappa.compare(
+        tmp_path / "march.csv", test_dataset=tmp_path / "april.csv", systems=["linear", "vader"]
+    )
+    page = parse(results.report.html())
+    source = "50 labelled rows from “april.csv”, after training on 100 from “march.csv”"
+    assert source in page.one("main").all("p")[-1].text
+    assert "tested on 50 labelled rows of april.csv" in page.one("kicker").text
+    assert "tested on “april.csv”" in page.one("settings").text
+
+
+def test_rows_are_not_called_texts_where_a_text_has_several():
+    rows = [
+        {"text": f"{text} ann bob", "target": target, "label": (label + turn) % 3}
+        for text, label in jargon(60)
+        for turn, target in enumerate(["ann", "bob"])
+    ]
+    results = sentikappa.compare(rows, systems=["linear", "vader"], repeats=3, language="en")
+    said = parse(results.report.html()).one("main").text
+    assert "120 labelled rows" in said and "With only 60 different texts" in said
+    assert not re.search(r"(120|100) (labelled )?texts", said)
 
 
 def test_the_audit_shows_example_rows_unfolded():

@@ -20,11 +20,12 @@ def results():
 
 
 def test_it_opens_with_the_winner_and_its_matches(results):
-    matches = round(100 * results.system("linear").accuracy.value)
+    accuracy = results.system("linear").accuracy
+    matches, low, high = (round(100 * x) for x in (accuracy.value, accuracy.low, accuracy.high))
     always = round(100 * np.mean(CORPUS.labels == 0))
     assert wording.opening(results) == (
-        f"The winner is linear. It matches your labels on {matches} of 100 texts; always "
-        f"answering “-1” would match {always}."
+        f"The winner is linear. It matches your labels on {matches} of 100 rows (likely {low} to "
+        f"{high}); always answering “-1” would match {always}."
     )
     assert wording.headline(results) == "Training on your labels beats the word list"
 
@@ -57,7 +58,7 @@ def test_good_enough_is_judged_by_the_labellers_agreement_beyond_chance(results,
         pairs=pairs,
     )
     said = wording.good_enough(results.model_copy(update={"labellers": agreement}))
-    assert "the same label on 85 of 100 texts" in said and words in said
+    assert "the same label on 85 of 100 rows" in said and words in said
     assert "second person" in wording.good_enough(results)
 
 

@@ -94,7 +94,9 @@ def test_with_nothing_planted_little_is_claimed():
         for name in STUDIES:
             found = study(name, run)
             claims[name] += found.evidence
-            if not found.evidence and name != "text_profile":
+            if not found.evidence and name == "robustness":
+                assert "did not hold" not in found.findings[0]
+            elif not found.evidence and not STUDIES[name].descriptive:
                 assert "No evidence" in found.findings[0]
     assert max(claims.values()) <= 3
     assert claims.total() <= 7

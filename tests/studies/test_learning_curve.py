@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -93,7 +94,22 @@ def test_the_range_is_where_the_interval_of_the_lead_holds_zero(values, expected
 def test_a_lead_within_chance_has_no_upper_end():
     found = break_even("a", "b", [10, 100], leads(-0.3, 0.05, p_value=0.3))
     assert (found.status, found.labels.high) == ("undecided", None)
-    assert sentence(found, 100).startswith("No evidence")
+    assert "cannot be told from b: the gap is 0.05 (95% interval -0.05" in sentence(found, 100)
+
+
+def test_the_last_doubling_is_given_with_its_interval_whatever_else_runs():
+    corpus = make(jargon, 150)
+    forests = [replace(compared("random_forest", trees=1), name=name) for name in "abc"]
+    alone, among = (
+        study("learning_curve", run_on(corpus, ["linear", *others], repeats=5))
+        for others in ([], forests)
+    )
+    gain = alone.curves[0].gain
+    assert among.curves[0] == alone.curves[0] and among.findings == alone.findings
+    assert alone.findings[0].startswith(
+        f"The last doubling, from 45 to 90 labels, raised the wκ of linear by {gain.value:.2f} "
+        f"(95% interval {gain.low:.2f} to {gain.high:.2f})."
+    )
 
 
 def test_the_curve_and_robustness_judge_a_gap_as_the_verdict_did():

@@ -68,7 +68,7 @@ def test_slices_find_that_the_lead_lies_in_texts_with_hashtags():
     found = study("slices", run_on(replace(corpus, inputs=Texts(texts))))
     differing = {part.slice: part.contrast.sign for part in found.slices if part.contrast.sign}
     assert differing == {"with hashtags": 1, "without hashtags": -1}
-    assert found.findings[0].startswith("On texts with hashtags")
+    assert found.findings[0].startswith("On rows with hashtags")
     assert "misspelling" in found.findings[1]
     for by in ("readability", "length", "misspelling", "urls"):
         assert sum(part.rows for part in found.slices if part.by == by) == 600

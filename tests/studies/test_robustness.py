@@ -4,8 +4,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sentikappa.core.findings import Effect
 from sentikappa.core.splits import Splits
 from sentikappa.studies.phrases import fresh_and_familiar
+from sentikappa.studies.robustness import _outcome
 from tests.support.planted import code, everyday, hashtag, make, noise, run_on, study
 
 
@@ -36,6 +38,7 @@ def test_a_lead_that_rests_on_passing_words_turns_into_a_loss_on_later_rows():
     found, by_name = checks(make(passing, 600))
     assert found.usual.lead.sign == 1
     assert by_name["later_rows"].lead.sign == by_name["later_rows"].change.sign == -1
+    assert found.findings[0].startswith("It did not hold on later rows.")
     assert "last 40%" in found.caveats[0]
     assert (
         f"VADER leads linear in wκ by {-by_name['later_rows'].lead.value:.2f}" in found.caveats[0]
@@ -52,7 +55,7 @@ def test_sentences_name_the_pretrained_system_where_it_is_ahead():
     run = run_on(make(plain_words, 120), test_size=0.9, repeats=5)
     found = study("robustness", run)
     assert found.usual.lead.value < -0.01
-    assert f"usual splits VADER leads by {-found.usual.lead.value:.2f}" in found.findings[0]
+    assert f"usual splits VADER leads by {-found.usual.lead.value:.2f}" in found.findings[1]
     ablation = study("ablation", run)
     assert f"ith them VADER leads by {-ablation.lead.value:.2f}" in ablation.findings[1]
     said = " ".join(found.findings + ablation.findings[1:] + study("slices", run).findings)
@@ -82,7 +85,19 @@ def test_a_score_that_rests_on_near_copies_falls_on_rows_without_shared_phrases(
 def test_a_lead_that_holds_everywhere_has_no_caveat():
     found, _ = checks(make(hashtag, 300, targets=6))
     assert (found.caveats, found.evidence) == ([], False)
-    assert found.findings[0].startswith("No evidence")
+    assert found.findings[0].startswith("It held on later rows and on new targets.")
+    assert [check.outcome for check in found.checks] == ["held", "held", "not_tested"]
+
+
+def test_too_few_rows_could_not_be_tested():
+    assert checks(make(hashtag, 60))[0].findings[0].startswith("It could not be tested. It needs")
+
+
+def test_a_lead_that_vanishes_within_chance_is_not_said_to_hold():
+    found, by_name = checks(make(hashtag, 300))
+    later = by_name["later_rows"]
+    later.lead, later.change = Effect(value=0.02), Effect(value=-0.9, p_value=0.2)
+    assert _outcome(later, found.usual) == "not_tested"
 
 
 def test_a_file_sorted_by_label_and_four_targets_are_not_checked():

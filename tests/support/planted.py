@@ -10,6 +10,7 @@ from sentikappa.core.scale import Scale
 from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.evaluation.run import execute, prepare_run
 from sentikappa.evaluation.scores import score
+from sentikappa.report.sentences import with_sentences
 from sentikappa.studies.registry import STUDIES
 from sentikappa.systems.registry import SYSTEMS
 from tests.support.systems import build
@@ -93,7 +94,7 @@ def run_on(corpus, systems=("linear", "vader"), test_rows=None, **protocol):
 
 
 def results_of(run, **more):
-    return Results(
+    results = Results(
         experiment_id=None,
         dataset_id=None,
         labels=run.corpus.scale.labels,
@@ -103,6 +104,7 @@ def results_of(run, **more):
         provenance=Provenance(data_sha256="", versions={}),
         **dict(score(run)) | more,
     )
+    return with_sentences(results)
 
 
 def study(name, run):

@@ -71,7 +71,9 @@ def _listed(context: AppContext, job: Experiment) -> ListedExperiment:
         else datasets.get(context, dataset.id, job.dataset_version)
     )
     verdict = experiments.results(context, job.id).verdict if job.status == "succeeded" else None
-    unusual = differences(job.protocol, used.row_count, used.ordered, job.systems)
+    test_id = job.protocol.test_dataset_id
+    tested_on = datasets.get(context, test_id).name if test_id else None
+    unusual = differences(job.protocol, used.row_count, used.ordered, job.systems, tested_on)
     return ListedExperiment(job, dataset, verdict, unusual)
 
 

@@ -9,7 +9,7 @@ from sentikappa.core.findings import Findings
 from sentikappa.core.phrasing import listed
 from sentikappa.core.polarity import grouping
 from sentikappa.core.progress import Progress
-from sentikappa.core.results import Results
+from sentikappa.core.results import DatasetVersion, Results, Scores, Statement
 from sentikappa.datasets.description import Description
 from sentikappa.errors import UpstreamFailure
 from sentikappa.evaluation.run import Run, execute
@@ -21,6 +21,7 @@ from sentikappa.pipelines.experiments.quotes import check, registered_systems
 from sentikappa.pipelines.experiments.sources import Sources
 from sentikappa.pipelines.sources.provenance import provenance
 from sentikappa.report.page import Report
+from sentikappa.report.sentences import with_sentences
 from sentikappa.studies.registry import STUDIES
 
 _UNDO_A_VERDICT = ("label_order", "lopsided_scale", "neutral_off_centre")
@@ -49,21 +50,17 @@ def evaluate(
     prepared = prepare(plan, sources)
     approve(check(prepared, plan.analyses))
     cost = sum(STUDIES[name].cost for name in plan.analyses)
-    fetching, running, scoring, studying = progress.parts(0.05, 1, 0.03, cost)
+    fetching, running, comparing, studying = progress.parts(0.05, 1, 0.03, cost)
     missing, notes = _fetch_models(plan, sources, fetching)
     prepared = replace(
         prepared, compared_systems=[x for x in prepared.compared_systems if x.name not in missing]
     )
     run = execute(prepared, running)
-    scores = score(run, scoring)
+    scores = score(run, comparing)
     studies = run_studies(run, plan.analyses, studying)
 
     dataset = sources.dataset.description
-    doubts = [found.cause for found in dataset.audit.findings if found.kind in _UNDO_A_VERDICT]
-    of_studies = [caveat for study in studies.values() for caveat in study.caveats]
-    first = scores.label_in_text is not None  # Then that caveat leads.
-    scores.verdict.caveats[first:first] = doubts
-    scores.verdict.caveats += of_studies
+    _add_caveats(scores, dataset, studies)
     if plan.protocol.scale == "polarity":
         notes.append(f"The labels were grouped as {grouping(dataset.scale)}.")
     if dropped := sum(x.description.row_count for x in sources.datasets) - len(run.corpus):
@@ -80,7 +77,11 @@ def evaluate(
         provenance=provenance(dataset),
         **dict(scores),
     )
-    return Evaluation(run, results, studies)
+    if tested := sources.test_dataset:
+        results.test_dataset = DatasetVersion.model_validate(
+            tested.description, from_attributes=True
+        )
+    return Evaluation(run, with_sentences(results), studies)
 
 
 def run_studies(run: Run, names: Sequence[str], progress: Progress) -> dict[str, Findings]:
@@ -90,6 +91,21 @@ def run_studies(run: Run, names: Sequence[str], progress: Progress) -> dict[str,
 
 def make_report(results: Results, dataset: Description, studies: Mapping[str, Findings]) -> Report:
     return Report(results, dataset.model_dump(mode="json"), studies)
+
+
+def _add_caveats(scores: Scores, dataset: Description, studies: Mapping[str, Findings]) -> None:
+    """Doubt about the labels goes first, unless texts state their label, and studies last."""
+    caveats, first = scores.verdict.caveat_statements, 1 if scores.label_in_text else 0
+    caveats[first:first] = [
+        Statement.of("audit_finding", kind=finding.kind, text=finding.cause)
+        for finding in dataset.audit.findings
+        if finding.kind in _UNDO_A_VERDICT
+    ]
+    caveats += [
+        Statement.of("study_finding", study=name, text=caveat)
+        for name, study in studies.items()
+        for caveat in study.caveats
+    ]
 
 
 def _fetch_models(plan: Plan, sources: Sources, progress: Progress) -> tuple[list[str], list[str]]:

@@ -1,19 +1,23 @@
 """How well a model may be expected to do on new texts."""
 
+from collections.abc import Iterator
 from typing import Self
 
 from pydantic import Field
 
-from sentikappa.core.agreement import SYMBOLS, MetricName
+from sentikappa.core.agreement import MetricName
 from sentikappa.core.results import (
+    Caveats,
     Document,
     Estimate,
     KappaEstimate,
     PenalizedEstimate,
     Results,
+    Statement,
     SystemResult,
 )
 from sentikappa.core.verdict import LEAST_COVERAGE
+from sentikappa.report.sentences import for_programs
 
 SCORES = {"kappa", "weighted_kappa", "quadratic_kappa", "penalized_kappa", "accuracy", "macro_f1"}
 
@@ -24,7 +28,7 @@ class ConfidenceLevel(Document):
     accuracy: Estimate = Field(description="Among those texts.")
 
 
-class ExpectedScores(Document):
+class ExpectedScores(Caveats):
     experiment_id: str | None = Field(description="Null for the model's own cross-validation.")
     metric: MetricName | None = Field(None, description="What the experiment's verdict rests on.")
     coverage: float = Field(description="The share of rows that the system answered.")
@@ -37,10 +41,6 @@ class ExpectedScores(Document):
     by_confidence: list[ConfidenceLevel] = Field(
         [], description="How accuracy rises as a trained model answers fewer texts."
     )
-    caveats: list[str]
-    with_titles: dict[str, str] = Field(
-        {}, description="The verdict's sentences, as pages word them."
-    )
 
     def unflattered(self) -> Self:
         """Without the scores of a system that answered so few rows that it chose its own test."""
@@ -52,28 +52,28 @@ class ExpectedScores(Document):
 
 def expected_from(results: Results, system: SystemResult) -> ExpectedScores:
     """What an experiment measured for one of its systems."""
-    caveats, scores = [], system.model_dump(include=SCORES)
-    if system.kind == "trained" and results.protocol.splitting == "random":
-        caveats.append(
-            "The experiment's random splits let duplicates reach both sides, so new texts may "
-            "score lower."
-        )
-    on_all = system.score_on_all_rows
-    if system.coverage < 1 and results.protocol.unanswered == "exclude" and on_all is not None:
-        caveats.append(
-            "The scores are of the rows that it answered. With a guess for each of the others, "
-            f"its {SYMBOLS[results.protocol.metric]} was {on_all:z.2f}."
-        )
-    if system.zero_share:
-        caveats.append(
-            f"It found no opinion in {system.zero_share:.0%} of the texts. These scores count "
-            "them as the lower label, where the model gives them none."
-        )
-    return ExpectedScores(
+    verdict, own = results.verdict, list(_own_caveats(results, system))
+    expected = ExpectedScores(
         experiment_id=results.experiment_id,
         metric=results.protocol.metric,
         coverage=system.coverage,
-        caveats=[*caveats, *results.verdict.caveats],
-        with_titles=results.verdict.with_titles,
-        **scores,
+        **system.model_dump(include=SCORES),
     )
+    if verdict.summary_statements:
+        expected.caveat_statements = [*own, *verdict.caveat_statements]
+        expected.caveats = for_programs(expected.caveat_statements)
+    else:  # An experiment from before 0.3.0 has only its sentences.
+        expected.caveats = [*for_programs(own), *verdict.caveats]
+        expected.with_titles = verdict.with_titles
+    return expected
+
+
+def _own_caveats(results: Results, system: SystemResult) -> Iterator[Statement]:
+    protocol, on_all_rows = results.protocol, system.score_on_all_rows
+    if system.kind == "trained" and protocol.splitting == "random" and not results.test_set:
+        yield Statement.of("scores_of_random_splits")
+    if system.coverage < 1 and protocol.unanswered == "exclude" and on_all_rows is not None:
+        metric = protocol.metric
+        yield Statement.of("scores_of_answered_rows", metric=metric, on_all_rows=on_all_rows)
+    if system.zero_share:
+        yield Statement.of("no_opinion_scored_as_lower", share=system.zero_share)

@@ -78,9 +78,8 @@ def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, byte
     approve = paid_calls.as_agreed(context, job)
     run, results, studies = pipeline.evaluate(plan, sources, progress, approve)
     results.experiment_id, results.dataset_id = job.id, job.dataset_id
-    documents = {"results": results, **{f"analyses/{name}": doc for name, doc in studies.items()}}
-    packed = {name: document.model_dump_json().encode() for name, document in documents.items()}
-    return packed | stored_runs.pack(run)
+    packed = {f"analyses/{name}": doc.model_dump_json().encode() for name, doc in studies.items()}
+    return {"results": results.stored_json().encode(), **packed, **stored_runs.pack(run)}
 
 
 def results(context: AppContext, id: str) -> Results:

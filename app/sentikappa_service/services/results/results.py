@@ -1,7 +1,9 @@
 """A finished experiment's results, which its own pages and the models made from it both read."""
 
-from sentikappa.core.results import Results
+from sentikappa.core.results import DatasetVersion, Results
+from sentikappa.report.sentences import with_sentences
 from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.jobs import jobs
 
 EXPERIMENT = "experiment"
@@ -9,5 +11,10 @@ EXPERIMENT = "experiment"
 
 
 def experiment_results(context: AppContext, id: str) -> Results:
-    jobs.succeeded(context, EXPERIMENT, id)
-    return Results.model_validate_json(jobs.artifact(context, id, "results"))
+    job = jobs.succeeded(context, EXPERIMENT, id)
+    results = Results.model_validate_json(jobs.artifact(context, id, "results"))
+    if test_id := results.protocol.test_dataset_id:
+        # Read anew, since it may have been renamed, and results before 0.3.0 do not name it.
+        tested = datasets.get(context, test_id, job.plan.get("test_dataset_version") or 1)
+        results.test_dataset = DatasetVersion.model_validate(tested, from_attributes=True)
+    return with_sentences(results)
