@@ -23,7 +23,8 @@ RUN python -c 'import sentikappa_service.worker.preloaded'
 WORKDIR /data
 VOLUME /data
 EXPOSE 8000
+# With no proxy: Docker passes the host's HTTP_PROXY into every container.
 HEALTHCHECK --interval=10s --timeout=5s --start-period=120s \
-    CMD ["python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/health')"]
+    CMD ["python", "-c", "import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:8000/health')"]
 ENTRYPOINT ["sentikappa"]
 CMD ["serve", "--host", "0.0.0.0"]

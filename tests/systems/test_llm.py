@@ -9,7 +9,7 @@ from sentikappa.errors import InvalidInput, UpstreamFailure
 from sentikappa.systems.remote import calls
 from sentikappa.systems.remote.chat_labels import LabelFinder
 from sentikappa.systems.remote.llm import LLM
-from tests.support.stand_ins import SPACES, ChatStandIn, Reply, chat_reply, data_in, error
+from tests.support.stand_ins import SPACES, ChatStandIn, Reply, chat_reply, data_in
 from tests.support.systems import MemoryAnswers, ask, build, key_of, numbered, questions
 
 STARS = ("1", "2", "3", "4", "5")
@@ -110,17 +110,16 @@ FILTERED = [
     Reply(body={"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}),
     failure(403, code=403, message="This model requires moderation. Your input was flagged."),
     failure(400, code="content_filter"),
-    failure(400, code="invalid_prompt", message="Flagged as violating our usage policy."),
 ]
 
 
-@pytest.mark.parametrize(("reply", "tries"), [*zip(FILTERED, [1, 1, 1, 2], strict=True)])
-def test_a_filtered_text_leaves_its_row_unanswered(server, llm, reply, tries):
+@pytest.mark.parametrize("reply", FILTERED)
+def test_a_filtered_text_leaves_its_row_unanswered(server, llm, reply):
     server.script = lambda call: reply if data_in(call)["text"] == "rude" else None
     for _ in range(2):
         filtered, good = ask(llm, ["rude", "good"])
         assert (filtered.polarity, "filter" in filtered.reason, good) == (None, True, Answer(1))
-    assert len(server.calls) == tries + 1
+    assert len(server.calls) == 2
 
 
 @pytest.mark.parametrize(
@@ -154,9 +153,7 @@ def test_a_pause_given_in_the_body_is_kept(server, llm):
     [
         (chat_reply("", "length"), "token limit"),
         (chat_reply("The word positive might", "length"), "token limit"),
-        (error(400, "This model's maximum context length is 512 tokens."), "too long"),
         (chat_reply("Hard to say."), "not a label"),
-        (chat_reply(""), "empty"),
     ],
 )
 def test_a_reply_without_a_label_is_asked_again_by_the_next_run_only(server, reply, reason):

@@ -141,7 +141,7 @@ def test_a_call_keeps_its_turn_while_others_get_through(system, server):
     assert_right(ask(system({"SENTIKAPPA_REMOTE_ATTEMPTS": "3"}), texts), texts)
 
 
-@pytest.mark.parametrize("status", [400, 401, 403, 404, 418])
+@pytest.mark.parametrize("status", [401, 403, 404, 418])
 def test_a_refusal_costs_one_call_and_never_shows_the_key(system, server, cache, caplog, status):
     caplog.set_level(logging.INFO)
     server.script = lambda call: error(status, f"refused {server.key}")
@@ -149,6 +149,14 @@ def test_a_refusal_costs_one_call_and_never_shows_the_key(system, server, cache,
         ask(system(), numbered(20))
     assert (len(server.calls), cache.stored) == (1, {})
     assert server.key not in "".join(traceback.format_exception(failure.value)) + caplog.text
+
+
+def test_a_400_for_every_text_fails_the_run_and_never_shows_the_key(system, server, cache):
+    server.script = lambda call: error(400, f"refused {server.key}")
+    with pytest.raises(UpstreamFailure, match="400") as failure:
+        ask(system(), numbered(200))
+    assert len(server.calls) < 10 and not cache.stored
+    assert server.key not in "".join(traceback.format_exception(failure.value))
 
 
 @pytest.mark.parametrize("body", ["<html>Sign in</html>", {"status": "ok"}, [], None])

@@ -1,22 +1,24 @@
 """Many calls to one service: concurrent, paced, retried, and committed as they arrive."""
 
+import math
 import random
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
-from threading import Event, Lock, Semaphore, Thread
+from threading import Event, Lock, Thread
 from typing import Any, TypeAlias
 
-from sentikappa.billing.budget import further_tries
+from sentikappa.billing.budget import Tally
 from sentikappa.billing.charges import Trouble
 from sentikappa.core.systems import Answer
 from sentikappa.errors import UpstreamFailure
 from sentikappa.systems.definition import SystemContext
-from sentikappa.systems.remote.faults import NoLabel, TransientError
+from sentikappa.systems.remote.faults import FailedCall, NoLabel, TransientError
 
 Body: TypeAlias = Mapping[str, Any]
+Outcome: TypeAlias = Answer | NoLabel | FailedCall
 
 _BOOKING_SECONDS = 0.5
 _STALE_SLOT_SECONDS = 0.05
@@ -28,6 +30,14 @@ _LONGEST_RETRY_AFTER_SECONDS = 120.0
 _RATE_LIMIT_SECONDS = 65.0
 """Many limits are by the minute, so a 429 is tried for longer than that."""
 _MOST_REPLIES_WITHOUT_A_LABEL = 20
+_FAILED_TEXTS_BEFORE_A_CHECK = 8
+"""After so many in a row, the fault may well be the service's."""
+_CHECK = "check"
+"""Stands for the cache key of the call that checks the service, whose answer is not kept."""
+_TIMEOUT_ADVICE = (
+    "Raise SENTIKAPPA_REMOTE_TIMEOUT_SECONDS, or lower SENTIKAPPA_LLM_CALLS_AT_ONCE for a slow "
+    "server."
+)
 _RESUMES = "The answers so far are cached, so trying again resumes here."
 
 
@@ -36,25 +46,26 @@ class Endpoint:
     system: str
     account: str
     """Whose tries in the budget it spends."""
-    send: Callable[[Body], Answer | NoLabel]
+    send: Callable[[Body], Outcome]
     """One try, from any thread. Raises `TransientError` or `UpstreamFailure`."""
     rate: float
     """Calls a second, over all workers."""
     calls_at_once: int
+    harmless_body: Body | None = None
+    """A call that any working service answers. With one, a text that keeps failing while the
+    service works is an unanswered row. Without, it fails the run."""
 
 
 class Calls:
-    """One run through `bodies`, which are under their cache keys.
-
-    `proven` says that the service has labelled other texts of this run, asked in the same way.
-    """
+    """One run through `bodies`, which are under their cache keys."""
 
     def __init__(
-        self, endpoint: Endpoint, context: SystemContext, bodies: Mapping[str, Body], proven: bool
+        self, endpoint: Endpoint, context: SystemContext, bodies: Mapping[str, Body], tally: Tally
     ) -> None:
         self._endpoint = endpoint
         self._context = context
-        self._proven = proven
+        self._tally = tally
+        self._timeout = context.settings.remote_timeout_seconds
         self._waiting = deque(bodies.items())
         self._total = self._unsent = len(bodies)
         self._answers: dict[str, Answer] = {}
@@ -66,7 +77,9 @@ class Calls:
         self._slots: deque[float] = deque()
         self._pacing = Lock()
         self._quoted = context.budget.allowed(endpoint.account) is not None
-        self._further_tries = Semaphore(further_tries(len(bodies)))
+        self._failed_in_a_row = 0
+        self._last_success_sent = -math.inf
+        self._checking = Lock()
         self._wanting_a_try: set[str] = set()
         self._drawn = 0
         self._drawing = Lock()
@@ -83,7 +96,7 @@ class Calls:
                     report(self._collect())
                     troubles = list(self._troubles.values())
                     tell(max(troubles, key=lambda trouble: trouble.timed_out, default=None))
-                    if self._answers and (self._proven or not self._without_a_label):
+                    if self._answers and (self._tally.proven or not self._without_a_label):
                         self._hire(min(self._endpoint.calls_at_once, self._total - 1))
             finally:
                 self._stopped.set()
@@ -126,57 +139,129 @@ class Calls:
 
     def _ask(self, key: str, body: Body) -> Answer | None:
         """None if the run stops first."""
-        backoff, spent, doubts = _FIRST_BACKOFF_SECONDS, True, 0
+        outcome = self._try(key, body)
+        if (
+            isinstance(outcome, FailedCall)
+            and outcome.worth_a_second_try
+            and self._tally.take_further_try()
+        ):
+            outcome = self._try(key, body)
+        if outcome is None or isinstance(outcome, Answer):
+            return outcome
+        if self._stopped.is_set():
+            return None
+        self._without_a_label += 1
+        if isinstance(outcome, FailedCall):
+            self._blame_the_text(outcome)
+        else:
+            self._stop_if_no_reply_has_a_label(outcome)
+        answer = self._tally.uncached[key] = Answer(None, reason=outcome.reason)
+        return answer
+
+    def _try(self, key: str, body: Body) -> Outcome | None:
+        outcome = self._send(key, body)
+        if isinstance(outcome, FailedCall) and outcome.timed_out:
+            # A service that hangs must not be taken for a text that it cannot finish.
+            self._check_the_service(time.monotonic() - self._timeout)
+        return outcome
+
+    def _send(self, key: str, body: Body) -> Outcome | None:
+        """Sends until no passing fault is in the way, and commits an answer."""
+        backoff, spent = _FIRST_BACKOFF_SECONDS, True
         failures, answered, since = 0, len(self._answers), time.monotonic()
         while self._wait_for_slot():
             # Another run over the same texts may have paid for it by now.
-            if cached := self._context.answers.get([key]):
+            if key != _CHECK and (cached := self._context.answers.get([key])):
+                self._tally.note(cached.values())
                 return cached[key]
             if spent and self._quoted:
                 self._draw(key)
             try:
-                return self._keep(key, self._endpoint.send(body))
+                return self._send_once(key, body)
             except TransientError as fault:
+                message = f"`{self._endpoint.system}` {fault.what}."
+                self._troubles[key] = Trouble(message, fault.timed_out)
+                reached_the_model = fault.timed_out and fault.billed
+                if reached_the_model and self._endpoint.harmless_body and key != _CHECK:
+                    return FailedCall(
+                        "the service gave no reply in time",
+                        fault.what,
+                        _TIMEOUT_ADVICE,
+                        worth_a_second_try=True,
+                        timed_out=True,
+                    )
                 # While other calls get through, the service is up and this one keeps its turn.
                 if answered != len(self._answers):
                     failures, answered, since = 0, len(self._answers), time.monotonic()
                 failures, spent = failures + 1, fault.billed
-                if fault.last_resort:
-                    doubts += 1
-                    if doubts >= (fault.attempts or self._context.settings.remote_attempts):
-                        return self._keep(key, fault.last_resort)
                 self._give_up_if_hopeless(fault, failures, time.monotonic() - since)
-                message = f"`{self._endpoint.system}` {fault.what}."
-                self._troubles[key] = Trouble(message, fault.timed_out)
                 self._stopped.wait(max(fault.wait, backoff * random.uniform(0.5, 1)))
                 backoff = min(2 * backoff, _LONGEST_BACKOFF_SECONDS)
         return None
 
-    def _keep(self, key: str, reply: Answer | NoLabel) -> Answer:
-        if isinstance(reply, Answer):
-            self._proven = self._proven or reply.polarity is not None
-            self._commit(key, reply)
-            return reply
-        self._without_a_label += 1
-        if not self._proven and self._without_a_label >= _MOST_REPLIES_WITHOUT_A_LABEL:
+    def _send_once(self, key: str, body: Body) -> Outcome:
+        sent = time.monotonic()
+        outcome = self._endpoint.send(body)
+        if not isinstance(outcome, FailedCall):
+            self._last_success_sent = max(self._last_success_sent, sent)
+            self._failed_in_a_row = 0
+        if isinstance(outcome, Answer) and key != _CHECK:
+            self._tally.note([outcome])
+            self._commit(key, outcome)
+        return outcome
+
+    def _blame_the_text(self, failure: FailedCall) -> None:
+        """Raises if the fault is the service's or a setting's after all."""
+        allowed = max(1, len(self._tally.asked) // 5)
+        if self._tally.count_failed_text() > allowed:
+            raise UpstreamFailure(
+                f"`{self._endpoint.system}` fails on over a fifth of the "
+                f"{len(self._tally.asked):,} texts, and scores on the rest could mislead. The last "
+                f"time, it {failure.what}.",
+                failure.advice,
+                code="too_many_failed_texts",
+            )
+        self._failed_in_a_row += 1
+        nothing_to_go_by = not self._tally.proven and not self._waiting
+        if nothing_to_go_by or self._failed_in_a_row >= _FAILED_TEXTS_BEFORE_A_CHECK:
+            self._check_the_service(time.monotonic())
+
+    def _check_the_service(self, since: float) -> None:
+        """Raises unless it works. A call that was sent after `since` and succeeded shows that."""
+        body = self._endpoint.harmless_body
+        assert body is not None
+        with self._checking:
+            if self._last_success_sent > since or not self._tally.take_further_try():
+                return
+            try:
+                outcome = self._send(_CHECK, body)
+                self._troubles.pop(_CHECK, None)
+                if isinstance(outcome, FailedCall):
+                    raise UpstreamFailure(
+                        f"`{self._endpoint.system}` fails even on a short, harmless text: it "
+                        f"{outcome.what}.",
+                        outcome.advice,
+                    )
+            except Exception:
+                self._stopped.set()  # Before the next thread in line repeats the check.
+                raise
+
+    def _stop_if_no_reply_has_a_label(self, reply: NoLabel) -> None:
+        if not self._tally.proven and self._without_a_label >= _MOST_REPLIES_WITHOUT_A_LABEL:
             raise UpstreamFailure(
                 f"The first {self._without_a_label} replies of `{self._endpoint.system}` hold no "
                 f"label, so the run stops. In the last, {reply.reason}: {reply.quoted}.",
                 reply.advice,
                 code="no_labels",
             )
-        answer = Answer(None, reason=reply.reason)
-        if self._quoted:
-            self._context.budget.uncached[key] = answer
-        return answer
 
     def _give_up_if_hopeless(self, fault: TransientError, failures: int, seconds: float) -> None:
-        patient = fault.last_resort or (fault.rate_limited and seconds < _RATE_LIMIT_SECONDS)
+        patient = fault.rate_limited and seconds < _RATE_LIMIT_SECONDS
         if fault.wait > _LONGEST_RETRY_AFTER_SECONDS:
             cause = f"asks for a pause of {fault.wait:,.0f} seconds. It {fault.what}"
         elif failures >= self._context.settings.remote_attempts and not patient:
             cause = f"keeps failing. The last time, it {fault.what}"
-        elif fault.billed and not self._further_tries.acquire(blocking=False):
+        elif fault.billed and not self._tally.take_further_try():
             raise self._out_of_tries(f" The last time, it {fault.what}.") from None
         else:
             return

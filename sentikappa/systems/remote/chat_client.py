@@ -15,8 +15,9 @@ from sentikappa.core.systems import Answer
 from sentikappa.errors import UpstreamFailure
 from sentikappa.settings import Settings
 from sentikappa.systems.remote import faults
-from sentikappa.systems.remote.calls import Body
-from sentikappa.systems.remote.faults import NoLabel, TransientError
+from sentikappa.systems.remote.calls import Body, Outcome
+from sentikappa.systems.remote.faults import FailedCall, NoLabel, TransientError
+from sentikappa.systems.remote.proxies import is_loopback
 
 if TYPE_CHECKING:
     import httpx
@@ -24,12 +25,17 @@ if TYPE_CHECKING:
 _PATH = "/chat/completions"
 _MOST_REPLY_BYTES = 8 * 2**20
 _BROKEN_OFF = ("error", "insufficient_system_resource", "aborted", "abort")
+# These two only word the reason, and tell a filter's 403 from a refused key. Whatever else a
+# service says about a text is judged by whether other texts succeed.
 _TOO_LONG = re.compile(r"context.(length|size|window)|(prompt|input) is too long|model.len", re.I)
 _FILTER = re.compile(r"content.(filter|policy|management)|moderation|input was flagged", re.I)
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
 
 _FILTERED = Answer(None, reason="the service's content filter refused the text")
 _CHANGE_THE_MODEL = "Change the prompt, or choose a model that follows it (SENTIKAPPA_LLM_MODEL)."
+_CHECK_THE_SETTINGS = (
+    "Check SENTIKAPPA_LLM_URL, SENTIKAPPA_LLM_MODEL and SENTIKAPPA_LLM_PARAMETERS."
+)
 
 
 class _Chunk(BaseModel):
@@ -86,7 +92,7 @@ class ChatClient:
     """Given what the model wrote, and whether it finished."""
     _takes_temperature: bool = True
 
-    def send(self, body: Body) -> Answer | NoLabel:
+    def send(self, body: Body) -> Outcome:
         if self.settings.llm_parameters is not None:
             return self._read(self._post(body))
         # Reasoning models refuse a temperature, and spend any limit of tokens on thinking.
@@ -113,7 +119,7 @@ class ChatClient:
             if urlsplit(address).scheme not in ("http", "https"):
                 raise ValueError
             url, sent = f"{address}{_PATH}{mark}{query}", json.dumps(body)
-            with _connections().stream(
+            with _connections(is_loopback(url)).stream(
                 "POST", url, content=sent, headers=headers, timeout=seconds
             ) as response:
                 # Some services send spaces while they wait, which no timeout of a read notices.
@@ -136,7 +142,7 @@ class ChatClient:
         text = content.decode(errors="replace")
         return _Reply(response.status_code, text, response.headers.get("Retry-After"))
 
-    def _read(self, reply: _Reply) -> Answer | NoLabel:
+    def _read(self, reply: _Reply) -> Outcome:
         if not 200 <= reply.status < 300:
             return self._read_refusal(reply)
         try:
@@ -158,11 +164,15 @@ class ChatClient:
                 "Raise max_tokens in SENTIKAPPA_LLM_PARAMETERS, or the server's own limit.",
             )
         if not text.strip():
-            empty = NoLabel("the reply is empty", '""', _CHANGE_THE_MODEL)
-            raise TransientError("gave an empty reply", last_resort=empty)
+            return FailedCall(
+                "the reply is empty",
+                "gave an empty reply",
+                _CHANGE_THE_MODEL,
+                worth_a_second_try=True,
+            )
         return NoLabel("the reply is not a label", self._quote(text), _CHANGE_THE_MODEL)
 
-    def _read_late_error(self, reply: _Reply) -> Answer | NoLabel:
+    def _read_late_error(self, reply: _Reply) -> Outcome:
         """A gateway that has already said 200 gives the status in the body."""
         try:
             error = _Failure.model_validate_json(reply.text).error
@@ -174,7 +184,7 @@ class ChatClient:
         except TransientError as fault:
             raise replace(fault, billed=True) from None
 
-    def _read_refusal(self, reply: _Reply) -> Answer | NoLabel:
+    def _read_refusal(self, reply: _Reply) -> Outcome:
         status, text = reply.status, reply.text
         if "insufficient_quota" in text:
             raise UpstreamFailure("The quota of SENTIKAPPA_LLM_API_KEY is used up.")
@@ -183,25 +193,22 @@ class ChatClient:
         faults.raise_if_transient(status, wait, "SENTIKAPPA_LLM_RATE")
         if status == 402 and reply.retry_after:
             raise TransientError("answered 402, to wait for credit", billed=False, wait=wait)
-        if status == 400 and "invalid_prompt" in text and re.search("polic|flagged", text):
-            raise TransientError("flagged a text", billed=False, last_resort=_FILTERED, attempts=2)
         if status in (400, 403, 422) and _FILTER.search(text):
             return _FILTERED
         if status in (401, 403):
             # Not quoted: some services echo a part of the key.
             raise UpstreamFailure(f"`llm` answered {status}.", "Check SENTIKAPPA_LLM_API_KEY.")
-        if status in (400, 413, 422) and _TOO_LONG.search(text):
-            return NoLabel(
-                "the text is too long for the model",
-                self._quote(text),
-                "Lower max_tokens in SENTIKAPPA_LLM_PARAMETERS, or raise the server's context.",
-            )
-        raise UpstreamFailure(
-            f"`llm` answered {status}, {self._quote(text)}.",
-            "Add credit for SENTIKAPPA_LLM_API_KEY."
-            if status == 402
-            else "Check SENTIKAPPA_LLM_URL, SENTIKAPPA_LLM_MODEL and SENTIKAPPA_LLM_PARAMETERS.",
-        )
+        what = f"answered {status}, {self._quote(text)}"
+        if status == 402:
+            raise UpstreamFailure(f"`llm` {what}.", "Add credit for SENTIKAPPA_LLM_API_KEY.")
+        if status not in (400, 413, 422):
+            raise UpstreamFailure(f"`llm` {what}.", _CHECK_THE_SETTINGS)
+        if _TOO_LONG.search(text):
+            advice = "Lower max_tokens in SENTIKAPPA_LLM_PARAMETERS, or raise the server's context."
+            return FailedCall("the text is too long for the model", what, advice)
+        # Its message may repeat the text, so the row's reason has only its code.
+        code = _error_code(text) or status
+        return FailedCall(f"the service refused the text ({code})", what, _CHECK_THE_SETTINGS)
 
     def _quote(self, text: str) -> str:
         return faults.quote(text, self.settings.llm_api_key)
@@ -212,8 +219,21 @@ def _not_a_completion() -> UpstreamFailure:
     return UpstreamFailure("The reply is not a chat completion.", advice)
 
 
+def _error_code(reply: str) -> str | None:
+    """The service's own name for a refusal, such as `data_inspection_failed`."""
+    try:
+        error = _Failure.model_validate_json(reply).error
+    except ValidationError:
+        return None
+    code = str(error.code or "") if isinstance(error, _Error) else ""
+    return code if re.fullmatch(r"[\w.-]{1,60}", code, re.ASCII) else None
+
+
 @cache
-def _connections() -> "httpx.Client":
+def _connections(direct: bool) -> "httpx.Client":
     import httpx
 
-    return httpx.Client(limits=httpx.Limits(max_connections=None, max_keepalive_connections=None))
+    limits = httpx.Limits(max_connections=None, max_keepalive_connections=None)
+    # A client that is given its transport reads no proxy from the environment.
+    transport = httpx.HTTPTransport(limits=limits) if direct else None
+    return httpx.Client(limits=limits, transport=transport)

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from pydantic import SecretStr
 
-from sentikappa.core.systems import Answer
-
 _QUOTED_CHARACTERS = 300
 _NO_WORK_DONE = (408, 500, 503, 529)
 """The service's own word that it failed. With any other 5xx a gateway speaks for it."""
@@ -23,6 +21,18 @@ class NoLabel(NamedTuple):
     advice: str
 
 
+class FailedCall(NamedTuple):
+    """A refusal, a blank or a timeout. It is the text's own fault only while others succeed."""
+
+    reason: str
+    """Why the row is then unanswered. It holds no text."""
+    what: str
+    """Completes "The service …"."""
+    advice: str
+    worth_a_second_try: bool = False
+    timed_out: bool = False
+
+
 @dataclass(eq=False)
 class TransientError(Exception):
     """The same call may work later."""
@@ -35,10 +45,6 @@ class TransientError(Exception):
     """The pause that the service asks for, in seconds."""
     rate_limited: bool = False
     timed_out: bool = False
-    last_resort: Answer | NoLabel | None = None
-    """What stands if the fault stays with this one text, which would else block every run."""
-    attempts: int | None = None
-    """How many tries come before the last resort, if fewer than usual."""
 
 
 def raise_if_transient(status: int, wait: float, rate_setting: str) -> None:

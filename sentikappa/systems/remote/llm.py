@@ -112,7 +112,12 @@ class ChatModel:
 
         send = ChatClient(settings, read_label).send
         return Endpoint(
-            self.name, self.account, send, settings.llm_rate, settings.llm_calls_at_once
+            self.name,
+            self.account,
+            send,
+            settings.llm_rate,
+            settings.llm_calls_at_once,
+            harmless_body=self.body(Question("Thank you.", ())),
         )
 
     @cached_property

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from pydantic import Field
 
-from sentikappa.billing.budget import further_tries
+from sentikappa.billing.budget import Tally, further_tries
 from sentikappa.billing.charges import Charge
 from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.systems import Advance, Answer
@@ -68,21 +68,26 @@ class RemoteSystem:
             new = {key: body for key, body in new.items() if key not in billed}
             billed.update(new)
         digest = _hash(sorted(bodies), self.provider.cost(list(bodies.values())))
-        further = further_tries(len(new))
-        self.context.budget.allow(self.provider.account, digest, len(new) + further)
-        return Charge(len(new), self.provider.cost(list(new.values())), further, digest)
+        self.context.budget.allow(self.provider.account, digest, len(new))
+        self.context.budget.tallies[self.provider.account].asked.update(bodies)
+        cost = self.provider.cost(list(new.values()))
+        return Charge(len(new), cost, further_tries(len(new)), digest)
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
         steps, bodies = self._plan(questions)
         answers = self.context.answers.get(list(bodies))
-        proven = any(answer.polarity is not None for answer in answers.values())
-        uncached = self.context.budget.uncached
-        answers = {key: uncached[key] for key in bodies if key in uncached} | answers
+        quoted = self.context.budget.tallies.get(self.provider.account)
+        if quoted:
+            answers = {x: quoted.uncached[x] for x in bodies if x in quoted.uncached} | answers
         new = self._new_calls(bodies, answers)
+        # Without a quote, as when a model is served, each request is a run of its own.
+        tally = quoted or Tally(further_tries(len(new)))
+        tally.asked.update(bodies)
+        tally.note(answers.values())
         askers = Counter(steps)
         advance(len(steps) - sum(askers[key] for key in new))
         if new:
-            calls = Calls(self.provider.endpoint(), self.context, new, proven)
+            calls = Calls(self.provider.endpoint(), self.context, new, tally)
             answers |= calls.make(lambda keys: advance(sum(askers[key] for key in keys)))
         return [step if isinstance(step, Answer) else answers[step] for step in steps]
 
@@ -112,7 +117,7 @@ class RemoteSystem:
         if new and (reason := self.provider.unavailable_reason()):
             cause = f"{needs}, but is not set up."
             raise InvalidInput(cause, reason, code="system_unavailable", field="systems")
-        if len(new) > max(self.max_calls, self.context.agreed_calls):
+        if len(new) > max(self.max_calls, self.context.budget.agreed_calls):
             cost = self.provider.cost(list(new.values()))
             price = "" if cost is None else f" (about ${max(cost, 0.01):,.2f} at the list price)"
             raise InvalidInput(

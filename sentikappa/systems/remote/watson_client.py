@@ -14,6 +14,7 @@ from sentikappa.errors import UpstreamFailure
 from sentikappa.systems.remote import faults
 from sentikappa.systems.remote.calls import Body
 from sentikappa.systems.remote.faults import TransientError, quote
+from sentikappa.systems.remote.proxies import proxy_exemption
 
 API_VERSION = "2022-08-10"
 MOST_CALLS_AT_ONCE = 128
@@ -76,7 +77,9 @@ class WatsonClient:
         headers = {"Authorization": f"Bearer {self._token()}", "X-Watson-Learning-Opt-Out": "true"}
         try:
             self._service.set_service_url(self._url)
-            reply = self._service.analyze(**body, headers=headers, timeout=self._timeout)
+            reply = self._service.analyze(
+                **body, headers=headers, timeout=self._timeout, proxies=proxy_exemption(self._url)
+            )
         except ApiException as error:
             return self._read_refusal(error, body)
         except ValueError:
@@ -97,6 +100,7 @@ class WatsonClient:
                     key = self._key.get_secret_value()
                     tokens = IAMAuthenticator(key, url=self._auth_url).token_manager
                     tokens.http_config = {"timeout": self._timeout}
+                    tokens.proxies = proxy_exemption(tokens.url)
                 token: str = tokens.get_token()
             except ApiException as error:
                 try:
