@@ -1,4 +1,4 @@
-"""The service's settings: the library's, and those of the database, the server and workers."""
+"""The service's settings: the library's, and those of the server and workers."""
 
 from typing import Literal
 
@@ -8,7 +8,6 @@ from sentikappa import settings
 
 
 class Settings(settings.Settings):
-    database_url: SecretStr | None = None
     api_key: SecretStr | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     root_path: str = Field("", pattern=r"^(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*/?$")

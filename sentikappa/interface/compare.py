@@ -125,8 +125,8 @@ def compare(
         date_column: What the study `robustness` orders the rows by. By default the first with
             dates.
         max_calls: A cap on each paid system's new calls, in place of its own 5,000.
-        cache: The file that keeps paid answers, so that none is bought twice. By default it is
-            `answers.db` in the data folder.
+        cache: A file to keep paid answers in. By default they go to the data folder's cache,
+            which the commands and the service use too, so that none is bought twice.
         progress: Whether to show a progress bar. By default, in a terminal or a notebook.
         **reading: How to read `data`, such as `text_column`, `label_column` and `labels`. See
             `ReadArguments`.

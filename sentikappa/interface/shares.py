@@ -83,7 +83,7 @@ def shares(
         margin: A further half-width for `labels_needed`, such as 0.04 for ±4 points.
         seed: The same seed gives the same numbers.
         max_calls: A cap on each paid system's new calls, in place of its own 5,000.
-        cache: The file that keeps paid answers. By default `answers.db` in the data folder.
+        cache: A file to keep paid answers in, in place of the data folder's cache.
         progress: Whether to show a progress bar. By default, in a terminal or a notebook.
         **reading: How to read `data`; see `ReadArguments`. Without `labelled_at_random=True`, a
             label stands for its own row alone, and the intervals allow anything of the others.

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Self
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationError
+from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from sentikappa.errors import CannotStart
@@ -24,6 +24,12 @@ class Settings(BaseSettings, Limits, ProviderSettings, LanguageModelSettings):
     )
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("sentikappa"))
+    database_url: SecretStr | None = None
+    """The service's. The library uses it only to share paid answers."""
+
+    @property
+    def default_database_file(self) -> Path:
+        return self.data_dir.resolve() / "sentikappa.db"
 
     @classmethod
     def from_environment(cls) -> Self:

@@ -102,7 +102,7 @@ def test_deleting_a_dataset_leaves_no_trace_of_it(context):
 
 def test_paid_answers_outlive_their_dataset_unless_purged_and_unshared(context):
     kept, purged, other = (store(context, jargon(20, seed=seed)) for seed in range(3))
-    cache = caches.StoredAnswers(context.database)
+    cache = caches.StoredAnswers(context.database, context.answer_file)
     answers = {
         "a": Answer(1, 0.5, label=4),
         "b": Answer(0, 0.0),
@@ -147,7 +147,7 @@ def test_a_budget_holds_over_restarts_and_opens_again_on_a_retry(context):
 
     def draw_after_a_start(tries):
         budget = caches.StoredBudget(context.database, job.id)
-        budget.allow("llm", "digest", 30)
+        budget.allow("llm", "digest", 10)  # And 20 further tries
         return budget.draw("llm", tries)
 
     assert [draw_after_a_start(20) for _ in range(3)] == [20, 10, 0]
@@ -169,4 +169,4 @@ def test_purges_at_once_all_succeed_and_leave_no_answer(context):
 
     with ThreadPoolExecutor(8) as pool:
         assert sorted(filter(None, pool.map(delete, sorted(ids * 2)))) == sorted(ids)
-    assert not caches.StoredAnswers(context.database).known(list(answers))
+    assert not caches.StoredAnswers(context.database, context.answer_file).known(list(answers))

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from sentikappa.billing.answer_file import AnswerFile
 from sentikappa.billing.budget import Budget
 from sentikappa.billing.charges import CallWatcher, log_trouble
 from sentikappa.core.scale import POLARITIES, Scale
@@ -22,6 +23,7 @@ class AppContext:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.database = Database(settings)
+        self.answer_file = AnswerFile.in_data_folder(settings)
         self.wake_worker: Callable[[str], None] = lambda queue: None
         """Set by a worker in this process, which then need not wait for its next poll."""
         self.watch_calls: CallWatcher = log_trouble
@@ -46,12 +48,11 @@ class AppContext:
         self, language: str, dataset_id: str | None = None, scale: Scale = POLARITIES
     ) -> SystemContext:
         vectors = StoredVectors(self.database, dataset_id) if dataset_id else MemoryVectors()
-        answers, pacer = StoredAnswers(self.database, dataset_id), StoredPacer(self.database)
         return SystemContext(
             self.settings,
             language,
-            answers,
-            pacer,
+            StoredAnswers(self.database, self.answer_file, dataset_id),
+            StoredPacer(self.database),
             vectors,
             scale,
             budget=self.budget or Budget(),

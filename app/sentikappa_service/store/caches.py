@@ -6,16 +6,24 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, aliased
 
+from sentikappa.billing.answer_file import AnswerFile
 from sentikappa.billing.budget import Budget
 from sentikappa.core.systems import Answer
+from sentikappa.errors import advising
 from sentikappa_service.store import datasets, jobs
 from sentikappa_service.store.database import Database, clock, upsert
 from sentikappa_service.store.tables import AnswerUse, CachedAnswer, CallBudget, Pace, Vector
 
+_FILE_ADVICE = "Mend that file, or move it out of the data folder."
+
 
 @dataclass(frozen=True)
 class StoredAnswers:
+    """The cache of paid answers. The library reaches the same table through `SharedAnswers`."""
+
     database: Database
+    file: AnswerFile
+    """Where the library put its answers while it had no database. They are taken over on need."""
     dataset_id: str | None = None
     """Is noted as a user of each answer that is read or written. Once it is deleted, answers still
     in flight are dropped: they would undo a purge."""
@@ -43,11 +51,27 @@ class StoredAnswers:
         table = CachedAnswer
         query = sa.select(table.key, table.polarity, table.score, table.reason, table.label)
         with self.database.read() as session:
-            return {
+            found = {
                 key: Answer._make(answer)
                 for batch in _batches(keys)
                 for key, *answer in session.execute(query.where(table.key.in_(batch)))
             }
+        if self.file.path.exists() and (missing := [key for key in keys if key not in found]):
+            found |= self._take_over(missing)
+        return found
+
+    def _take_over(self, keys: Sequence[str]) -> dict[str, Answer]:
+        """Copies from the file, so that workers on other machines and backups have them too."""
+        with advising("unusable_cache", _FILE_ADVICE):
+            found = self.file.dated_answers(keys)
+        rows = [
+            {"key": key, "system": system, "answered_at": answered_at, **answer._asdict()}
+            for key, (system, answer, answered_at) in sorted(found.items())
+        ]
+        if rows:
+            with self.database.write() as session:
+                session.execute(upsert(session, CachedAnswer).on_conflict_do_nothing(), rows)
+        return {key: dated.answer for key, dated in found.items()}
 
 
 class StoredBudget(Budget):
@@ -119,11 +143,14 @@ def _note_uses(session: Session, dataset_id: str, keys: Iterable[str]) -> None:
         session.execute(upsert(session, AnswerUse).on_conflict_do_nothing(), rows)
 
 
-def purge_answers(session: Session, dataset_id: str) -> None:
+def purge_answers(session: Session, file: AnswerFile, dataset_id: str) -> None:
     """Delete the answers asked for this dataset, except those that another dataset uses too."""
     other = aliased(AnswerUse)
     shared = sa.exists().where(other.key == AnswerUse.key, other.dataset_id != dataset_id)
     keys = sa.select(AnswerUse.key).where(AnswerUse.dataset_id == dataset_id, ~shared)
+    if file.path.exists():
+        with advising("unusable_cache", _FILE_ADVICE):
+            file.delete(session.scalars(keys).all())  # Or they would be taken over again.
     session.execute(sa.delete(CachedAnswer).where(CachedAnswer.key.in_(keys)))
 
 

@@ -158,7 +158,7 @@ def _url(settings: Settings) -> sa.URL:
             settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise CannotStart(f"SENTIKAPPA_DATA_DIR cannot be used: {error}") from error
-        return sa.URL.create("sqlite", database=str(settings.data_dir.resolve() / "sentikappa.db"))
+        return sa.URL.create("sqlite", database=str(settings.default_database_file))
     wrong = CannotStart("SENTIKAPPA_DATABASE_URL must be postgresql://… or sqlite:///FILE.")
     try:
         url = sa.make_url(settings.database_url.get_secret_value())

@@ -158,7 +158,7 @@ def delete(context: AppContext, id: str, purge_answers: bool) -> None:
 
     def remove(session: Session) -> None:
         if purge_answers:
-            caches.purge_answers(session, datasets.lock(session, id))
+            caches.purge_answers(session, context.answer_file, datasets.lock(session, id))
         datasets.delete(session, id)
 
     context.database.delete(remove)
