@@ -1,12 +1,15 @@
 """The model fetcher with the real client, against a stand-in for Hugging Face."""
 
+import errno
 import hashlib
 import json
+import os
+import re
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, file_download
 
 from sentikappa.core.progress import Progress
 from sentikappa.errors import UpstreamFailure
@@ -36,7 +39,10 @@ class Hub(BaseHTTPRequestHandler):
             f"/api/models/{SMALL_DEBERTA}/revision/{PINNED}": json.dumps(about).encode(),
             **{f"/{SMALL_DEBERTA}/resolve/{PINNED}/{name}": files[name] for name in files},
         }.get(path, b"")
-        self.send_response(200 if body else 404)
+        if self.server.status:
+            body = b'{"error": "Refused."}'
+        self.send_response(self.server.status or (200 if body else 404))
+        self.send_header("Retry-After", "0")
         self.send_header("Content-Length", str(len(body)))
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
         self.send_header("X-Repo-Commit", PINNED)
@@ -55,7 +61,7 @@ def hub(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files = {x.name: x.read_bytes() for x in tiny_deberta(tmp_path / "hub").iterdir()}
         server.files |= {"own.py": b"code", "pytorch_model.bin": b"pickle", "onnx/a.json": b"{}"}
-        server.paths = []
+        server.paths, server.status = [], None
         # The client reads its variables on import, so what it made of them is changed instead.
         address = f"http://127.0.0.1:{server.server_port}"
         files = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
@@ -103,3 +109,42 @@ def test_a_failed_fetch_names_the_setting(hub, entry):
     with pytest.raises(UpstreamFailure, match="set SENTIKAPPA_ENTAILMENT_MODEL to") as failure:
         ask(build("zero_shot", {"SENTIKAPPA_ENTAILMENT_MODEL": entry}), ["good"])
     assert failure.value.code == "model_not_fetched"
+    assert "Check the name" in failure.value.detail
+
+
+def failure_to_fetch():
+    with pytest.raises(UpstreamFailure) as failure:
+        ZERO_SHOT.fetch(OPTIONS, context_for(), Progress())
+    assert "Check the name" not in failure.value.detail
+    return failure.value.detail
+
+
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [(429, "limits how often.*HF_TOKEN"), (403, "refused access.*HF_TOKEN"), (503, "answered 503")],
+)
+def test_a_refusal_by_the_hub_is_named(hub, monkeypatch, status, words):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)  # The client waits and tries again.
+    hub.status = status
+    assert re.search(words, failure_to_fetch())
+
+
+def test_being_set_offline_is_named(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert "HF_HUB_OFFLINE" in failure_to_fetch()
+
+
+def test_a_hub_that_is_away_is_named(hub, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    hub.shutdown()
+    hub.server_close()
+    assert "could not be reached" in failure_to_fetch()
+
+
+@pytest.mark.parametrize("number", [errno.ENOSPC, errno.EROFS])
+def test_a_disk_that_cannot_take_the_model_is_named(hub, monkeypatch, number):
+    def write(*arguments, **options):
+        raise OSError(number, os.strerror(number))
+
+    monkeypatch.setattr(file_download, "http_get", write)
+    assert re.search(f"{os.strerror(number)}.*HF_HOME", failure_to_fetch())

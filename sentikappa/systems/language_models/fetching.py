@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sentikappa.core.progress import Progress
 from sentikappa.errors import SentikappaError, UpstreamFailure
 from sentikappa.systems.language_models.catalogue import KNOWN_MODELS, ModelSource
+from sentikappa.systems.language_models.download_failures import explain_failure
 
 _UNWATCHED = Progress()
 
@@ -114,10 +115,10 @@ def _download(source: ModelSource, files: ModelFiles, progress: Progress) -> Pat
     except Exception as error:
         if interruptions:  # The job was told to stop, which is no fault of the hub's.
             raise interruptions[0] from None
+        cause, remedy = explain_failure(error)
         raise UpstreamFailure(
-            f"The model {source.entry} is no folder here, and could not be fetched from "
-            f"Hugging Face ({type(error).__name__}).",
-            f"Check the name and the network, or set {source.setting} to a local folder.",
+            f"The model {source.entry} could not be fetched from Hugging Face: {cause}.",
+            f"{remedy}, or set {source.setting} to a local folder.",
             code="model_not_fetched",
             field="systems",
         ) from error
