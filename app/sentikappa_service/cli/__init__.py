@@ -1,5 +1,6 @@
 """The `sentikappa` command. Commands import what they need when they run, so `--help` is quick."""
 
+import signal
 import sys
 
 import typer
@@ -24,6 +25,8 @@ commands.command()(replay.replay)
 
 
 def main() -> None:
+    # Unwinding, as after Ctrl-C, removes half-written files. `serve` and `worker` set their own.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         commands()
     except SentikappaError as error:
