@@ -1,8 +1,14 @@
-PYTHON ?= python3
+# The first of these for which ONNX Runtime has a wheel, or else any that is new enough.
+INTERPRETERS := python3 python3.14 python3.13 python3.12 python3.11 python3.15 python
+first_with = $(shell for name in $(INTERPRETERS); do \
+	$$name -c 'import sys; sys.exit(not $(1))' 2>/dev/null && echo $$name && break; done)
+WITH_ONNX_RUNTIME := (3, 11) <= sys.version_info < (3, 15)
+NEW_ENOUGH := (3, 11) <= sys.version_info
+PYTHON ?= $(or $(call first_with,$(WITH_ONNX_RUNTIME)),$(call first_with,$(NEW_ENOUGH)),python3)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: run test test-lowest pytorch lint bench pins
+.PHONY: run test test-lowest test-models lint bench pins
 
 run: .venv/.installed
 	$(BIN)/sentikappa serve $(ARGS)
@@ -22,9 +28,12 @@ MAIN_JOBS := tests/reading tests/interface tests/models tests/store/test_migrati
 	$(patsubst %,tests/api/test_%.py,datasets experiments guards shares)
 LOWEST := $(BIN)/uv pip install --quiet --python .venv/lowest
 
-# For the system `transformer`, and for the tests that TEST_REAL_MODELS=1 turns on.
-pytorch: .venv/.installed-dev
+# The tests that download the real language models or run PyTorch, which this installs.
+test-models: .venv/.installed-dev
 	$(INSTALL) -c requirements-dev.txt torch==2.13.0 transformers==5.27.1
+	TEST_REAL_MODELS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile $(or $(ARGS),$(WITH_MODELS))
+WITH_MODELS = $(shell grep -rlE --include='test_*.py' \
+	'REAL_MODELS|needs_real_models|needs_transformers|lacks_pytorch' tests)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -49,6 +58,7 @@ $(BIN)/python:
 .venv/.installed: requirements.txt pyproject.toml | $(BIN)/python
 	@echo "Installing into .venv; this takes a minute or two."
 	$(INSTALL) -r requirements.txt -e .
+	@$(BIN)/python -c 'from sentikappa.systems.language_models.onnx_session import missing_runtime as m; print(m() or "Installed.")'
 	@touch $@
 
 .venv/.installed-dev: requirements-dev.txt .venv/.installed

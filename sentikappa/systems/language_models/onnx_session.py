@@ -1,12 +1,26 @@
 """ONNX Runtime, as this package runs it: on one thread a call, and telling nobody."""
 
 import os
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
 _TELEMETRY_SWITCH = "ORT_DISABLE_TELEMETRY"
 _importing = Lock()
+
+
+def missing_runtime(settings: object = None) -> str | None:
+    """Why no language model can run, if ONNX Runtime was left out of the install."""
+    if find_spec("onnxruntime"):
+        return None
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    return (
+        "The language models of hybrid and zero_shot run on ONNX Runtime, which is not installed: "
+        f"it had no build for Python {python}. All else works. To have them, install "
+        "sentikappa on Python 3.11 to 3.14, or try: pip install onnxruntime."
+    )
 
 
 def open_session(model: Path | bytes) -> Any:
