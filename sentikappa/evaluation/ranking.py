@@ -46,7 +46,7 @@ def make_rankings(
         overall = holm(list(p_values.values()))
         return [other if p is None else p for p, other in zip(among, overall, strict=True)]
 
-    def compared(metric: MetricName) -> Iterator[Comparison]:
+    def comparisons(metric: MetricName) -> Iterator[Comparison]:
         both_ways = adjusted(answered, metric), adjusted(answered | refilled, metric)
         for (a, b), p_value, on_all_rows in zip(pairs, *both_ways, strict=True):
             gap = answered[a, b][metric].estimate
@@ -57,6 +57,6 @@ def make_rankings(
             yield pair
 
     return {
-        x: Ranking(kinds, {name: values[name][x] for name in values}, list(compared(x)), x)
+        x: Ranking(kinds, {name: values[name][x] for name in values}, list(comparisons(x)), x)
         for x in metrics
     }

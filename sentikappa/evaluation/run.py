@@ -66,15 +66,15 @@ class PreparedRun:
             )
         return self.splitter.split(self.corpus, repeats)
 
-    def asked(self, compared: ComparedSystem, inputs: Texts) -> Texts:
+    def asked(self, system: ComparedSystem, inputs: Texts) -> Texts:
         """Of these texts, one for each row of the corpus, those that the system gets to read."""
-        if compared.kind == "trained" or self.system_runner.test_rows is None:
+        if system.kind == "trained" or self.system_runner.test_rows is None:
             return inputs
         return inputs.take(np.flatnonzero(self.system_runner.test_rows))
 
     @property
     def _has_trained(self) -> bool:
-        return any(compared.kind == "trained" for compared in self.compared_systems)
+        return any(system.kind == "trained" for system in self.compared_systems)
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ class Run(PreparedRun):
 
     splits: Splits
     outcomes: dict[str, Outcome]
-    """By compared's name, with unanswered rows left as they are."""
+    """By the system's name, with unanswered rows left as they are."""
 
     @property
     def scoreboard(self) -> Scoreboard:
@@ -112,13 +112,13 @@ class Run(PreparedRun):
             return outcome
         return Scoreboard(self.corpus, splits or self.splits).filled(outcome)
 
-    def rerun(self, compared: ComparedSystem, inputs: Texts, progress: Progress) -> Outcome:
+    def rerun(self, system: ComparedSystem, inputs: Texts, progress: Progress) -> Outcome:
         """The system's outcome on changed texts. A pretrained one reads only those that differ."""
-        if compared.kind == "trained":
-            return SystemRunner(self.corpus, inputs).run(compared, self.splits, progress)
+        if system.kind == "trained":
+            return SystemRunner(self.corpus, inputs).run(system, self.splits, progress)
         changed = self.changed_rows(inputs) & self.splits.scored
-        again = SystemRunner(self.corpus, inputs, changed).run(compared, self.splits, progress)
-        return Outcome(np.where(changed, again.predicted, self.outcomes[compared.name].predicted))
+        again = SystemRunner(self.corpus, inputs, changed).run(system, self.splits, progress)
+        return Outcome(np.where(changed, again.predicted, self.outcomes[system.name].predicted))
 
     def changed_rows(self, inputs: Texts) -> Mask:
         pairs = zip(self.system_runner.inputs.texts, inputs.texts, strict=True)
@@ -150,16 +150,16 @@ def prepare_run(
     if protocol.scale == "polarity":
         corpus = corpus.as_polarities()
 
-    def aligned(compared: ComparedSystem) -> ComparedSystem:
-        given = compared.runner
+    def aligned(system: ComparedSystem) -> ComparedSystem:
+        given = system.runner
         if not isinstance(given, GivenAnswers):
-            return compared
+            return system
         labels, as_polarity = given.labels[rows], given.as_polarity
         if not as_polarity and protocol.scale == "polarity":
             labels = np.where(labels == UNANSWERED, labels, collapse(dataset.scale)[1][labels])
         elif not as_polarity and (three_way := as_three_way(labels, dataset.scale)) is not None:
             labels, as_polarity = three_way, True
-        return replace(compared, runner=replace(given, labels=labels, as_polarity=as_polarity))
+        return replace(system, runner=replace(given, labels=labels, as_polarity=as_polarity))
 
     inputs = strip_elements(corpus.inputs, protocol.strip)
     system_runner = SystemRunner(corpus, inputs, None if test_rows is None else test_rows[rows])
@@ -170,13 +170,13 @@ def execute(prepared: PreparedRun, progress: Progress) -> Run:
     """Asks the pretrained systems, and fits and tests the trained ones on every split."""
     splits = prepared.split()
     # Pretrained systems go first: they are the ones that can fail on credentials or quota.
-    ordered = sorted(prepared.compared_systems, key=lambda compared: compared.kind == "trained")
+    ordered = sorted(prepared.compared_systems, key=lambda system: system.kind == "trained")
     parts = progress.parts(*(1 if x.lexicon else 20 if x.model else 4 for x in ordered))
     outcomes = {
-        compared.name: prepared.system_runner.run(compared, splits, part)
-        for compared, part in zip(ordered, parts, strict=True)
+        system.name: prepared.system_runner.run(system, splits, part)
+        for system, part in zip(ordered, parts, strict=True)
     }
-    by_entry = {compared.name: outcomes[compared.name] for compared in prepared.compared_systems}
+    by_entry = {system.name: outcomes[system.name] for system in prepared.compared_systems}
     return Run(**vars(prepared), splits=splits, outcomes=by_entry)
 
 

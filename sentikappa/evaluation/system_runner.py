@@ -3,11 +3,9 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
-from joblib import cpu_count
 
 from sentikappa.core.arrays import UNANSWERED, Mask, Rows
 from sentikappa.core.corpus import Corpus, Texts
@@ -16,7 +14,7 @@ from sentikappa.core.progress import Progress
 from sentikappa.core.splits import Splits
 from sentikappa.core.systems import Answer, Prepared, PretrainedSystem, TrainedSystem
 from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers, Outcome
-from sentikappa.evaluation.threads import one_blas_thread
+from sentikappa.evaluation.folds import Fold, fit_on_folds
 
 
 class SystemRunner:
@@ -34,46 +32,40 @@ class SystemRunner:
         self._asked = np.arange(len(corpus)) if test_rows is None else np.flatnonzero(test_rows)
         self._prepared: dict[str, Prepared] = {}
 
-    def run(self, compared: ComparedSystem, splits: Splits, progress: Progress) -> Outcome:
-        started, runner = time.perf_counter(), compared.runner
+    def run(self, system: ComparedSystem, splits: Splits, progress: Progress) -> Outcome:
+        started, runner = time.perf_counter(), system.runner
         if isinstance(runner, GivenAnswers):
             outcome = self._take(runner)
         elif isinstance(runner, TrainedSystem):
-            outcome = self._train(compared, runner, splits, progress)
+            outcome = self._train(system, runner, splits, progress)
         else:
-            outcome = self._ask(compared, runner, progress)
+            outcome = self._ask(system, runner, progress)
         return replace(outcome, seconds=time.perf_counter() - started)
 
     def _train(
-        self, compared: ComparedSystem, system: TrainedSystem, splits: Splits, progress: Progress
+        self, system: ComparedSystem, runner: TrainedSystem, splits: Splits, progress: Progress
     ) -> Outcome:
-        if compared.name not in self._prepared:
-            reading, progress = progress.parts(*((9, 1) if compared.model else (0, 1)))
-            advance = reading.stage(f"reading the texts for {compared.title}", len(self.inputs))
-            self._prepared[compared.name] = system.prepare(self.inputs, advance)
-        prepared = self._prepared[compared.name]
-        advance = progress.stage(f"training {compared.title}", len(splits))
+        if system.name not in self._prepared:
+            reading, progress = progress.parts(*((9, 1) if system.model else (0, 1)))
+            advance = reading.stage(f"reading the texts for {system.title}", len(self.inputs))
+            self._prepared[system.name] = runner.prepare(self.inputs, advance)
+        prepared = self._prepared[system.name]
+        advance = progress.stage(f"training {system.title}", len(splits))
         labels, label_count = self.corpus.labels, len(self.corpus.scale)
         predicted = np.full(splits.test.shape, UNANSWERED, np.int8)
-
-        def fit_and_predict(split: int) -> None:
-            train, test = np.flatnonzero(splits.train[split]), np.flatnonzero(splits.test[split])
-            fit = prepared.fit(train, labels[train], label_count, splits.seed_for(split))
-            predicted[split, test] = fit.predict(test).labels
-            advance(1)
-
-        with one_blas_thread(), ThreadPoolExecutor(cpu_count()) as pool:
-            list(pool.map(fit_and_predict, range(len(splits))))
+        seeds = map(splits.seed_for, range(len(splits)))
+        folds = map(Fold, splits.train, splits.test, seeds)
+        fitted = fit_on_folds(prepared, labels, label_count, folds, advance)
+        for split, (test, prediction) in enumerate(fitted):
+            predicted[split, test] = prediction.labels
         gaps = np.flatnonzero((splits.test & (predicted == UNANSWERED)).any(0))
         return Outcome(predicted, reasons={NO_ANSWER: gaps} if len(gaps) else {})
 
-    def _ask(
-        self, compared: ComparedSystem, system: PretrainedSystem, progress: Progress
-    ) -> Outcome:
+    def _ask(self, system: ComparedSystem, runner: PretrainedSystem, progress: Progress) -> Outcome:
         inputs = self.inputs if self.test_rows is None else self.inputs.take(self._asked)
         questions, places = inputs.distinct_questions()
-        advance = progress.stage(f"asking {compared.title}", len(questions))
-        return self._by_row(system.answer(questions, advance), places)
+        advance = progress.stage(f"asking {system.title}", len(questions))
+        return self._by_row(runner.answer(questions, advance), places)
 
     def _take(self, given: GivenAnswers) -> Outcome:
         places = given.labels[self._asked].astype(np.intp) + 1

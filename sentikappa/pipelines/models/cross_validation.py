@@ -1,10 +1,8 @@
 """A trained system's predictions for rows that it did not train on, and what they show."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from joblib import cpu_count
 from scipy.special import betaincinv
 
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
@@ -16,6 +14,7 @@ from sentikappa.core.metrics import summarise
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Estimate
 from sentikappa.core.systems import Prediction, Prepared
+from sentikappa.evaluation.folds import Fold, fit_on_folds
 from sentikappa.pipelines.models.expected_scores import SCORES, ConfidenceLevel, ExpectedScores
 
 _FOLDS = 10
@@ -86,16 +85,10 @@ def hold_out(features: Prepared, corpus: Corpus, seed: int, progress: Progress) 
     folds = (turns % fold_count)[corpus.groups]
     needed = min(fold_count, -(-_ENOUGH_TEXTS * fold_count // group_count))
     advance = progress.stage("checking it on held-out rows", needed)
-
-    def predict(fold: int) -> tuple[Rows, Labels, Floats]:
-        train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-        found = features.fit(train, corpus.labels[train], len(corpus.scale), seed).predict(test)
-        advance(1)
-        return test, *found
-
-    with ThreadPoolExecutor(cpu_count()) as pool:
-        parts = zip(*pool.map(predict, range(needed)), strict=True)
-        rows, labels, probabilities = map(np.concatenate, parts)
+    held_out = (Fold(folds != fold, folds == fold, seed) for fold in range(needed))
+    fitted = fit_on_folds(features, corpus.labels, len(corpus.scale), held_out, advance)
+    parts = [(test, *prediction) for test, prediction in fitted]
+    rows, labels, probabilities = map(np.concatenate, zip(*parts, strict=True))
     answered = labels != UNANSWERED
     if not answered.any():
         return None

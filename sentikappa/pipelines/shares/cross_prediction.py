@@ -5,16 +5,15 @@ on the rest.
 """
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-from joblib import cpu_count
 
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
 from sentikappa.core.calibration import fit_calibration
 from sentikappa.core.sampling import Sample
 from sentikappa.core.shares import Grouping
 from sentikappa.core.systems import Advance, Prepared, no_progress
+from sentikappa.evaluation.folds import Fold, fit_on_folds
 from sentikappa.evaluation.threads import one_blas_thread
 
 FOLDS = 10
@@ -48,15 +47,11 @@ def cross_predict(
     """
     folds, labelled = _folds(len(labels), seed, clusters), labels != UNANSWERED
     raw = np.full((len(labels), label_count), 1 / label_count)
-
-    def predict(fold: int) -> None:
-        train, test = np.flatnonzero(labelled & (folds != fold)), np.flatnonzero(folds == fold)
-        if len(np.unique(labels[train])) > 1 and len(test):
-            raw[test] = prepared.fit(train, labels[train], label_count, seed).predict(test)[1]
-        advance(1)
-
-    with one_blas_thread(), ThreadPoolExecutor(cpu_count()) as pool:
-        list(pool.map(predict, range(FOLDS)))
+    every = [Fold(labelled & (folds != fold), folds == fold, seed) for fold in range(FOLDS)]
+    learnable = [x for x in every if len(np.unique(labels[x.train])) > 1 and x.test.any()]
+    advance(FOLDS - len(learnable))
+    for test, prediction in fit_on_folds(prepared, labels, label_count, learnable, advance):
+        raw[test] = prediction.probabilities
     return cross_calibrate(raw, labels, sample, groupings, seed, clusters)
 
 
