@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 from pydantic import BaseModel, Field
 
 from sentikappa.core.agreement import MetricName
+from sentikappa.core.dates import DateOrder
 
 Element: TypeAlias = Literal["hashtags", "mentions", "urls"]
 Preset: TypeAlias = Literal["thesis", "quick"]
@@ -28,11 +29,12 @@ class EvaluationConfig(BaseModel, frozen=True):
         description="`grouped` is stratified, with duplicates on one side; `random` is neither.",
     )
     preset: Preset | None = None
-    test_where: str | None = Field(None, description="`column=value`: the fixed test rows.")
+    test_where: str | None = Field(None, description="The condition that the test rows meet.")
     test_dataset_id: str | None = Field(None, description="The dataset that is the test set.")
     split_by: str | None = Field(None, description="A column whose values stay on one side.")
     slice_by: list[str] = Field([], description="Columns that the study `slices` also groups by.")
     date_column: str | None = Field(None, description="What `robustness` orders the rows by.")
+    date_order: DateOrder | None = Field(None, description="How to read dates such as 03/04/2024.")
 
     @property
     def has_fixed_test_set(self) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from sentikappa.core.arrays import Mask, Rows
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.corpus import Corpus
+from sentikappa.core.values import group_values
 from sentikappa.errors import InvalidInput
 
 _FEWEST_TEST_ROWS = 30
@@ -104,9 +105,12 @@ class RepeatedHoldout:
         if not self.config.split_by:
             return np.arange(len(corpus)) if self.config.splitting == "random" else corpus.groups
         # A blank is an unknown author, not one more author who wrote all such rows.
+        names, values = group_values(corpus.columns[self.config.split_by])
+        keys = (
+            names[value] or group
+            for value, group in zip(values.tolist(), corpus.groups.tolist(), strict=True)
+        )
         places: dict[str | int, int] = {}
-        cells = zip(corpus.columns[self.config.split_by], corpus.groups.tolist(), strict=True)
-        keys = (cell.strip().casefold() or group for cell, group in cells)
         return np.array([places.setdefault(key, len(places)) for key in keys], np.intp)
 
 

@@ -26,12 +26,12 @@ from sentikappa_service.services.experiments.experiments import Experiment, Expe
 from sentikappa_service.services.experiments.sources import stored_sources
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.settings import Settings
-from sentikappa_service.web.forms import filled, texts_of
+from sentikappa_service.web.forms import condition, filled, texts_of
 from sentikappa_service.web.listings import paged_models
 
 _AS_TYPED = (
     *("metric", "repeats", "test_size", "seed", "scale", "unanswered"),
-    *("split_by", "test_dataset_id"),
+    *("split_by", "test_dataset_id", "date_order"),
 )
 _LISTS = ("analyses", "strip", "slice_by")
 _MOST_MODELS = 20
@@ -100,8 +100,8 @@ class Choices:
             specs += [_informed(x, asked) for x in self.ticked if x.learns_from_others]
         fields = filled(form, *_AS_TYPED) | {name: texts_of(form, name) for name in _LISTS}
         fields |= {"dataset_id": self.dataset_id, "preset": _preset(form)}
-        if form.get("test_column") and form.get("test_where"):
-            fields["test_where"] = f"{form['test_column']}={form['test_where']}"
+        if test_where := condition(form, "test_column", "test_where"):
+            fields["test_where"] = test_where
         elif form.get("test_column"):
             raise InvalidInput("Choose the value that marks the test rows.", field="test_where")
         # Left unnamed, the usual systems give way to the quick ones if a model cannot be fetched.

@@ -6,6 +6,8 @@ from typing import Any
 
 from starlette.datastructures import FormData, UploadFile
 
+from sentikappa.core.conditions import OPERATOR_WORDS
+from sentikappa.core.values import group_values, value_key
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import Upload
 
@@ -27,9 +29,17 @@ def uploads_of(form: FormData) -> list[Upload]:
 
 def values_to_offer(cells: Iterable[str]) -> list[str]:
     """A column's values to choose from. There are none to offer if a list could not hold all."""
-    values = {cell.strip() for cell in cells} - {""}
+    values = [name for name in group_values(list(cells)).names if name]
     fit = len(values) <= _MOST_CHOICES and all(len(value) <= _LONGEST_CHOICE for value in values)
-    return sorted(values) if fit else []
+    return sorted(values, key=value_key) if fit else []
+
+
+def condition(form: FormData, column_field: str, field: str) -> str | None:
+    """What the controls of `fields.condition` say, as in `date>=2024-05-01`, if filled in."""
+    column, operator, value = form.get(column_field), form.get(f"{field}_operator"), form.get(field)
+    if not column or not value:
+        return None
+    return f"{column}{operator if operator in OPERATOR_WORDS else '='}{value}"
 
 
 def options(values: Iterable[str]) -> list[tuple[str, str]]:
@@ -42,7 +52,7 @@ def column_options(headers: Sequence[str]) -> list[tuple[str, str]]:
     counts = Counter(headers)
     return [
         (header, text)
-        if counts[header] == 1 and "=" not in header
+        if counts[header] == 1 and not set("=<>") & set(header)
         else (str(place), f"{text} (column {place})")
         for place, (header, text) in enumerate(options(headers), 1)
     ]

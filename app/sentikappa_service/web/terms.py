@@ -29,6 +29,7 @@ FIELDS = {
     "ordered": "These labels have no order",
     "where_column": "Keep only rows where",
     "limit": "Keep only the first rows",
+    "date_order": "Order of the dates",
     "delimiter": "Separator",
     "header_row": "Header line",
     "labels_file": "Where are the labels?",

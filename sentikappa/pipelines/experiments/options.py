@@ -6,6 +6,7 @@ from pydantic import Field
 
 from sentikappa.core.agreement import MetricName
 from sentikappa.core.config import Element, Preset, ScaleChoice, Splitting, Unanswered
+from sentikappa.core.dates import DateOrder
 from sentikappa.errors import InvalidInput
 from sentikappa.schemas import Id, Request
 from sentikappa.studies.registry import STUDIES
@@ -58,7 +59,8 @@ class ExperimentOptions(Request):
     test_where: str | None = Field(
         None,
         max_length=1_000,
-        description="`column=value`: test on these rows, and train once on the others.",
+        description="`column=value`, or a range of numbers or dates such as `date>=2024-05-01`: "
+        "test on these rows, and train once on the others.",
     )
     split_by: Id | None = Field(
         None, description="A column, such as the author, whose values stay on one side of a split."
@@ -67,6 +69,9 @@ class ExperimentOptions(Request):
     slice_by: SliceBy = Field([])
     date_column: Id | None = Field(
         None, description="What `robustness` orders the rows by. By default the first with dates."
+    )
+    date_order: DateOrder | None = Field(
+        None, description="How to read 03/04/2024, if no other date in the column settles it."
     )
 
 

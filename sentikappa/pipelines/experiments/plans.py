@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from sentikappa.core.config import EvaluationConfig, Preset, default_config
-from sentikappa.core.dates import date_columns
+from sentikappa.core.dates import date_columns, read_dates
 from sentikappa.core.phrasing import listed
 from sentikappa.core.results import Document
 from sentikappa.datasets.description import Description
@@ -14,6 +14,7 @@ from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.titles import title_of
 from sentikappa.pipelines.experiments.options import ExperimentOptions, study_names
 from sentikappa.pipelines.experiments.sources import Sources
+from sentikappa.pipelines.experiments.tested_rows import check_tested_rows, condition_of
 from sentikappa.pipelines.sources.columns import find_column
 from sentikappa.pipelines.sources.datasets import (
     MOST_TEXTS_FOR_LANGUAGE_MODELS,
@@ -89,15 +90,18 @@ def make_plan(options: ExperimentOptions, sources: Sources, test_id: str | None 
         test_dataset_version=sources.test_dataset and sources.test_dataset.description.version,
     )
     refuse_too_much_work(plan, dataset.row_count, settings)
+    if protocol.test_where is not None:
+        check_tested_rows(protocol, sources.dataset, is_training=bool(_trained(plan)))
     return plan
+
+
+def _trained(plan: Plan) -> list[ChosenSystem]:
+    return [x for x in plan.systems if x.system in SYSTEMS and SYSTEMS[x.system].kind == "trained"]
 
 
 def fitting_work(plan: Plan, row_count: int) -> float:
     """In rows × fits × trees, with the studies."""
-    trained = [
-        x for x in plan.systems if x.system in SYSTEMS and SYSTEMS[x.system].kind == "trained"
-    ]
-    trees = sum(max(_TREES_A_FIT, int(str(x.options.get("trees", 0)))) for x in trained)
+    trees = sum(max(_TREES_A_FIT, int(str(x.options.get("trees", 0)))) for x in _trained(plan))
     runs = 1 + sum(STUDIES[name].cost for name in plan.analyses)
     return max(row_count, _ROWS_A_FIT) * plan.protocol.repeats * trees * runs
 
@@ -131,15 +135,18 @@ def _protocol(
     given["slice_by"] = [find_column(x, dataset.columns, "slice_by") for x in options.slice_by]
     for field in {"split_by", "date_column"} & given.keys():
         given[field] = find_column(given[field], dataset.columns, field)
+    if options.date_column is not None:
+        rows, name = sources.dataset.labelled_rows, given["date_column"]
+        cells = sources.dataset.corpus(rows, [name]).columns[name]
+        read_dates(cells, name, options.date_order, "date_column")  # Refuses what it cannot read.
     if options.test_where is not None:
-        column, equals, value = options.test_where.partition("=")
-        if not equals or test_id is not None:
+        if test_id is not None:
             raise InvalidInput(
                 "The test rows are not clear.",
-                "Give either $test_where, as column=value, or $test_dataset_id.",
+                "Give either $test_where or $test_dataset_id.",
                 field="test_where",
             )
-        given["test_where"] = f"{find_column(column, dataset.columns, 'test_where')}={value}"
+        given["test_where"] = str(condition_of(options.test_where, sources.dataset))
     if options.test_where is not None or test_id is not None:
         given["repeats"] = 1
     elif options.date_column is None and options.preset != "thesis" and dataset.columns:

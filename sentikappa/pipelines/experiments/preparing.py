@@ -16,10 +16,10 @@ from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.evaluation.run import PreparedRun, prepare_run
 from sentikappa.pipelines.experiments.plans import Plan
 from sentikappa.pipelines.experiments.sources import Sources
+from sentikappa.pipelines.experiments.tested_rows import tested_rows
 from sentikappa.pipelines.models.as_system import as_compared_system
 from sentikappa.pipelines.sources.datasets import DatasetSource
 from sentikappa.pipelines.sources.given_answers import as_answers, given_answers, on_scale
-from sentikappa.reading.tables.names import cell_key
 from sentikappa.systems.choosing import ChosenSystem
 from sentikappa.systems.definition import SystemContext
 from sentikappa.systems.references import SystemReference
@@ -101,9 +101,7 @@ class _Preparation:
             self.sources.test_dataset,
         )
         if protocol.test_where is not None:
-            column, _, value = protocol.test_where.partition("=")
-            corpus = dataset.corpus(dataset.labelled_rows, [*protocol.columns, column])
-            return corpus, _matching(corpus.columns[column], value)
+            return tested_rows(protocol, dataset)
         corpus = dataset.corpus(dataset.labelled_rows, protocol.columns)
         if tested is None:
             return corpus, None
@@ -111,20 +109,6 @@ class _Preparation:
         test = tested.corpus(tested.labelled_rows, columns)
         both = _joined(corpus, test, protocol.columns)
         return both, np.arange(len(both)) >= len(corpus)
-
-
-def _matching(cells: Sequence[str], value: str) -> Mask:
-    keys = {cell: cell_key(cell) for cell in dict.fromkeys([*cells, value])}
-    matches = np.array([keys[cell] == keys[value] for cell in cells], np.bool_)
-    if not matches.any():
-        found = [cell[:40] for cell in list(keys)[:-1][:20]]
-        raise InvalidInput(
-            f"No labelled row has '{value[:40]}' in that column. It has: {', '.join(found)}.",
-            "Check $test_where.",
-            field="test_where",
-            candidates=found,
-        )
-    return matches
 
 
 def _joined(first: Corpus, test: Corpus, columns: Sequence[str]) -> Corpus:

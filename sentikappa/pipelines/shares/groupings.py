@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sentikappa.core.arrays import Rows
-from sentikappa.core.dates import UNITS, DateOrder, period_name, period_starts, read_dates
+from sentikappa.core.dates import DateOrder, Dates, group_by_period, read_dates
 from sentikappa.core.shares import Grouping
+from sentikappa.core.values import group_values
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.shares.document import Period
 
@@ -23,6 +24,7 @@ class _Column(NamedTuple):
     values: list[str]
     places: Rows
     """Of each row's value, or −1."""
+    dates: Dates | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,8 @@ class NamedGrouping:
     keys: list[tuple[str, ...]]
     """Each group's values. They are sorted, so the periods of a series follow each other."""
     grouping: Grouping
+    dates: Dates | None = None
+    """What the period's column was read as, if it is `timed`."""
 
     def pairs(self) -> tuple[Rows, Rows]:
         """The groups to compare: each period with the one before, or else each with each."""
@@ -70,35 +74,15 @@ def make_groupings(
 
 
 def _by_value(name: str, cells: Sequence[str], most: int) -> _Column:
-    values = set(cells)
+    values, places = group_values(cells).in_alphabetical_order()
     _check_size(len(values), most, False)
-    places = {value: place for place, value in enumerate(sorted(values))}
-    return _Column(name, list(places), np.fromiter(map(places.get, cells), np.intp, len(cells)))
+    return _Column(name, values, places)
 
 
 def _by_period(cells: Sequence[str], period: Period, order: DateOrder | None) -> _Column:
-    moments, precision = read_dates(cells, period.column, order)
-    dated = ~np.isnat(moments)
-    if dated.sum() <= sum(map(bool, map(str.strip, cells))) / 2:
-        unread = (cell for cell, read in zip(cells, dated, strict=True) if cell and not read)
-        raise InvalidInput(
-            f"Most of '{period.column}' is not dates, such as '{next(unread, '')[:40]}'.",
-            "Give $period a column with dates such as 2024-05-31, 31/05/2024 or 31 May 2024.",
-            code="not_dates",
-            field="period",
-        )
-    if UNITS.index(precision) > UNITS.index(period.unit):
-        raise InvalidInput(
-            f"Some dates in '{period.column}' name only the {precision}.",
-            f"Set $period to {precision}.",
-            code="dates_too_coarse",
-            field="period",
-        )
-    places = np.full(len(cells), -1, np.intp)
-    starts, places[dated] = np.unique(
-        period_starts(moments[dated], period.unit), return_inverse=True
-    )
-    return _Column(period.column, [period_name(x, period.unit) for x in starts.tolist()], places)
+    dates = read_dates(cells, period.column, order)
+    names, places = group_by_period(dates, period.unit, period.column)
+    return _Column(period.column, names, places, dates)
 
 
 def _crossed(columns: Sequence[_Column], timed: bool, most: int) -> NamedGrouping:
@@ -111,7 +95,8 @@ def _crossed(columns: Sequence[_Column], timed: bool, most: int) -> NamedGroupin
     groups = np.full(len(columns[-1].places), -1, np.intp)
     groups[rows] = places
     keys = [tuple(x.values[x.places[row]] for x in columns) for row in rows[firsts]]
-    return NamedGrouping(tuple(x.name for x in columns), timed, keys, Grouping(groups, len(keys)))
+    names = tuple(column.name for column in columns)
+    return NamedGrouping(names, timed, keys, Grouping(groups, len(keys)), columns[-1].dates)
 
 
 def _check_size(group_count: int, most: int, timed: bool) -> None:

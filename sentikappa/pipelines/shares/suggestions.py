@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentikappa.core.dates import Unit, date_columns, read_dates
+from sentikappa.core.dates import UNITS, Unit, date_columns, read_dates
+from sentikappa.core.values import group_values
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.sources.datasets import SAMPLE_ROWS, DatasetSource
 
@@ -25,20 +26,19 @@ class Suggestions(NamedTuple):
 def suggest(source: DatasetSource) -> Suggestions:
     dataset = source.description
     # Runs of rows from start to end: files are often sorted, and are stored in blocks.
-    starts = np.linspace(0, max(dataset.total_count - SAMPLE_ROWS // _RUNS, 0), _RUNS).astype(
-        np.intp
-    )
-    rows = np.unique(starts[:, None] + np.arange(SAMPLE_ROWS // _RUNS))
-    columns = source.corpus(rows[rows < dataset.total_count], dataset.columns).columns
+    present, run = source.all_rows, SAMPLE_ROWS // _RUNS
+    starts = np.linspace(0, max(len(present) - run, 0), _RUNS).astype(np.intp)
+    places = np.unique(starts[:, None] + np.arange(run))
+    columns = source.corpus(present[places[places < len(present)]], dataset.columns).columns
     dated = date_columns(columns)
-    values = {name: set(cells) for name, cells in columns.items() if name not in dated}
+    values = {x: group_values(cells).names for x, cells in columns.items() if x not in dated}
     few = (x for x, found in values.items() if 1 < len(found) <= _MOST_GROUPS and "" not in found)
     unit: Unit | None = None
     if dated:
         try:
-            moments, precision = read_dates(columns[dated[0]], dated[0])
-            days = np.ptp(moments[~np.isnat(moments)].astype(np.int64)) / 86_400
-            units = list(_LONGEST_SPANS)[[*_LONGEST_SPANS, "year"].index(precision) :]
+            dates = read_dates(columns[dated[0]], dated[0])
+            days = (dates.last - dates.first).days
+            units = list(_LONGEST_SPANS)[UNITS.index(dates.precision) :]
             unit = next((x for x in units if days <= _LONGEST_SPANS[x]), "year")
         except InvalidInput:
             unit = "month"

@@ -27,7 +27,7 @@ _MOST_SECONDS = 120
 def workbook_table(
     file: Unpacked, options: FileOptions, settings: Settings, *, min_columns: int
 ) -> Table:
-    request = [options.sheet, min_columns, settings.max_request_bytes, file.size]
+    request = [options.sheet, min_columns, settings.max_request_bytes, file.size, file.workbook]
     try:
         done = subprocess.run(
             [sys.executable, "-P", _SCRIPT],

@@ -1,0 +1,69 @@
+"""Which of a table's columns are likely to hold dates, judged by their names and a few cells."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import islice
+
+from sentikappa.core.dates.clocks import split_off_clock
+from sentikappa.core.dates.days import read_days
+
+_TRIED_CELLS = 200
+_HEADER_WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
+_DATE_HEADER = re.compile(
+    "date|datetime|timestamp|fecha|datum|zeitstempel|horodateur|temporal|дата|日期|日付|日時|날짜"
+)
+_TIME_HEADER = re.compile(
+    f"{_DATE_HEADER.pattern}|time|year|month|week|day|period|when|at|on|ts|dt|utc|epoch|unix|"
+    "created|updated|submitted|posted|published|sent|received|data|año|mes|día|jahr|monat|année|"
+    "mois|jour"
+)
+_BIRTH_HEADER = re.compile("birth.*|dob|born|nacimiento|geburts.*|naissance|nascimento|nascita")
+_BARE_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
+_CLOCK_ALONE = re.compile(r"\d\d?:\d\d\S*(?: ?[ap]m)?", re.IGNORECASE)
+_MAY_BE_A_DATE = re.compile(r"\d|\bago\b")
+
+
+def date_columns(columns: Mapping[str, Sequence[str]]) -> list[str]:
+    """The columns that may say when each text was written. A few cells of each will do.
+
+    One that is headed as dates is listed even if it cannot be read, so that no other is taken in
+    its place. A date of birth is never listed.
+    """
+    return [
+        name
+        for name, cells in columns.items()
+        if not _has_word(name, _BIRTH_HEADER)
+        and (_is_headed_as_dates(name, cells) or holds_dates(name, cells))
+    ]
+
+
+def holds_dates(column: str, cells: Sequence[str]) -> bool:
+    """Whether the column's first filled cells are mostly dates, in whatever order."""
+    filled, is_about_time = _first_filled(cells), _has_word(column, _TIME_HEADER)
+    least_share = 0.5 if is_about_time else 0.9
+    # An id or a price can look like Unix time or a year, and 2.10.14 like a day.
+    numbers = sum(_BARE_NUMBER.fullmatch(cell) is not None for cell in filled)
+    if not is_about_time and (2 * numbers > len(filled) or "version" in column.lower()):
+        return False
+    if 2 * sum(_MAY_BE_A_DATE.search(cell) is not None for cell in filled) < len(filled):
+        return False
+    days = read_days([split_off_clock(cell)[0] for cell in filled])
+    readable = [bool(readings) for readings in days if readings is not None]
+    return any(readable) and sum(readable) >= least_share * len(readable)
+
+
+def _is_headed_as_dates(column: str, cells: Sequence[str]) -> bool:
+    if not _has_word(column, _DATE_HEADER):
+        return False
+    filled = _first_filled(cells)
+    likely = [x for x in filled if _MAY_BE_A_DATE.search(x) and not _CLOCK_ALONE.fullmatch(x)]
+    return 2 * len(likely) > len(filled)
+
+
+def _has_word(header: str, wanted: re.Pattern[str]) -> bool:
+    return any(wanted.fullmatch(word.lower()) for word in _HEADER_WORD.findall(header[:200]))
+
+
+def _first_filled(cells: Sequence[str]) -> list[str]:
+    stripped = map(str.strip, islice(cells, 50 * _TRIED_CELLS))
+    return list(islice(filter(None, stripped), _TRIED_CELLS))
