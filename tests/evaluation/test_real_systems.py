@@ -5,7 +5,7 @@ import pytest
 
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.progress import Progress
-from sentikappa.evaluation import system_runner
+from sentikappa.evaluation import folds
 from sentikappa.evaluation.run import execute, prepare_run
 from tests.support.compared_systems import compared_systems
 from tests.support.corpora import corpus_of, jargon
@@ -45,7 +45,7 @@ def test_the_number_of_threads_changes_no_prediction(monkeypatch):
     corpus = corpus_of(*zip(*jargon(300), strict=True))
     predictions = []
     for threads in (1, 5):
-        monkeypatch.setattr(system_runner, "cpu_count", lambda threads=threads: threads)
+        monkeypatch.setattr(folds, "cpu_count", lambda threads=threads: threads)
         outcomes = run(corpus, TRAINED, repeats=10).outcomes
         predictions.append([outcome.predicted for outcome in outcomes.values()])
     np.testing.assert_array_equal(*predictions)
