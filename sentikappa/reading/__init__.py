@@ -3,13 +3,13 @@
 from sentikappa.datasets.audit import Audit
 from sentikappa.datasets.read_as import ReadAs, Skipped
 from sentikappa.datasets.reading import Origin, Reading
-from sentikappa.reading.answers import MatchedAnswers, encode_answers, read_answers
+from sentikappa.reading.contents.answers import MatchedAnswers, encode_answers, read_answers
 from sentikappa.reading.contents.dataset import read_files, read_rows, read_source
 from sentikappa.reading.contents.texts import TextRow, TextsToScore, open_texts
 from sentikappa.reading.formats.json_records import check_body_rows
 from sentikappa.reading.formats.opening import Source
 from sentikappa.reading.label_files import LabelLine, read_label_file
-from sentikappa.reading.matching import id_columns
+from sentikappa.reading.matching.answer_columns import id_columns
 from sentikappa.reading.options import (
     JsonRows,
     LabelFileOptions,

@@ -105,7 +105,8 @@ def test_answers_for_the_whole_original_file(columns, fields):
     words = ["negative", "neutral", "positive"]
     rows = [row | {"word": words[row["said"]]} for row in rows]
     found = answers(table(rows, **columns, prediction="{word}"), reading)
-    assert found == ([row["said"] for row in kept], True, "position")
+    matched_by = "text" if "text" in columns else "position"
+    assert found == ([row["said"] for row in kept], True, matched_by)
 
 
 @pytest.mark.parametrize(

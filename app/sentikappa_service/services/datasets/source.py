@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from sentikappa.core.arrays import Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.labellers import labeller_agreement
@@ -26,7 +24,7 @@ class StoredDataset:
 
     @cached_property
     def all_rows(self) -> Rows:
-        return np.arange(self.description.total_count)
+        return datasets.all_rows(self.context, self.description.id, self.description.version)
 
     def corpus(self, rows: Rows, columns: Sequence[str] = ()) -> Corpus:
         dataset = self.description

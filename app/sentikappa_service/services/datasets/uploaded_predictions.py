@@ -11,10 +11,10 @@ from sentikappa.core.results import Document
 from sentikappa.errors import Conflict, InvalidInput, NotFound
 from sentikappa.evaluation.compared_systems import GivenAnswers
 from sentikappa.reading import PredictionOptions, Upload, id_columns, read_answers
-from sentikappa.reading.matching import COMPARED_ROWS
+from sentikappa.reading.matching.answer_columns import COMPARED_ROWS
 from sentikappa.systems.references import SystemReference
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.datasets.datasets import corpus, origin, snapshot
+from sentikappa_service.services.datasets.datasets import all_rows, corpus, origin, snapshot
 from sentikappa_service.services.datasets.datasets import get as get_dataset
 from sentikappa_service.services.schemas import Page, Window
 from sentikappa_service.store import datasets, tables
@@ -37,12 +37,14 @@ def create(
 ) -> UploadedPredictions:
     """Sending the same predictions again changes nothing."""
     dataset = get_dataset(context, dataset_id)
-    first = np.arange(min(dataset.total_count, COMPARED_ROWS))
+    first = all_rows(context, dataset_id, dataset.version)[:COMPARED_ROWS]
     columns = id_columns(
         corpus(context, dataset_id, first, dataset.version, dataset.columns).columns
     )
     rows = snapshot(context, dataset_id, dataset.version, columns)
     read = read_answers(file, rows, options, context.settings, origin(context, dataset_id))
+    by_index = np.full(dataset.next_index, UNANSWERED, np.int8)
+    by_index[rows.indices] = read.labels
     description = {
         "answered": int(np.count_nonzero(read.labels != UNANSWERED)),
         "as_polarity": read.as_polarity,
@@ -51,9 +53,9 @@ def create(
     }
     with context.database.write() as session:
         datasets.get(session, dataset_id, hold=True)
-        datasets.add_predictions(session, dataset_id, name, description, read.labels.tobytes())
+        datasets.add_predictions(session, dataset_id, name, description, by_index.tobytes())
         stored = datasets.predictions(session, dataset_id)[name]
-        if (stored.labels, stored.description) != (read.labels.tobytes(), description):
+        if (stored.labels, stored.description) != (by_index.tobytes(), description):
             raise Conflict(
                 f"The dataset has other predictions named '{name}'.",
                 "Choose another $name, or delete those first.",

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from sentikappa.core.snapshot import Snapshot
 from sentikappa.datasets.reading import Origin
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.formats.opening import Source, open_table
-from sentikappa.reading.matching import RowMatcher
+from sentikappa.reading.matching.answer_lines import AnswerLines, MatchedBy
 from sentikappa.reading.options import PredictionOptions
 from sentikappa.reading.tables import names
 from sentikappa.reading.tables.columns import Columns
@@ -28,7 +28,7 @@ class MatchedAnswers(NamedTuple):
     """One for each row of the dataset, `UNANSWERED` where there is none."""
     as_polarity: bool
     """If so, 0, 1 and 2 are negative, neutral and positive; else places on the dataset's scale."""
-    matched_by: Literal["id", "text", "position"]
+    matched_by: MatchedBy
     column: str
 
 
@@ -55,14 +55,13 @@ def read_answers(
         check_row_count(len(lines) // 2, settings)  # Up to half may be blank lines.
         lines.append(line)
         packer.extend([row])
-    file = RowMatcher(snapshot, columns, packer.finish(), lines)
-
-    keys, texts = file.find_ids(), file.find_texts()
+    cells = packer.finish()
+    file = AnswerLines(snapshot, columns, cells, lines, origin)
     label = columns.label(predicted=True)
     if label is None:
         raise columns.refusal("No column looks like the answers", "label_column")
-    places, matched_by = file.match(keys, texts, label, origin)
-    written = [*file.cells[label], ""]
+    places, matched_by = file.match(cells[label])
+    written = [*cells[label], ""]
     labels, as_polarity = encode_answers(
         [written[place] for place in places.tolist()],
         snapshot.scale,
