@@ -11,6 +11,7 @@ from sentikappa.core.arrays import Labels, Rows
 from sentikappa.core.copies import group_copies
 from sentikappa.core.polarity import collapse
 from sentikappa.core.scale import Scale
+from sentikappa.core.values import value_key
 
 
 class Question(NamedTuple):
@@ -19,6 +20,16 @@ class Question(NamedTuple):
     text: str
     aliases: tuple[str, ...]
     """Names of the target. Empty asks about the text as a whole."""
+
+
+def with_words(target: tuple[str, ...], word_list: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    """A target that is one of the list's names, as that name and its words. Others stay."""
+    if len(target) == 1:
+        key = value_key(target[0])
+        for name, words in word_list.items():
+            if value_key(name) == key:
+                return tuple(dict.fromkeys([name, *words]))
+    return target
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +42,25 @@ class Texts:
     target: tuple[str, ...] = ()
     """Aliases of the target that the rows share."""
     language: str = "en"
+    each_target: Mapping[str, Sequence[str]] | None = None
+    """The word list that gave the rows their targets, if one did."""
 
     def __len__(self) -> int:
         return len(self.texts)
 
-    def questions(self) -> list[Question]:
+    def targets(self) -> list[tuple[str, ...]]:
+        """Each row's target as it was given, which is how it is shown. Empty where it has none."""
         if self.row_targets is None:
-            return [Question(text, self.target) for text in self.texts]
-        pairs = zip(self.texts, self.row_targets, strict=True)
-        return [Question(text, aliases or self.target) for text, aliases in pairs]
+            return [self.target] * len(self)
+        return [aliases or self.target for aliases in self.row_targets]
+
+    def questions(self) -> list[Question]:
+        """Each row's text and target. A name from `each_target` is followed by its words."""
+        targets = self.targets()
+        if self.each_target:
+            aliases = {x: with_words(x, self.each_target) for x in set(targets)}
+            targets = [aliases[target] for target in targets]
+        return list(map(Question, self.texts, targets))
 
     def distinct_questions(self) -> tuple[list[Question], Rows]:
         """Each (text, target) once, and for each row the place of its question."""

@@ -167,6 +167,26 @@ def encode(
     return scale, np.fromiter(map(place_of.__getitem__, values), np.int8, len(values))
 
 
+def stated_order(keys: Sequence[str]) -> list[str]:
+    """The scale of a column whose type lists its labels in order, as an ordered Categorical does.
+
+    Well-known words still say which end is the negative one.
+    """
+    ranks = [rank for rank in map(word_rank, keys) if rank is not None]
+    sides = np.sign(ranks).tolist()
+    if sides == sorted(sides):
+        return list(keys)
+    if sides == sorted(sides, reverse=True):
+        return list(keys[::-1])
+    listed = ", ".join(key[:_SHOWN_CHARACTERS] for key in keys[:_QUOTED_LABELS])
+    raise InvalidInput(
+        f"The column's type puts the labels in an order that their words do not have: {listed}.",
+        "Give the scale, lowest first, in $labels.",
+        code="doubtful_scale",
+        field="labels",
+    )
+
+
 def refuse_doubtful_numbers(keys: Sequence[str]) -> None:
     """Refuses numbers that are likely not the whole scale, or to hold a code for no answer."""
     counts = Counter(keys)

@@ -34,9 +34,14 @@ def word_pattern(word: str) -> re.Pattern[str]:
     return re.compile(f"{before}@?((?i:{''.join(map(_character, stem))}){ending})")
 
 
+def is_mentioned(text: str, words: tuple[str, ...]) -> bool:
+    """Whether the text has any of these words."""
+    return any(pattern.search(text) for pattern in _patterns(words))
+
+
 def mention_spans(text: str, words: Iterable[str]) -> list[tuple[int, int]]:
     """The start and end of each mention of these words, in order. Overlapping ones are joined."""
-    patterns = [word_pattern(word) for word in map(bare_word, words) if word]
+    patterns = _patterns(tuple(words))
     spans: list[tuple[int, int]] = []
     for start, end in sorted(x.span(1) for pattern in patterns for x in pattern.finditer(text)):
         if spans and start < spans[-1][1]:
@@ -89,6 +94,11 @@ class WordMatcher:
             for place, patterns in enumerate(self._patterns)
             if any(pattern.search(mention) for pattern in patterns)
         ]
+
+
+@lru_cache(maxsize=1024)
+def _patterns(words: tuple[str, ...]) -> list[re.Pattern[str]]:
+    return [word_pattern(word) for word in map(bare_word, words) if word]
 
 
 def _is_word_part(character: str) -> bool:

@@ -12,6 +12,8 @@ from sentikappa.core.arrays import Floats, Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.labels import is_number, word_rank
 from sentikappa.core.snapshot import Snapshot
+from sentikappa.core.values import group_values
+from sentikappa.core.word_lists import bare_word, is_mentioned
 from sentikappa.datasets.read_as import NO_TEXT, ReadAs, Skipped
 from sentikappa.errors import fill_in
 
@@ -45,8 +47,10 @@ class Finding(BaseModel):
 
 
 class Audit(BaseModel):
-    duplicate_rows: int = Field(description="Rows that repeat an earlier row's text.")
-    conflicting_rows: int = Field(description="Rows whose text also occurs with another label.")
+    duplicate_rows: int = Field(description="Rows that repeat an earlier row's text and target.")
+    conflicting_rows: int = Field(
+        description="Rows whose text has another label elsewhere, for the same target."
+    )
     wordless_rows: int = Field(description="Rows with nothing but mentions and links.")
     rows_mentioning_target: int | None = Field(description="Null where there is no target.")
     warnings: list[str] = Field(description="The findings' messages.")
@@ -70,21 +74,26 @@ def audit(
     repeats, conflicts = _duplicates(corpus)
     wordless = np.flatnonzero([_WORDLESS.fullmatch(x) is not None for x in corpus.inputs.texts])
     with_target, silent = _not_mentioning_target(corpus)
+    has_targets = corpus.inputs.row_targets is not None
+    same = "text and target" if has_targets else "text"
     counted = [
         _Found(
             "duplicates",
-            "Rows that repeat an earlier text, exactly or nearly",
+            f"Rows that repeat an earlier {same}, exactly or nearly",
             "By default, copies stay on one side of a split.",
             repeats,
         ),
         _Found(
-            "conflicting_labels", "Rows whose text also occurs with another label", "", conflicts
+            "conflicting_labels",
+            f"Rows whose {same} also {'occur' if has_targets else 'occurs'} with another label",
+            "",
+            conflicts,
         ),
         _Found("no_words", "Rows with no words beyond mentions and links", "", wordless),
         _Found(
             "target_not_mentioned",
             "Rows that do not mention their target",
-            "More names for it in $target may help.",
+            "" if has_targets else "More names for it in $target may help.",
             silent,
         ),
     ]
@@ -129,18 +138,25 @@ def _finding(snapshot: Snapshot, found: _Found) -> Finding:
 
 
 def _duplicates(corpus: Corpus) -> tuple[Rows, Rows]:
-    """The rows that repeat an earlier one, and those in groups with several labels, by group."""
+    """The rows that repeat an earlier one, and those whose copies have other labels, by group.
+
+    A text is no repeat of itself where it is judged toward another target.
+    """
     if not len(corpus):
         return _NO_ROWS, _NO_ROWS
     groups = corpus.groups
-    first = corpus.first_rows[groups]
+    if corpus.inputs.row_targets is not None:
+        names = [bare_word(target[0]) if target else "" for target in corpus.inputs.targets()]
+        groups = groups * len(corpus) + group_values(names).places
+    _, first_rows, places = np.unique(groups, return_index=True, return_inverse=True)
+    first = first_rows[places]
     repeats = np.flatnonzero(first != np.arange(len(corpus)))
     conflicts = np.flatnonzero(np.isin(groups, groups[corpus.labels != corpus.labels[first]]))
     return repeats, conflicts[np.argsort(groups[conflicts], kind="stable")]
 
 
 def _not_mentioning_target(corpus: Corpus) -> tuple[int, Rows]:
-    """How many rows have a target, and those of them that hold none of its aliases."""
+    """How many rows have a target, and those in which the systems will not find it."""
     inputs = corpus.inputs
     if not inputs.target and inputs.row_targets is None:
         return 0, _NO_ROWS
@@ -148,8 +164,7 @@ def _not_mentioning_target(corpus: Corpus) -> tuple[int, Rows]:
     for row, (text, aliases) in enumerate(inputs.questions()):
         if aliases:
             with_target += 1
-            folded = text.casefold()
-            if not any(alias.casefold() in folded for alias in aliases):
+            if not is_mentioned(text, aliases):
                 silent.append(row)
     return with_target, np.array(silent, np.intp)
 
@@ -196,6 +211,7 @@ def _label_order(corpus: Corpus) -> Iterator[_Found]:
         )
     if corpus.inputs.language != "en":
         return
+    from sentikappa.systems.lexicons.lexicon import straightened
     from sentikappa.systems.lexicons.vader import compound
 
     scored: list[tuple[str, Rows, Floats]] = []
@@ -204,7 +220,7 @@ def _label_order(corpus: Corpus) -> Iterator[_Found]:
         if len(rows) >= 3:
             drawn = np.random.default_rng(0).permutation(rows)[:_LEXICON_ROWS_PER_LABEL]
             texts = (corpus.inputs.texts[row][:_LEXICON_CHARACTERS] for row in drawn.tolist())
-            scored.append((label, rows, np.array(list(map(compound, texts)))))
+            scored.append((label, rows, np.array(list(map(compound, map(straightened, texts))))))
     for (lower, _, low), (higher, rows, high) in combinations(scored, 2):
         error = np.sqrt(low.var(ddof=1) / len(low) + high.var(ddof=1) / len(high))
         if low.mean() - high.mean() > max(_FALL, _FALL_ERRORS * error):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sentikappa.errors import InvalidInput
 from sentikappa.interface.arguments import Label, as_request, plain
+from sentikappa.interface.frames import labels_in_order, matrix_on_scale
 from sentikappa.pipelines.experiments.agreement import Agreement, AgreementRequest, measure
 from sentikappa.settings import Settings
 
@@ -24,17 +25,25 @@ def agreement(
     Args:
         y_true: The true labels: a list, an array, or a pandas or Polars series.
         y_pred: The predicted ones, in the same order.
-        confusion_matrix: In place of both. Rows are true labels, lowest first.
-        labels: The whole scale, lowest first. It is inferred from numbers and well-known words.
+        confusion_matrix: In place of both. Rows are true labels, lowest first. A frame, as
+            from `pandas.crosstab`, is read by the names of its rows and columns.
+        labels: The whole scale, lowest first. It is taken from an ordered Categorical or a Polars
+            Enum, or else inferred from numbers and well-known words.
         beta: For `fbeta`, how many times as much recall counts as precision.
 
     Raises:
         InvalidInput: If the labels have no evident order, or the lengths differ.
     """
     given = {name: plain(value) for name, value in locals().items()}
+    settings = Settings.from_environment()
+    if hasattr(confusion_matrix, "columns"):
+        on_scale = matrix_on_scale(confusion_matrix, given["labels"], settings.max_labels)
+        given["confusion_matrix"], given["labels"] = on_scale
+    elif labels is None:
+        given["labels"] = labels_in_order(y_true, y_pred)
     for field in ("y_true", "y_pred"):
         for place, label in enumerate(given[field] or ()):
             if not isinstance(label, Label) or label != label:
                 cause = f"Item {place:,} is missing, or is no label."
                 raise InvalidInput(cause, f"Leave that pair out, or mend ${field}.", field=field)
-    return measure(as_request(AgreementRequest, given), Settings.from_environment())
+    return measure(as_request(AgreementRequest, given), settings)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
+from pathlib import Path
 from typing import Any, TypeAlias, TypedDict
 
 from pydantic import BaseModel
 
-from sentikappa.errors import InvalidFields
+from sentikappa.errors import InvalidFields, InvalidInput
 from sentikappa.schemas import ModelT, validated
 
 Label: TypeAlias = str | int | float | bool
@@ -40,6 +41,7 @@ class ReadArguments(TypedDict, total=False):
     sheet: str | int
     header_row: int
     labels_file: str | PathLike[str]
+    file_labels: Sequence[Label]
     name: str
 
 
@@ -64,3 +66,16 @@ def refuse_unknown(given: Mapping[str, Any]) -> None:
     """For `**reading`, so that a typo never runs with a default."""
     for name in given.keys() - ReadArguments.__optional_keys__:
         raise InvalidFields([{"field": name, "message": "No such argument"}], ["extra_forbidden"])
+
+
+def refuse_overwriting(output: object, inputs: Iterable[object], field: str) -> None:
+    """Refuses a path to write that is one of the files to read, under any name."""
+    target, *sources = (
+        Path(path).expanduser() if isinstance(path, str | PathLike) else None
+        for path in (output, *inputs)
+    )
+    if target is None or not target.is_file():
+        return
+    if any(source and source.exists() and target.samefile(source) for source in sources):
+        cause = f"Writing {target} would overwrite the input."
+        raise InvalidInput(cause, f"Change ${field}.", field=field)

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from sentikappa.billing.budget import Budget
 from sentikappa.errors import InvalidInput
-from sentikappa.interface.arguments import Column, as_request
+from sentikappa.interface.arguments import Column, as_request, refuse_overwriting
 from sentikappa.interface.messages import announce
 from sentikappa.interface.progress import progress_bar
 from sentikappa.pipelines.models import scoring
@@ -133,6 +133,7 @@ class Model:
             request = ScoringOptions.model_validate(options)
         except ValidationError as error:
             raise invalid_fields(error.errors()) from None
+        refuse_overwriting(output, [data], "output")
         table, parts = scoring.pack_table(self.info, data, request, self._context.settings)
         predictor = self._predictor
         if self.info.is_remote:

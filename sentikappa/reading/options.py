@@ -1,6 +1,7 @@
 """What a request may say about its file."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Annotated, NotRequired, TypeAlias
 
@@ -71,6 +72,10 @@ class FileOptions(BaseModel):
             for name, value in self
             if name.endswith("_column") and value not in (None, NO_COLUMN)
         ]
+
+    def columns_in_use(self) -> list[str]:
+        """Those that are named for a role, or for anything else."""
+        return self.named_columns()
 
     def named_labels(self) -> set[str]:
         """Labels that the request expects in the file, by which their column can be told."""
@@ -158,6 +163,10 @@ class ReadOptions(DatasetOptions, LabelFileOptions):
 
     def named_columns(self) -> list[str]:
         return [*super().named_columns(), *split_list(self.label_columns)]
+
+    def columns_in_use(self) -> list[str]:
+        tested = [re.split("[=<>]", self.where)[0].strip()] if self.where else []
+        return [*self.named_columns(), *split_list(self.keep_columns), *tested]
 
     def named_labels(self) -> set[str]:
         listed = split_list(self.labels) + split_list(self.drop_labels)

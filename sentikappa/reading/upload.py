@@ -14,24 +14,18 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from sentikappa.errors import InvalidInput, TooLarge
+from sentikappa.reading.other_files import refuse_other_file
 from sentikappa.settings import Settings
 
 _ZIP = b"PK\x03\x04"
 _WORKBOOK_PARTS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
 _NOT_FOR_FILES = re.compile("idna|punycode|undefined|utf-7|.*escape")
-_OTHER_KINDS = {
-    rb"%PDF-": "a PDF",
-    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a": "an image",
-    rb"<\?xml|<!DOCTYPE|<!doctype|<html": "HTML or XML",
-    rb"\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|BZh91AY": "an archive other than gzip or zip",
-    rb"PK\x03\x04|\xd0\xcf\x11\xe0": "a workbook or an archive",
-    rb"\{\\rtf": "an RTF document",
-    rb"(?is)(?:\s|%[^\n]*\n)*+@relation\s.*\n@attribute\s": "in Weka's ARFF format",
-}
 _CODE_FENCE = re.compile(rb"\s*```\w*(?=\r?\n)")
 _SIGNS_OF_UTF8 = re.compile(rb"\xc3[\xa0-\xbf]|\xe2\x80[\x80-\xbf]|\xf0\x9f[\x80-\xbf]{2}")
 """Accents, curly quotes and emoji. With them, a byte that is not UTF-8 is damage."""
+_NOT_WESTERN = re.compile(rb"[\x8a\x8c\x8e\x9a\x9c\x9e\x9f\xc0-\xd6\xd8-\xf6\xf8-\xff]{4}")
+"""In Windows-1252, four letters in a row from outside ASCII, as Cyrillic or Greek words give."""
 _ASCII_RUN = re.compile(rb"(?:[\t-\r -~]{8})++")
 """Whole code units, in UTF-16 and UTF-32 too."""
 _NAME_IT = "Name the file's $encoding, such as utf-8, cp1251, shift_jis or utf-16-le."
@@ -144,14 +138,7 @@ def check_row_count(count: int, settings: Settings, field: str = "file") -> None
 
 def as_text(file: Unpacked, encoding: str | None, settings: Settings) -> TextFile:
     data = file.data
-    for signature, kind in _OTHER_KINDS.items():
-        if re.match(signature, data[:10_000]):
-            raise InvalidInput(
-                f"'{file.name}' is {kind}, which cannot be read here.",
-                "Use CSV, TSV, JSON, JSON Lines, a workbook or Parquet; for one text or label a "
-                "line, plain text.",
-                field="file",
-            )
+    refuse_other_file(file.name, data, encoding)
     most_lines = settings.max_rows * _LINES_PER_ROW
     if line_ends(data) > most_lines:
         raise TooLarge(
@@ -179,6 +166,13 @@ def _encoding_of(data: bytes) -> str:
     is_windows = name == "cp1252" and not _SIGNS_OF_UTF8.search(data)
     if found.contains_replacement_characters or not (has_mark or name == "utf-8" or is_windows):
         return _checked("utf-8", data)  # For its refusal, which names the line.
+    if is_windows and (run := _NOT_WESTERN.search(data)):
+        line = line_ends(data[: run.start()]) + 1
+        cause = (
+            f"The file is not UTF-8, and as Windows-1252 line {line:,} would have "
+            f"'{run[0].decode('cp1252')}', so it is likely in another encoding."
+        )
+        raise InvalidInput(cause, _NAME_IT, code="wrong_encoding", field="encoding", line=line)
     return name.removesuffix("-le").removesuffix("-be")  # These then drop the byte order mark.
 
 

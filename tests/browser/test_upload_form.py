@@ -210,3 +210,15 @@ def test_labellers_columns_are_ticked_and_the_audit_shows_examples(page, client)
     page.locator("#finding-duplicates").get_by_text("Show examples").click()
     expect(page.locator("#finding-duplicates bdi").first).to_have_text("this is comment 20")
     assert store(page, client)["labellers"] == ["first", "second"]
+
+
+def test_a_ticket_export_is_offered_for_labelling_before_its_priority(page, client):
+    rows = ((n + 500, f"printer {n} is broken", n % 3 + 1, f"agent {n}") for n in range(30))
+    choose(page, table(("ticket_id", "description", "priority", "owner"), *rows))
+    expect(page.locator("#reading-title")).to_have_text("This file seems to have no labels")
+    expect(shown_labels(page)).to_have_text(["negative", "neutral", "positive"])
+    press(page, "Use these labels")
+    press(page, "Continue to label a sample")
+    page.wait_for_url("**/labelling")
+    dataset = ok(client.get(f"/datasets/{page.url.split('/')[-2]}"))
+    assert (dataset["unlabelled_count"], dataset["columns"]) == (30, ["priority", "owner"])

@@ -26,3 +26,40 @@ def test_a_missing_prediction_is_refused(said):
     with pytest.raises(sentikappa.InvalidInput) as refusal:
         sentikappa.agreement(TRUE, said)
     assert refusal.value.field == "y_pred"
+
+
+HUMAN = ["bad", "ok", "good", "good", "bad", "ok", "good"]
+MODEL = ["ok", "ok", "great", "good", "ok", "good", "good"]
+SCALE = ["bad", "ok", "good", "great"]
+PAIRS = pd.DataFrame({"human": HUMAN, "model": MODEL})
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        pd.crosstab(PAIRS.human, PAIRS.model),
+        pd.crosstab(PAIRS.human, PAIRS.model, margins=True),
+        pd.crosstab(PAIRS.human, PAIRS.model).reset_index(),
+        pd.crosstab(PAIRS.human.map(SCALE.index), PAIRS.model.map(SCALE.index)),
+        PAIRS.value_counts().unstack(),
+        pl.DataFrame({"human": HUMAN, "model": MODEL, "n": 1}).pivot(
+            "model", index="human", values="n", aggregate_function="sum"
+        ),
+    ],
+)
+def test_a_frame_is_read_by_its_names(table):
+    found = sentikappa.agreement(confusion_matrix=table).weighted_kappa.value
+    assert found == pytest.approx(cohen_kappa_score(HUMAN, MODEL, labels=SCALE, weights="linear"))
+
+
+def test_a_frame_of_bare_numbers_is_read_by_position():
+    found = sentikappa.agreement(confusion_matrix=pd.DataFrame([[3, 1], [0, 2]]), labels=["x", "y"])
+    assert (found.labels, found.accuracy.value) == (["x", "y"], pytest.approx(5 / 6))
+
+
+def test_an_ordered_type_gives_the_order():
+    order = ["never", "seldom", "often"]
+    true, said = (pd.Categorical(x, order, True) for x in (order, ["never", "often", "often"]))
+    assert sentikappa.agreement(true, said).labels == order
+    assert sentikappa.agreement(pl.Series(order, dtype=pl.Enum(order)), order).labels == order
+    assert sentikappa.agreement(confusion_matrix=pd.crosstab(true, said)).labels == order

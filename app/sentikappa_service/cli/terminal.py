@@ -47,12 +47,11 @@ def with_lists(options: Mapping[str, Any]) -> dict[str, Any]:
 
 def check_writable(path: Path, field: str, inputs: Sequence[Path | None]) -> None:
     """Before the work. Leaves an earlier file as it is, and no empty one where there was none."""
+    from sentikappa.interface.arguments import refuse_overwriting
+
     try:
         existed = path.exists()
-        if existed and any(other and other.exists() and path.samefile(other) for other in inputs):
-            raise InvalidInput(
-                f"Writing {path} would overwrite the input.", f"Change ${field}.", field=field
-            )
+        refuse_overwriting(path, inputs, field)
         path.open("a").close()
         if not existed:
             path.resolve().unlink()

@@ -29,7 +29,8 @@ _EXAMPLES = {
 _FIELD_LABELS = {"where": "Has the value"}
 _ARRANGE = "Put them in order with the arrows, and leave out any that do not belong."
 _ADVICE = {
-    "no_labels": "Choose the labels that you will give, or else the $label_column.",
+    "no_labels": "You can label the texts here: choose the labels that you will give. If a column "
+    "does hold labels, choose it as the $label_column.",
     "no_order": f"{_ARRANGE} Or tick $ordered. If they are not labels at all, choose “None” as "
     "the $label_column.",
     "doubtful_scale": "Add any label that is missing, and leave out any that does not belong.",

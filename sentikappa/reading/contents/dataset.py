@@ -7,7 +7,13 @@ import numpy as np
 
 from sentikappa.core.arrays import Labels
 from sentikappa.core.corpus import Texts
-from sentikappa.core.labels import LabelOutsideScale, commonest, encode, refuse_doubtful_numbers
+from sentikappa.core.labels import (
+    LabelOutsideScale,
+    commonest,
+    encode,
+    refuse_doubtful_numbers,
+    stated_order,
+)
 from sentikappa.core.scale import Scale
 from sentikappa.core.snapshot import FILE_LABELLER, LabelRecords, Snapshot
 from sentikappa.datasets.audit import audit
@@ -20,10 +26,18 @@ from sentikappa.reading.formats.lines import line_tables
 from sentikappa.reading.formats.opening import Source, is_file, open_table
 from sentikappa.reading.formats.tools import plain_labels
 from sentikappa.reading.options import DatasetOptions, JsonRows, ReadOptions, split_list
-from sentikappa.reading.tables.names import is_known_name, unique_names
+from sentikappa.reading.tables.names import (
+    LONGEST_NAME,
+    NO_VALUE,
+    is_known_name,
+    label_of,
+    unique_names,
+)
 from sentikappa.reading.tables.table import Row, Table, cell_text, check_shape
 from sentikappa.reading.upload import Upload, as_upload
 from sentikappa.settings import Settings
+
+_SHOWN_COLUMNS = 10
 
 
 def read_source(
@@ -127,6 +141,8 @@ def _read(
     )
     found, columns = commonest(rows.found), tables[0].columns
     try:
+        if options.labels is None and options.ordered:
+            options = options.model_copy(update={"labels": _typed_scale(tables[0], read_as, rows)})
         scale, labels = _encode(rows, options, settings, read_as, adding=scale is not None)
     except InvalidInput as error:
         if "label_counts" in error.facts and error.field == "labels" and read_as.format != "rows":
@@ -157,6 +173,15 @@ def _read(
     )
 
 
+def _typed_scale(table: Table, read_as: ReadAs, rows: Gathered) -> list[str] | None:
+    """The scale that the type of the label column gives, as an ordered Categorical's does."""
+    columns = read_as.label_columns or [read_as.label_column or ""]
+    listed = max((table.categories.get(name, ()) for name in columns), key=len)
+    keys = map(label_of, listed)
+    kept = [rows.renames.get(key, key) for key in keys if key not in NO_VALUE | rows.dropped]
+    return stated_order(list(dict.fromkeys(kept))) or None
+
+
 def _has_unusual_header(read_as: ReadAs) -> bool:
     headers = read_as.text_column or "", read_as.label_column or ""
     return bool(read_as.header_row) and not read_as.tool and not any(map(is_known_name, headers))
@@ -170,7 +195,7 @@ def _encode(
         why = "".join(f" Skipped, {x.reason}: {x.count:,}." for x in rows.skipped.reasons)
         raise InvalidInput(f"There are no rows with a text.{why}", field="file")
     if not rows.labels and listed is None:
-        raise _no_labels(read_as)
+        raise _no_labels(read_as, rows.passed_over)
     try:
         scale, labels = encode(
             rows.labels,
@@ -209,10 +234,15 @@ def _encode(
     return scale, labels
 
 
-def _no_labels(read_as: ReadAs) -> InvalidInput:
+def _no_labels(read_as: ReadAs, passed_over: list[str]) -> InvalidInput:
     advice = "To label the texts here, give the scale in $labels."
     if read_as.format != "rows":
         advice += " If a column does hold labels, name it in $label_column."
     if read_as.format == "lines":
         advice += " Labels may also come in $labels_file or $file_labels."
-    return InvalidInput("No row has a label.", advice, code="no_labels", field="labels")
+    has_column = read_as.label_column or read_as.label_columns or read_as.format == "rows"
+    cause = "No row has a label." if has_column else "The file seems to have no labels."
+    if passed_over:
+        listed = ", ".join(f"'{name[:LONGEST_NAME]}'" for name in passed_over[:_SHOWN_COLUMNS])
+        cause += f" Columns with few values, but not named like labels: {listed}."
+    return InvalidInput(cause, advice, code="no_labels", field="labels", candidates=passed_over)

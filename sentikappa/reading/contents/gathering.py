@@ -66,6 +66,8 @@ class Gathered:
         self.label_rows, self.given_by, self.label_lines = array("q"), array("q"), array("q")
         self.found = Counter[str]()
         """The labels as the file has them, before any is renamed or left out."""
+        self.passed_over: list[str] = []
+        """Where no column was taken for the labels: those whose values could be labels."""
         self.file_row_count: int | None = None
         """Unknown if `limit` left a rest that is long or broken."""
 
@@ -75,11 +77,12 @@ class Gathered:
         columns = Columns(table, options)
         text, labeller = columns.text(), columns.given("labeller_column")
         labels = {names[at]: at for at, field in columns.taken.items() if field == "label_columns"}
-        label = None if labels else columns.label(scale_is_known=options.labels is not None)
+        label = None if labels else columns.label_if_any(scale_is_known=options.labels is not None)
         labels |= {} if label is None else {FILE_LABELLER: label}
         target, ids, doubtful_id = columns.given("target_column"), columns.id(), None
         if ids is None:  # Only the first rows vouch for this one, so it is kept as a column too.
             ids = doubtful_id = columns.other_id(text, repeats=labeller is not None)
+        self.passed_over = [] if labels else columns.categories()
         others = {columns.find(name, "keep_columns") for name in split_list(options.keep_columns)}
         if options.keep_columns is None:
             others = {

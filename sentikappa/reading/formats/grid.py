@@ -18,7 +18,7 @@ from sentikappa.reading.tables.names import (
 from sentikappa.reading.tables.table import Row, Table, check_shape, first_rows
 
 ABOVE_HEADER = "above the header"
-_HEADER_WITHIN = 200
+_HEADER_WITHIN, _MOST_TITLES = 200, 10
 
 
 def grid_table(
@@ -34,13 +34,15 @@ def grid_table(
 
     skipped: list[tuple[str, int]] = []
     header: Sequence[str] = ()
+    second_row: Sequence[str] = ()
     header_line = last_header_line = 0
     if options.header_row != 0 and (survey := survey_header([cells for _, cells in top[:3]])):
         read_as = read_as.model_copy(update={"tool": survey.tool})
         header, header_line, last_header_line = survey.names, top[0][0], top[survey.height - 1][0]
+        second_row = survey.other_names
         skipped = [("further header row", line) for line, _ in top[1 : survey.height]]
     elif options.header_row != 0:
-        place, above = (0, []) if start else _HeaderSearch(top, options).run()
+        place, above = (0, []) if start else _HeaderSearch(top, options, read_as.delimiter).run()
         skipped = [(ABOVE_HEADER, line) for line in above]
         if place is not None:
             header_line, header = top[place]
@@ -69,7 +71,10 @@ def grid_table(
             yield line, cells
 
     read_as = read_as.model_copy(update={"header_row": header_line})
-    return Table(read_as, columns, even_rows, skipped=skipped)
+    counts = Counter(second_row)
+    pairs = zip(second_row, columns, strict=False)
+    other_names = {name: column for name, column in pairs if name.strip() and counts[name] == 1}
+    return Table(read_as, columns, even_rows, skipped=skipped, other_names=other_names)
 
 
 def _has_row_names(width: int, body: list[Sequence[str]]) -> bool:
@@ -83,6 +88,14 @@ def _has_row_names(width: int, body: list[Sequence[str]]) -> bool:
 
 def _filled(cells: Sequence[str]) -> int:
     return sum(map(bool, map(str.strip, cells)))
+
+
+def _is_cut_prose(cells: Sequence[str]) -> bool:
+    return (
+        len(cells) > 1
+        and all(cell.startswith(" ") for cell in cells[1:] if cell)
+        and any(cells[1:])
+    )
 
 
 def _padded(cells: Sequence[str], width: int) -> Sequence[str]:
@@ -122,8 +135,8 @@ def unsure_header(line: int, cell: str) -> InvalidInput:
 class _HeaderSearch:
     """Tells the header from titles above and rows below, by names and by what columns hold."""
 
-    def __init__(self, top: list[Row], options: FileOptions) -> None:
-        self.top = top
+    def __init__(self, top: list[Row], options: FileOptions, delimiter: str | None) -> None:
+        self.top, self.delimiter = top, delimiter
         self.given = {
             name.strip().lower() for name in options.named_columns() if not name.isdigit()
         }
@@ -143,7 +156,8 @@ class _HeaderSearch:
             return (0 if is_plain_name(name) or name.lower() in self.given else None), []
         is_data = [self._is_data(cells) for cells in rows]
         first_data = is_data.index(True) if True in is_data else len(rows)
-        names = [self._names(cells) for cells in rows]
+        titles = self._cut_titles(rows, is_data) if self.delimiter else 0
+        names = [0] * titles + [self._names(cells) for cells in rows[titles:]]
         # Short texts such as "bad review" look like names, so below a row it takes plainer ones.
         named = [
             place
@@ -151,6 +165,7 @@ class _HeaderSearch:
             if (place < first_data and names[place] and (_filled(cells) > 1 or not cells[0]))
             or (place == first_data - 1 and len(cells) > 1 and is_plain_name(cells[0]))
             or (names[place] > 1 and sum(map(is_plain_name, cells)) > (place > 0))
+            if place >= titles
         ]
         if named:
             nearest = [place for place in named if place <= first_data] or named
@@ -158,7 +173,29 @@ class _HeaderSearch:
             return place, [self.top[above][0] for above in range(place) if is_data[above]]
         if _numbers_the_columns(rows[0]):
             return 0, []
-        return self._unnamed_header(rows[:first_data]) if first_data < len(rows) else None, []
+        if first_data < len(rows):
+            return self._unnamed_header(rows[:first_data]), []
+        if titles:
+            raise unsure_header(self.top[titles][0], rows[titles][0])
+        return None, []
+
+    def _cut_titles(self, rows: list[Sequence[str]], is_data: list[bool]) -> int:
+        """How many first lines are titles that only look like cells, as `Guest survey; May` does.
+
+        Such a line stands above the table's first full line, which is no row of data. It has fewer
+        cells than the table, or spaces after its delimiters where the table has none.
+        """
+        width = Counter(map(len, rows)).most_common(1)[0][0]
+        is_spaced = 2 * sum(map(_is_cut_prose, rows)) > len(rows)
+        for place, cells in enumerate(rows[:_MOST_TITLES]):
+            is_cut = any(_filled(above) > 1 for above in rows[:place])
+            if len(cells) > 1 and all(map(is_plain_name, cells)):
+                return place if is_cut and not any(is_data[:place]) else 0
+            if len(cells) == width and (is_spaced or not _is_cut_prose(cells)):
+                is_header = _filled(cells) >= max(2, width - 1) and not is_data[place]
+                has_names = self._names(cells) > 0 or True in is_data or _is_cut_prose(rows[0])
+                return place if is_header and is_cut and has_names else 0
+        return 0
 
     def _unnamed_header(self, rows: list[Sequence[str]]) -> int | None:
         """The last row before the data that has something else on top of a column of labels."""

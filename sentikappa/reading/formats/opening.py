@@ -42,6 +42,9 @@ def open_table(
         table = without_apostrophes(_file_table(source, options, settings, min_columns))
     elif isinstance(source, list | tuple):
         read_as, size = ReadAs(format="frame"), settings.max_request_bytes
+        if source and hasattr(source[0], "columns"):
+            advice = "Join them first, as `concat` does."
+            raise InvalidInput("A list of frames is not one table.", advice, field="file")
         if source and isinstance(source[0], str):  # A list of texts has no header.
             options = options.model_copy(update={"header_row": 0})
         table = records_table(lambda: enumerate(source, 1), read_as, options, settings, size)

@@ -39,8 +39,11 @@ def parquet_table(data: bytes, settings: Settings) -> Table:
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         size = sum(group.total_byte_size for group in groups)
         columns: list[str] = schema.names
-    check_shape(len(columns))
-    check_size(size, settings)
+        check_shape(len(columns))
+        check_size(size, settings)
+        ordered = [column.name for column in schema if getattr(column.type, "ordered", False)]
+        first = next(file.iter_batches(1, columns=ordered), None) if ordered else None
+        categories = {name: _cells(first[name].dictionary) for name in ordered if first}
 
     def rows() -> Iterator[Sequence[str]]:
         size = 0  # As CSV.
@@ -52,8 +55,13 @@ def parquet_table(data: bytes, settings: Settings) -> Table:
                     check_size(size, settings)
                     yield from zip(*cells, strict=True)
 
-    read_as = ReadAs(format="parquet")
-    return Table(read_as, columns, lambda: enumerate(rows(), 1), metadata=schema.metadata or {})
+    return Table(
+        ReadAs(format="parquet"),
+        columns,
+        lambda: enumerate(rows(), 1),
+        metadata=schema.metadata or {},
+        categories=categories,
+    )
 
 
 def _cells(column: Any) -> list[str]:

@@ -15,7 +15,8 @@ from sentikappa.settings import Settings
 Records: TypeAlias = Iterator[tuple[int, Any]]
 """Each after its line: a dict, a list of cells, or a lone value."""
 
-_DEEPEST_COLUMN, _LONGEST_KEY = 3, 200
+_DEEPEST_COLUMN, _DEEPEST_NAMED_COLUMN = 3, 10
+_LONGEST_KEY = 200
 _ROWS_AT_ONCE = 5_000
 
 
@@ -32,15 +33,17 @@ def records_table(
         raise InvalidInput("There are no rows.", field="file")
     if not any(first):
         return grid_table(lambda: map(_as_cells, records()), read_as, options, byte_count)
+    depth = max([_DEEPEST_COLUMN, *(name.count(".") + 1 for name in options.columns_in_use())])
+    depth = min(depth, _DEEPEST_NAMED_COLUMN)
     keys: dict[Any, object] = {}
     for count, (_, record) in enumerate(records(), 1):
-        keys.update(_flat(record))
+        keys.update(_flat(record, depth))
         check_shape(len(keys), count, byte_count)
         check_row_count(count if options.takes_every_row() else 0, settings)
 
     def rows() -> Iterator[Row]:
         for line, record in records():
-            yield line, list(map(cell_text, map(_flat(record).get, keys)))
+            yield line, list(map(cell_text, map(_flat(record, depth).get, keys)))
 
     return Table(read_as, [cell_text(key).strip() for key in keys], rows)
 
@@ -68,7 +71,16 @@ def frame_table(native: object) -> Table:
             yield from zip(*(map(cell_text, column.to_list()) for column in columns), strict=True)
 
     names = [cell_text(name).strip() or str(at) for at, name in enumerate(frame.columns, 1)]
-    return Table(ReadAs(format="frame"), names, lambda: enumerate(rows(), 1))
+    columns = zip(names, frame.iter_columns(), strict=True)
+    orders = {name: ordered_categories(column.to_native()) for name, column in columns}
+    return Table(ReadAs(format="frame"), names, lambda: enumerate(rows(), 1), categories=orders)
+
+
+def ordered_categories(column: object) -> list[str]:
+    """The values that an ordered Categorical or a Polars Enum lists; for anything else, none."""
+    kind: Any = getattr(column, "dtype", None)
+    is_ordered = getattr(kind, "ordered", type(kind).__name__ == "Enum")
+    return [*map(cell_text, kind.categories.to_list())] if is_ordered else []
 
 
 def _as_cells(record: tuple[int, Any]) -> Row:
@@ -76,16 +88,16 @@ def _as_cells(record: tuple[int, Any]) -> Row:
     return line, list(map(cell_text, value if isinstance(value, list | tuple) else [value]))
 
 
-def _flat(record: Any, depth: int = 1) -> Mapping[Any, object]:
+def _flat(record: Any, depth: int) -> Mapping[Any, object]:
     if not isinstance(record, dict | Mapping):
         return {} if record is None else {"value": record}
-    if depth == _DEEPEST_COLUMN or dict not in map(type, record.values()):
+    if depth == 1 or dict not in map(type, record.values()):
         return record
     flat: dict[Any, object] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             start = str(key)[:_LONGEST_KEY]  # Each key inside repeats it.
-            flat |= {f"{start}.{inner}": cell for inner, cell in _flat(value, depth + 1).items()}
+            flat |= {f"{start}.{inner}": cell for inner, cell in _flat(value, depth - 1).items()}
         else:
             flat[key] = value
     return flat

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias
 
 from sentikappa.core.labels import is_number
+from sentikappa.core.values import value_key
 from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.formulas import unescape_formula
@@ -36,6 +37,8 @@ class SurveyHeader(NamedTuple):
     tool: str
     height: int
     names: Sequence[str]
+    other_names: Sequence[str]
+    """The second row, which has the questions in full, or the parts of one."""
 
 
 def survey_header(top: Sequence[Sequence[str]]) -> SurveyHeader | None:
@@ -45,12 +48,11 @@ def survey_header(top: Sequence[Sequence[str]]) -> SurveyHeader | None:
     first, second = ([cell.replace(" ", "").lower() for cell in cells] for cells in top[:2])
     imports = [at for at, cells in enumerate(top) if re.match(r"\{.ImportId", "".join(cells))]
     if imports or ("responseid" in second and {"responseid", "v1"} & set(first)):
-        return SurveyHeader("Qualtrics", max([1, *imports]) + 1, top[0])
+        return SurveyHeader("Qualtrics", max([1, *imports]) + 1, top[0], top[1])
     if first[0] in ("respondentid", "respondent_id") and not second[0]:
         below = [*top[1], *[""] * len(top[0])]
-        return SurveyHeader(
-            "SurveyMonkey", 2, [a or b for a, b in zip(top[0], below, strict=False)]
-        )
+        names = [upper or lower for upper, lower in zip(top[0], below, strict=False)]
+        return SurveyHeader("SurveyMonkey", 2, names, top[1])
     return None
 
 
@@ -90,7 +92,7 @@ def plain_labels(table: Table, options: FileOptions) -> Table:
     return table
 
 
-def _label_studio(table: Table, _: FileOptions) -> Table | None:
+def _label_studio(table: Table, options: FileOptions) -> Table | None:
     if {"annotation_id", "annotator"} <= set(table.columns):  # Its CSV and JSON-MIN.
         return replace(table, roles={"labeller_column": ["annotator"]})
     column = next((name for name in ("annotations", "completions") if name in table.columns), "")
@@ -111,10 +113,10 @@ def _label_studio(table: Table, _: FileOptions) -> Table | None:
                 )
 
     texts = [name for name in table.columns if name.startswith("data.")]
-    return _line_for_each(table, answers, [column], text_column=texts)
+    return _line_for_each(table, options, answers, [column], text_column=texts)
 
 
-def _argilla(table: Table, _: FileOptions) -> Table | None:
+def _argilla(table: Table, options: FileOptions) -> Table | None:
     """A question's responses: flat as `q.responses` and `q.responses.users`, or nested."""
     flat = [name.removesuffix(".users") for name in table.columns if name.endswith("nses.users")]
     nested = [name for name in table.columns if name.startswith("responses.")]
@@ -132,10 +134,12 @@ def _argilla(table: Table, _: FileOptions) -> Table | None:
             for response in parse_cell(row[name]):
                 yield response["user_id"], {name.removeprefix("responses."): response["value"]}
 
-    return _line_for_each(table, answers, [name for name in table.columns if "responses" in name])
+    return _line_for_each(
+        table, options, answers, [name for name in table.columns if "responses" in name]
+    )
 
 
-def _prodigy(table: Table, _: FileOptions) -> Table | None:
+def _prodigy(table: Table, options: FileOptions) -> Table | None:
     """A rejected or ignored row says only what its label is not."""
     if (
         "answer" not in table.columns
@@ -152,10 +156,10 @@ def _prodigy(table: Table, _: FileOptions) -> Table | None:
             who = row.get("_annotator_id") or row.get("_session_id")
             yield who, {"label": row.get("accept") or row.get("label")}
 
-    return _line_for_each(table, answers, ["label", "accept", "answer"])
+    return _line_for_each(table, options, answers, ["label", "accept", "answer"])
 
 
-def _mturk(table: Table, _: FileOptions) -> Table | None:
+def _mturk(table: Table, options: FileOptions) -> Table | None:
     questions = [name for name in table.columns if name.startswith("Answer.")]
     texts = [name for name in table.columns if name.startswith("Input.")]
     if not (questions and texts):
@@ -165,8 +169,8 @@ def _mturk(table: Table, _: FileOptions) -> Table | None:
         if row.get("AssignmentStatus") != "Rejected":
             yield row.get("WorkerId"), {name: row[name] for name in questions}
 
-    ids = ["HITId"] * ("HITId" in table.columns)
-    return _line_for_each(table, answers, questions, text_column=texts, id_column=ids)
+    ids = ["HITId"] if "HITId" in table.columns else []
+    return _line_for_each(table, options, answers, questions, text_column=texts, id_column=ids)
 
 
 def _hugging_face(table: Table, options: FileOptions) -> Table | None:
@@ -198,11 +202,16 @@ _LABELLING_TOOLS = {
 
 def _line_for_each(
     table: Table,
+    options: FileOptions,
     answers: Callable[[dict[str, Any]], _Answers],
     replaced: Sequence[str],
     **roles: Sequence[str],
 ) -> Table:
-    """Puts a column for each question, and `labeller`, in the place of the `replaced` columns."""
+    """Puts a column for each question, and `labeller`, in the place of the `replaced` columns.
+
+    One that holds a question's answers can still be named, and stands for that question. Any other
+    stays if the request names it.
+    """
 
     def given(line: int, cells: Sequence[str]) -> list[tuple[object, dict[str, object]]]:
         try:
@@ -218,15 +227,40 @@ def _line_for_each(
             questions |= labels
             has_labellers |= bool(cell_text(who))
             check_shape(len(questions))
-    kept = [at for at, name in enumerate(table.columns) if name not in replaced]
+    other_names = _question_of_each(replaced, [*questions], has_labellers)
+    named = set(map(value_key, options.columns_in_use()))
+    kept = [
+        at
+        for at, name in enumerate(table.columns)
+        if name not in replaced or (value_key(name) in named and name not in other_names)
+    ]
 
     def rows() -> Iterator[Row]:
         for line, cells in table.rows():
             for who, labels in given(line, cells) or [("", {})]:
-                added = [*map(labels.get, questions), *[who] * has_labellers]
+                added = [*map(labels.get, questions)]
+                if has_labellers:
+                    added.append(who)
                 yield line, [*(cells[at] for at in kept), *map(cell_text, added)]
 
-    names = [*map(cell_text, questions), *["labeller"] * has_labellers]
+    names = [*map(cell_text, questions)]
+    if has_labellers:
+        names.append("labeller")
     roles |= {"label_column": names[: len(questions)], "labeller_column": names[len(questions) :]}
     others = [f"source_{name}" if name in names else name for name in table.columns]
-    return replace(table, columns=[*(others[at] for at in kept), *names], rows=rows, roles=roles)
+    columns = [*(others[at] for at in kept), *names]
+    return replace(table, columns=columns, rows=rows, roles=roles, other_names=other_names)
+
+
+def _question_of_each(
+    replaced: Sequence[str], questions: Sequence[str], has_labellers: bool
+) -> dict[str, str]:
+    """For the tool's own columns, the plain ones that now hold what they held."""
+    plain = {name: name for name in questions}
+    for name in questions:
+        plain |= {f"{name}.responses": name, f"responses.{name}": name}
+        if has_labellers:
+            plain[f"{name}.responses.users"] = "labeller"
+    if len(questions) == 1:
+        plain |= dict.fromkeys(["annotations", "completions", "accept"], questions[0])
+    return {name: plain[name] for name in replaced if name in plain}

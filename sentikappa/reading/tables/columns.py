@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from sentikappa.core.labels import is_number, word_rank
+from sentikappa.core.values import value_key
 from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.formats.tools import is_own_export
@@ -90,8 +91,27 @@ class Column:
         return self.values.total() < 0.1 * len(self.cells)
 
     @property
+    def names_rows(self) -> bool:
+        """Whether it is an id, or the rows' numbers."""
+        is_number_column = names.is_row_number(self.header) and self.is_distinct
+        return names.is_id(self.header) or self.counts_rows or is_number_column
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return self.share(lambda value: value.lower() in _NO_OPINIONS) == 1
+
+    @property
+    def named_prediction(self) -> bool:
+        return not names.PREDICTION.isdisjoint(self.words)
+
+    @property
+    def named_only_as_rating(self) -> bool:
+        words = names.words_for_labels(self.header)
+        return bool(words) and words <= names.RATING and not self.holds_opinions
+
+    @property
     def named_label(self) -> bool:
-        return not names.LABEL.isdisjoint(self.words)
+        return not names.LABEL.isdisjoint(names.words_for_labels(self.header))
 
 
 class Columns:
@@ -117,11 +137,13 @@ class Columns:
 
     def find(self, name: str, field: str) -> int:
         """The position of a column given by header or by number."""
-        folded = name.strip().casefold()
+        key = value_key(name)
+        meant = [x for other, x in self.table.other_names.items() if value_key(other) == key]
         found = (
             [column for column in self._all if column.header == name]
-            or [column for column in self._all if column.header.casefold() == folded]
-            or [column for column in self._all if str(column.position + 1) == folded]
+            or [column for column in self._all if value_key(column.header) == key]
+            or [column for column in self._all if str(column.position + 1) == key]
+            or [column for column in self._all if column.header in meant]
         )
         if len(found) == 1:
             return found[0].position
@@ -178,47 +200,93 @@ class Columns:
         return self._only(prose or [c for c in rest if not c.is_category] or rest, "text")
 
     def label(self, *, predicted: bool = False, scale_is_known: bool = False) -> int | None:
-        """None if no column looks like labels. `predicted` asks for a tool's, not the true ones."""
+        """The label column of a file that was sent for its labels; None if none looks like one.
+
+        `predicted` asks for a tool's labels, not the true ones.
+        """
         if (given := self.given("label_column")) is not None:
             return given
-        free = self.free("label_column")
-        if is_own_export(self.table) and not predicted:
-            free = [column for column in free if column.header == "label"] or free
-        if len(free) != 1 or not (predicted or free[0].named_label):
-            free = [c for c in free if not (names.MEASURE & set(c.words) or names.is_id(c.header))]
-        answers = [column for column in free if names.PREDICTION.intersection(column.words)]
+        free = self._free_for_labels(predicted=predicted)
+        answers = [column for column in free if column.named_prediction]
         fitting = [c for c in free if c.holds_labels and not c.counts_rows]
         if predicted and (answers or len(fitting) > 1 or len(free) == 1):
             # In a file of answers, the column named `label` may well hold the true labels.
             likely = [c for c in answers if c.holds_labels] or answers or fitting or free
             return self._only(likely, "label")
-        free = [column for column in free if column not in answers or len(free) == 1]
-        named = [column for column in free if column.named_label]
+        found = self._evident_labels(free) or self._labels_by_values(free, scale_is_known)
+        return self._only(found, "label") if found else None
+
+    def label_if_any(self, *, scale_is_known: bool) -> int | None:
+        """A dataset's label column. A file may have none, so few values alone do not make one.
+
+        It takes a usual header, or words of sentiment or of the given scale, or a file with no
+        header, or nothing else beside the text, the id and the target.
+        """
+        if (given := self.given("label_column")) is not None:
+            return given
+        free = self._free_for_labels(predicted=False)
+        if evident := self._evident_labels(free):
+            return self._only(evident, "label")
+        found = self._labels_by_values(free, scale_is_known)
+        others = [c for c in self.free("label_column") if c.values and not c.names_rows]
+        vouched_for = self.table.read_as.header_row == 0 or "label_column" in self._roles
+        if not vouched_for and len(others) > 1:
+            found = [
+                column
+                for column in found
+                if names.words_for_labels(column.header) - {"target"}
+                or (scale_is_known and not column.is_numeric)
+            ]
+        return self._only(found, "label") if found else None
+
+    def categories(self) -> list[str]:
+        """The free columns that have few enough values to be labels."""
+        return [column.header for column in self._labels_by_values(self.free(), False)]
+
+    def _free_for_labels(self, *, predicted: bool) -> list[Column]:
+        free = self.free("label_column")
+        if is_own_export(self.table) and not predicted:
+            free = [column for column in free if column.header == "label"] or free
+        if len(free) == 1 and (predicted or free[0].named_label):
+            return free
+        free = [c for c in free if not (names.MEASURE & set(c.words) or names.is_id(c.header))]
+        return [c for c in free if predicted or not c.named_prediction or len(free) == 1]
+
+    def _evident_labels(self, free: list[Column]) -> list[Column]:
+        """Those that their header, or their words of sentiment, show to be labels."""
         likely = [column for column in free if self._likely_label(column)]
         # Beside real labels, a `sentiment` or `rating` with many values is a score.
         likely = [c for c in likely if c.holds_labels or not c.is_numeric] or likely
+        named = [column for column in free if column.named_label]
         named = [column for column in named if column.words[-1] in names.LABEL] or named
-        if likely or named:
-            return self._only(likely or named, "label")
-        # Nothing has a label's name. Ids, dates and counts have too many values to be labels.
+        # A question such as "Would you recommend us?" gives way to a column of stars.
+        plainer = [c for c in likely if not c.named_only_as_rating]
+        return plainer or likely or named
+
+    def _labels_by_values(self, free: list[Column], scale_is_known: bool) -> list[Column]:
+        """Those that could be labels. Ids, dates and counts have too many values."""
+        has_header, is_lone = self.table.read_as.header_row != 0, len(free) == 1
         few = [c for c in free if 0 < len(c.values) <= _MOST_CATEGORIES and not c.is_prose]
-        fitting = [c for c in few if c.holds_labels and not (c.is_sparse and len(free) > 1)]
-        if len(free) > 1:  # Such as `verified`.
-            fitting = [c for c in fitting if c.share(lambda x: x.lower() in _NO_OPINIONS) < 1]
+        fitting = [c for c in few if c.holds_labels]
+        if not is_lone:  # Such as `verified`.
+            fitting = [c for c in fitting if not c.is_sparse and not c.is_yes_or_no]
         uncounted = [column for column in fitting if not column.counts_rows]
-        fitting = uncounted if self.table.read_as.header_row != 0 else uncounted or fitting
+        fitting = uncounted if has_header else uncounted or fitting
         if scale_is_known:
             listed = [
                 c for c in few if c.share(lambda x: names.label_of(x) in self._expected) > 0.6
             ]
-            fitting = [column for column in listed if column in fitting or not column.is_numeric]
-        elif not fitting or self.table.read_as.header_row != 0:
-            for c in few:
-                repeats = 1 < len(c.values) <= c.values.total() / 2
-                is_lone = len(free) == 1 and (repeats or c.share(_has_letters) > 0.5)
-                if c not in fitting and (is_lone or (c.is_category and not c.holds_labels)):
-                    fitting.append(c)
-        return self._only(fitting, "label") if fitting else None
+            return [column for column in listed if column in fitting or not column.is_numeric]
+        if fitting and not has_header:
+            return fitting
+
+        def is_other_category(column: Column) -> bool:
+            repeats = 1 < len(column.values) <= column.values.total() / 2
+            if is_lone and (repeats or column.share(_has_letters) > 0.5):
+                return True
+            return column.is_category and not column.holds_labels
+
+        return fitting + [c for c in few if c not in fitting and is_other_category(c)]
 
     def id(self) -> int | None:
         """The column that its name, or with no header its long numbers, show to be the row's id."""
@@ -256,8 +324,8 @@ class Columns:
             return False
         if column.named_label:
             return column.holds_labels or column.is_category
-        if names.MAYBE_LABEL.intersection(column.words):
-            return column.holds_labels
+        if names.words_for_labels(column.header) and column.holds_labels:
+            return True
         return column.holds_opinions and self.table.read_as.header_row != 0
 
     def _only(self, candidates: list[Column], role: str) -> int:

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
-from sentikappa.core.labels import folded, is_number, label_key, label_number, word_rank
+from sentikappa.core.labels import is_number, label_key, label_number, word_rank
+from sentikappa.core.values import folded
 from sentikappa.reading.tables.table import cell_text, parse_cell
 
 
@@ -23,6 +24,13 @@ LABEL = _words(
 )
 MAYBE_LABEL = _words("score target category y gold truth grade liked puntuacion nota categoria")
 """Names that hold a label only if the values look like labels."""
+RATING = _words(
+    "rate rated ratings satisfaction satisfied csat nps recommend recommended positive tone "
+    "valence mood satisfaccion calificacion nota bewertung sterne etoiles avaliacao voto"
+)
+"""Words of a survey's question, or of its measure, where the values look like labels."""
+BROAD = MAYBE_LABEL | _words("class clase real")
+"""These name labels alone or as in `review_score`, but not as in `risk_score` or `cabin_class`."""
 PREDICTION = _words("prediction predictions predicted pred preds answer output prediccion")
 MEASURE = _words(
     "confidence conf probability prob proba count counts number num length len reason date time "
@@ -42,6 +50,7 @@ NO_VALUE = _words("na n/a #n/a <na> nan null \\n . ? #null! #div/0! #value! #ref
 
 LONGEST_NAME, _LONGEST_LABEL = 60, 200
 _KNOWN = TEXT | LABEL | MAYBE_LABEL | PREDICTION | {"id"}
+_BESIDE_A_BROAD_NAME = _words("true actual user customer human manual final index code value my")
 _ID = _words("id uuid guid")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # A float keeps 15 digits, so a longer id may have turned into another. `1.000` may be a thousand.
@@ -67,6 +76,14 @@ def is_plain_name(cell: str) -> bool:
         and is_known_name(cell)
         and ("_" in cell or _KNOWN.issuperset(words))
     )
+
+
+def words_for_labels(header: str) -> set[str]:
+    """The header's words that are usual for labels or ratings."""
+    words = set(name_words(header))
+    if not words <= _KNOWN | RATING | _BESIDE_A_BROAD_NAME:
+        words -= BROAD
+    return (words - {"category", "categoria"}) & (LABEL | MAYBE_LABEL | RATING)
 
 
 def is_id(header: str) -> bool:

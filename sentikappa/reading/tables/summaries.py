@@ -11,6 +11,8 @@ from sentikappa.reading.tables import names
 from sentikappa.reading.tables.table import Row, Table
 
 _MOST_SUMMARIES = 10
+_MADE_BY_PROGRAMS = ("rows", "frame", "parquet", "json", "jsonl")
+"""In these formats every record is a row, even a last one that is blank or reads `Average`."""
 
 
 def body_rows(table: Table, text: int, label: int | None, skipped: Skipped) -> Iterator[Row]:
@@ -34,13 +36,14 @@ def body_rows(table: Table, text: int, label: int | None, skipped: Skipped) -> I
                 yield from repeat(blank_row, before)
             yield row
     last = [row for _, row in held]
-    end = len(last) if table.read_as.format == "rows" else _end_of_rows(table, last, text, label)
+    is_typed = table.read_as.format in _MADE_BY_PROGRAMS
+    end = len(last) if is_typed else _end_of_rows(table, last, text, label)
     for before, row in list(held)[:end]:
         yield from repeat(blank_row, before)
         yield row
     for line, _ in last[end:]:
         skipped.add("summary row", line)
-    if table.read_as.format in ("frame", "parquet", "json", "jsonl"):
+    if is_typed:
         yield from repeat(blank_row, blanks)
 
 

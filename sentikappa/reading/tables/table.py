@@ -35,7 +35,11 @@ class Table:
     skipped: Sequence[tuple[str, int]] = ()
     """Lines around the header that look like rows and are none, each after the reason."""
     metadata: Mapping[bytes, bytes] = field(default_factory=dict)
-    """Parquet's."""
+    """What the writer of a Parquet file said about it."""
+    categories: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each column whose type lists its values in order, those values."""
+    other_names: Mapping[str, str] = field(default_factory=dict)
+    """Further names that the file has for its columns, each with the header in `columns`."""
     file_name: str | None = None
     """Set where several files make one dataset."""
     sheets: Sequence[str] = ()

@@ -4,11 +4,33 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from pydantic import Field
+
 from sentikappa.core.corpus import Question
 from sentikappa.core.systems import Advance, Answer
+from sentikappa.systems.definition import Options
 from sentikappa.systems.parallel import in_parts
 
 _PIECE = re.compile(r".{1,10000}(?!\S)|.{1,10000}", re.DOTALL)
+_STRAIGHT = str.maketrans(
+    {**dict.fromkeys("‘’ʼ´′＇", "'"), **dict.fromkeys("“”„", '"'), "…": "..."}
+)
+_BACKTICK_IN_A_WORD = re.compile(r"(?<=\w)`(?=\w)")
+
+
+class LexiconOptions(Options):
+    straighten_quotes: bool = Field(
+        True,
+        description="Reads curly apostrophes and quotes as straight ones. The libraries do not, "
+        "and so miss the negation in “don’t like”. The thesis preset turns it off.",
+    )
+
+
+def straightened(text: str) -> str:
+    """With the ASCII punctuation that the word lists know, where a phone has written its own."""
+    if not text.isascii():
+        text = text.translate(_STRAIGHT)
+    return _BACKTICK_IN_A_WORD.sub("'", text) if "`" in text else text
 
 
 def pieces(text: str) -> list[str]:
@@ -21,10 +43,13 @@ class Lexicon:
     score: Callable[[str], float]
     threshold: float
     """A score of zero, or nearer to zero than this, is neutral."""
+    straighten_quotes: bool = False
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
         answers: list[Answer] = []
         texts = [question.text for question in questions]
+        if self.straighten_quotes:
+            texts = [*map(straightened, texts)]
         for scores in in_parts(lambda part: [*map(self.score, part)], texts):
             answers += map(self._answer, scores)
             advance(len(scores))
