@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
-from sentikappa.core.agreement import MetricName
+from sentikappa.core.agreement import SYMBOLS, MetricName
 from sentikappa.core.findings import Effect
 from sentikappa.core.phrasing import counted, percent
 from sentikappa.core.results import Estimate, LabellerAgreement, Results, SystemResult
@@ -68,7 +68,8 @@ def ranking(results: Results) -> DotChart:
     ]
     if results.labellers and results.protocol.scale == "native":
         dots += _labellers(results.labellers, metric)
-    return DotChart(dots, linear_axis([1, *_extents(dots)]))
+    title = f"Agreement with the labels ({SYMBOLS[metric]})"
+    return DotChart(dots, linear_axis([1, *_extents(dots)]), title)
 
 
 def _asides(results: Results, system: SystemResult) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What the report's templates need, wherever they are rendered."""
 
+import re
 from base64 import b64encode
 
 from jinja2 import BaseLoader, Environment, StrictUndefined
@@ -7,7 +8,7 @@ from jinja2 import BaseLoader, Environment, StrictUndefined
 from sentikappa.core.agreement import SYMBOLS
 from sentikappa.core.phrasing import counted, percent
 from sentikappa.evaluation.titles import title_of
-from sentikappa.report import sentences, tables, wording
+from sentikappa.report import chart_files, sentences, tables, wording
 from sentikappa.report.dot_charts import ranking
 from sentikappa.report.exports import FORMATS, Format
 
@@ -23,7 +24,11 @@ def environment(loader: BaseLoader, *, auto_reload: bool) -> Environment:
         auto_reload=auto_reload,
     )
     templates.globals.update(
-        SYMBOLS=SYMBOLS, FORMATS=FORMATS, report_words=wording, ranking_chart=ranking
+        SYMBOLS=SYMBOLS,
+        FORMATS=FORMATS,
+        report_words=wording,
+        ranking_chart=ranking,
+        chart_files=chart_files,
     )
     templates.filters.update(
         number=tables.number,
@@ -34,6 +39,8 @@ def environment(loader: BaseLoader, *, auto_reload: bool) -> Environment:
         shown_summary=sentences.shown_summary,
         shown_caveats=sentences.shown_caveats,
         data_url=_data_url,
+        svg_url=_svg_url,
+        file_name=_file_name,
     )
     return templates
 
@@ -42,3 +49,11 @@ def _data_url(table: tables.ReportTable, format: Format) -> str:
     """The export inside its link, so that it works in a saved file."""
     content = b64encode(format.write(table).encode()).decode()
     return f"data:{format.media_type};charset=utf-8;base64,{content}"
+
+
+def _svg_url(drawing: str) -> str:
+    return f"data:image/svg+xml;base64,{b64encode(drawing.encode()).decode()}"
+
+
+def _file_name(title: str) -> str:
+    return "-".join(re.findall(r"\w+", title.lower()))[:60]

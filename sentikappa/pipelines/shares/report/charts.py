@@ -19,6 +19,7 @@ MOST_LABELS = 10
 MOST_SERIES = 12
 MOST_POINTS = 120
 """Of a line. With more periods, neighbouring ones share a point."""
+_MOST_MARKED = 40
 
 
 class Bar(NamedTuple):
@@ -31,6 +32,10 @@ class Bar(NamedTuple):
 class BarChart(NamedTuple):
     bars: list[Bar]
     axis: Axis
+
+    @property
+    def has_ranges(self) -> bool:
+        return any(bar.share.low != bar.share.high for bar in self.bars)
 
 
 class Point(NamedTuple):
@@ -50,6 +55,15 @@ class LineChart(NamedTuple):
     """The line breaks at each period that is not measured."""
     axis: Axis
     dates: list[tuple[float, str]]
+
+    @property
+    def has_ranges(self) -> bool:
+        return any(point.low != point.high for run in self.runs for point in run)
+
+    @property
+    def has_few_points(self) -> bool:
+        """Whether there is room to mark each."""
+        return sum(map(len, self.runs)) <= _MOST_MARKED
 
 
 def tone(label: str, estimates: ShareEstimates) -> str:
@@ -74,6 +88,13 @@ def group_bars(section: Section, label: str, estimates: ShareEstimates) -> BarCh
     return BarChart(bars, _axis(share for x in largest for share in x.shares.values()))
 
 
+def label_lines(
+    section: Section, labels: Sequence[str], estimates: ShareEstimates
+) -> list[LineChart]:
+    """For a grouping by period alone, a chart for each label."""
+    return [line_charts(section, label, estimates)[0] for label in labels]
+
+
 def line_charts(section: Section, label: str, estimates: ShareEstimates) -> list[LineChart]:
     """One for each of the measured series with the most rows, all on the same axes."""
     series = defaultdict(list)
@@ -86,7 +107,7 @@ def line_charts(section: Section, label: str, estimates: ShareEstimates) -> list
     days = {name: named_period_start(name).toordinal() for name in section.periods}
     first, last = min(days.values()), max(days.values())
     time = Axis(first, last, []) if first < last else Axis(first - 1, last + 1, [])
-    step = periods_in_a_point(section)
+    step = _periods_in_a_point(section)
     places = {name: place // step for place, name in enumerate(days)}
 
     def point(groups: Sequence[GroupedShares]) -> Point:
@@ -118,7 +139,15 @@ def line_charts(section: Section, label: str, estimates: ShareEstimates) -> list
     ]
 
 
-def periods_in_a_point(section: Section) -> int:
+def about_points(section: Section) -> str:
+    """What a point stands for, if not for one period."""
+    step = _periods_in_a_point(section)
+    if step == 1:
+        return ""
+    return f"A point is the mean of {step} {section.unit}s, and its range spans theirs."
+
+
+def _periods_in_a_point(section: Section) -> int:
     return math.ceil(len(section.periods) / MOST_POINTS)
 
 

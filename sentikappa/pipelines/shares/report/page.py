@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from sentikappa.pipelines.shares.document import LabelsNeeded, ShareEstimates
 from sentikappa.pipelines.shares.groupings import MOST_COMPARED
-from sentikappa.pipelines.shares.report import charts, sentences, tables
+from sentikappa.pipelines.shares.report import chart_files, charts, sentences, tables
 from sentikappa.pipelines.shares.report.methods import methods
 from sentikappa.pipelines.shares.report.sections import leading_labels, sections
 from sentikappa.report.exports import FORMATS
@@ -58,7 +58,11 @@ def _templates() -> Environment:
     }
     templates = environment(PrefixLoader(loaders), auto_reload=False)
     templates.globals.update(
-        charts=charts, sentences=sentences, tables=tables, MOST_COMPARED=MOST_COMPARED
+        charts=charts,
+        share_files=chart_files,
+        sentences=sentences,
+        tables=tables,
+        MOST_COMPARED=MOST_COMPARED,
     )
     templates.filters.update(whole_percent=sentences.whole_percent)
     return templates
