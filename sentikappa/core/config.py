@@ -34,6 +34,8 @@ class EvaluationConfig(BaseModel, frozen=True):
     split_by: str | None = Field(None, description="A column whose values stay on one side.")
     slice_by: list[str] = Field([], description="Columns that the study `slices` also groups by.")
     date_column: str | None = Field(None, description="What `robustness` orders the rows by.")
+    baseline: str | None = Field(None, description="The system that the others should match.")
+    margin: float | None = Field(None, description="The loss against it that is acceptable.")
     date_order: DateOrder | None = Field(None, description="How to read dates such as 03/04/2024.")
 
     @property

@@ -95,7 +95,30 @@ class SystemSummary(Document):
     seconds: float
 
 
-class SystemResult(Metrics, SystemSummary):
+class AgainstBaseline(Document):
+    """All null without a `baseline`, and for the baseline itself."""
+
+    lead_over_baseline: Estimate | None = Field(
+        None, description="This system less the baseline, on the rows that both answered."
+    )
+    no_worse: bool | None = Field(
+        None,
+        description="True if the lead's lower bound is above −`margin`, also on all rows and with "
+        "any label that the texts state taken out. False if its upper bound is below −`margin`. "
+        "Otherwise null.",
+    )
+    smallest_margin: float | None = Field(
+        None, description="The smallest `margin` at which `no_worse` would be true."
+    )
+    labels_to_decide: int | None = Field(
+        None,
+        description="While `no_worse` is undecided: about how many labelled rows in all would "
+        "decide it four times in five, if the true lead is as measured. With a fixed test set, "
+        "test rows.",
+    )
+
+
+class SystemResult(AgainstBaseline, Metrics, SystemSummary):
     score_on_all_rows: float | None = Field(
         None,
         description="The verdict's metric with unanswered rows counted as neutral, or as the "
@@ -143,6 +166,10 @@ class Verdict(Caveats):
     summary_statements: list[Statement] = Field(
         [], description="The summary as codes and facts. Empty if stored before 0.3.0."
     )
+    against_baseline: list[str] = Field(
+        [], description="With a `baseline`: whether each other system is no worse, best first."
+    )
+    baseline_statements: list[Statement] = Field([], description="Those as codes and facts.")
 
 
 class Provenance(Document):
@@ -226,4 +253,5 @@ class Results(Scores, Setting):
 
     def stored_json(self) -> str:
         """Without the verdict's sentences, which are made from its statements on reading."""
-        return self.model_dump_json(exclude={"verdict": {"summary", "caveats", "with_titles"}})
+        sentences = {"summary", "caveats", "against_baseline", "with_titles"}
+        return self.model_dump_json(exclude={"verdict": sentences})

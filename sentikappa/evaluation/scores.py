@@ -16,6 +16,7 @@ from sentikappa.core.results import (
 )
 from sentikappa.core.splits import apart_from
 from sentikappa.core.systems import count_cut
+from sentikappa.evaluation.baseline import against_baseline
 from sentikappa.evaluation.caveats import caveat_statements
 from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.evaluation.run import Run
@@ -28,7 +29,8 @@ def score(run: Run, progress: Progress = _SILENT) -> Scores:
     """Scores a run. If its texts state their labels, it is run again without them."""
     ranking = run.ranking
     systems = {x.name: _system_result(run, x) for x in run.compared_systems}
-    stated, test_set = _without_stated_labels(run, progress), _test_set(run)
+    stated, without_labels = _without_stated_labels(run, progress)
+    test_set = _test_set(run)
     decision, best = ranking.decision(), ranking.best()
     if stated and decision and decision != stated.decision_without:
         decision = "undecided"
@@ -39,6 +41,12 @@ def score(run: Run, progress: Progress = _SILENT) -> Scores:
         summary_statements=summary_statements(run, stated, leader_score),
         caveat_statements=caveat_statements(run, list(systems.values()), stated, test_set),
     )
+    if run.protocol.baseline is not None:
+        for name in dict.fromkeys([*ranking.ranked(), *systems]):
+            if name != run.protocol.baseline:
+                found, statement = against_baseline(run, without_labels, name)
+                systems[name] = systems[name].model_copy(update=dict(found))
+                verdict.baseline_statements.append(statement)
     return Scores(
         ordered=run.corpus.scale.ordered,
         test_set=test_set,
@@ -78,18 +86,23 @@ def _test_set(run: Run) -> FixedTestCounts | None:
     return FixedTestCounts(training_rows=train.sum(), test_rows=test.sum(), copies=copies)
 
 
-def _without_stated_labels(run: Run, progress: Progress) -> LabelInText | None:
+def _without_stated_labels(
+    run: Run, progress: Progress
+) -> tuple[LabelInText, Run] | tuple[None, None]:
+    """If texts state their label: what taking it out does, and the run without it."""
     stated = find_stated_labels(run.corpus, run.system_runner.inputs)
     if stated is None:
-        return None
+        return None, None
     # Nobody agreed to pay for a second round of calls, and an upload cannot be asked at all.
     free = [x for x in run.compared_systems if x.reads_new_texts and not x.is_remote]
     parts = zip(free, progress.parts(*[1] * len(free)), strict=True)
     again = {x.name: run.rerun(x, stated.inputs, part) for x, part in parts}
+    rerun = replace(run, outcomes=run.outcomes | again)
     metric, board = run.protocol.metric, run.scoreboard
-    return LabelInText(
+    found = LabelInText(
         rows=stated.rows,
         example=stated.example,
         scores_without={name: board.score(run.as_scored(x), metric) for name, x in again.items()},
-        decision_without=replace(run, outcomes=run.outcomes | again).ranking.decision(),
+        decision_without=rerun.ranking.decision(),
     )
+    return found, rerun

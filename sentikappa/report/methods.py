@@ -200,6 +200,12 @@ def _inference(results: Results, trained: bool, pretrained: bool) -> Iterator[st
         )
     if results.verdict.decision is not None:
         yield "A side won only if one of its systems beat every system of the other."
+    if baseline := results.protocol.baseline:
+        yield (
+            f"A system counted as no worse than {title_of(baseline)} if the unadjusted 95% "
+            f"interval of its lead lay above −{results.protocol.margin:g} (a non-inferiority "
+            "test), also with unanswered rows filled in and any label that a text stated removed."
+        )
 
 
 def _further(studies: Mapping[str, Findings]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from sentikappa.core.agreement import KAPPAS, NEED_ORDER, SYMBOLS
 from sentikappa.core.results import LabellerAgreement, Results, SystemResult
 from sentikappa.core.verdict import Ranking
+from sentikappa.evaluation.titles import title_of
 from sentikappa.report.tables import SYSTEM, Column, ReportTable
 
 
@@ -19,6 +20,7 @@ def result_tables(results: Results) -> list[ReportTable]:
         _kappas(systems, results.ordered),
         _scores(systems),
         _comparisons(results),
+        *([_against_baseline(results, systems)] if results.protocol.baseline else []),
         _confusion(systems, results.labels),
         _per_class(systems),
         *([_labellers(results.labellers, results.ordered)] if results.labellers else []),
@@ -70,6 +72,27 @@ def _comparisons(results: Results) -> ReportTable:
             [x.a, x.b, gap, gap.p_value, *[x.difference_on_all_rows or x.difference] * patchy]
             for x in results.comparisons
             for gap in [ranking.gap(x.a, x.b)]
+        ],
+    )
+
+
+def _against_baseline(results: Results, systems: list[SystemResult]) -> ReportTable:
+    protocol, answers = results.protocol, {True: "yes", False: "no", None: "undecided"}
+    return ReportTable(
+        "baseline",
+        f"Against {title_of(protocol.baseline or '')}, with a margin of {protocol.margin:g} in "
+        f"{SYMBOLS[protocol.metric]}",
+        [
+            SYSTEM,
+            Column("Lead", "estimate"),
+            Column("No worse"),
+            Column("Smallest margin", "number"),
+            Column("Labels to decide", "number", 0),
+        ],
+        [
+            [x.name, lead, answers[x.no_worse], x.smallest_margin, x.labels_to_decide]
+            for x in systems
+            if (lead := x.lead_over_baseline)
         ],
     )
 

@@ -4,6 +4,7 @@ A statement is a code and facts. Here it becomes a sentence, in which systems go
 the request (for programs) or by their titles (for people).
 """
 
+import math
 from collections.abc import Callable, Sequence
 from string import Formatter
 from typing import Any, TypeVar
@@ -58,6 +59,24 @@ TEMPLATES = {
     "{metric:metric} is {gap:estimate}",
     "level": "{a:system} and {b:system} are level in {metric:metric}",
     "not_comparable": "{a:system} and {b:system} cannot be compared on the rows that both answered",
+    # Against a baseline.
+    "no_worse": "{system:system} is no worse than {baseline:system}, within the margin of "
+    "{margin:g}: its {metric:metric} differs by {gap:estimate}.",
+    "worse": "{system:system} is worse than {baseline:system} by more than the margin of "
+    "{margin:g}: its {metric:metric} differs by {gap:estimate}.",
+    "no_worse_needs_labels": "These rows cannot tell whether {system:system} is within {margin:g} "
+    "of {baseline:system}: its {metric:metric} differs by {gap:estimate}{view:view}. It would pass "
+    "with a margin of {smallest_margin:at_least}. About {needed:,} labelled rows, in place of "
+    "these {rows:,}, would probably decide it.",
+    "no_worse_too_close": "These rows cannot tell whether {system:system} is within {margin:g} of "
+    "{baseline:system}: its {metric:metric} differs by {gap:estimate}{view:view}. It would pass "
+    "with a margin of {smallest_margin:at_least}. The gap is so near the margin that more labels "
+    "may never decide it.",
+    "no_worse_only_one_way": "{system:system} is not shown to be within {margin:g} of "
+    "{baseline:system}: its {metric:metric} differs by {gap:estimate}{view:view}. More labels are "
+    "unlikely to change that. It would pass with a margin of {smallest_margin:at_least}.",
+    "no_worse_untested": "Whether {system:system} is within {margin:g} of {baseline:system} could "
+    "not be tested. {reason}",
     # The caveats.
     "label_in_text": "In {rows:rows} the text states its own label, as in “{example}”. Texts that "
     "do not may score far lower.",
@@ -115,9 +134,17 @@ _DECISIONS = {
     "pretrained": "to use a pretrained system",
     "undecided": "left open",
 }
+_VIEWS = {
+    "answered": "",
+    "all_rows": " once unanswered rows count",
+    "without_labels": " once the label is taken out of the texts",
+    "all_rows_without_labels": " once unanswered rows count and the label is taken out",
+}
 _FORMATS: dict[str, Callable[[Any], str]] = {
     "metric": SYMBOLS.__getitem__,
     "decision": _DECISIONS.__getitem__,
+    "view": _VIEWS.__getitem__,
+    "at_least": lambda number: f"{math.ceil(1000 * number) / 1000:g}",
     "estimate": lambda fields: figure(Estimate(**fields)),
     "percent": percent,
     "rows": lambda count: counted(count, "row"),
@@ -163,10 +190,14 @@ def with_sentences(results: ResultsT) -> ResultsT:
     if not verdict.summary_statements:
         return results
     summary = " ".join(for_programs(verdict.summary_statements))
-    caveats = for_programs(verdict.caveat_statements)
-    pairs = zip([summary, *caveats], [shown_summary(verdict), *shown_caveats(verdict)], strict=True)
-    with_titles = {named: titled for named, titled in pairs if named != titled}
-    sentences = {"summary": summary, "caveats": caveats, "with_titles": with_titles}
+    others = [*verdict.caveat_statements, *verdict.baseline_statements]
+    named, titled = [summary, *for_programs(others)], [shown_summary(verdict), *for_people(others)]
+    sentences = {
+        "summary": summary,
+        "caveats": for_programs(verdict.caveat_statements),
+        "against_baseline": for_programs(verdict.baseline_statements),
+        "with_titles": {a: b for a, b in zip(named, titled, strict=True) if a != b},
+    }
     return results.model_copy(update={"verdict": verdict.model_copy(update=sentences)})
 
 

@@ -37,6 +37,7 @@ def environment(loader: BaseLoader, *, auto_reload: bool) -> Environment:
         counted=counted,
         system_title=title_of,
         shown_summary=sentences.shown_summary,
+        for_people=sentences.for_people,
         shown_caveats=sentences.shown_caveats,
         data_url=_data_url,
         svg_url=_svg_url,

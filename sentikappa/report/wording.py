@@ -162,6 +162,8 @@ def differences(
             else "grouped splits",
         }
     found = [x for field, x in phrases.items() if getattr(config, field) != getattr(usual, field)]
+    if config.baseline:
+        found.append(f"against {title_of(config.baseline)}, with a margin of {config.margin:g}")
     if config.preset == "thesis":
         return ["the thesis's method", *found]
     return [*found, *(phrase for system in systems for phrase in _unusual_options(system))]

@@ -86,7 +86,8 @@ def test_every_setting_that_moves_a_score_is_named():
         "test_dataset_id": "abc",
         "split_by": "author",
     }
-    assert set(EvaluationConfig.model_fields) - set(changes) == {"slice_by", "date_column"}
+    moving_no_score = {"slice_by", "date_column", "date_order", "baseline", "margin"}
+    assert set(EvaluationConfig.model_fields) - set(changes) == moving_no_score
     said = [wording.differences(EvaluationConfig(**{x: changes[x]}), 100)[0] for x in changes]
     assert len(set(said)) == len(changes) and not any("_" in phrase for phrase in said)
     forest = replace(compared("random_forest"), options={"trees": 10})

@@ -1,0 +1,77 @@
+"""Whether a system is no worse than a baseline."""
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from sentikappa.core.results import Estimate
+from sentikappa.core.scale import Scale
+from sentikappa.evaluation.baseline import judge
+from sentikappa.report.sentences import for_programs
+from tests.evaluation.test_scores import TRUTH, given, guesses, run, trained
+from tests.support.planted import make, noise, results_of, run_on, uploaded
+
+OLD = given("old", guesses(0.6, 1))
+
+
+def against_old(*systems, margin=0.1):
+    return results_of(run(OLD, *systems, baseline="old", margin=margin, repeats=10))
+
+
+def test_each_other_system_is_judged_by_the_bounds_of_its_lead():
+    skills = {"better": 0.75, "near": 0.59, "poor": 0.2}
+    results = against_old(*(given(name, guesses(skill, 2)) for name, skill in skills.items()))
+    assert [system.no_worse for system in results.systems] == [None, True, None, False]
+    assert results.system("old").smallest_margin is None
+    assert results.system("better").smallest_margin == 0
+    near, pair = results.system("near"), results.comparisons[1]
+    assert near.lead_over_baseline == pair.difference.negated()
+    assert near.smallest_margin == pytest.approx(pair.difference.high)
+    passing, undecided, failing = results.verdict.against_baseline
+    assert passing.startswith("better is no worse than old") and "poor is worse" in failing
+    assert f"About {near.labels_to_decide:,} labelled rows, in place of these 600" in undecided
+
+
+@pytest.mark.parametrize("kind", [given, trained])
+def test_the_smallest_margin_passes_and_none_below_it_does(kind):
+    new = kind("new", guesses(0.55, 2))
+    smallest = against_old(new).system("new").smallest_margin
+    assert against_old(new, margin=smallest).system("new").no_worse is True
+    assert against_old(new, margin=smallest - 1e-9).system("new").no_worse is None
+
+
+def test_leaving_the_hard_rows_blank_does_not_pass():
+    results = against_old(given("picky", np.where(np.arange(600) < 200, TRUTH, -1).astype(np.int8)))
+    picky = results.system("picky")
+    assert picky.lead_over_baseline.low > 0
+    assert (picky.no_worse, picky.labels_to_decide) == (None, None)
+    assert "once unanswered rows count" in results.verdict.against_baseline[0]
+
+
+def test_reading_a_label_that_the_text_states_does_not_pass():
+    def stating(random, label, row, target):
+        return f"{noise(random, label, row, target)} {scale.labels[label]}"
+
+    scale = Scale(("negative", "neutral", "positive"))
+    corpus = make(stating, 300, scale=scale)
+    old = uploaded(np.where(np.arange(300) % 3, corpus.labels, 1), "old")
+    results = results_of(run_on(corpus, ["linear", old], baseline="old", margin=0.05, repeats=5))
+    linear = results.system("linear")
+    assert linear.lead_over_baseline.low > 0 and linear.no_worse is None
+    assert "once the label is taken out" in results.verdict.against_baseline[0]
+
+
+def test_a_lead_without_an_interval_decides_nothing():
+    results = results_of(run(OLD, trained("new", TRUTH), baseline="old", margin=0.5, repeats=1))
+    new = results.system("new")
+    assert (new.no_worse, new.smallest_margin, new.labels_to_decide) == (None, None, None)
+    assert "could not be tested" in for_programs(results.verdict.baseline_statements)[0]
+
+
+@pytest.mark.parametrize("value", [-0.02, -0.08])
+def test_the_labels_to_decide_give_a_power_of_four_in_five(value):
+    lead = Estimate(value=value, low=value - 0.06, high=value + 0.06)
+    needed = judge({"answered": lead}, 0.05, 500).labels_to_decide
+    error = 0.06 / 1.96 * np.sqrt(500 / needed)
+    assert stats.norm.cdf(0.03 / error - 1.96) == pytest.approx(0.8, abs=0.01)
+    assert judge({"answered": lead}, -value, 500).labels_to_decide is None
