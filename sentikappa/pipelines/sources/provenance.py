@@ -1,7 +1,7 @@
 """What a result records of its rows and of the software that made it."""
 
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 
 from sentikappa.core.results import Provenance
 from sentikappa.datasets.description import Description
@@ -18,4 +18,7 @@ def provenance(dataset: Description) -> Provenance:
 
 @cache
 def _versions() -> dict[str, str]:
-    return {library: version(library) for library in _LIBRARIES}
+    """Of those that are installed, which ONNX Runtime is not on every Python."""
+    return {
+        name: found.version for name in _LIBRARIES for found in list(distributions(name=name))[:1]
+    }
