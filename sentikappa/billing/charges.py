@@ -23,10 +23,6 @@ class Charge(NamedTuple):
     with the texts, the prompt, the model and the endpoint, but not as answers are bought."""
 
 
-Approve: TypeAlias = Callable[[Mapping[str, Charge]], None]
-"""Shown each system's charge before any call is made, and before any download. It may raise."""
-
-
 def total_charge(charges: Sequence[Charge]) -> Charge:
     """Several charges as one. The cost is that of the calls whose price is known."""
     if len(charges) == 1:

@@ -1,7 +1,6 @@
 """`sentikappa.compare`."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -22,6 +21,7 @@ from sentikappa.interface.sources import read_dataset, read_test_dataset
 from sentikappa.pipelines.experiments.options import ExperimentOptions
 from sentikappa.pipelines.experiments.pipeline import evaluate, make_report
 from sentikappa.pipelines.experiments.plans import make_plan
+from sentikappa.pipelines.experiments.preparing import PreparedExperiment
 from sentikappa.pipelines.experiments.sources import Sources
 from sentikappa.reading import Source
 from sentikappa.report.page import Report
@@ -163,8 +163,10 @@ def run_comparison(
     plan = make_plan(options, sources, tested.description.name if tested else None)
     if options.max_calls is not None:
         plan = plan.with_cap(options.max_calls)
+    experiment = PreparedExperiment(plan, sources)
+    announce(experiment.charges, tell)
     with progress_bar(given.get("progress")) as progress:
-        _, found, studies = evaluate(plan, sources, progress, partial(announce, tell=tell))
+        _, found, studies = evaluate(experiment, progress)
     results = ExperimentResults(**dict(found))
     results._dataset, results._studies = dataset.description, studies
     return results

@@ -19,7 +19,7 @@ from sentikappa.pipelines.models.plans import (
     check_available,
     plan_from_options,
 )
-from sentikappa.pipelines.models.training import train
+from sentikappa.pipelines.models.training import PreparedTraining, train
 from sentikappa.reading import Source
 from sentikappa.systems.definition import SystemContext
 
@@ -68,9 +68,9 @@ def fit(
     tell_about(dataset.description, log_warning, in_backticks)
     corpus = dataset.snapshot.corpus
     plan = plan_from_options(options, corpus, context)
-    check_available(plan, context)
+    announce(PreparedTraining(plan, dataset, context).charges)
     with progress_bar(progress) as bar:
-        return Model(train(plan, corpus, context, bar, announce), context)
+        return Model(train(plan, corpus, context, bar), context)
 
 
 def load(path: str | PathLike[str], *, allow_remote: bool = False, cache: Cache = None) -> Model:

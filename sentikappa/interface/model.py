@@ -21,7 +21,12 @@ from sentikappa.pipelines.models.expected_scores import ExpectedScores
 from sentikappa.pipelines.models.files import pack_model
 from sentikappa.pipelines.models.predictions import LabelPrediction, NewTexts, predict
 from sentikappa.pipelines.models.predictor import Predictor
-from sentikappa.pipelines.models.scoring import Scorer, ScoringOptions, ScoringSummary
+from sentikappa.pipelines.models.scoring import (
+    PreparedScoring,
+    Scorer,
+    ScoringOptions,
+    ScoringSummary,
+)
 from sentikappa.pipelines.models.training import ModelInfo, SavedModel
 from sentikappa.reading import Source
 from sentikappa.report.spreadsheet import BYTE_ORDER_MARK, csv_chunks, write_xlsx
@@ -54,7 +59,7 @@ class Model:
     def __init__(self, saved: SavedModel, context: SystemContext) -> None:
         self.info: ModelInfo = saved.info
         self._saved, self._context = saved, context
-        self._predictor = self._new_predictor()
+        self._predictor = Predictor(saved, replace(context, budget=Budget()))
 
     def __repr__(self) -> str:
         return f"<sentikappa.Model {self.info.name!r}, labels={self.labels!r}>"
@@ -137,8 +142,13 @@ class Model:
         table, parts = scoring.pack_table(self.info, data, request, self._context.settings)
         predictor = self._predictor
         if self.info.is_remote:
-            predictor = self._new_predictor(request.max_calls)
-            announce(scoring.charges(predictor, parts))
+            context = replace(self._context, budget=Budget())
+            predictor = Predictor(self._saved, context, request.max_calls)
+            announce(
+                PreparedScoring(
+                    self.info, table, parts.__getitem__, context, request.max_calls
+                ).charges
+            )
         scorer = Scorer(predictor, table, request.min_confidence)
         with progress_bar(progress) as bar:
             advance = bar.stage("labelling", len(parts))
@@ -163,9 +173,6 @@ class Model:
         """
         with _replacing(Path(path), "path") as file:
             file.write(pack_model(self._saved))
-
-    def _new_predictor(self, max_calls: int | None = None) -> Predictor:
-        return Predictor(self._saved, replace(self._context, budget=Budget()), max_calls)
 
 
 def _as_list(values: Any, field: str) -> list[Any]:

@@ -121,11 +121,10 @@ def run_shares(
     if options.max_calls is not None:
         plan = plan.with_cap(options.max_calls)
     sample = Sample.of_file(dataset.snapshot.labels != UNANSWERED, about.labelled_at_random)
+    prepared = PreparedShares(plan, dataset, context)
+    announce(prepared.charges, tell)
     with progress_bar(given.get("progress")) as progress:
-        prepared = PreparedShares(plan, dataset, context)
-        return ShareResults(
-            **dict(measure(prepared, sample, progress, lambda x: announce(x, tell)))
-        )
+        return ShareResults(**dict(measure(prepared, sample, progress)))
 
 
 class _Options(ShareOptions):

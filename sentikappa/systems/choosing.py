@@ -63,7 +63,7 @@ class ChosenSystem(Document):
             return []
         return given_systems(SYSTEMS[self.system], self.options)
 
-    def with_cap(self, max_calls: int, *, at_least: bool = False) -> "ChosenSystem":
+    def with_cap(self, max_calls: int) -> "ChosenSystem":
         """With another `max_calls`, if it or a system among its options has one."""
 
         def capped(value: JsonValue) -> Any:
@@ -73,7 +73,7 @@ class ChosenSystem(Document):
                 return value
             own = {name: capped(item) for name, item in value.items()}
             if "max_calls" in own:
-                own["max_calls"] = max(own["max_calls"] * at_least, max_calls)
+                own["max_calls"] = max_calls
             return own
 
         return self.model_copy(update={"options": capped(self.options)})

@@ -124,7 +124,7 @@ def test_the_expected_kappa_comes_only_from_an_experiment_like_the_model(client)
     assert shown()["expected"]["weighted_kappa"] == by_name(newest)["mine"]["weighted_kappa"]
     assert shown()["expected_reason"] is None
     named = model(client, experiment_id=crossing["experiment_id"])["expected"]
-    assert "duplicates" in named["caveats"][0]
+    assert "copies" in named["caveats"][0]
 
 
 def test_a_model_trained_on_rows_with_targets_needs_them(client, linear):

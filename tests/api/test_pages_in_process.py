@@ -2,6 +2,7 @@
 
 import pytest
 from fastapi.testclient import TestClient
+from pydantic import SecretStr
 
 from sentikappa.core.findings import Findings
 from sentikappa.studies.definition import Study
@@ -74,17 +75,23 @@ def test_a_job_says_when_no_worker_runs(client):
 def test_trying_again_after_a_change_quotes_again(context, client):
     with ChatStandIn() as chat:
         context.settings.llm_url, context.settings.llm_model = f"{chat.url}/v1", "small"
+        context.settings.llm_api_key, context.settings.llm_rate = SecretStr(chat.key), 1000
         start = f"/ui/datasets/{calls.upload(client)['id']}/experiments"
         agreed = agreement(html(client.post(start, data={"systems": "llm"})))
         id = new_id(client.post(start, data={"systems": "llm"} | agreed))
         path = went_to(client.post(f"/ui/experiments/{id}/cancel"))
 
         context.settings.llm_model = "large"
-        went_to(client.post(f"{path}/retry"))
-        work_on(context, id)
+        went_to(client.post(f"{path}/retry", data=agreed))
+        assert jobs.get(context, "experiment", id).status == "cancelled"
         page = html(client.get(path))
-        assert "See the new price" in page and "Try again" not in page
-        quoted = html(client.post(f"{path}/again", data={"again": "true"} | agreed))
-        assert "needs 220 new calls" in words(quoted)
-        assert new_id(client.post(f"{path}/again", data=agreement(quoted))) != id
+        assert "needs 220 new calls" in words(page) and retry_agreement(page) != agreed
         assert not chat.calls
+        went_to(client.post(f"{path}/retry", data=retry_agreement(page)))
+        work_on(context, id)
+        assert jobs.get(context, "experiment", id).status == "succeeded"
+        assert len(chat.calls) == 220
+
+
+def retry_agreement(page):
+    return agreement(page.replace("Agree and try again", "Agree and start"))

@@ -13,7 +13,7 @@ from sentikappa.reading import JsonRows, read_rows
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.jobs import jobs as job_services
-from sentikappa_service.services.jobs import runner
+from sentikappa_service.services.jobs import runner, submitting
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.store import caches, jobs
 from sentikappa_service.store.tables import Base
@@ -65,7 +65,7 @@ def test_a_retry_voids_the_cancelled_run_and_its_queue_entry(context):
     job = queued(context, store(context, jargon(60)))
     lease = runner.take(context, job.id, job.workflow_id)
     job_services.cancel(context, "experiment", job.id)
-    job_services.retry(context, "experiment", job.id)
+    submitting.retry(context, "experiment", job.id)
     with context.database.write() as session:
         assert jobs.succeed(session, lease) is None
     assert runner.take(context, job.id, job.workflow_id) is None
@@ -74,7 +74,7 @@ def test_a_retry_voids_the_cancelled_run_and_its_queue_entry(context):
 
 def test_a_job_that_runs_out_of_memory_fails_with_a_message(context, monkeypatch):
     job = queued(context, store(context, jargon(60)))
-    monkeypatch.setitem(runner.PERFORMERS, "experiment", lambda *_: np.empty(2**60, np.int8))
+    monkeypatch.setattr(experiments, "perform", lambda *_: np.empty(2**60, np.int8))
     runner.perform(context, runner.take(context, job.id, job.workflow_id))
     failed = experiments.view(job_services.get(context, "experiment", job.id))
     assert failed.error == f"{failed.failure.cause} {failed.failure.advice}"
@@ -152,7 +152,7 @@ def test_a_budget_holds_over_restarts_and_opens_again_on_a_retry(context):
 
     assert [draw_after_a_start(20) for _ in range(3)] == [20, 10, 0]
     job_services.cancel(context, "experiment", job.id)
-    job_services.retry(context, "experiment", job.id)
+    submitting.retry(context, "experiment", job.id)
     assert draw_after_a_start(40) == 30
 
 

@@ -31,7 +31,7 @@ def replay(
         from sentikappa_service.services.experiments import replaying
 
         planned = replaying.plan(command_context(), folder, repeats, max_calls)
-        if calls := sum(corpus.new_calls for corpus in planned):
+        if calls := sum(experiment.quote().new_calls for experiment in planned):
             terminal.tell(f"Watson will get up to {calls:,} new calls.")
         with progress_bar() as progress:
             replayed = replaying.replay(planned, progress)

@@ -26,6 +26,11 @@ def get(session: Session, job_id: str, name: str) -> bytes:
     return data
 
 
+def delete(session: Session, job_id: str, prefix: str) -> None:
+    named = Artifact.name.startswith(prefix, autoescape=True)
+    session.execute(sa.delete(Artifact).where(Artifact.job_id == job_id, named))
+
+
 def names(session: Session, job_id: str, prefix: str) -> list[str]:
     """What follows the prefix in each name that has it, sorted."""
     query = sa.select(Artifact.name).filter_by(job_id=job_id)

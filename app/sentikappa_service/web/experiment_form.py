@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from starlette.datastructures import FormData
 
@@ -11,7 +11,6 @@ from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.titles import title_of
 from sentikappa.pipelines.experiments.options import ExperimentOptions
 from sentikappa.pipelines.experiments.plans import make_plan
-from sentikappa.pipelines.experiments.quotes import Calls, Quote
 from sentikappa.schemas import validated
 from sentikappa.systems.choosing import misfit
 from sentikappa.systems.references import SystemReference
@@ -21,8 +20,7 @@ from sentikappa_service.services import systems
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import uploaded_predictions
 from sentikappa_service.services.datasets.datasets import Dataset
-from sentikappa_service.services.experiments import experiments
-from sentikappa_service.services.experiments.experiments import Experiment, ExperimentRequest
+from sentikappa_service.services.experiments.experiments import ExperimentRequest
 from sentikappa_service.services.experiments.sources import stored_sources
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.settings import Settings
@@ -35,13 +33,6 @@ _AS_TYPED = (
 )
 _LISTS = ("analyses", "strip", "slice_by")
 _MOST_MODELS = 20
-
-
-class Priced(Protocol):
-    """Any quote."""
-
-    calls: list[Calls]
-    fingerprint: str
 
 
 class Offer(NamedTuple):
@@ -117,21 +108,6 @@ def read(context: AppContext, dataset: Dataset, form: FormData) -> Choices:
     return Choices(dataset.id, form, _offers(context, dataset, usual), usual)
 
 
-def start_if_agreed(
-    context: AppContext, request: ExperimentRequest, form: FormData
-) -> Experiment | Quote:
-    """The experiment; or its quote, while that has a price which the form has not agreed to."""
-    quote = experiments.quote(context, request, uncapped=True)
-    if not is_agreed(quote, form):
-        return quote
-    return experiments.start(context, request.model_copy(update={"fingerprint": quote.fingerprint}))
-
-
-def is_agreed(quote: Priced, form: FormData) -> bool:
-    """Whether nothing is to be bought, or the button under just this price was pressed."""
-    return not any(x.new_calls for x in quote.calls) or form.get("fingerprint") == quote.fingerprint
-
-
 def _preset(form: FormData) -> str | None:
     return "thesis" if form.get("thesis") else str(form.get("preset", "")) or None
 
@@ -153,7 +129,12 @@ def _offers(context: AppContext, dataset: Dataset, usual: list[str]) -> list[Off
                 str(SystemReference("model", model.id)),
             )
             summary = f"Made for “{source.name}” on {model.created_at:%d %b %Y}."
-            found.append(Offer(name, {"name": name}, title, "pretrained", summary))
+            caution = " ".join(
+                f"It rests on {title_of(definition.name)}. {definition.caution}"
+                for definition, _ in model.involved
+                if definition.is_remote
+            )
+            found.append(Offer(name, {"name": name}, title, "pretrained", summary, caution or None))
     return found
 
 

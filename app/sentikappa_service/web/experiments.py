@@ -4,8 +4,7 @@ from collections.abc import Collection, Iterator
 
 from fastapi import APIRouter, Request, Response
 
-from sentikappa.errors import Conflict, InvalidInput, QueueFull
-from sentikappa.pipelines.experiments.quotes import registered_systems
+from sentikappa.errors import InvalidInput
 from sentikappa.report.result_tables import in_rank_order
 from sentikappa.schemas import validated
 from sentikappa.studies.registry import STUDIES
@@ -17,17 +16,16 @@ from sentikappa_service.services.experiments import analyses, experiments
 from sentikappa_service.services.experiments.analyses import StudyJob, StudyRequest
 from sentikappa_service.services.experiments.experiments import Experiment
 from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.jobs.submitting import NewJob
 from sentikappa_service.services.models import models
 from sentikappa_service.services.models.models import ModelRequest
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.store.tables import Job
-from sentikappa_service.web.experiment_form import is_agreed, start_if_agreed
 from sentikappa_service.web.forms import texts_of
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
+from sentikappa_service.web.starting import start_if_agreed
 
 router = APIRouter(prefix="/ui/experiments/{id}")
-
-_REFUSALS = (InvalidInput, Conflict, QueueFull)
 
 
 @router.get("")
@@ -37,41 +35,45 @@ def show_experiment(context: Service, request: Request, id: str) -> Response:
 
 @router.post("/models")
 def start_model(context: Service, request: Request, id: str, form: Posted) -> Response:
-    try:
+    def prepare() -> NewJob:
         if (name := str(form.get("system"))) not in _servable(_get(context, id)):
             raise InvalidInput("Choose one of this experiment's systems.", field="system")
-        model = models.start(context, ModelRequest(experiment_id=id, system=SystemSpec(name=name)))
-    except _REFUSALS as error:
-        return _page(context, request, id, FormState("model", form, error))
-    return go_to(request, f"/ui/models/{model.id}")
+        return models.prepare(context, ModelRequest(experiment_id=id, system=SystemSpec(name=name)))
+
+    sent = FormState("model", form)
+    if job := start_if_agreed(context, sent, prepare):
+        return go_to(request, f"/ui/models/{job.id}")
+    return _page(context, request, id, sent)
 
 
 @router.post("/studies")
 def add_studies(context: Service, request: Request, id: str, form: Posted) -> Response:
-    try:
-        slice_by = texts_of(form, "slice_by")
-        if not (names := texts_of(form, "analyses") + ["slices"] * bool(slice_by)):
+    def prepare() -> NewJob:
+        names, slice_by = texts_of(form, "analyses"), texts_of(form, "slice_by")
+        if slice_by:
+            names.append("slices")
+        if not names:
             raise InvalidInput("Tick at least one question.", field="analyses")
         asked = validated(StudyRequest, {"analyses": names, "slice_by": slice_by})
-        quote = analyses.quote(context, id, asked, uncapped=True)
-        if not is_agreed(quote, form):
-            return _page(context, request, id, FormState("studies", form), quote=quote)
-        analyses.add(context, id, asked.model_copy(update={"fingerprint": quote.fingerprint}))
-    except _REFUSALS as error:
-        return _page(context, request, id, FormState("studies", form, error))
-    return go_to(request, f"/ui/experiments/{id}#studies")
+        return analyses.prepare(context, id, asked)
+
+    sent = FormState("studies", form)
+    if start_if_agreed(context, sent, prepare):
+        return go_to(request, f"/ui/experiments/{id}#studies")
+    return _page(context, request, id, sent)
 
 
 @router.post("/again")
 def start_again(context: Service, request: Request, id: str, form: Posted) -> Response:
     """The same plan, on the dataset and at the price of today."""
-    try:
-        started = start_if_agreed(context, experiments.request_again(_get(context, id)), form)
-    except _REFUSALS as error:
-        return _page(context, request, id, FormState("again", form, error))
-    if not isinstance(started, Experiment):
-        return _page(context, request, id, FormState("again", form), quote=started)
-    return go_to(request, f"/ui/experiments/{started.id}")
+
+    def prepare() -> NewJob:
+        return experiments.prepare(context, experiments.request_again(_get(context, id)))
+
+    sent = FormState("again", form)
+    if job := start_if_agreed(context, sent, prepare):
+        return go_to(request, f"/ui/experiments/{job.id}")
+    return _page(context, request, id, sent)
 
 
 def _get(context: AppContext, id: str) -> Experiment:
@@ -100,15 +102,10 @@ def _unfinished(
 
 
 def _page(
-    context: AppContext,
-    request: Request,
-    id: str,
-    sent: FormState | None = None,
-    **values: object,
+    context: AppContext, request: Request, id: str, sent: FormState | None = None
 ) -> Response:
     job = _get(context, id)
-    values = {"job": job, "dataset": datasets.get(context, job.dataset_id), "quote": None} | values
-    values["metered"] = any(definition.caution for definition, _ in registered_systems(job))
+    values = {"job": job, "dataset": datasets.get(context, job.dataset_id)}
     if job.status != "succeeded":
         return render(request, "experiment_under_way.html", sent, **values)
     # In this order, studies that end between the two readings are seen by one of them.

@@ -9,12 +9,13 @@ from sentikappa.errors import Conflict
 from sentikappa_service.api.dependencies import Service
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.experiments import analyses, experiments
-from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.jobs import jobs, submitting
 from sentikappa_service.services.models import models, scorings
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.services.shares import shares
 from sentikappa_service.store.tables import Job
-from sentikappa_service.web.rendering import go_to, render
+from sentikappa_service.web.rendering import Posted, go_to, render
+from sentikappa_service.web.retrying import quote_retry
 
 router = APIRouter(prefix="/ui")
 
@@ -53,18 +54,27 @@ def delete(context: Service, request: Request, collection: Collection, id: str) 
     return go_to(request, f"/ui/{collection}")
 
 
-@router.post("/{collection}/{id}/{action}")
-def cancel_or_retry(
-    context: Service,
-    request: Request,
-    collection: Collection,
-    id: str,
-    action: Literal["cancel", "retry"],
-) -> Response:
+@router.post("/{collection}/{id}/cancel")
+def cancel(context: Service, request: Request, collection: Collection, id: str) -> Response:
     job = jobs.get(context, _KINDS[collection], id)
     # The job may have moved on since the button was drawn. Its page then says where it stands.
     with suppress(Conflict):
-        (jobs.cancel if action == "cancel" else jobs.retry)(context, job.kind, id)
+        jobs.cancel(context, job.kind, id)
+    return go_to(request, _page_of(collection, job))
+
+
+@router.post("/{collection}/{id}/retry")
+def retry(
+    context: Service, request: Request, collection: Collection, id: str, form: Posted
+) -> Response:
+    """If the calls are not those that the page showed, it shows the new ones and nothing starts."""
+    job = jobs.get(context, _KINDS[collection], id)
+    prepared, quote, refusal = quote_retry(context, id)
+    shown = str(form.get("fingerprint", ""))
+    is_agreed = quote is None or not quote.new_calls or shown == quote.fingerprint
+    if is_agreed and not refusal:
+        with suppress(Conflict):
+            submitting.retry(context, job.kind, id, prepared)
     return go_to(request, _page_of(collection, job))
 
 

@@ -21,7 +21,7 @@ from sentikappa_service.services.experiments.comparisons import Compared
 from sentikappa_service.services.experiments.experiments import Experiment
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.models import models
-from sentikappa_service.services.models.models import Model
+from sentikappa_service.services.models.models import ModelJob
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.web.rendering import FormState, render
 
@@ -79,7 +79,7 @@ def _listed(context: AppContext, job: Experiment) -> ListedExperiment:
 
 def paged_models(
     context: AppContext, window: Window, dataset_id: str | None = None
-) -> Paged[tuple[Model, Dataset]]:
+) -> Paged[tuple[ModelJob, Dataset]]:
     found, total = jobs.newest(context, models.KIND, window, dataset_id=dataset_id)
     listed = [(models.view(context, job), datasets.get(context, job.dataset_id)) for job in found]
     return Paged(listed, total, window)

@@ -1,13 +1,12 @@
 """A model's page, where it is tried on a sentence and given files, and a labelled file's page."""
 
+from functools import partial
+
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from sentikappa.billing.charges import total_charge
-from sentikappa.errors import Conflict, InvalidInput, NotFound, QueueFull, UpstreamFailure
-from sentikappa.pipelines.experiments import quotes
+from sentikappa.errors import Conflict, InvalidInput, NotFound, UpstreamFailure
 from sentikappa.pipelines.models.predictions import NewTexts
-from sentikappa.pipelines.models.scoring import ScoringOptions
 from sentikappa_service.api.dependencies import Service
 from sentikappa_service.api.forms import read_form
 from sentikappa_service.services.context import AppContext
@@ -17,15 +16,11 @@ from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.models import checking_batches, models, scorings, serving
 from sentikappa_service.web.listings import Paged, PageNumber, page_window
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
+from sentikappa_service.web.starting import start_if_agreed
 
 router = APIRouter(prefix="/ui")
 
 _LABELS = {"texts": "Your sentence", "min_confidence": "Texts that it is unsure of"}
-
-
-class _ScoringForm(ScoringOptions):
-    fingerprint: str | None = None
-    """Of the paid calls that the user was shown."""
 
 
 @router.get("/models/{id}")
@@ -51,24 +46,16 @@ def try_sentence(context: Service, request: Request, id: str, form: Posted) -> R
 
 @router.post("/models/{id}/scorings")
 async def start_scoring(context: Service, request: Request, id: str, form: Posted) -> Response:
-    state = FormState("scoring", form, labels=_LABELS)
+    sent = FormState("scoring", form, labels=_LABELS)
     try:
-        fields, files = await read_form(request, _ScoringForm)
-        # Here the user agrees to the calls themselves, which takes the place of a cap.
-        fields.max_calls = context.settings.max_rows
-        checked = await run_in_threadpool(scorings.check, context, id, files["file"][0], fields)
-        charge = total_charge([*checked.charges.values()])
-        fingerprint = quotes.fingerprint(checked.charges)
-        if not charge.new_calls or fields.fingerprint == fingerprint:
-            checked.plan.max_calls = charge.new_calls if checked.charges else None
-            scoring = await run_in_threadpool(scorings.start, context, checked)
-            return go_to(request, f"/ui/scorings/{scoring.id}")
-    except (InvalidInput, Conflict, QueueFull) as error:
-        state.refusal = error
-        return await run_in_threadpool(_model_page, context, request, id, state)
-    return await run_in_threadpool(
-        _model_page, context, request, id, state, charge=charge, fingerprint=fingerprint
-    )
+        fields, files = await read_form(request, scorings.ScoringRequest)
+    except InvalidInput as error:
+        sent.refusal = error
+    else:
+        prepare = partial(scorings.prepare, context, id, files["file"][0], fields)
+        if job := await run_in_threadpool(start_if_agreed, context, sent, prepare):
+            return go_to(request, f"/ui/scorings/{job.id}")
+    return await run_in_threadpool(_model_page, context, request, id, sent)
 
 
 @router.get("/scorings/{id}")
@@ -114,10 +101,10 @@ def _model_page(
         sent,
         job=job,
         dataset=datasets.get(context, job.dataset_id),
-        paid=[definition for definition, _ in job.involved if definition.caution],
+        paid=[definition for definition, _ in job.involved if definition.is_remote],
         experiment_exists=job.expected and _exists(context, job.expected.experiment_id),
         scorings=Paged(scored.items, scored.total, window),
-        **{"prediction": None, "charge": None} | values,
+        **{"prediction": None} | values,
     )
 
 

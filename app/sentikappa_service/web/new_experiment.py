@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from sentikappa.errors import Conflict, InvalidInput, QueueFull
+from sentikappa.errors import Conflict, InvalidInput
 from sentikappa.schemas import validated
 from sentikappa.studies.registry import STUDIES
 from sentikappa_service.api.dependencies import Service
@@ -11,12 +11,13 @@ from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets, uploaded_predictions
 from sentikappa_service.services.datasets.datasets import Dataset
 from sentikappa_service.services.experiments import experiments
-from sentikappa_service.services.experiments.experiments import Experiment
+from sentikappa_service.services.jobs.submitting import NewJob
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.web import experiment_form
 from sentikappa_service.web.forms import filled, texts_of, uploads_of, values_to_offer
 from sentikappa_service.web.listings import PageNumber, page_window, paged_experiments
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
+from sentikappa_service.web.starting import start_if_agreed
 
 router = APIRouter(prefix="/ui/datasets/{id}")
 
@@ -40,16 +41,15 @@ def show_form(context: Service, request: Request, id: str, page: PageNumber = 1)
 @router.post("/experiments")
 def start_experiment(context: Service, request: Request, id: str, form: Posted) -> Response:
     """A dry run, and a start whose price is not agreed yet, show the form with its quote."""
-    if "dry_run" in form:
-        return _page(context, request, id, FormState("experiment", form))
-    try:
-        asked = experiment_form.read(context, datasets.get(context, id), form).request()
-        started = experiment_form.start_if_agreed(context, asked, form)
-    except (InvalidInput, Conflict, QueueFull) as error:
-        return _page(context, request, id, FormState("experiment", form, error))
-    if not isinstance(started, Experiment):
-        return _page(context, request, id, FormState("experiment", form))
-    return go_to(request, f"/ui/experiments/{started.id}")
+    sent = FormState("experiment", form)
+
+    def prepare() -> NewJob:
+        choices = experiment_form.read(context, datasets.get(context, id), form)
+        return experiments.prepare(context, choices.request())
+
+    if "dry_run" not in form and (job := start_if_agreed(context, sent, prepare)):
+        return go_to(request, f"/ui/experiments/{job.id}")
+    return _page(context, request, id, sent)
 
 
 @router.post("/answers")

@@ -14,12 +14,14 @@ from starlette.types import Scope
 
 from sentikappa.core.phrasing import figure
 from sentikappa.errors import SentikappaError, fill_in
+from sentikappa.pipelines.jobs.quotes import Quote
 from sentikappa.reading.options import NO_COLUMN
 from sentikappa.reading.tables.table import MAX_COLUMNS
 from sentikappa.report.templating import environment
 from sentikappa_service.api.problems import status_of
 from sentikappa_service.services import monitoring
 from sentikappa_service.web import forms, terms
+from sentikappa_service.web.retrying import Retry, quote_retry
 
 _MOST_FIELDS = 3 * MAX_COLUMNS + 1_000
 """The upload form has up to three for each column."""
@@ -76,6 +78,8 @@ class FormState:
     """What this form calls its fields, where that is not in `terms.FIELDS`."""
     advice: Mapping[str, str] = field(default_factory=dict)
     """By an error's code, advice that suits this form better than the error's own."""
+    quote: Quote | None = None
+    """What must be agreed to before the form's job starts."""
     _shown: bool = False
 
     def label(self, name: str) -> str:
@@ -109,9 +113,11 @@ def render(
     def workers() -> int:
         return monitoring.load(request.app.state.context).workers
 
-    page = fill(
-        template, request.scope, **values, request=request, form_state=form_state, workers=workers
-    )
+    def retrying(job_id: str) -> Retry:
+        return quote_retry(request.app.state.context, job_id)
+
+    helpers = {"form_state": form_state, "workers": workers, "retrying": retrying}
+    page = fill(template, request.scope, **values, **helpers, request=request)
     # Going back must not show a deleted dataset, or progress that has moved on.
     return HTMLResponse(page, status, {"Cache-Control": "no-store"})
 

@@ -7,7 +7,7 @@ import numpy as np
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
-from sentikappa.errors import Conflict, InvalidInput, QueueFull
+from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.shares.plans import STRONGEST, groupable_columns
 from sentikappa.pipelines.shares.report.page import report_body
 from sentikappa.pipelines.shares.suggestions import suggest
@@ -22,11 +22,11 @@ from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.labels import batches
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.services.shares import shares
-from sentikappa_service.services.shares.shares import SharesJob, SharesQuote, SharesRequest
-from sentikappa_service.web.experiment_form import is_agreed
+from sentikappa_service.services.shares.shares import SharesJob, SharesRequest
 from sentikappa_service.web.forms import filled, texts_of
 from sentikappa_service.web.listings import Paged, PageNumber, page_window
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
+from sentikappa_service.web.starting import start_if_agreed
 
 router = APIRouter(prefix="/ui")
 
@@ -81,19 +81,12 @@ def _start(
     id: str,
     sent: FormState,
     make_request: Callable[[], SharesRequest],
-    page: Callable[[AppContext, Request, str, FormState, SharesQuote | None], Response],
+    page: Callable[[AppContext, Request, str, FormState], Response],
 ) -> Response:
     """Goes to the new job, or shows the `page` again with a refusal or a price to agree to."""
-    try:
-        asked = make_request()
-        quote = shares.quote(context, asked, uncapped=True)
-        if not is_agreed(quote, sent.values):
-            return page(context, request, id, sent, quote)
-        asked.fingerprint = quote.fingerprint
-        return go_to(request, f"/ui/shares/{shares.start(context, asked).id}")
-    except (InvalidInput, Conflict, QueueFull) as error:
-        sent.refusal = error
-        return page(context, request, id, sent, None)
+    if job := start_if_agreed(context, sent, lambda: shares.prepare(context, make_request())):
+        return go_to(request, f"/ui/shares/{job.id}")
+    return page(context, request, id, sent)
 
 
 def _request(dataset_id: str, form: FormData) -> SharesRequest:
@@ -130,7 +123,6 @@ def _form_page(
     request: Request,
     id: str,
     sent: FormState | None = None,
-    quote: SharesQuote | None = None,
     page: int = 1,
 ) -> Response:
     dataset = datasets.get(context, id)
@@ -148,7 +140,6 @@ def _form_page(
         informants=[x for x in usable if x.kind == "pretrained" and x.caution],
         labels=_FIELD_LABELS,
         listed=_paged(context, page_window(page), id),
-        quote=quote,
     )
 
 
@@ -157,7 +148,6 @@ def _result_page(
     request: Request,
     id: str,
     sent: FormState | None = None,
-    quote: SharesQuote | None = None,
 ) -> Response:
     job = _get(context, id)
     return render(
@@ -169,5 +159,4 @@ def _result_page(
         estimates=shares.estimates(context, id) if job.status == "succeeded" else None,
         report_body=report_body,
         largest_batch=batches.MOST_ROWS,
-        quote=quote,
     )

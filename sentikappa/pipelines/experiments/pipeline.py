@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from sentikappa.billing.charges import Approve
 from sentikappa.core.findings import Findings
 from sentikappa.core.phrasing import listed
 from sentikappa.core.polarity import grouping
@@ -15,10 +14,7 @@ from sentikappa.errors import UpstreamFailure
 from sentikappa.evaluation.run import Run, execute
 from sentikappa.evaluation.scores import score
 from sentikappa.evaluation.titles import title_of
-from sentikappa.pipelines.experiments.plans import Plan
-from sentikappa.pipelines.experiments.preparing import prepare, system_context
-from sentikappa.pipelines.experiments.quotes import check, registered_systems
-from sentikappa.pipelines.experiments.sources import Sources
+from sentikappa.pipelines.experiments.preparing import PreparedExperiment
 from sentikappa.pipelines.sources.provenance import provenance
 from sentikappa.report.page import Report
 from sentikappa.report.sentences import with_sentences
@@ -33,25 +29,17 @@ class Evaluation(NamedTuple):
     studies: dict[str, Findings]
 
 
-def evaluate(
-    plan: Plan,
-    sources: Sources,
-    progress: Progress,
-    approve: Approve = lambda charges: None,
-) -> Evaluation:
+def evaluate(experiment: PreparedExperiment, progress: Progress) -> Evaluation:
     """Runs the plan's systems and studies, and scores them.
 
-    Args:
-        plan: From `make_plan`, on the same sources.
-        sources: The rows, and what the systems are built with.
-        progress: Told how far the work is.
-        approve: Shown the paid calls before any is made, and before any download. It may raise.
+    Any refusal comes before the first download or call.
     """
-    prepared = prepare(plan, sources)
-    approve(check(prepared, plan.analyses))
+    plan, sources, prepared = experiment.plan, experiment.sources, experiment.run
+    experiment.require_allowed()
+    prepared.split(1)
     cost = sum(STUDIES[name].cost for name in plan.analyses)
     fetching, running, comparing, studying = progress.parts(0.05, 1, 0.03, cost)
-    missing, notes = _fetch_models(plan, sources, fetching)
+    missing, notes = _fetch_models(experiment, fetching)
     prepared = replace(
         prepared, compared_systems=[x for x in prepared.compared_systems if x.name not in missing]
     )
@@ -108,10 +96,12 @@ def _add_caveats(scores: Scores, dataset: Description, studies: Mapping[str, Fin
     ]
 
 
-def _fetch_models(plan: Plan, sources: Sources, progress: Progress) -> tuple[list[str], list[str]]:
+def _fetch_models(
+    experiment: PreparedExperiment, progress: Progress
+) -> tuple[list[str], list[str]]:
     """Gives the systems that are left out for want of a model, and a note on that."""
-    context = system_context(plan, sources)
-    for definition, options in registered_systems(plan):
+    plan, context = experiment.plan, experiment.context
+    for definition, options in experiment.involved:
         try:
             definition.fetch(options, context, progress)
         except UpstreamFailure as error:

@@ -15,6 +15,7 @@ from sentikappa.evaluation.titles import title_of
 from sentikappa.pipelines.experiments.options import ExperimentOptions, study_names
 from sentikappa.pipelines.experiments.sources import Sources
 from sentikappa.pipelines.experiments.tested_rows import check_tested_rows, condition_of
+from sentikappa.pipelines.jobs.timing import fitting_work
 from sentikappa.pipelines.sources.columns import find_column
 from sentikappa.pipelines.sources.datasets import (
     MOST_TEXTS_FOR_LANGUAGE_MODELS,
@@ -35,8 +36,6 @@ from sentikappa.systems.registry import SYSTEMS
 
 _THESIS_SYSTEMS = ("random_forest", "vader", "textblob")
 _THESIS_FOREST = {"recipe": "thesis", "trees": 10}
-_TREES_A_FIT, _ROWS_A_FIT = 10, 1_000
-"""What the fit of a system without trees, and a fit on few rows, cost at the least."""
 
 
 class Plan(Document):
@@ -50,8 +49,13 @@ class Plan(Document):
     dataset_version: int = 1
     test_dataset_version: int | None = None
 
-    def with_cap(self, max_calls: int, *, at_least: bool = False) -> "Plan":
-        systems = [chosen.with_cap(max_calls, at_least=at_least) for chosen in self.systems]
+    @property
+    def fits(self) -> float:
+        """How many times each trained system is fitted, with the studies."""
+        return self.protocol.repeats * (1 + sum(STUDIES[name].cost for name in self.analyses))
+
+    def with_cap(self, max_calls: int) -> "Plan":
+        systems = [chosen.with_cap(max_calls) for chosen in self.systems]
         return self.model_copy(update={"systems": systems})
 
 
@@ -99,13 +103,6 @@ def _trained(plan: Plan) -> list[ChosenSystem]:
     return [x for x in plan.systems if x.system in SYSTEMS and SYSTEMS[x.system].kind == "trained"]
 
 
-def fitting_work(plan: Plan, row_count: int) -> float:
-    """In rows × fits × trees, with the studies."""
-    trees = sum(max(_TREES_A_FIT, int(str(x.options.get("trees", 0)))) for x in _trained(plan))
-    runs = 1 + sum(STUDIES[name].cost for name in plan.analyses)
-    return max(row_count, _ROWS_A_FIT) * plan.protocol.repeats * trees * runs
-
-
 def refuse_too_much_work(plan: Plan, row_count: int, settings: Settings) -> None:
     most = min(settings.max_repeats, settings.max_row_repeats // row_count)
     if plan.protocol.repeats > most:
@@ -116,7 +113,8 @@ def refuse_too_much_work(plan: Plan, row_count: int, settings: Settings) -> None
             code="too_much_work",
             field="repeats",
         )
-    if (work := fitting_work(plan, row_count)) > settings.max_work:
+    involved = (system for chosen in plan.systems for system in chosen.involved)
+    if (work := fitting_work(involved, row_count, plan.fits)) > settings.max_work:
         raise InvalidInput(
             f"That is {work / settings.max_work:,.1f} times the most work that one job may do "
             "(SENTIKAPPA_MAX_WORK).",

@@ -6,57 +6,86 @@ from functools import cached_property
 
 import numpy as np
 
+from sentikappa.billing.charges import Charge
 from sentikappa.core.arrays import UNANSWERED, Mask
-from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.corpus import Corpus, Question, Texts
 from sentikappa.core.polarity import collapse
 from sentikappa.core.systems import Answer
-from sentikappa.errors import InvalidInput
+from sentikappa.errors import InvalidInput, advising, redirecting
 from sentikappa.evaluation.building import build
 from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.evaluation.run import PreparedRun, prepare_run
 from sentikappa.pipelines.experiments.plans import Plan
 from sentikappa.pipelines.experiments.sources import Sources
 from sentikappa.pipelines.experiments.tested_rows import tested_rows
+from sentikappa.pipelines.jobs.prepared import PreparedJob
+from sentikappa.pipelines.jobs.timing import Workload
 from sentikappa.pipelines.models.as_system import as_compared_system
-from sentikappa.pipelines.sources.datasets import DatasetSource
+from sentikappa.pipelines.sources.datasets import DatasetSource, sample_of
 from sentikappa.pipelines.sources.given_answers import as_answers, given_answers, on_scale
+from sentikappa.studies.registry import STUDIES
 from sentikappa.systems.choosing import ChosenSystem
 from sentikappa.systems.definition import SystemContext
 from sentikappa.systems.references import SystemReference
 
-
-def system_context(plan: Plan, sources: Sources) -> SystemContext:
-    dataset = sources.dataset.description
-    scale = collapse(dataset.scale)[0] if plan.protocol.scale == "polarity" else dataset.scale
-    return replace(sources.context, language=dataset.language, scale=scale)
+_QUICK_TO_CHECK = 2_000
 
 
-def is_remote(plan: Plan, sources: Sources) -> bool:
-    """Whether any of the plan's systems is. It checks them all, without reading all rows."""
-    return any(x.is_remote for x in _Preparation(plan, sources).compared_systems)
+@dataclass(frozen=True, eq=False)
+class PreparedExperiment(PreparedJob):
+    """A plan from `make_plan`, with the sources that it was made for."""
 
-
-def prepare(plan: Plan, sources: Sources) -> PreparedRun:
-    """Its `rows` are lasting indices: for a test dataset's rows, those in that dataset."""
-    preparation = _Preparation(plan, sources)
-    indices = np.concatenate([dataset.labelled_rows for dataset in sources.datasets])
-    return replace(preparation.run, rows=indices[preparation.run.rows])
-
-
-@dataclass(frozen=True)
-class _Preparation:
     plan: Plan
     sources: Sources
 
     @cached_property
-    def run(self) -> PreparedRun:
-        corpus, test_rows = self._rows()
-        return prepare_run(corpus, self.plan.protocol, self.compared_systems, test_rows)
+    def context(self) -> SystemContext:
+        dataset, by_polarity = (
+            self.sources.dataset.description,
+            self.plan.protocol.scale == "polarity",
+        )
+        return replace(
+            self.sources.context,
+            language=dataset.language,
+            scale=collapse(dataset.scale)[0] if by_polarity else dataset.scale,
+            given_answers=self._informant,
+        )
 
     @cached_property
-    def compared_systems(self) -> list[ComparedSystem]:
-        context = replace(system_context(self.plan, self.sources), given_answers=self._informant)
-        return [self._compared_system(chosen, context) for chosen in self.plan.systems]
+    def systems(self) -> list[ComparedSystem]:
+        return [self._compared_system(chosen, self.context) for chosen in self.plan.systems]
+
+    @cached_property
+    def run(self) -> PreparedRun:
+        """Its `rows` are lasting indices: for a test dataset's rows, those in that dataset."""
+        indices = np.concatenate([dataset.labelled_rows for dataset in self.sources.datasets])
+        return replace(self._run, rows=indices[self._run.rows])
+
+    def questions(self, system: ComparedSystem) -> list[Question]:
+        run, studies = self.run, [STUDIES[name] for name in self.plan.analyses]
+        others = [texts for study in studies for texts in study.other_texts(run)]
+        asked = (run.asked(system, texts) for texts in [run.system_runner.inputs, *others])
+        return list(dict.fromkeys(question for texts in asked for question in texts.questions()))
+
+    def workload(self) -> Workload:
+        sample = sample_of(self.sources.dataset).inputs.texts
+        return Workload(self._row_count, sample, self.plan.fits)
+
+    def check(self) -> dict[str, Charge]:
+        # Reading a large corpus would make a request wait, so only a cost is worth it.
+        if self.is_remote or self._row_count <= _QUICK_TO_CHECK:
+            self.run.split(1)
+        return super().check()
+
+    @property
+    def _row_count(self) -> int:
+        return sum(dataset.description.row_count for dataset in self.sources.datasets)
+
+    @cached_property
+    def _run(self) -> PreparedRun:
+        """Its `rows` are places among the labelled rows of all datasets."""
+        corpus, test_rows = self._rows()
+        return prepare_run(corpus, self.plan.protocol, self.systems, test_rows)
 
     def _compared_system(self, chosen: ChosenSystem, context: SystemContext) -> ComparedSystem:
         reference = chosen.reference
@@ -88,7 +117,7 @@ class _Preparation:
     def _informant(self, system: str) -> list[Answer]:
         """A file's answers for a system that learns from them, by row of the run."""
         given = self._given(SystemReference.parse(system), self.sources.datasets)
-        labels = given.labels[self.run.rows]
+        labels = given.labels[self._run.rows]
         if self.plan.protocol.scale == "polarity" and not given.as_polarity:
             landing = collapse(self.sources.dataset.description.scale)[1]
             labels = np.where(labels == UNANSWERED, labels, landing[labels])
@@ -122,3 +151,13 @@ def _joined(first: Corpus, test: Corpus, columns: Sequence[str]) -> Corpus:
         first.scale,
         columns={x: [*first.columns[x], *test.columns.get(x, [""] * len(test))] for x in columns},
     )
+
+
+class PreparedStudies(PreparedExperiment):
+    """Studies to add to a finished experiment. Its plan lists only those that are still to run."""
+
+    @redirecting("systems", to=None)
+    @advising("too_many_calls", "Ask for fewer $analyses, or agree to a quote.", field="analyses")
+    def check(self) -> dict[str, Charge]:
+        # The rows have been split already.
+        return PreparedJob.check(self) if self.plan.analyses else {}

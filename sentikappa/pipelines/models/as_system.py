@@ -11,7 +11,7 @@ from sentikappa.core.scale import POLARITY_WORDS, Scale
 from sentikappa.core.systems import Advance, Answer, count_cut
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.compared_systems import ComparedSystem
-from sentikappa.pipelines.models.predictor import Predictor, in_parts
+from sentikappa.pipelines.models.predictor import Predictor, split_into_parts
 from sentikappa.pipelines.models.referenced import ReferencedModel
 from sentikappa.systems.choosing import ChosenSystem
 from sentikappa.systems.definition import SystemContext
@@ -50,7 +50,7 @@ class _ModelSystem:
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
         answers, unseen = [_SEEN] * len(questions), self._unseen(questions)
         advance(len(questions) - len(unseen))
-        for places in in_parts(unseen, lambda place: len(questions[place].text)):
+        for places in split_into_parts(unseen, lambda place: len(questions[place].text)):
             part = [questions[place] for place in places]
             labels, _, reasons = self.predictor.predict(*_columns(part))
             for row, label in enumerate(labels.tolist()):
@@ -63,10 +63,10 @@ class _ModelSystem:
 
     def charge(self, questions: Sequence[Question], billed: set[str]) -> Charge:
         asked = [questions[place] for place in self._unseen(questions)]
-        return self.predictor.charge([self.predictor.inputs(*_columns(asked))], billed)
+        return self.predictor.charge([self.predictor.plan.inputs(*_columns(asked))], billed)
 
     def count_cut(self, inputs: Texts) -> int:
-        read = self.predictor.inputs(*_columns(inputs.questions()))
+        read = self.predictor.plan.inputs(*_columns(inputs.questions()))
         return count_cut(self.predictor.system, read)
 
     def _unseen(self, questions: Sequence[Question]) -> list[int]:

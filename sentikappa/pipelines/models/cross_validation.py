@@ -17,7 +17,7 @@ from sentikappa.core.systems import Prediction, Prepared
 from sentikappa.evaluation.folds import Fold, fit_on_folds
 from sentikappa.pipelines.models.expected_scores import SCORES, ConfidenceLevel, ExpectedScores
 
-_FOLDS = 10
+FOLDS = 10
 _ENOUGH_TEXTS = 5_000
 """Held-out texts beyond these add little, and each further fold costs a whole fit."""
 _MOST_TEXTS = 20_000
@@ -81,7 +81,7 @@ def hold_out(features: Prepared, corpus: Corpus, seed: int, progress: Progress) 
     # Dealt out label by label, so that each fold has its share of each.
     random = np.random.default_rng(seed)
     turns = (corpus.labels[corpus.first_rows] + random.random(group_count)).argsort().argsort()
-    fold_count = max(min(_FOLDS, group_count), group_count // _MOST_TEXTS)
+    fold_count = max(min(FOLDS, group_count), group_count // _MOST_TEXTS)
     folds = (turns % fold_count)[corpus.groups]
     needed = min(fold_count, -(-_ENOUGH_TEXTS * fold_count // group_count))
     advance = progress.stage("checking it on held-out rows", needed)

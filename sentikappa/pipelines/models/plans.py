@@ -1,5 +1,6 @@
 """From what a user asks of a model to a plan with nothing left to default."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from sentikappa.core.config import (
     default_config,
 )
 from sentikappa.core.corpus import Corpus, Texts
+from sentikappa.core.elements import strip_elements
 from sentikappa.core.results import Document, Results, SystemResult
 from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Kind
@@ -50,6 +52,9 @@ class ModelPlan(Document):
     kind: Kind
     options: dict[str, JsonValue]
     model: str | None = Field(None, description="The pretrained model behind it, if any.")
+    setup_digest: str | None = Field(
+        None, description="Of the endpoint, the parameters and the asked models behind it, if any."
+    )
     experiment_id: str | None = Field(description="The experiment that was named, if any.")
     dataset_version: int = Field(1, description="The version of the dataset that it was made from.")
     labels: list[str] = Field(description="What it answers with, lowest first.")
@@ -65,7 +70,7 @@ class ModelPlan(Document):
     preset: Preset | None
     expected: ExpectedScores | None = Field(
         description="Its scores on held-out rows: from the experiment that was named, or else "
-        "from the newest one that ran the same system in the same way."
+        "from the newest one that ran the same system in the same way on this dataset."
     )
 
     @property
@@ -91,6 +96,24 @@ class ModelPlan(Document):
         """Whether it sends texts away from this machine, which may cost money."""
         return any(system.definition.is_remote for system in self.involved)
 
+    def inputs(self, texts: Sequence[str], targets: Sequence[tuple[str, ...]]) -> Texts:
+        """New texts as the system reads them, in the shape that the dataset's own had."""
+        own = targets if self.takes_targets else None
+        return strip_elements(Texts(texts, own, tuple(self.target), self.language), self.strip)
+
+    def rests_on(self, model: str | None, setup_digest: str | None) -> bool:
+        """Whether a system with this one's options, and that model and setup, is the same."""
+        # Earlier releases kept no digest. Their `model` says all, unless other systems are asked.
+        unrecorded = None in (setup_digest, self.setup_digest) and len(self.involved) == 1
+        return model == self.model and (setup_digest == self.setup_digest or unrecorded)
+
+    def resting_on(self, model: str | None, setup_digest: str | None) -> "ModelPlan":
+        """The plan with that model and setup. Scores that were measured with others are dropped."""
+        expected = self.expected if self.rests_on(model, setup_digest) else None
+        return self.model_copy(
+            update={"model": model, "setup_digest": setup_digest, "expected": expected}
+        )
+
 
 def plan_from_options(
     options: ModelOptions, sample: Corpus, context: SystemContext, dataset_version: int = 1
@@ -103,8 +126,8 @@ def plan_from_options(
     chosen = choose(options.system, sample.inputs.language, "system", ordered=sample.scale.ordered)
     scale = prepare_run(sample, protocol, []).corpus.scale
     plan = _plan(chosen, protocol, scale, sample.inputs, dataset_version)
-    plan.model = building.build(chosen, system_context(plan, context)).model
-    return plan
+    built = building.build(chosen, system_context(plan, context))
+    return plan.resting_on(built.model, built.setup_digest)
 
 
 def plan_from_results(results: Results, system: SystemSpec | None, sample: Texts) -> ModelPlan:
@@ -115,8 +138,23 @@ def plan_from_results(results: Results, system: SystemSpec | None, sample: Texts
     scale = Scale(tuple(results.labels), results.ordered)
     plan = _plan(chosen, results.protocol, scale, sample, results.dataset_version or 1)
     plan.model, plan.experiment_id = evaluated.model, results.experiment_id
-    plan.expected = expected_from(results, evaluated)
+    plan.setup_digest = evaluated.setup_digest
+    # A test on another dataset says how it does on that one's texts, not on more like its own.
+    if results.protocol.test_dataset_id is None:
+        plan.expected = expected_from(results, evaluated)
     return plan
+
+
+def as_set_up_now(plan: ModelPlan, context: SystemContext) -> ModelPlan:
+    """The plan of a model that is still to be made, under the present settings.
+
+    A trained system learns with the models that these give. A pretrained one is nothing but its
+    model, so `build` refuses another.
+    """
+    if plan.kind == "trained":
+        built = building.build(plan.chosen, system_context(plan, context))
+        return plan.resting_on(built.model, built.setup_digest)
+    return plan.resting_on(plan.model, build(plan, context).setup_digest)
 
 
 def build(plan: ModelPlan, context: SystemContext, max_calls: int | None = None) -> ComparedSystem:

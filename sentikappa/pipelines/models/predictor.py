@@ -10,8 +10,7 @@ import numpy as np
 from sentikappa.billing.charges import Charge
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Rows
 from sentikappa.core.calibration import Calibration
-from sentikappa.core.corpus import Texts
-from sentikappa.core.elements import strip_elements
+from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.mapping import NO_ANSWER, answers_to_labels
 from sentikappa.core.systems import PretrainedSystem, TrainedSystem, answers_by_row
 from sentikappa.errors import InvalidInput
@@ -53,19 +52,12 @@ class Predictor:
         self.system = system
         self._fitted = system.load(saved.arrays) if isinstance(system, TrainedSystem) else None
 
-    def inputs(self, texts: Sequence[str], targets: Sequence[tuple[str, ...]]) -> Texts:
-        """New texts as the system reads them, in the shape that the dataset's own had."""
-        plan = self.plan
-        own = targets if plan.takes_targets else None
-        return strip_elements(Texts(texts, own, tuple(plan.target), plan.language), plan.strip)
-
     def charge(self, parts: Iterable[Texts], billed: set[str]) -> Charge:
-        """What all these `inputs` would cost together. Refuses past the cap.
+        """What all these inputs would cost together. Refuses past the cap.
 
         Later calls never pass that, so this is not for a predictor that goes on serving.
         """
-        asked = (x for part in parts for x in part.questions() if not is_blank(x.text))
-        return self._built.charge(list(dict.fromkeys(asked)), billed)
+        return self._built.charge(questions_in(parts), billed)
 
     def predict(
         self,
@@ -74,7 +66,7 @@ class Predictor:
         min_confidence: float | None = None,
     ) -> Labelled:
         """Blank texts are not asked about: a label for one would pass for an opinion."""
-        inputs, scale = self.inputs(texts, targets), self.plan.label_scale
+        inputs, scale = self.plan.inputs(texts, targets), self.plan.label_scale
         labels = np.full(len(texts), UNANSWERED, np.int8)
         found = Labelled(labels, np.full((len(texts), len(scale)), np.nan), {})
         asked = []
@@ -84,7 +76,9 @@ class Predictor:
             else:
                 asked.append(row)
         # A paid system gets them all at once, so that its cap holds for them all.
-        parts = [asked] if self.plan.is_remote else in_parts(asked, lambda row: len(texts[row]))
+        parts = (
+            [asked] if self.plan.is_remote else split_into_parts(asked, lambda row: len(texts[row]))
+        )
         for rows in map(np.array, filter(None, parts)):
             part = inputs if len(rows) == len(inputs) else inputs.take(rows)
             (self._ask if self._fitted is None else self._apply)(part, rows, found)
@@ -116,11 +110,17 @@ class Predictor:
         found.reasons.update(dict.fromkeys(rows[mapped.no_opinion].tolist(), NO_OPINION))
 
 
+def questions_in(parts: Iterable[Texts]) -> list[Question]:
+    """What a model's system is asked about these inputs, each question once."""
+    asked = (x for part in parts for x in part.questions() if not is_blank(x.text))
+    return list(dict.fromkeys(asked))
+
+
 def is_blank(text: str) -> bool:
     return _VISIBLE.search(text) is None
 
 
-def in_parts(rows: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:
+def split_into_parts(rows: Iterable[T], characters: Callable[[T], int]) -> Iterator[list[T]]:
     """Few enough at a time that working on them takes little memory."""
     part: list[T] = []
     size = 0

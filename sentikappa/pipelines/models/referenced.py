@@ -24,8 +24,7 @@ class ReferencedModel:
 
     def predictor(self, job_context: SystemContext) -> Predictor:
         """Loads the model. Its calls count as those of the job, and fall under that agreement."""
-        budget, agreed = job_context.budget, job_context.agreed_calls
-        return Predictor(self.saved, replace(self.context, budget=budget, agreed_calls=agreed))
+        return Predictor(self.saved, replace(self.context, budget=job_context.budget))
 
     def is_unseen(self, texts: Sequence[str]) -> Mask:
         """For each text, whether it is no copy of one that the model learnt from."""

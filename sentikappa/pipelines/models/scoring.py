@@ -1,8 +1,9 @@
 """Scoring a whole table. It is held in compressed parts, of which only one is ever unpacked."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from math import isnan
 
@@ -12,22 +13,28 @@ from pydantic_core import from_json, to_json
 
 from sentikappa.billing.charges import Charge
 from sentikappa.core.arrays import UNANSWERED
+from sentikappa.core.corpus import Question
 from sentikappa.core.results import Document, Estimate
 from sentikappa.errors import InvalidInput, advising, redirecting
+from sentikappa.evaluation.compared_systems import ComparedSystem
+from sentikappa.pipelines.jobs.prepared import PreparedJob
+from sentikappa.pipelines.jobs.timing import Workload
 from sentikappa.pipelines.models.drift import Drift, DriftTest, WordProfile
-from sentikappa.pipelines.models.plans import ModelPlan
+from sentikappa.pipelines.models.plans import ModelPlan, build, system_context
 from sentikappa.pipelines.models.predictions import MinConfidence
 from sentikappa.pipelines.models.predictor import (
     Predictor,
     check_min_confidence,
-    in_parts,
     is_blank,
+    questions_in,
     refuse_targets,
+    split_into_parts,
     target_missing,
 )
 from sentikappa.reading import ReadAs, Skipped, Source, TextOptions, TextRow, open_texts
 from sentikappa.reading.options import Listed, split_list
 from sentikappa.settings import Settings
+from sentikappa.systems.definition import SystemContext
 
 _MODEL_ALONE = (
     "The shares are the model's mean probabilities. They rest on the model alone, so they have no "
@@ -95,7 +102,7 @@ def pack_table(
     # A lone column with no header would only repeat the text, under a made-up name.
     columns = table.columns if table.read_as.header_row != 0 or len(table.columns) > 1 else []
     parts, row_count, digest = [], 0, sha256()
-    for rows in in_parts(table.rows, lambda row: sum(map(len, row.cells)) + len(row.cells)):
+    for rows in split_into_parts(table.rows, lambda row: sum(map(len, row.cells)) + len(row.cells)):
         if plan.needs_targets and not shared:
             for number, row in enumerate(rows, row_count + 1):
                 if not row.aliases and not is_blank(row.text):
@@ -121,14 +128,37 @@ def unpack_rows(part: bytes) -> list[TextRow]:
     return [TextRow(row[0], row[1], tuple(row[2]), row[3:]) for row in rows]
 
 
-@redirecting("systems", to=None)
-@advising("too_many_calls", "To allow them, send $max_calls with the file.")
-def charges(predictor: Predictor, parts: Iterable[bytes]) -> dict[str, Charge]:
-    """A paid system's cap holds for the whole table, not for each part."""
-    if not predictor.plan.is_remote:
-        return {}
-    inputs = (predictor.inputs(*_asked(unpack_rows(part))) for part in parts)
-    return {predictor.plan.name: predictor.charge(inputs, set())}
+@dataclass(frozen=True, eq=False)
+class PreparedScoring(PreparedJob):
+    """A table that is fit to be scored by a model, which need not be loaded yet."""
+
+    plan: ModelPlan
+    table: TableDescription
+    part: Callable[[int], bytes]
+    """Gives a part from `pack_table`, by its number."""
+    given_context: SystemContext
+    max_calls: int | None
+
+    @cached_property
+    def context(self) -> SystemContext:
+        return system_context(self.plan, self.given_context)
+
+    @cached_property
+    def systems(self) -> list[ComparedSystem]:
+        return [build(self.plan, self.context, self.max_calls)]
+
+    def questions(self, system: ComparedSystem) -> list[Question]:
+        """A paid system's cap holds for the whole table, not for each part."""
+        parts = (unpack_rows(self.part(number)) for number in range(self.table.part_count))
+        return questions_in(self.plan.inputs(*_asked(rows)) for rows in parts)
+
+    def workload(self) -> Workload:
+        return Workload(self.table.row_count, [row.text for row in unpack_rows(self.part(0))])
+
+    @redirecting("systems", to=None)
+    @advising("too_many_calls", "To allow them, send $max_calls with the file.")
+    def check(self) -> dict[str, Charge]:
+        return super().check()
 
 
 def header(plan: ModelPlan, columns: Sequence[str]) -> list[str]:
@@ -208,7 +238,7 @@ class Scorer:
 
     def _count(self, rows: list[TextRow], tally: Tally) -> None:
         sampled = [rows[place] for place in self._drift.wanted(self._row_count, len(rows))]
-        self._drift.add(self.predictor.inputs(*_asked(sampled)).texts)
+        self._drift.add(self.predictor.plan.inputs(*_asked(sampled)).texts)
         self._row_count += len(rows)
         self._tallies.append(tally)
 

@@ -1,24 +1,30 @@
 """Carries out a model's plan on a corpus, giving all that there is to store."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 from pydantic import Field
 
-from sentikappa.billing.charges import Approve, Charge
+from sentikappa.billing.charges import Charge
 from sentikappa.core.calibration import Calibration
-from sentikappa.core.corpus import Corpus
+from sentikappa.core.corpus import Corpus, Question
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document
 from sentikappa.core.systems import Arrays, TrainedSystem
-from sentikappa.errors import InvalidInput
+from sentikappa.errors import InvalidInput, redirecting
 from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.evaluation.run import PreparedRun, prepare_run
 from sentikappa.evaluation.threads import one_blas_thread
-from sentikappa.pipelines.models.cross_validation import hold_out
+from sentikappa.pipelines.jobs.prepared import PreparedJob
+from sentikappa.pipelines.jobs.timing import Workload
+from sentikappa.pipelines.models.cross_validation import FOLDS, hold_out
 from sentikappa.pipelines.models.drift import WordProfile, word_profile
 from sentikappa.pipelines.models.expected_scores import ExpectedScores
-from sentikappa.pipelines.models.plans import ModelPlan, build, system_context
+from sentikappa.pipelines.models.plans import ModelPlan, build, check_available, system_context
+from sentikappa.pipelines.sources.datasets import DatasetSource, sample_of
 from sentikappa.systems.definition import SystemContext
 
 FORMAT_VERSION = 1
@@ -76,38 +82,67 @@ class SavedModel(NamedTuple):
         return kind(*map(self.arrays.__getitem__, names)) if names[0] in self.arrays else None
 
 
-def prepare_training(
-    plan: ModelPlan, corpus: Corpus, compared: ComparedSystem
-) -> tuple[PreparedRun, dict[str, Charge]]:
-    """Refuses, before any call is made, what cannot be learnt or would pass a cap."""
+@dataclass(frozen=True, eq=False)
+class PreparedTraining(PreparedJob):
+    """A model's plan, with the dataset that it is to learn from."""
+
+    plan: ModelPlan
+    dataset: DatasetSource
+    given_context: SystemContext
+
+    @cached_property
+    def context(self) -> SystemContext:
+        return system_context(self.plan, self.given_context)
+
+    @cached_property
+    def systems(self) -> list[ComparedSystem]:
+        return [build(self.plan, self.context)]
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return self.dataset.corpus(self.dataset.labelled_rows)
+
+    def questions(self, system: ComparedSystem) -> Sequence[Question]:
+        if self.plan.kind != "trained":
+            return []
+        return _learning_run(self.plan, self.corpus, system).system_runner.inputs.questions()
+
+    def workload(self) -> Workload:
+        if self.plan.kind != "trained":
+            return Workload(0, [])
+        sample = sample_of(self.dataset).inputs.texts
+        return Workload(self.dataset.description.row_count, sample, FOLDS + 1)
+
+    @redirecting("systems", to="system")
+    def check(self) -> dict[str, Charge]:
+        charges = super().check()
+        check_available(self.plan, self.context)
+        return charges
+
+
+def _learning_run(plan: ModelPlan, corpus: Corpus, compared: ComparedSystem) -> PreparedRun:
+    """The rows as the system learns from them. Refuses those from which nothing can be learnt."""
     prepared = prepare_run(corpus, plan.protocol, [compared])
-    if plan.kind == "trained":
-        if len(np.unique(prepared.corpus.labels)) < 2:
-            raise InvalidInput(
-                "The rows have fewer than two different labels, so there is nothing to learn.",
-                "Label more rows"
-                + (", or keep the native $scale." if plan.scale != "native" else "."),
-                code="nothing_to_learn",
-                field="scale",
-            )
-        if compared.is_remote:
-            questions = prepared.system_runner.inputs.questions()
-            return prepared, {plan.name: compared.charge(questions, set())}
-    return prepared, {}
+    if plan.kind == "trained" and len(np.unique(prepared.corpus.labels)) < 2:
+        raise InvalidInput(
+            "The rows have fewer than two different labels, so there is nothing to learn.",
+            "Label more rows" + (", or keep the native $scale." if plan.scale != "native" else "."),
+            code="nothing_to_learn",
+            field="scale",
+        )
+    return prepared
 
 
 def train(
-    plan: ModelPlan,
-    corpus: Corpus,
-    context: SystemContext,
-    progress: Progress,
-    approve: Approve = lambda charges: None,
+    plan: ModelPlan, corpus: Corpus, context: SystemContext, progress: Progress
 ) -> SavedModel:
-    """A trained system learns from all rows, and is calibrated. A pretrained one learns nothing."""
+    """A trained system learns from all rows, and is calibrated. A pretrained one learns nothing.
+
+    `PreparedTraining` says first what this would cost.
+    """
     fetching, reading, checking, fitting = progress.parts(1, 5, 3, 1)
     compared = build(plan, context)
-    prepared, charges = prepare_training(plan, corpus, compared)
-    approve(charges)
+    prepared = _learning_run(plan, corpus, compared)
     system, corpus, inputs = compared.runner, prepared.corpus, prepared.system_runner.inputs
     for definition, options in plan.involved:
         definition.fetch(options, system_context(plan, context), fetching)

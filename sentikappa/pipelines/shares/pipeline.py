@@ -1,19 +1,22 @@
 """Carries out a plan for shares. Nothing here is stored, so it serves Python, commands and jobs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
-from sentikappa.billing.charges import Approve, Charge
+from sentikappa.billing.charges import Charge
 from sentikappa.core.arrays import UNANSWERED, Floats, Rows
-from sentikappa.core.corpus import Corpus
+from sentikappa.core.corpus import Corpus, Question
 from sentikappa.core.progress import Progress
 from sentikappa.core.sampling import Sample
 from sentikappa.core.systems import Answer, TrainedSystem
 from sentikappa.errors import UpstreamFailure, redirecting
 from sentikappa.evaluation.building import build
 from sentikappa.evaluation.compared_systems import ComparedSystem
+from sentikappa.pipelines.jobs.prepared import PreparedJob
+from sentikappa.pipelines.jobs.timing import Workload
 from sentikappa.pipelines.shares.caveats import caveats
 from sentikappa.pipelines.shares.cross_prediction import FOLDS, cross_predict
 from sentikappa.pipelines.shares.document import Labelling, ShareEstimates, Shares
@@ -21,17 +24,16 @@ from sentikappa.pipelines.shares.estimates import Measured
 from sentikappa.pipelines.shares.evidence import gather_evidence
 from sentikappa.pipelines.shares.groupings import NamedGrouping, make_groupings
 from sentikappa.pipelines.shares.plans import QUICKEST, SharesPlan, choose_trained
-from sentikappa.pipelines.sources.datasets import DatasetSource
+from sentikappa.pipelines.sources.datasets import DatasetSource, sample_of
 from sentikappa.pipelines.sources.given_answers import as_answers, given_answers
 from sentikappa.pipelines.sources.provenance import provenance
-from sentikappa.systems.asking import Configured
 from sentikappa.systems.choosing import SystemSpec
 from sentikappa.systems.definition import SystemContext
 from sentikappa.systems.references import SystemReference
 
 
 @dataclass(frozen=True, eq=False)
-class PreparedShares:
+class PreparedShares(PreparedJob):
     """A plan with its rows, groups and system. No model is loaded and no call is made."""
 
     plan: SharesPlan
@@ -73,38 +75,33 @@ class PreparedShares:
         return build(self.plan.system, self.context) if self.plan.system else None
 
     @property
-    def involved(self) -> list[Configured]:
-        """The system, and those that it asks."""
-        return self.plan.system.involved if self.plan.system else []
+    def systems(self) -> list[ComparedSystem]:
+        return [self.compared] if self.compared else []
+
+    def questions(self, system: ComparedSystem) -> Sequence[Question]:
+        return self.rows.inputs.distinct_questions()[0]
+
+    def workload(self) -> Workload:
+        sample = sample_of(self.dataset).inputs.texts
+        return Workload(self.dataset.description.total_count, sample, FOLDS)
 
     @redirecting("systems", to="system")
     def check(self) -> dict[str, Charge]:
-        """Refuses now whatever would be refused later, and gives the paid calls, by system."""
-        _, compared = self.groupings, self.compared
-        if compared is None or self.plan.system is None:
-            return {}
-        for reference in self.plan.system.learns_from_given:
+        _ = self.groupings  # Refuses columns that make no groups.
+        for reference in self.plan.system.learns_from_given if self.plan.system else []:
             self._given(reference)
-        if not compared.is_remote:
-            return {}
-        return {compared.name: compared.charge(self.rows.inputs.distinct_questions()[0], set())}
+        return super().check()
 
 
-def measure(
-    prepared: PreparedShares,
-    sample: Sample,
-    progress: Progress,
-    approve: Approve = lambda charges: None,
-) -> ShareEstimates:
+def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> ShareEstimates:
     """Estimates each label's share, overall and in the plan's groups.
 
     Args:
         prepared: The plan, and what it reads.
         sample: Which rows were drawn at random, at the plan's version of the dataset.
         progress: Told how far the work is.
-        approve: Shown the paid calls before any is made, and before any download. It may raise.
     """
-    approve(prepared.check())
+    prepared.require_allowed()
     fetching, predicting, estimating = progress.parts(0.05, 1, 0.02)
     prepared = _with_models(prepared, fetching)
     plan, dataset, labels = prepared.plan, prepared.dataset.description, prepared.rows.labels

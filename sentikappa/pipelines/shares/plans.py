@@ -86,8 +86,8 @@ class SharesPlan(Document):
     def columns(self) -> list[str]:
         return [*self.by, *([self.period.column] if self.period else [])]
 
-    def with_cap(self, max_calls: int, *, at_least: bool = False) -> "SharesPlan":
-        system = self.system and self.system.with_cap(max_calls, at_least=at_least)
+    def with_cap(self, max_calls: int) -> "SharesPlan":
+        system = self.system and self.system.with_cap(max_calls)
         return self.model_copy(update={"system": system})
 
 

@@ -6,12 +6,15 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from sentikappa.core.results import Results
-from sentikappa.pipelines.experiments.quotes import Quote
 from sentikappa_service.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service
 from sentikappa_service.api.downloads import spreadsheet_download
 from sentikappa_service.api.routes.jobs import Waiting, add_job_routes, wait_for
 from sentikappa_service.services.experiments import experiments
-from sentikappa_service.services.experiments.experiments import Experiment, ExperimentRequest
+from sentikappa_service.services.experiments.experiments import (
+    Experiment,
+    ExperimentQuote,
+    ExperimentRequest,
+)
 from sentikappa_service.services.experiments.predictions import (
     PredictedRow,
     PredictionTable,
@@ -67,7 +70,7 @@ def start_experiment(
 
 
 @router.post("/quote", dependencies=NO_QUERY)
-def quote_experiment(context: Service, request: ExperimentBody) -> Quote:
+def quote_experiment(context: Service, request: ExperimentBody) -> ExperimentQuote:
     """What the same request would run, download and pay, and a rough time. Starts nothing."""
     return experiments.quote(context, request)
 

@@ -13,7 +13,7 @@ from pydantic import Field
 from sentikappa.schemas import Id, Request
 from sentikappa_service.api.dependencies import NO_QUERY, PathId, Service
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.jobs import jobs, submitting
 from sentikappa_service.services.schemas import Page, Window
 from sentikappa_service.store.tables import ACTIVE, Job, Status
 
@@ -95,7 +95,7 @@ def add_job_routes(
         dependencies=NO_QUERY,
     )
     def retry(context: Service, id: PathId) -> object:
-        return view(context, jobs.retry(context, kind, id))
+        return view(context, submitting.retry(context, kind, id))
 
     @router.delete(
         "/{id}",

@@ -19,7 +19,7 @@ from sentikappa_service.api.dependencies import (
 from sentikappa_service.api.downloads import attachment
 from sentikappa_service.api.routes.jobs import add_job_routes
 from sentikappa_service.services.models import models, serving
-from sentikappa_service.services.models.models import Model, ModelRequest
+from sentikappa_service.services.models.models import ModelJob, ModelQuote, ModelRequest
 from sentikappa_service.services.models.serving import Predictions, PredictRequest
 
 router = APIRouter(prefix="/models", tags=["Models"])
@@ -35,6 +35,7 @@ _MODELS = {
         "value": {"dataset_id": "the id that POST /datasets gave", "system": "linear"},
     },
 }
+ModelBody = Annotated[ModelRequest, Body(openapi_examples=_MODELS)]
 _TEXTS = {
     "schema": PredictRequest.model_json_schema(),
     "example": {"texts": ["The new buses are wonderful.", "Late again, and filthy."]},
@@ -48,10 +49,10 @@ _PREDICT = {
 @router.post("", status_code=202, dependencies=NO_QUERY)
 def start_model(
     context: Service,
-    request: Annotated[ModelRequest, Body(openapi_examples=_MODELS)],
+    request: ModelBody,
     response: Response,
     idempotency_key: IdempotencyKey = None,
-) -> Model:
+) -> ModelJob:
     """Trains a system on all of a dataset's rows, or makes an experiment's leader ready to serve.
 
     Follow it with `GET /models/{id}?wait=60`, which also shows its expected κ and its most
@@ -62,7 +63,13 @@ def start_model(
     return model
 
 
-add_job_routes(router, models.KIND, Model, models.view)
+@router.post("/quote", dependencies=NO_QUERY)
+def quote_model(context: Service, request: ModelBody) -> ModelQuote:
+    """What the same request would train, download and pay, and a rough time. Starts nothing."""
+    return models.quote(context, request)
+
+
+add_job_routes(router, models.KIND, ModelJob, models.view)
 
 
 @router.get(

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
-from sentikappa.pipelines.models.scoring import ScoringOptions
 from sentikappa_service.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service
 from sentikappa_service.api.downloads import (
     SPREADSHEETS,
@@ -20,12 +19,12 @@ from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.labels.batches import Batch
 from sentikappa_service.services.models import checking_batches, scorings
 from sentikappa_service.services.models.checking_batches import CheckingRequest
-from sentikappa_service.services.models.scorings import Scoring
+from sentikappa_service.services.models.scorings import Scoring, ScoringQuote, ScoringRequest
 from sentikappa_service.services.schemas import Page
 
 router = APIRouter(tags=["Scoring files"])
 
-_BODY = form_content(ScoringOptions, file={**FILE, "description": "A table, or one text a line."})
+_BODY = form_content(ScoringRequest, file={**FILE, "description": "A table, or one text a line."})
 _BATCH = {"sample": {"summary": "100 random rows", "value": {"size": 100}}}
 
 
@@ -45,11 +44,21 @@ async def start_scoring(
 
     Follow it with `GET /scorings/{id}?wait=60`, then download `GET /scorings/{id}/predictions`.
     """
-    form, files = await read_form(request, ScoringOptions)
-    checked = await run_in_threadpool(scorings.check, context, id, files["file"][0], form)
-    scoring = await run_in_threadpool(scorings.start, context, checked, idempotency_key)
+    form, files = await read_form(request, ScoringRequest)
+    file = files["file"][0]
+    scoring = await run_in_threadpool(scorings.start, context, id, file, form, idempotency_key)
     response.headers["Location"] = f"/scorings/{scoring.id}"
     return scoring
+
+
+@router.post(
+    "/models/{id}/scorings/quote",
+    openapi_extra={"requestBody": {"required": True, "content": _BODY}},
+)
+async def quote_scoring(context: Service, id: PathId, request: Request) -> ScoringQuote:
+    """What the same request would download and pay, and a rough time. Stores nothing."""
+    form, files = await read_form(request, ScoringRequest)
+    return await run_in_threadpool(scorings.quote, context, id, files["file"][0], form)
 
 
 @router.get("/models/{id}/scorings")

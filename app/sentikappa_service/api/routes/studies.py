@@ -11,7 +11,12 @@ from sentikappa.studies.side_by_side import SideBySide
 from sentikappa_service.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service
 from sentikappa_service.api.routes.jobs import add_job_routes
 from sentikappa_service.services.experiments import analyses, comparisons
-from sentikappa_service.services.experiments.analyses import StudyInfo, StudyJob, StudyRequest
+from sentikappa_service.services.experiments.analyses import (
+    StudyInfo,
+    StudyJob,
+    StudyQuote,
+    StudyRequest,
+)
 from sentikappa_service.services.experiments.comparisons import Compared, RandomTables
 from sentikappa_service.services.schemas import Page
 
@@ -50,6 +55,12 @@ def add_analyses(
     job = analyses.add(context, id, request, idempotency_key)
     response.headers["Location"] = f"/study-jobs/{job.id}"
     return job
+
+
+@router.post("/experiments/{id}/analyses/quote", dependencies=NO_QUERY)
+def quote_analyses(context: Service, id: PathId, request: StudyBody) -> StudyQuote:
+    """What the same request would pay, and a rough time. Starts nothing."""
+    return analyses.quote(context, id, request)
 
 
 @router.get("/experiments/{id}/analyses/{name}", response_model=AnyFindings)

@@ -4,25 +4,25 @@ from dataclasses import replace
 
 from pydantic import Field
 
-from sentikappa.billing.charges import Charge
 from sentikappa.core.findings import Findings
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document
-from sentikappa.errors import Conflict, NotFound, advising, redirecting
+from sentikappa.errors import Conflict, NotFound, redirecting
 from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
-from sentikappa.evaluation.run import Run
-from sentikappa.pipelines.experiments import pipeline, preparing, quotes
+from sentikappa.evaluation.run import PreparedRun, Run
+from sentikappa.pipelines.experiments import pipeline
 from sentikappa.pipelines.experiments.options import SliceBy, study_names
 from sentikappa.pipelines.experiments.plans import Plan, refuse_too_much_work
-from sentikappa.pipelines.experiments.quotes import Quote
-from sentikappa.pipelines.experiments.sources import Sources
+from sentikappa.pipelines.experiments.preparing import PreparedStudies
+from sentikappa.pipelines.jobs.quotes import Fingerprint, Quote
 from sentikappa.pipelines.sources.columns import find_column
 from sentikappa.schemas import Request
 from sentikappa.studies.registry import STUDIES, AnyFindings
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.experiments.sources import planned_sources
-from sentikappa_service.services.jobs import jobs, paid_calls
+from sentikappa_service.services.jobs import agreements, jobs, submitting
+from sentikappa_service.services.jobs.submitting import NewJob
 from sentikappa_service.services.results import stored_runs
 from sentikappa_service.services.schemas import Page, Window
 from sentikappa_service.store import artifacts
@@ -45,13 +45,16 @@ class StudyRequest(Request):
         min_length=1, max_length=100, description="Studies by name, or `all`."
     )
     slice_by: SliceBy = Field([])
-    fingerprint: paid_calls.Fingerprint = None
+    fingerprint: Fingerprint = None
 
 
 class StudyPlan(Document):
     analyses: list[str] = Field(description="Those that the experiment has are not run again.")
     slice_by: list[str] = Field([], description="With any, `slices` is run again.")
-    agreed_calls: int = Field(0, description="What a fingerprint allowed, past `max_calls`.")
+
+
+class StudyQuote(Quote, StudyPlan):
+    pass
 
 
 class StudyJob(StudyPlan, jobs.JobState):
@@ -96,71 +99,48 @@ def get(context: AppContext, experiment_id: str, name: str) -> Findings:
     )
 
 
-def quote(
-    context: AppContext, experiment_id: str, request: StudyRequest, *, uncapped: bool = False
-) -> Quote:
-    """What `add` would run and cost."""
-    return _quote(context, experiment_id, request, uncapped)[0]
+@redirecting("systems", to=None)
+def prepare(context: AppContext, experiment_id: str, request: StudyRequest) -> NewJob:
+    experiment = jobs.succeeded(context, experiments.KIND, experiment_id)
+    asked = [*request.analyses, "slices"] if request.slice_by else request.analyses
+    wanted = StudyPlan(analyses=study_names(asked), slice_by=request.slice_by)
+    prepared = _prepare(context, experiment, wanted)
+    row_count = prepared.sources.dataset.description.row_count
+    refuse_too_much_work(prepared.plan, row_count, context.settings)
+    return NewJob(
+        KIND, experiment.dataset_id, wanted, prepared, request.fingerprint, parent_id=experiment.id
+    )
+
+
+def quote(context: AppContext, experiment_id: str, request: StudyRequest) -> StudyQuote:
+    new = prepare(context, experiment_id, request)
+    return StudyQuote(**dict(new.plan), **dict(submitting.quote(new)))
 
 
 def add(
     context: AppContext, experiment_id: str, request: StudyRequest, key: str | None = None
 ) -> StudyJob:
-    quoted, charges, wanted = _quote(context, experiment_id, request, uncapped=False)
-    job = jobs.submit(
-        context,
-        KIND,
-        jobs.get(context, experiments.KIND, experiment_id).dataset_id,
-        wanted,
-        key,
-        parent_id=experiment_id,
-        charges=charges,
-        seconds=quoted.seconds,
-    )
-    return view(context, job)
+    return view(context, submitting.submit(context, prepare(context, experiment_id, request), key))
+
+
+def prepare_stored(context: AppContext, job: Job) -> PreparedStudies:
+    experiment = jobs.succeeded(context, experiments.KIND, job.parent_id or "")
+    return _prepare(context, experiment, StudyPlan(**job.plan))
 
 
 def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, bytes]:
-    experiment = jobs.succeeded(context, experiments.KIND, job.parent_id or "")
-    plan, sources = _plan(context, experiment, StudyPlan(**job.plan))
-    if not plan.analyses:
+    prepared = prepare_stored(context, job)
+    if not prepared.plan.analyses:
         return {}
-    run = _stored_run(context, experiment, plan, sources)
-    paid_calls.as_agreed(context, job)(quotes.check(run, plan.analyses))
-    studies = pipeline.run_studies(run, plan.analyses, progress)
+    agreements.enforce(context, job.id, prepared)
+    run = _stored_run(context, job.parent_id or "", prepared.run)
+    studies = pipeline.run_studies(run, prepared.plan.analyses, progress)
     return {_PREFIX + name: found.model_dump_json().encode() for name, found in studies.items()}
 
 
-@redirecting("systems", to=None)
-@advising(
-    "too_many_calls",
-    "Ask for fewer $analyses, or start a new experiment with a higher cap.",
-    field="analyses",
-)
-def _quote(
-    context: AppContext, experiment_id: str, request: StudyRequest, uncapped: bool
-) -> tuple[Quote, dict[str, Charge], StudyPlan]:
-    experiment = jobs.succeeded(context, experiments.KIND, experiment_id)
-    wanted = StudyPlan(
-        analyses=study_names([*request.analyses, *["slices"] * bool(request.slice_by)]),
-        slice_by=request.slice_by,
-        agreed_calls=quotes.agreed_calls(request.fingerprint) if request.fingerprint else 0,
-    )
-    plan, sources = _plan(context, experiment, wanted)
-    refuse_too_much_work(plan, sources.dataset.description.row_count, context.settings)
-
-    def charges_of(plan: Plan) -> dict[str, Charge]:
-        if plan.analyses and preparing.is_remote(plan, sources):
-            return quotes.check(preparing.prepare(plan, sources), plan.analyses)
-        return {}
-
-    plan, charges = paid_calls.check(plan, charges_of, request.fingerprint, uncapped)
-    return quotes.make_quote(plan, sources, charges), charges, wanted
-
-
-def _plan(context: AppContext, experiment: Job, wanted: StudyPlan) -> tuple[Plan, Sources]:
+def _prepare(context: AppContext, experiment: Job, wanted: StudyPlan) -> PreparedStudies:
     """The experiment's plan, with the studies that it lacks and the systems that can run again."""
-    plan = Plan(**experiment.plan).with_cap(wanted.agreed_calls, at_least=True)
+    plan = Plan(**experiment.plan)
     sources = planned_sources(context, experiment.dataset_id, plan)
     ran = {system.name for system in experiments.results(context, experiment.id).systems}
     plan.systems = [x for x in plan.systems if x.name in ran and x.reference.origin == "registry"]
@@ -170,17 +150,14 @@ def _plan(context: AppContext, experiment: Job, wanted: StudyPlan) -> tuple[Plan
         columns = sources.dataset.description.columns
         slice_by = [find_column(name, columns, "slice_by") for name in wanted.slice_by]
         plan.protocol = plan.protocol.model_copy(update={"slice_by": slice_by})
-    return plan, sources
+    return PreparedStudies(plan, sources)
 
 
-def _stored_run(context: AppContext, experiment: Job, plan: Plan, sources: Sources) -> Run:
-    results, prepared = (
-        experiments.results(context, experiment.id),
-        preparing.prepare(plan, sources),
-    )
+def _stored_run(context: AppContext, experiment_id: str, prepared: PreparedRun) -> Run:
+    results = experiments.results(context, experiment_id)
     rebuilt = {compared.name: compared for compared in prepared.compared_systems}
     outcomes = {
-        x.name: stored_runs.outcome(context, experiment.id, x.name) for x in results.systems
+        x.name: stored_runs.outcome(context, experiment_id, x.name) for x in results.systems
     }
     # An upload or a model may have been deleted since, so its stored answers stand in for it.
     compared_systems = [
@@ -188,7 +165,7 @@ def _stored_run(context: AppContext, experiment: Job, plan: Plan, sources: Sourc
         or ComparedSystem(x.name, x.system, x.kind, GivenAnswers(outcomes[x.name].predicted, False))
         for x in results.systems
     ]
-    tests = stored_runs.tests(context, experiment.id, results.row_count)
+    tests = stored_runs.tests(context, experiment_id, results.row_count)
     splits = prepared.splitter.with_tests(prepared.corpus, tests)
     return Run(
         **vars(replace(prepared, compared_systems=compared_systems)),

@@ -10,9 +10,10 @@ from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document, Results
 from sentikappa.errors import InvalidInput, advising
 from sentikappa.interface.sources import read_dataset
-from sentikappa.pipelines.experiments import pipeline, preparing, quotes
+from sentikappa.pipelines.experiments import pipeline
 from sentikappa.pipelines.experiments.options import ExperimentOptions
-from sentikappa.pipelines.experiments.plans import Plan, make_plan
+from sentikappa.pipelines.experiments.plans import make_plan
+from sentikappa.pipelines.experiments.preparing import PreparedExperiment
 from sentikappa.pipelines.experiments.sources import Sources
 from sentikappa.studies.metric_study import MetricStudy
 from sentikappa.studies.registry import AnyFindings
@@ -51,28 +52,21 @@ class Replay(Document):
     metric_study: MetricStudy
 
 
-class Planned(NamedTuple):
-    sources: Sources
-    plan: Plan
-    new_calls: int
-    """To Watson."""
-
-
 def plan(
     context: SystemContext, folder: Path, repeats: int | None, max_calls: int | None
-) -> list[Planned]:
+) -> list[PreparedExperiment]:
     """Reads all six files and checks every cap, so that a refusal comes before any paid call."""
     if missing := [f"{x.name}.csv" for x in SOURCES if not (folder / f"{x.name}.csv").is_file()]:
         raise InvalidInput(f"{folder} lacks {', '.join(missing)}. The replay needs all six files.")
     return [_plan(context, folder, source, repeats, max_calls) for source in SOURCES]
 
 
-def replay(planned: Sequence[Planned], progress: Progress) -> Replay:
+def replay(planned: Sequence[PreparedExperiment], progress: Progress) -> Replay:
     corpora, columns = [], []
     parts = progress.parts(*(x.sources.dataset.description.row_count for x in planned))
-    for (sources, chosen, _), part in zip(planned, parts, strict=True):
-        dataset = sources.dataset.description
-        _, results, studies = pipeline.evaluate(chosen, sources, part)
+    for experiment, part in zip(planned, parts, strict=True):
+        dataset = experiment.sources.dataset.description
+        _, results, studies = pipeline.evaluate(experiment, part)
         found = {"name": dataset.name, "results": results, "analyses": list(studies.values())}
         corpora.append(Replayed.model_validate(found))
         columns.append(column(dataset.name, dataset.group, results))
@@ -97,7 +91,7 @@ def _plan(
     source: _Source,
     repeats: int | None,
     max_calls: int | None,
-) -> Planned:
+) -> PreparedExperiment:
     path = folder / f"{source.name}.csv"
     fields = {"text_column": "texto", "label_column": "real", "language": "en", **source._asdict()}
     options = ExperimentOptions(preset="thesis", repeats=repeats, analyses=_STUDIES)
@@ -105,7 +99,8 @@ def _plan(
         sources = Sources(read_dataset(path, fields, context.settings), context)
         chosen = make_plan(options, sources)
         chosen = chosen if max_calls is None else chosen.with_cap(max_calls)
-        charges = quotes.check(preparing.prepare(chosen, sources), chosen.analyses)
+        experiment = PreparedExperiment(chosen, sources)
+        experiment.require_allowed()
     except InvalidInput as error:
         raise InvalidInput(f"{path.name}: {error.cause}", error.advice, code=error.code) from None
-    return Planned(sources, chosen, sum(x.new_calls for x in charges.values()))
+    return experiment

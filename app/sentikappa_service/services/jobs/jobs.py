@@ -1,25 +1,19 @@
-"""What all background work shares: submitting, following, cancelling, retrying and deleting it."""
+"""What all background work shares: following, cancelling and deleting it."""
 
-from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from sentikappa.billing.charges import Charge
 from sentikappa.core.results import Document
-from sentikappa.errors import Conflict, QueueFull
+from sentikappa.errors import Conflict
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.jobs.paid_calls import agreement_to
-from sentikappa_service.services.schemas import Window, key_reused, new_id
-from sentikappa_service.store import artifacts, datasets, jobs
-from sentikappa_service.store.database import Session
+from sentikappa_service.services.schemas import Window
+from sentikappa_service.store import artifacts, jobs
 from sentikappa_service.store.tables import ACTIVE, Job, Status
 
 TROUBLE_MARK = "\n"
 """In a stored stage, it sets the stage's name apart from its trouble."""
-
-_SHORT_SECONDS = 10
 
 
 class JobProgress(Document):
@@ -61,49 +55,7 @@ def state(job: Job) -> dict[str, Any]:
     return {"progress": progress, **{name: getattr(job, name) for name in fields}}
 
 
-def submit(
-    context: AppContext,
-    kind: str,
-    dataset_id: str,
-    plan: BaseModel,
-    key: str | None,
-    *,
-    parent_id: str | None = None,
-    test_dataset_id: str | None = None,
-    inputs: Mapping[str, bytes] | None = None,
-    charges: Mapping[str, Charge],
-    seconds: float | None = None,
-) -> Job:
-    """Queues a job, which `perform` of the service module whose `KIND` is `kind` carries out.
-
-    Args:
-        key: An idempotency key.
-        inputs: The job's first artifacts.
-        charges: What it may buy, by system. A job with new calls waits in a queue of its own.
-        seconds: Roughly how long it computes. A short job passes those that are not known to be.
-    """
-    planned = plan.model_dump(mode="json")
-    columns = {"dataset_id": dataset_id, "parent_id": parent_id, "plan": planned}
-    if any(charge.new_calls for charge in charges.values()):
-        queue = jobs.WAITING
-    else:
-        queue = jobs.SHORT if seconds is not None and seconds <= _SHORT_SECONDS else jobs.LONG
-    with context.database.write() as session:
-        for id in filter(None, (dataset_id, test_dataset_id)):
-            datasets.get(session, id, hold=True)
-        if parent_id is not None:
-            jobs.get(session, parent_id, hold=True)
-        job, created = jobs.add(session, new_id(kind, key), kind, queue=queue, **columns)
-        if created:
-            _enqueue(context, session, job)
-            artifacts.put(session, job.id, agreement_to(charges) | dict(inputs or {}))
-    if (job.dataset_id, job.parent_id, job.plan) != (dataset_id, parent_id, planned):
-        raise key_reused()
-    context.wake_worker(job.queue)
-    return job
-
-
-def get(context: AppContext, kind: str, id: str) -> Job:
+def get(context: AppContext, kind: str | None, id: str) -> Job:
     with context.database.read() as session:
         return jobs.get(session, id, kind)
 
@@ -145,25 +97,5 @@ def cancel(context: AppContext, kind: str, id: str) -> Job:
     return job
 
 
-def retry(context: AppContext, kind: str, id: str) -> Job:
-    with context.database.write() as session:
-        status = jobs.get(session, id, kind).status
-        job = jobs.reopen(session, id)
-        if job is None:
-            raise Conflict(f"Only a failed or cancelled {kind} can be retried. Status: {status}.")
-        _enqueue(context, session, job)
-    context.wake_worker(job.queue)
-    return job
-
-
 def delete(context: AppContext, kind: str, id: str) -> None:
     context.database.delete(lambda session: jobs.delete(session, id, kind))
-
-
-def _enqueue(context: AppContext, session: Session, job: Job) -> None:
-    most = context.settings.max_queued_jobs
-    if jobs.count_by_status(session, "queued")["queued"] > most:
-        raise QueueFull(
-            f"{most:,} jobs are already waiting (SENTIKAPPA_MAX_QUEUED_JOBS).", "Try again later."
-        )
-    context.queue.add(session, job)

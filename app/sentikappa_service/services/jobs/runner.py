@@ -4,29 +4,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from importlib import import_module
-from pkgutil import walk_packages
 
 from sentikappa.billing.charges import Trouble
 from sentikappa.core.progress import Progress
 from sentikappa.errors import SentikappaError, Unavailable
-from sentikappa_service import services
 from sentikappa_service.logs import log
 from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.jobs import kinds
 from sentikappa_service.services.jobs.jobs import TROUBLE_MARK
 from sentikappa_service.store import artifacts, jobs
 from sentikappa_service.store.caches import StoredBudget
 from sentikappa_service.store.jobs import Lease as Lease
-from sentikappa_service.store.tables import Job
-
-_MODULES = [
-    import_module(x.name) for x in walk_packages(services.__path__, "sentikappa_service.services.")
-]
-PERFORMERS: dict[str, Callable[[AppContext, Job, Progress], dict[str, bytes]]] = {
-    module.KIND: module.perform for module in _MODULES if {"KIND", "perform"} <= vars(module).keys()
-}
-"""A kind of job is a service module with a `KIND` and a `perform`, which gives the artifacts to
-store and may be run more than once."""
 
 _MOST_STARTS = 20
 _SECONDS_BETWEEN_REPORTS = 0.2
@@ -92,7 +80,7 @@ def _perform(context: AppContext, lease: Lease) -> None:
     reporter = _Reporter(context, lease)
     context.budget = StoredBudget(context.database, job.id)
     context.watch_calls = reporter.watch_calls
-    made = PERFORMERS[job.kind](context, job, Progress(reporter.report))
+    made = kinds.BY_NAME[job.kind].perform(context, job, Progress(reporter.report))
     with context.database.write() as session:
         if jobs.succeed(session, lease):
             artifacts.put(session, job.id, made)

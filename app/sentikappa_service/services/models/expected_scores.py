@@ -34,7 +34,7 @@ def newest_expected(context: AppContext, dataset_id: str, plan: ModelPlan) -> Ex
             if (system := next((x for x in results.systems if x.name == name), None)) is None:
                 continue
             same_gaps = system.coverage == 1 or results.protocol.unanswered == plan.unanswered
-            if same_gaps and system.model == plan.model:
+            if same_gaps and plan.rests_on(system.model, system.setup_digest):
                 return expected_from(results, system)
     return None
 
@@ -42,6 +42,8 @@ def newest_expected(context: AppContext, dataset_id: str, plan: ModelPlan) -> Ex
 def _name_in(experiment: Plan, model: ModelPlan) -> str | None:
     protocol = experiment.protocol
     if protocol.splitting != "grouped" or _reading(protocol) != _reading(model.protocol):
+        return None
+    if protocol.test_dataset_id is not None:
         return None
     same = (x.name for x in experiment.systems if _identity(x) == _identity(model.chosen))
     return next(same, None)

@@ -1,35 +1,38 @@
 """Training a model on a dataset's labelled rows, showing it, and reading it back."""
 
+import json
 from typing import Self
 
 from pydantic import Field, model_validator
 
-from sentikappa.billing.charges import Charge
 from sentikappa.core.progress import Progress
 from sentikappa.errors import Conflict, InvalidInput, redirecting
 from sentikappa.npz import pack_arrays, unpack_arrays
+from sentikappa.pipelines.jobs.quotes import Fingerprint, Quote
 from sentikappa.pipelines.models.files import pack_model
 from sentikappa.pipelines.models.plans import (
     ModelOptions,
     ModelPlan,
-    build,
-    check_available,
+    as_set_up_now,
     plan_from_options,
     plan_from_results,
 )
 from sentikappa.pipelines.models.training import (
     FORMAT_VERSION,
     ModelInfo,
+    PreparedTraining,
     SavedModel,
     Training,
     describe,
-    prepare_training,
     train,
 )
+from sentikappa.pipelines.sources.datasets import sample_of
 from sentikappa.schemas import Id
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
-from sentikappa_service.services.jobs import jobs, paid_calls
+from sentikappa_service.services.datasets.source import StoredDataset
+from sentikappa_service.services.jobs import agreements, jobs, submitting
+from sentikappa_service.services.jobs.submitting import NewJob
 from sentikappa_service.services.models.expected_scores import newest_expected
 from sentikappa_service.services.results.results import experiment_results
 from sentikappa_service.store import artifacts
@@ -37,10 +40,10 @@ from sentikappa_service.store.tables import Job
 
 KIND = "model"
 
-_SAMPLE_ROWS = 1_000
 _NO_EXPERIMENT = (
-    "No experiment on this version of the dataset has run this system with the same options, "
-    "`scale` and `strip` on splits that keep duplicates apart. POST /experiments runs one."
+    "No experiment has tested this system on this version of the dataset with the same options, "
+    "pretrained models, `scale` and `strip`, on splits that keep duplicates apart. "
+    "POST /experiments runs one."
 )
 
 
@@ -49,6 +52,7 @@ class ModelRequest(ModelOptions):
     experiment_id: Id | None = Field(
         None, description="Serve this experiment's leader, just as it was evaluated."
     )
+    fingerprint: Fingerprint = None
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -60,14 +64,18 @@ class ModelRequest(ModelOptions):
         return self
 
 
-class Model(ModelInfo, jobs.JobState):
+class ModelQuote(Quote, ModelPlan):
+    expected_reason: str | None = Field(description="Why `expected` is null.")
+
+
+class ModelJob(ModelInfo, jobs.JobState):
     expected_reason: str | None = Field(description="Why `expected` is null.")
     dataset_has_changed: bool = Field(description="Whether it has moved on from `dataset_version`.")
 
 
-def view(context: AppContext, job: Job) -> Model:
+def view(context: AppContext, job: Job) -> ModelJob:
     info = _info(context, job)
-    return Model(
+    return ModelJob(
         **jobs.state(job) | dict(info),
         expected_reason=None if info.expected else _NO_EXPERIMENT,
         dataset_has_changed=datasets.get(context, job.dataset_id).version != info.dataset_version,
@@ -75,21 +83,45 @@ def view(context: AppContext, job: Job) -> Model:
 
 
 @redirecting("systems", to="system")
-def start(context: AppContext, request: ModelRequest, key: str | None = None) -> Model:
+def prepare(context: AppContext, request: ModelRequest) -> NewJob:
     dataset, plan = _make_plan(context, request)
-    charges = _charges(context, dataset.id, plan)
-    check_available(plan, context.for_systems(plan.language))
-    seconds = rough_seconds(plan, 5 * dataset.row_count)
-    job = jobs.submit(context, KIND, dataset.id, plan, key, charges=charges, seconds=seconds)
-    return view(context, job)
+    prepared = _prepare(context, dataset, plan)
+    return NewJob(
+        KIND,
+        dataset.id,
+        prepared.plan,
+        prepared,
+        request.fingerprint,
+        # Its experiment has bought every answer that the same systems need.
+        needs_fingerprint=request.experiment_id is not None,
+    )
+
+
+def quote(context: AppContext, request: ModelRequest) -> ModelQuote:
+    new = prepare(context, request)
+    plan = _with_expected(context, new.dataset_id, ModelPlan(**dict(new.plan)))
+    return ModelQuote(
+        **dict(plan),
+        **dict(submitting.quote(new)),
+        expected_reason=None if plan.expected else _NO_EXPERIMENT,
+    )
+
+
+def start(context: AppContext, request: ModelRequest, key: str | None = None) -> ModelJob:
+    return view(context, submitting.submit(context, prepare(context, request), key))
+
+
+def prepare_stored(context: AppContext, job: Job) -> PreparedTraining:
+    plan = ModelPlan(**job.plan)
+    return _prepare(context, datasets.get(context, job.dataset_id, plan.dataset_version), plan)
 
 
 def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, bytes]:
-    plan = ModelPlan(**job.plan)
-    corpus = datasets.corpus(context, job.dataset_id, version=plan.dataset_version)
-    systems = context.for_systems(plan.language, job.dataset_id)
-    info, arrays = train(plan, corpus, systems, progress, paid_calls.as_agreed(context, job))
-    training = info.model_dump_json(include=set(Training.model_fields))
+    prepared = prepare_stored(context, job)
+    agreements.enforce(context, job.id, prepared)
+    info, arrays = train(prepared.plan, prepared.corpus, prepared.context, progress)
+    # The worker's settings may name other models than the plan does.
+    training = info.model_dump_json(include={*Training.model_fields, "model", "setup_digest"})
     return {"training": training.encode(), "arrays": pack_arrays(arrays)}
 
 
@@ -114,18 +146,35 @@ def export(context: AppContext, id: str) -> tuple[str, bytes]:
     return datasets.get(context, job.dataset_id).name, pack_model(read(context, job))
 
 
-def rough_seconds(plan: ModelPlan, text_count: int) -> float:
-    """Of reading so many texts of ordinary length, by which a job's queue is chosen."""
-    rate = sum(x.definition.seconds_per_1000_words for x in plan.involved)
-    return text_count * 0.03 * max(rate, 0.005)
+def trained_plan(context: AppContext, job: Job) -> ModelPlan:
+    """The plan with the pretrained models that it was in fact trained with."""
+    return _stored(context, job)[0]
+
+
+def _stored(context: AppContext, job: Job) -> tuple[ModelPlan, Training]:
+    plan = ModelPlan(**job.plan)
+    if job.status != "succeeded":
+        return plan, Training()
+    stored = json.loads(jobs.artifact(context, job.id, "training"))
+    if "setup_digest" in stored:
+        plan = plan.resting_on(stored["model"], stored["setup_digest"])
+    return plan, Training.model_validate(stored)
 
 
 def _info(context: AppContext, job: Job) -> ModelInfo:
-    plan, training = ModelPlan(**job.plan), Training()
-    plan.expected = plan.expected or newest_expected(context, job.dataset_id, plan)
-    if job.status == "succeeded":
-        training = Training.model_validate_json(jobs.artifact(context, job.id, "training"))
-    return describe(plan, training)
+    plan, training = _stored(context, job)
+    return describe(_with_expected(context, job.dataset_id, plan), training)
+
+
+def _with_expected(context: AppContext, dataset_id: str, plan: ModelPlan) -> ModelPlan:
+    expected = plan.expected or newest_expected(context, dataset_id, plan)
+    return plan.model_copy(update={"expected": expected})
+
+
+def _prepare(context: AppContext, dataset: datasets.Dataset, plan: ModelPlan) -> PreparedTraining:
+    system_context = context.for_systems(plan.language, dataset.id)
+    plan = as_set_up_now(plan, system_context)
+    return PreparedTraining(plan, StoredDataset(context, dataset), system_context)
 
 
 def _make_plan(context: AppContext, request: ModelRequest) -> tuple[datasets.Dataset, ModelPlan]:
@@ -141,19 +190,8 @@ def _make_plan(context: AppContext, request: ModelRequest) -> tuple[datasets.Dat
         dataset_id = results.dataset_id
     assert dataset_id is not None
     dataset = datasets.get(context, dataset_id, results.dataset_version if results else None)
-    # Only the first rows: reading a large corpus would make the answer wait.
-    rows = datasets.labelled_rows(context, dataset.id, dataset.version)[:_SAMPLE_ROWS]
-    sample = datasets.corpus(context, dataset.id, rows, dataset.version)
+    sample = sample_of(StoredDataset(context, dataset))
     if results:
         return dataset, plan_from_results(results, request.system, sample.inputs)
     systems = context.for_systems(dataset.language)
     return dataset, plan_from_options(request, sample, systems, dataset.version)
-
-
-def _charges(context: AppContext, dataset_id: str, plan: ModelPlan) -> dict[str, Charge]:
-    """What training would buy. Refuses past the cap."""
-    compared = build(plan, context.for_systems(plan.language))
-    if plan.kind != "trained" or not compared.is_remote:
-        return {}
-    corpus = datasets.corpus(context, dataset_id, version=plan.dataset_version)
-    return prepare_training(plan, corpus, compared)[1]

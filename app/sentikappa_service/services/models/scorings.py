@@ -2,16 +2,15 @@
 the worker nor the download ever holds more than one."""
 
 import zlib
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
 from pydantic import Field
 
-from sentikappa.billing.charges import Charge
 from sentikappa.core.progress import Progress
+from sentikappa.pipelines.jobs.quotes import Fingerprint, Quote
 from sentikappa.pipelines.models import scoring
-from sentikappa.pipelines.models.plans import ModelPlan
 from sentikappa.pipelines.models.scoring import (
+    PreparedScoring,
     Scorer,
     ScoringOptions,
     ScoringSummary,
@@ -21,7 +20,8 @@ from sentikappa.pipelines.models.scoring import (
 from sentikappa.reading import Upload
 from sentikappa.report.spreadsheet import csv_rows, csv_text
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.jobs import jobs, paid_calls
+from sentikappa_service.services.jobs import agreements, jobs, submitting
+from sentikappa_service.services.jobs.submitting import NewJob
 from sentikappa_service.services.models import models, serving
 from sentikappa_service.services.schemas import Page, Window
 from sentikappa_service.store import artifacts
@@ -42,13 +42,12 @@ class Scoring(ScoringPlan, ScoringSummary, jobs.JobState):
     pass
 
 
-class Checked(NamedTuple):
-    """A file that is fit to be scored, and what that would buy."""
+class ScoringRequest(ScoringOptions):
+    fingerprint: Fingerprint = None
 
-    model: Job
-    plan: ScoringPlan
-    parts: list[bytes]
-    charges: dict[str, Charge]
+
+class ScoringQuote(Quote, ScoringPlan):
+    pass
 
 
 def view(context: AppContext, job: Job) -> Scoring:
@@ -64,37 +63,60 @@ def of_model(context: AppContext, model_id: str, window: Window) -> Page[Scoring
     return Page(items=[view(context, job) for job in found], total=total)
 
 
-def check(context: AppContext, model_id: str, file: Upload, options: ScoringOptions) -> Checked:
-    """Reads the whole file, and checks a paid system's cap. Stores nothing."""
+def prepare(context: AppContext, model_id: str, file: Upload, request: ScoringRequest) -> NewJob:
+    """Reads the whole file."""
     model = jobs.succeeded(context, models.KIND, model_id)
-    model_plan, charges = ModelPlan(**model.plan), {}
-    table, parts = scoring.pack_table(model_plan, file, options, context.settings)
-    if model_plan.is_remote:
-        charges = scoring.charges(serving.load(context, model, options.max_calls), parts)
+    model_plan = models.trained_plan(context, model)
+    table, parts = scoring.pack_table(model_plan, file, request, context.settings)
     plan = ScoringPlan(
         **dict(table),
         model_id=model.id,
         name=file.name[:200].replace("\0", ""),
-        min_confidence=options.min_confidence,
-        max_calls=options.max_calls,
+        min_confidence=request.min_confidence,
+        max_calls=request.max_calls,
     )
-    return Checked(model, plan, parts, charges)
-
-
-def start(context: AppContext, checked: Checked, key: str | None = None) -> Scoring:
-    model, plan, parts, charges = checked
-    job = jobs.submit(
-        context,
+    return NewJob(
         KIND,
         model.dataset_id,
         plan,
-        key,
+        _prepare(context, model, plan, parts.__getitem__),
+        request.fingerprint,
         parent_id=model.id,
         inputs={f"texts/{number}": part for number, part in enumerate(parts)},
-        charges=charges,
-        seconds=models.rough_seconds(ModelPlan(**model.plan), plan.row_count),
     )
-    return view(context, job)
+
+
+def quote(
+    context: AppContext, model_id: str, file: Upload, request: ScoringRequest
+) -> ScoringQuote:
+    new = prepare(context, model_id, file, request)
+    return ScoringQuote(**dict(new.plan), **dict(submitting.quote(new)))
+
+
+def start(
+    context: AppContext,
+    model_id: str,
+    file: Upload,
+    request: ScoringRequest,
+    key: str | None = None,
+) -> Scoring:
+    return view(context, submitting.submit(context, prepare(context, model_id, file, request), key))
+
+
+def prepare_stored(context: AppContext, job: Job) -> PreparedScoring:
+    plan = ScoringPlan(**job.plan)
+    model = jobs.get(context, models.KIND, plan.model_id)
+    return _prepare(
+        context, model, plan, lambda number: jobs.artifact(context, job.id, f"texts/{number}")
+    )
+
+
+def _prepare(
+    context: AppContext, model: Job, plan: ScoringPlan, part: Callable[[int], bytes]
+) -> PreparedScoring:
+    model_plan = models.trained_plan(context, model)
+    system_context = context.for_systems(model_plan.language, model.dataset_id)
+    return PreparedScoring(model_plan, plan, part, system_context, plan.max_calls)
 
 
 def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, bytes]:
@@ -103,8 +125,7 @@ def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, byte
     plan = ScoringPlan(**job.plan)
     advance = progress.stage("scoring", plan.part_count)
     predictor = serving.load(context, jobs.get(context, models.KIND, plan.model_id), plan.max_calls)
-    approve = paid_calls.as_agreed(context, job)
-    approve(scoring.charges(predictor, stored_parts(context, job, "texts")))
+    agreements.enforce(context, job.id, prepare_stored(context, job))
     with context.database.read() as session:
         done = set(artifacts.names(session, job.id, "tally/"))
     scorer = Scorer(predictor, plan, plan.min_confidence)

@@ -1,0 +1,1 @@
+"""What experiments, studies, shares, models and scorings share before their work begins."""
