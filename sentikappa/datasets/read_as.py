@@ -2,6 +2,8 @@
 
 from pydantic import BaseModel, Field
 
+from sentikappa.core.dates import DateOrder
+
 NO_TEXT = "no text"
 _SHOWN_LINES = 100
 
@@ -23,6 +25,7 @@ class ReadAs(BaseModel):
     target_column: str | None = None
     id_column: str | None = None
     where: str | None = None
+    date_order: DateOrder | None = None
     limit: int | None = None
     label_map: dict[str, str] = Field(default_factory=dict)
     drop_labels: list[str] = Field(default_factory=list)

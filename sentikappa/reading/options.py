@@ -8,6 +8,7 @@ from typing import Annotated, NotRequired, TypeAlias
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator, with_config
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
 
+from sentikappa.core.dates import DateOrder
 from sentikappa.core.labels import RawLabel, label_key
 from sentikappa.datasets.language import language_code
 from sentikappa.errors import InvalidInput
@@ -152,7 +153,14 @@ class ReadOptions(DatasetOptions, LabelFileOptions):
         None, description=f"Columns of labels, one for each labeller. {_LIST}"
     )
     drop_labels: Listed = Field(None, description=f"Labels whose rows are left out. {_LIST}")
-    where: str | None = Field(None, description="Keeps the rows that match `column=value`.")
+    where: str | None = Field(
+        None,
+        description="Keeps the rows that match `column=value`, or a range of numbers or dates such "
+        "as `date>=2024-05-01`.",
+    )
+    date_order: DateOrder | None = Field(
+        None, description="How to read 03/04/2024, if no other date in the column settles it."
+    )
     limit: int | None = Field(None, ge=1, description="Keeps the first so many rows.")
     file_labels: Listed = Field(
         None, description=f"With several files of one text a line, each file's label. {_LIST}"

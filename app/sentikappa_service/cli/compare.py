@@ -35,7 +35,7 @@ def compare(
     ] = None,
     repeats: Annotated[int | None, option("N", "Splits: 30, or 10 above 5,000 rows.")] = None,
     test_size: Annotated[float | None, option("SHARE", "Rows tested. Default: 0.4.")] = None,
-    test_where: Annotated[str | None, option("COLUMN=VALUE", "Test on these rows.")] = None,
+    test_where: Annotated[str | None, option("CONDITION", "Test on these rows.")] = None,
     test_file: Annotated[Path | None, option("PATH", "Test on this file.")] = None,
     split_by: Annotated[str | None, option("NAME", "Keep this column's values apart.")] = None,
     slice_by: Annotated[list[str] | None, option("LIST", "Columns for the study slices.")] = None,

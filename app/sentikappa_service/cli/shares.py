@@ -17,7 +17,6 @@ def shares(
     period: Annotated[
         str | None, option("[COLUMN=]UNIT", "day, week, month, quarter or year.")
     ] = None,
-    date_order: Annotated[str | None, option("ORDER", "dmy, mdy or ymd, if unclear.")] = None,
     report: Annotated[Path | None, option("OUT.html", "Also write the HTML report.")] = None,
     csv: Annotated[Path | None, option("OUT.csv", "Also write all shares as CSV.")] = None,
     as_json: Annotated[

@@ -26,7 +26,7 @@ _EXAMPLES = {
     "compare": (EXAMPLE, "Bus comments (model-labelled example)", {}),
     "shares": (SHARES_EXAMPLE, "Grocery feedback (model-labelled example)", SHARES_EXAMPLE_OPTIONS),
 }
-_FIELD_LABELS = {"where": "Has the value"}
+_FIELD_LABELS = {"where": "The value"}
 _ARRANGE = "Put them in order with the arrows, and leave out any that do not belong."
 _ADVICE = {
     "no_labels": "You can label the texts here: choose the labels that you will give. If a column "

@@ -14,9 +14,10 @@ from sentikappa.errors import InvalidInput
 from sentikappa.reading import Reading, Upload
 from sentikappa.schemas import validated
 from sentikappa_service.api.routes.datasets import DatasetForm
-from sentikappa_service.web.forms import filled, texts_of
+from sentikappa_service.web.forms import condition, filled, texts_of
 
 _AS_TYPED = (
+    "date_order",
     *("name", "group", "target", "language", "labelled_at_random", "limit", "dry_run"),
     *("text_column", "label_column", "labeller_column", "target_column", "id_column"),
     *("sheet", "encoding", "delimiter", "header_row"),
@@ -79,8 +80,7 @@ def options(form: FormData, files: Files) -> DatasetForm:
     }
     if form.get("order_chosen") and kept:
         fields["labels"] = list(dict.fromkeys(choice.name for choice in kept))
-    if form.get("where_column") and form.get("where"):
-        fields["where"] = f"{form['where_column']}={form['where']}"
+    fields["where"] = condition(form, "where_column", "where")
     if offered := texts_of(form, "other_columns"):
         wanted = texts_of(form, "keep_columns")
         fields["keep_columns"] = None if wanted == offered else wanted

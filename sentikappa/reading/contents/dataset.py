@@ -134,7 +134,7 @@ def _read(
         options = options.model_copy(update={"drop_labels": [*rows.dropped, *old_names]})
         return _read(tables, options, settings, scale)
     read_as = read_as.model_copy(
-        update=options.model_dump(include={"where", "limit"})
+        update=options.model_dump(include={"where", "date_order", "limit"})
         | {"label_map": rows.renames, "drop_labels": sorted(rows.dropped)}
         | {"language_detected": options.language is None}
         | {"header_guessed": options.header_row is None and _has_unusual_header(read_as)}

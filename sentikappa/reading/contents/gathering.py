@@ -4,7 +4,7 @@ from array import array
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from difflib import get_close_matches
+from dataclasses import replace
 from functools import lru_cache
 from itertools import compress, count, islice
 from operator import itemgetter
@@ -13,13 +13,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from sentikappa.core.arrays import Mask, Rows
+from sentikappa.core.conditions import Condition
+from sentikappa.core.dates import DateOrder
 from sentikappa.core.labels import label_key
 from sentikappa.core.snapshot import FILE_LABELLER
 from sentikappa.datasets.read_as import NO_TEXT, Skipped
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.options import ReadOptions, split_list
 from sentikappa.reading.tables.columns import Columns
-from sentikappa.reading.tables.names import NO_VALUE, cell_key, label_of, plain_id, unique_names
+from sentikappa.reading.tables.names import NO_VALUE, label_of, plain_id, unique_names
 from sentikappa.reading.tables.packed import Packer
 from sentikappa.reading.tables.rows import aliases, check_row, row_id
 from sentikappa.reading.tables.summaries import body_rows
@@ -27,7 +29,6 @@ from sentikappa.reading.tables.table import Row, Table
 from sentikappa.settings import Settings
 
 _ROWS_AT_ONCE = 250
-_MOST_VALUES = 10_000
 _MOST_LABELLERS, _LONGEST_LABELLER = 10_000, 200
 _COUNTED_PAST_LIMIT = 100_000
 
@@ -91,7 +92,12 @@ class Gathered:
 
         filled = filter(itemgetter(0), body_rows(table, text, label, self.skipped))
         whole: Iterator[_Placed] = zip(filled, self._place, strict=False)
-        rows = whole if options.where is None else _matching(whole, options.where, columns)
+        rows = whole
+        if options.where is not None:
+            condition = Condition.parse(options.where, "where", table.columns)
+            tested = columns.find(condition.column, "where")
+            condition = replace(condition, column=names[tested])
+            rows = _matching(whole, table, condition, tested, options.date_order)
         merged: _Merged | None = None
         if labeller is not None and label is not None:
             rows, merged = self._merge(rows, text, label, labeller, target, ids)
@@ -242,27 +248,19 @@ def _among(keys: Sequence[str], labels: frozenset[str] | set[str]) -> Mask:
     return np.fromiter(map(labels.__contains__, keys), bool, len(keys))
 
 
-def _matching(rows: Iterator[_Placed], where: str, columns: Columns) -> Iterator[_Placed]:
-    name, equals, value = where.partition("=")
-    if not equals:
-        advice = "$where must read column=value."
-        raise InvalidInput("The condition has no equals sign.", advice, field="where")
-    tested, wanted, matched = columns.find(name, "where"), cell_key(value), False
-    others: dict[str, str] = {}
+def _matching(
+    rows: Iterator[_Placed], table: Table, condition: Condition, at: int, order: DateOrder | None
+) -> Iterator[_Placed]:
+    """The rows whose cell in the column `at` meets the condition. Refuses it if none does."""
+
+    def read_column() -> list[str]:
+        return [cells[at] for _, cells in table.rows() if not table.repeats_header(cells)]
+
+    meets, matched = condition.test(read_column, order), False
     for row in rows:
-        cell = row[0][1][tested]
-        if (key := cell_key(cell)) == wanted:
+        (_, cells), _ = row
+        if meets(cells[at]):
             matched = True
             yield row
-        elif not matched and len(others) < _MOST_VALUES:
-            others.setdefault(key[:40], cell[:40])
     if not matched:
-        keys = dict.fromkeys([*get_close_matches(wanted[:40], others), *others])
-        shown = [others[key] for key in islice(keys, 20)]
-        raise InvalidInput(
-            f"No row has that value. The column has: {', '.join(shown)}"
-            f"{', …' if len(others) > len(shown) else '.'}",
-            "Correct $where.",
-            field="where",
-            candidates=shown,
-        )
+        raise condition.nothing_matches([cell for cell in read_column() if cell], order)

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
 from sentikappa.core.labels import is_number, label_key, label_number, word_rank
-from sentikappa.core.values import folded
 from sentikappa.reading.tables.table import cell_text, parse_cell
 
 
@@ -125,11 +124,6 @@ def plain_id(id: str) -> str:
     """`1` for `1.0`, as spreadsheets and pandas write a whole number."""
     whole = _WHOLE_FLOAT.fullmatch(id)
     return whole[1] if whole else id
-
-
-def cell_key(cell: str) -> str:
-    """As `where` compares: case and spacing do not count, and `5.0` is `5`, but 1.10 is not 1.1."""
-    return plain_id(folded(cell))
 
 
 def label_of(cell: str) -> str:
