@@ -1,12 +1,14 @@
 """Scores of the local systems on public corpora, under the default protocol.
 
-Reading all the corpora takes a language model a quarter of an hour, so `--vectors` keeps its work.
+Reading all the corpora takes a language model ten minutes, so `--vectors` keeps its work.
 """
 
 import argparse
+import csv
 import os
 import shelve
 from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 
@@ -44,9 +46,13 @@ OTHERS = {
         {"text_column": "content", "label_column": "rating.1"}
         | {"labels": "1,2", "drop_labels": "3,4"},
     ),
+    "mams": ("targets/mams.csv", {"target_column": "target"}),
+    "mams-official": ("targets/mams.csv", {"target_column": "target"}),
+    "restaurants": ("targets/restaurants-2014.csv", {"target_column": "target"}),
     "spanish": ("real/spanish_train_text.txt", {"language": "es"}),
 }
 _LABEL_FILES = {"spanish": "real/spanish_train_labels.txt"}
+_MAMS_ROWS = 1_340
 
 
 def main():
@@ -58,16 +64,18 @@ def main():
     parser.add_argument("--repeats", type=int, default=EvaluationConfig().repeats)
     parser.add_argument("--vectors", help="a file in which to keep the encoders' vectors")
     options = parser.parse_args()
-    heading("Corpus", "Rows", "System", "κ", "wκ", "pκ", "CPU seconds")
+    heading("Corpus", "Rows", "System", "κ", "wκ", "pκ", "Accuracy", "CPU seconds")
     scores, vectors = {system: [] for system in options.systems}, MemoryVectors()
     with shelve.open(options.vectors) if options.vectors else nullcontext({}) as vectors.stored:
         for name in options.corpora:
-            corpus = load(name, options.sample)
+            corpus, test_rows = load(name, options.sample), None
+            if name == "mams-official":
+                test_rows = np.array(corpus.columns["split"]) == "test"
             config = EvaluationConfig(repeats=options.repeats)
             if options.labels:
                 config = config.model_copy(update={"test_size": 1 - options.labels / len(corpus)})
             for system, found in scores.items():
-                kappas, seconds = score(system, corpus, config, vectors)
+                kappas, seconds = score(system, corpus, config, vectors, test_rows)
                 found.append(kappas)
                 row(name, f"{len(corpus):,}", f"`{system}`", *_shown(kappas), f"{seconds:.1f}")
     for system, found in scores.items():
@@ -80,11 +88,18 @@ def load(name, sample=None):
         x and Upload(x, (DATA / x).read_bytes()) for x in (path, _LABEL_FILES.get(name))
     )
     corpus = read_files([texts], labels, ReadOptions(**options), Settings()).corpus
+    if name.startswith("mams"):
+        # Constants were chosen on its training part, which is therefore never scored.
+        with (DATA / path).open(encoding="utf-8", newline="") as file:
+            parts = np.array([line["split"] for line in csv.DictReader(file)])
+        held_out = np.flatnonzero(parts != "train")[:_MAMS_ROWS]
+        rows = held_out if name == "mams" else np.flatnonzero(parts != "val")
+        corpus = replace(corpus, columns={"split": parts}).take(rows)
     return corpus.take(np.sort(np.random.default_rng(0).permutation(len(corpus))[:sample]))
 
 
-def score(system, corpus, config, vectors):
-    """κ, wκ and pκ, and the CPU seconds of this process and its children."""
+def score(system, corpus, config, vectors, test_rows=None):
+    """κ, wκ, pκ and accuracy, and the CPU seconds of this process and its children."""
     name, _, recipe = system.partition(":")
     language = corpus.inputs.language
     spec = SystemSpec(name=name, **{"recipe": recipe} if recipe else {})
@@ -92,10 +107,11 @@ def score(system, corpus, config, vectors):
     compared = build(choose(spec, language, "systems"), context)
     SYSTEMS[name].warm_up()
     started = sum(os.times()[:4])
-    run = execute(prepare_run(corpus, config, [compared]), Progress())
+    run = execute(prepare_run(corpus, config, [compared], test_rows), Progress())
     seconds = sum(os.times()[:4]) - started
     found = run.scoreboard.metrics(run.outcomes[name])
-    return [x.value for x in (found.kappa, found.weighted_kappa, found.penalized_kappa)], seconds
+    scores = found.kappa, found.weighted_kappa, found.penalized_kappa, found.accuracy
+    return [score.value for score in scores], seconds
 
 
 def _shown(values):

@@ -24,7 +24,7 @@ _MAPPINGS: dict[ScoreMapping, str] = {
     "labels": "the answers were given in the corpus's own labels",
     "asked": "each answer was asked for on the corpus's own scale",
 }
-_NOT_METHOD = ("max_calls",)
+_NOT_METHOD = ("max_calls", "architecture")
 
 
 def methods(results: Results, dataset: Mapping[str, Any], studies: Mapping[str, Findings]) -> str:

@@ -190,7 +190,7 @@ def _unusual_options(system: NamedSystem) -> Iterator[str]:
     changed = [
         f"{name.replace('_', ' ')} {_plainly(value)}"
         for name, value in system.options.items()
-        if value not in (usual.get(name), None) and name != "max_calls"
+        if value not in (usual.get(name), None) and name not in ("max_calls", "architecture")
     ]
     if changed:
         yield f"{title_of(system.name)} ({', '.join(changed)})"

@@ -5,11 +5,9 @@ from typing import Any, NamedTuple
 
 from pydantic import JsonValue, ValidationError
 
-from sentikappa.core.systems import (
-    PretrainedSystem,
-)
+from sentikappa.core.systems import PretrainedSystem
 from sentikappa.errors import InvalidInput
-from sentikappa.systems.definition import STORED, Definition, Options, SystemContext
+from sentikappa.systems.definition import Definition, Options, SystemContext
 from sentikappa.systems.pretrained import PRETRAINED
 from sentikappa.systems.references import SystemReference
 
@@ -28,8 +26,8 @@ def involved_systems(
 
     Its price, downloads, time and needs are those of them all.
     """
-    own = definition.stored_options(options)
-    asked = [configure(system, STORED) for system in definition.asks(own) if not is_given(system)]
+    own = definition.options.model_validate(options)
+    asked = [configure(system) for system in definition.asks(own) if not is_given(system)]
     return [Configured(definition, own), *asked]
 
 
@@ -40,7 +38,7 @@ def given_systems(
 
     With any, it cannot answer about other texts than the dataset's own.
     """
-    asked = definition.asks(definition.stored_options(options))
+    asked = definition.asks(definition.options.model_validate(options))
     return [SystemReference.parse(str(system)) for system in asked if is_given(system)]
 
 
@@ -49,7 +47,7 @@ def is_given(system: JsonValue) -> bool:
     return isinstance(system, str) and SystemReference.parse(system).is_given
 
 
-def configure(system: JsonValue, validation_context: object) -> Configured:
+def configure(system: JsonValue) -> Configured:
     """The pretrained system that an option names. Raises `ValueError`, as validators do."""
     options = dict(system) if isinstance(system, dict) else {"name": system}
     name = options.pop("name", None)
@@ -57,23 +55,21 @@ def configure(system: JsonValue, validation_context: object) -> Configured:
         raise ValueError(f"Name one of the pretrained systems: {', '.join(PRETRAINED)}")
     definition = PRETRAINED[name]
     try:
-        return Configured(
-            definition, definition.options.model_validate(options, context=validation_context)
-        )
+        return Configured(definition, definition.options.model_validate(options))
     except ValidationError as error:
         first = error.errors()[0]
         raise ValueError(f"{name}'s option `{str(first['loc'][0])[:50]}`: {first['msg']}") from None
 
 
-def with_every_option(system: JsonValue, validation_context: object) -> dict[str, JsonValue]:
+def with_every_option(system: JsonValue) -> dict[str, JsonValue]:
     """So that a stored plan outlives a changed default."""
-    definition, options = configure(system, validation_context)
+    definition, options = configure(system)
     return {"name": definition.name, **options.model_dump(mode="json")}
 
 
 def build_asked(asker: str, system: JsonValue, context: SystemContext) -> PretrainedSystem:
     """Builds a system that `asker` asks, or says why that cannot run."""
-    definition, options = configure(system, STORED)
+    definition, options = configure(system)
     asks, advice = f"{asker} asks {definition.name}, which", "Have it ask another in $systems."
     if definition.languages is not None and context.language not in definition.languages:
         cause = f"{asks} cannot read the language '{context.language}'."
@@ -88,11 +84,11 @@ def build_asked(asker: str, system: JsonValue, context: SystemContext) -> Pretra
 
 def model_of(system: JsonValue, context: SystemContext) -> str | None:
     """`Definition.model` of an asked system."""
-    definition, options = configure(system, STORED)
+    definition, options = configure(system)
     return definition.model(options, context)
 
 
 def method_of(system: JsonValue, context: SystemContext) -> str | None:
     """`Definition.method` of an asked system."""
-    definition, options = configure(system, STORED)
+    definition, options = configure(system)
     return definition.method(options, context)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from pydantic import Field, JsonValue, ValidationInfo, field_validator
+from pydantic import Field, JsonValue, field_validator
 
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Rows
 from sentikappa.core.corpus import Texts
@@ -33,8 +33,8 @@ class CalibratedOptions(Options):
 
     @field_validator("system")
     @classmethod
-    def _with_every_option(cls, system: JsonValue, info: ValidationInfo) -> dict[str, JsonValue]:
-        return asking.with_every_option(system, info.context)
+    def _with_every_option(cls, system: JsonValue) -> dict[str, JsonValue]:
+        return asking.with_every_option(system)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ or in `pretrained.py` if it is pretrained. The API, the pages and the contract t
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from sentikappa.billing.budget import Budget
 from sentikappa.billing.charges import AnswerCache, CallWatcher, Charging, Pacer, log_trouble
@@ -24,14 +24,20 @@ from sentikappa.core.systems import (
 )
 from sentikappa.settings import Settings
 
-STORED = "stored"
-"""Pydantic's validation context for options that come from a plan, not from a request."""
-
 
 class Options(BaseModel):
     """A system's options. Each has a default and a description, which `GET /systems` shows."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def architecture_field(default: Options) -> Any:
+    """For the member `architecture` of a system's options, which is marked `SkipJsonSchema`."""
+    return Field(
+        default,
+        description="How the system reads a text. It is no choice for users: plans and models "
+        "record it, so that they answer the same after a release that reads in another way.",
+    )
 
 
 @dataclass(frozen=True)
@@ -121,7 +127,3 @@ class Definition(Generic[OptionsT]):
     def obstacle(self, settings: Settings) -> str | None:
         """Why it cannot be built. A remote system always can: its answers may all be cached."""
         return None if self.is_remote else self.unavailable_reason(settings)
-
-    def stored_options(self, options: Mapping[str, JsonValue]) -> OptionsT:
-        """The options of a plan. Those that an earlier release stored keep their meaning."""
-        return self.options.model_validate(options, context=STORED)

@@ -7,10 +7,11 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from sentikappa.core.corpus import Texts
 from sentikappa.core.systems import TrainedSystem
-from sentikappa.systems.definition import Definition, Options
+from sentikappa.systems.definition import Definition, Options, architecture_field
 
 
 class ForestOptions(Options):
@@ -25,6 +26,18 @@ class ForestOptions(Options):
     )
 
 
+class LinearArchitecture(Options):
+    """How many words are read on each side of a mention, where rows have their own targets."""
+
+    window: int = Field(4, ge=0, le=50)
+    clause: int = Field(12, ge=0, le=50)
+    """These end at punctuation."""
+
+
+class LinearOptions(Options):
+    architecture: SkipJsonSchema[LinearArchitecture] = architecture_field(LinearArchitecture())
+
+
 def _forest(options: ForestOptions) -> TrainedSystem:
     from sentikappa.systems.forest.estimator import CountForestClassifier
     from sentikappa.systems.forest.system import Forest
@@ -36,10 +49,10 @@ def _forest(options: ForestOptions) -> TrainedSystem:
     return Forest(options.trees, RandomForestClassifier, options.recipe)
 
 
-def _linear(balanced: bool = True) -> TrainedSystem:
+def _linear(architecture: LinearArchitecture, balanced: bool = True) -> TrainedSystem:
     from sentikappa.systems.linear.system import Linear
 
-    return Linear(balanced)
+    return Linear(architecture.window, architecture.clause, balanced)
 
 
 def _rehearse(system: TrainedSystem) -> None:
@@ -65,10 +78,11 @@ RANDOM_FOREST = Definition(
 LINEAR = Definition(
     name="linear",
     kind="trained",
-    description="Class-balanced logistic regression on TF-IDF of word and character n-grams.",
-    options=Options,
-    build=lambda options, context: _linear(context.balanced),
+    description="Class-balanced logistic regression on TF-IDF of word and character n-grams. "
+    "Where rows have their own targets, it also reads the words around each mention.",
+    options=LinearOptions,
+    build=lambda options, context: _linear(options.architecture, context.balanced),
     summary="Weighs words and parts of words. Quick, and needs no download.",
     seconds_per_1000_words=0.01,
-    warm_up=lambda: _rehearse(_linear()),
+    warm_up=lambda: _rehearse(_linear(LinearArchitecture())),
 )

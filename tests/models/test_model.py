@@ -146,7 +146,7 @@ def test_a_saved_model_answers_the_same_and_holds_no_text_or_path(system, tmp_pa
         members = {name: archive.read(name) for name in archive.namelist()}
     private = [*texts_of(rows), *(x for x in tiny_environment().values() if "/" in x)]
     assert not [x for x in private if any(x.encode() in data for data in members.values())]
-    assert json.loads(members.pop("model.json"))["format_version"] == 1
+    assert json.loads(members.pop("model.json"))["format_version"] == 2
     assert all(np.load(io.BytesIO(data)).dtype.kind in "fiub" for data in members.values())
 
 
@@ -169,7 +169,7 @@ def as_npy(array):
 @pytest.mark.parametrize(
     ("change", "code"),
     [
-        (lambda files, manifest: manifest.update(format_version=2, model=None), "newer_model"),
+        (lambda files, manifest: manifest.update(format_version=3, model=None), "newer_model"),
         (lambda files, manifest: manifest["model"].update(system="future"), "newer_model"),
         (lambda files, manifest: manifest["model"].update(options={"a": 1}), "damaged_model"),
         (lambda files, manifest: manifest["model"].update(labels=["a", "b"]), "damaged_model"),

@@ -29,6 +29,20 @@ def still_due(answer):
     return answer
 
 
+def without_recipes(answer, system=None):
+    """The `recipe` of `zero_shot` became the hypotheses of its `architecture`."""
+    if isinstance(answer, list):
+        return [without_recipes(item) for item in answer]
+    if not isinstance(answer, dict):
+        return answer
+    names = system, answer.get("system"), answer.get("name")
+    return {
+        name: without_recipes(value, answer.get("system") if name == "options" else None)
+        for name, value in answer.items()
+        if name != "recipe" or "zero_shot" not in names
+    }
+
+
 @pytest.mark.parametrize("file", DATABASES, ids=lambda file: file.name)
 def test_a_stored_database_opens_whole_and_answers_as_before(file, database_url, tmp_path):
     stored = unpack(file, tmp_path)
@@ -41,7 +55,7 @@ def test_a_stored_database_opens_whole_and_answers_as_before(file, database_url,
         for path, body, answer in stored["answers"]:
             now = ask(client, path, body)
             if not lacks_pytorch(now.get("refused", "")):
-                changed += differences(now, still_due(answer), path)
+                changed += differences(now, without_recipes(still_due(answer)), path)
         assert not changed, "\n".join(changed[:30])
 
         waited = metrics(client, stored["waiting"])

@@ -2,18 +2,20 @@
 
 import json
 import os
+import re
 
 import numpy as np
 import pytest
 
 from sentikappa.core.corpus import Texts
-from sentikappa.core.systems import no_progress
+from sentikappa.core.systems import MemoryVectors, no_progress
 from sentikappa.errors import InvalidInput, UpstreamFailure
 from sentikappa.systems.language_models import deberta
 from sentikappa.systems.language_models.catalogue import SMALL_DEBERTA, ModelSource
 from sentikappa.systems.language_models.entailment import (
     SENTIMENTS,
     EntailmentEncoder,
+    Pooling,
     statements,
 )
 from sentikappa.systems.language_models.fetching import SAFETENSORS, model_folder
@@ -47,7 +49,7 @@ def encoder_of(folder):
 
 
 def features(encoder, texts, *aliases):
-    return encoder.features(questions(texts, *aliases), None, no_progress)
+    return encoder.features(questions(texts, *aliases), Pooling(), None, no_progress)
 
 
 def oracle_of(folder):
@@ -64,13 +66,13 @@ def test_in_single_precision_it_is_the_librarys_network(folder):
     import torch
 
     config, oracle = json.loads((folder / "config.json").read_text()), oracle_of(folder)
-    network = deberta.Deberta(config, folder / "model.safetensors", [2, 4], quantised=False)
+    network = deberta.Deberta(config, folder / "model.safetensors", quantised=False)
     for length in (1, 30, config["max_position_embeddings"]):
         tokens = np.random.default_rng(length).integers(3, 90, length).tolist()
-        logits, states = network.run(tokens, np.eye(length, dtype=np.float32))
+        logits, states, _ = network.run(tokens, np.eye(length, dtype=np.float32))
         expected = oracle(torch.tensor([tokens]), output_hidden_states=True)
         np.testing.assert_allclose(logits, expected.logits[0], atol=2e-4)
-        hidden = np.concatenate([expected.hidden_states[layer][0] for layer in (2, 4)])
+        hidden = np.concatenate(expected.hidden_states[1:])
         np.testing.assert_allclose(states, hidden, atol=1e-3)
 
 
@@ -83,22 +85,57 @@ def test_its_features_are_the_librarys_but_for_rounding(folder):
     tokenizer.enable_truncation(oracle.config.max_position_embeddings, strategy="only_first")
     groups = {4: [[2], [3, 4]], 12: [[6, 7, 8], [9, 10, 11, 12]]}[oracle.config.num_hidden_layers]
     odds, states = [], []
-    for premise, *hypotheses in (statements(x, SENTIMENTS) for x in questions(TEXTS, "acme")):
-        texts, claims = [], []
-        for hypothesis in hypotheses:
-            tokens = tokenizer.encode(premise, hypothesis).ids
-            found, border = (
-                oracle(torch.tensor([tokens]), output_hidden_states=True),
-                tokens.index(2) + 1,
-            )
-            hidden = np.stack([np.concatenate(found.hidden_states)[x].mean(0) for x in groups])
-            odds.append(float(found.logits[0, 0] - found.logits[0, 1]))
-            texts.append(hidden[:, :border].mean(1))
-            claims.append(hidden[:, border:].mean(1))
-        states.append(np.concatenate([np.mean(texts, 0), claims], None))
+    for premise, hypothesis, _ in (statements(x, SENTIMENTS) for x in questions(TEXTS, "acme")):
+        encoded = tokenizer.encode(premise, hypothesis)
+        found = oracle(torch.tensor([encoded.ids]), output_hidden_states=True)
+        hidden = np.stack([np.concatenate(found.hidden_states)[x].mean(0) for x in groups])
+        border = encoded.ids.index(2) + 1
+        letters = [x.start() + at for x in re.finditer("Acme", premise) for at in range(4)]
+        target = sorted({encoded.char_to_token(letter) for letter in letters} - {None})
+        pools = [hidden[:, :border], hidden[:, border:], hidden[:, target or slice(border)]]
+        odds.append(float(found.logits[0, 0] - found.logits[0, 1]))
+        states.append(np.concatenate([pool.mean(1) for pool in pools], None))
     ours = features(encoder_of(folder), TEXTS, "acme").astype(float)
-    assert np.abs(ours[:, :2].ravel() - odds).mean() < 0.1 * np.std(odds)
-    assert np.linalg.norm(ours[:, 2:] - states) < 0.15 * np.linalg.norm(states - np.mean(states, 0))
+    assert np.abs(ours[:, 0] - odds).mean() < 0.1 * np.std(odds)
+    assert np.linalg.norm(ours[:, 1:] - states) < 0.15 * np.linalg.norm(states - np.mean(states, 0))
+
+
+@needs_transformers
+def test_a_branch_is_the_librarys_network_with_a_mask(folder):
+    import torch
+
+    config, oracle = json.loads((folder / "config.json").read_text()), oracle_of(folder)
+    network = deberta.Deberta(config, folder / "model.safetensors", quantised=False)
+    tokens = np.random.default_rng(0).integers(3, 90, 27).tolist()
+    earlier = network.run(tokens[:20], np.ones((1, 20), np.float32))
+    visible = torch.zeros(1, 27, 27, dtype=torch.long)
+    visible[0, :20, :20] = visible[0, 20:, 20:] = visible[0, 20:, 1:14] = 1
+    places = torch.tensor([*range(20), 0, *range(14, 20)])
+    embedded = oracle.deberta.embeddings(torch.tensor([tokens]))
+    distances = (places[:, None] - places)[None]
+    if config["position_buckets"] < 40:
+        from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
+
+        distances = make_log_bucket_position(distances, config["position_buckets"], WINDOW).long()
+    states = oracle.deberta.encoder(embedded, visible, relative_pos=distances).last_hidden_state
+    expected = oracle.classifier(oracle.pooler(states[:, 20:]))[0]
+    np.testing.assert_allclose(network.branch(earlier, 14, tokens[20:]), expected, atol=2e-4)
+
+
+def test_the_targets_pool_is_its_mentions_or_else_the_whole_text(tiny):
+    encoder = encoder_of(tiny)
+    vectors = features(encoder, ["good acme bad", "good bad", "table " * WINDOW + "acme"], "acme")
+    text, _, target = np.hsplit(vectors[:, 1:], 3)
+    assert (text == target).all(axis=1).tolist() == [False, True, True]
+
+
+def test_aliases_that_mark_other_tokens_have_their_own_cached_vector(tiny):
+    encoder, cache = encoder_of(tiny), MemoryVectors()
+    for aliases in [("acme",), ("acme", "tab*")]:
+        asked = questions(["acme is a good table"], *aliases)
+        cached = encoder.features(asked, Pooling(), cache, no_progress)
+        assert np.array_equal(cached, encoder.features(asked, Pooling(), None, no_progress))
+    assert len(np.unique(list(cache.stored.values()))) == 2
 
 
 def test_a_texts_features_do_not_depend_on_its_batch(folder):

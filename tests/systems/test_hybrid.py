@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from cachetools import LRUCache
 from pydantic import ValidationError
 
 import sentikappa
@@ -41,29 +42,28 @@ def calls_to(owner, method, monkeypatch):
     return calls
 
 
-@pytest.mark.parametrize("order", [1, -1])
-def test_it_shares_every_pass_with_zero_shot_without_a_database(order, monkeypatch):
+def test_after_zero_shot_it_reads_nothing_and_has_the_same_features(monkeypatch):
+    inputs = Texts([f"{text} of acme" for text in numbered(20)] * 2, target=("acme",))
+    alone = build("hybrid", tiny_environment()).prepare(inputs)
     passes, context = calls_to(Deberta, "run", monkeypatch), context_for(tiny_environment())
-    steps = [
-        lambda: build("hybrid", context=context).prepare(Texts(numbered(20) * 2, target=("a",))),
-        lambda: ask(build("zero_shot", context=context), numbered(20), "a"),
-    ]
-    for step in steps[::order]:
-        step()
-        assert len(passes) == 2 * 20
-    assert len(context.vectors.stored) == 20
+    ask(build("zero_shot", context=context), inputs.texts[:20], "acme")
+    assert len(passes) == 20
+    after = build("hybrid", context=context).prepare(inputs)
+    assert len(passes) == 20
+    for ours, expected in zip(after.blocks, alone.blocks, strict=True):
+        assert np.array_equal(ours.vectors, expected.vectors)
 
 
 def test_python_remembers_the_newest_vectors_from_call_to_call(monkeypatch):
     for name, value in tiny_environment().items():
         monkeypatch.setenv(name, str(value))
-    monkeypatch.setattr(cache, "_MOST_RECENT_VECTORS", 30)
+    monkeypatch.setattr(cache._RecentVectors, "_recent", LRUCache(40 + 30))  # Log-odds, states.
     passes = calls_to(Deberta, "run", monkeypatch)
     rows = [{"text": f"{text} again", "label": n % 2} for n, text in enumerate(numbered(40))]
     sentikappa.compare(rows, systems=["hybrid", "zero_shot"], repeats=2, language="en")
-    assert len(passes) == 2 * 40
+    assert len(passes) == 40
     sentikappa.fit(rows, "hybrid", language="en")
-    assert len(passes) == 2 * (40 + 10)
+    assert len(passes) == 40 + 10
 
 
 def test_a_stopped_run_keeps_its_finished_steps(embedder, monkeypatch):
@@ -108,14 +108,9 @@ def test_an_encoder_is_known_by_its_contents(setting, make, tmp_path):
     ("name", "opened"),
     [(catalogue.SMALL_DEBERTA, catalogue.SMALL_DEBERTA), ("any/other", catalogue.BASE_DEBERTA)],
 )
-def test_a_stored_model_can_fetch_a_built_in_encoder_only(name, opened, monkeypatch):
-    def refuse(source):
-        raise LookupError(source.entry)
-
-    kind = encoders.KINDS["entailment"]._replace(open=refuse)
-    monkeypatch.setitem(encoders.KINDS, "entailment", kind)
-    with pytest.raises(LookupError, match=opened):
-        encoders.reopen("entailment", name, "", context_for({ENTAILMENT: catalogue.BASE_DEBERTA}))
+def test_a_stored_model_can_fetch_a_built_in_encoder_only(name, opened):
+    context = context_for({ENTAILMENT: catalogue.BASE_DEBERTA})
+    assert encoders.stored_source("entailment", name, context).entry == opened
 
 
 @pytest.mark.parametrize(
@@ -132,17 +127,6 @@ def test_a_stored_model_can_fetch_a_built_in_encoder_only(name, opened, monkeypa
 def test_nothing_is_fetched_beside_an_operators_own_model(environment, language, models):
     context = context_for(environment, language=language)
     assert HYBRID.model(HYBRID.options(), context).split(" + ") == models
-
-
-def test_a_plan_and_arrays_of_the_first_release_keep_the_sentence_encoder(embedder):
-    context = context_for(tiny_environment() | {EMBEDDING: embedder})
-    system, texts = HYBRID.build(HYBRID.stored_options({}), context), ["good", "bad"]
-    fit = fitted(system, texts, [1, 0])
-    added = ("encoder_roles", "encoder_names", "informants")
-    arrays = {name: array for name, array in fit.export().items() if name not in added}
-    assert arrays["feature_weights"].shape == (3, 16 + 4)
-    served = build("hybrid", context=context).load(arrays).predict(Texts(texts))
-    assert np.array_equal(served.probabilities, fit.predict(np.arange(2)).probabilities)
 
 
 def test_the_lexicons_speak_in_english_only():
@@ -200,8 +184,8 @@ class TestInformedBy:
     def test_paid_systems_are_quoted_capped_and_asked_once(self):
         with WatsonStandIn() as watson, ChatStandIn() as chat:
             environment = tiny_environment() | watson.environment | chat.environment
-            informants = [{"name": "watson", "max_calls": 3}, "llm", "vader"]
-            compared = charged("hybrid", context_for(environment), informed_by=informants)
+            asked = [{"name": "watson", "max_calls": 3}, "llm", "vader"]
+            compared = charged("hybrid", context_for(environment), informed_by=asked)
             system = compared.runner
             with pytest.raises(InvalidInput, match="needs 4 new calls"):
                 compared.charge(questions(numbered(4)), set())
@@ -214,7 +198,7 @@ class TestInformedBy:
 
             changed = environment | {"SENTIKAPPA_LLM_MODEL": "another"}
             with pytest.raises(Conflict, match="another"):
-                build("hybrid", changed, informed_by=informants).load(fit.export())
+                build("hybrid", changed, informed_by=asked).load(fit.export())
         assert not charged("hybrid", context_for(), informed_by=["vader"]).is_remote
 
     def test_the_systems_that_it_asks_are_listed_with_every_option(self):
@@ -228,15 +212,25 @@ class TestInformedBy:
         with pytest.raises(ValidationError, match=r"pretrained systems|vader's option"):
             HYBRID.options(informed_by=[system])
 
-    def test_an_informant_must_read_the_language(self):
+    def test_an_asked_system_must_read_the_language(self):
         with pytest.raises(InvalidInput, match="vader, which cannot read the language 'es'"):
             build("hybrid", language="es", informed_by=["vader"])
 
 
 @needs_real_models
 class TestTheRealModels:
-    def test_a_sentences_vector_is_the_same_in_any_batch(self):
-        encoder = SentenceEncoder(catalogue.ModelSource(catalogue.MINILM, EMBEDDING))
+    def test_in_eight_bits_a_sentences_vector_is_nearly_the_same(self):
+        source, asked = catalogue.ModelSource(catalogue.MINILM, EMBEDDING), questions(numbered(9))
+        exact, rounded = (
+            SentenceEncoder(source, quantised).features(asked, None, no_progress).astype(float)
+            for quantised in (False, True)
+        )
+        assert not np.array_equal(exact, rounded)
+        assert (exact * rounded).sum(axis=1).min() > 0.97
+
+    @pytest.mark.parametrize("quantised", [False, True])
+    def test_a_sentences_vector_is_the_same_in_any_batch(self, quantised):
+        encoder = SentenceEncoder(catalogue.ModelSource(catalogue.MINILM, EMBEDDING), quantised)
         asked = questions([*numbered(20), "", "a much longer text " * 100])
         alone = np.concatenate([encoder.features([one], None, no_progress) for one in asked])
         assert np.array_equal(encoder.features(asked, None, no_progress), alone)

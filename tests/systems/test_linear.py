@@ -11,6 +11,7 @@ import pytest
 from sentikappa.core.corpus import Texts
 from sentikappa.systems.linear import logistic, tfidf
 from sentikappa.systems.linear.ngrams import count_ngrams
+from sentikappa.systems.linear.windows import clause_terms, window_terms
 from tests.support.corpora import jargon
 from tests.support.peers import linear_pipeline
 from tests.support.shared import needs_corpora, thesis_corpus
@@ -54,6 +55,32 @@ def test_stopping_early_changes_next_to_nothing():
     ours, theirs = both_probabilities(corpus.inputs.texts, corpus.labels, 3)
     assert ours == pytest.approx(theirs, abs=0.005)
     assert np.mean(ours.argmax(1) == theirs.argmax(1)) > 0.995
+
+
+def test_the_words_around_a_mention_stop_at_the_window_and_at_punctuation():
+    text = "Yes, we all did love the old @Bus, but one bad big new tram"
+    inputs = Texts([text, text, text], [("bus",), ("ferry",), ()], ("tr*",))
+    around, absent, shared = window_terms(inputs, 4)
+    assert around[:8] == ["old", "the", "love", "did", "but", "one", "bad", "big"]
+    assert around[8:] == ["left: old", "left: the", "right: but", "right: one"]
+    assert (absent, shared[:4]) == ([], ["new", "big", "bad", "one"])
+    assert next(clause_terms(inputs, 12)) == ["old", "the", "love", "did", "all", "we"]
+
+
+def test_it_gives_two_targets_of_one_text_their_own_labels():
+    """Only the place of a mention tells the label: both moods and both names are in each text."""
+    random, rows = np.random.default_rng(0), []
+    for number in range(60):
+        names, moods = random.permutation(["acme", "zenith"]), random.permutation(2)
+        parts = [f"{x} was {['awful', 'great'][y]}" for x, y in zip(names, moods, strict=True)]
+        text = f", as on day {number} and yet ".join(parts)
+        rows += [(text, (name,), mood) for name, mood in zip(names, moods, strict=True)]
+    texts, targets, labels = zip(*rows, strict=True)
+    inputs, labels, test = Texts(texts, targets), np.int8(labels), np.arange(80, 120)
+    system = build("linear")
+    fit = system.prepare(inputs).fit(np.arange(80), labels[:80], 2, 0)
+    served = system.load(fit.export()).predict(inputs.take(test))
+    assert served.labels.tolist() == labels[test].tolist()
 
 
 def test_hashes_are_those_that_stored_models_hold():

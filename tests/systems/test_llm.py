@@ -212,7 +212,7 @@ def test_answers_bought_by_the_first_release_keep_their_keys():
         llm,
         on_scale(llm, Scale(("-1", "0", "1"))),
         on_scale(llm, Scale(STARS), LLM.options(scale="polarity")),
-        on_scale(llm, Scale(STARS), LLM.stored_options({"max_calls": 5})),
+        on_scale(llm, Scale(STARS), LLM.options(max_calls=5, scale="polarity")),
     ]
     released = "af25c309ae42cbfb15f0f2e48df66e4bf94e1b7ed99d8b2807de7a68f2f9f910"
     assert {key_of(system, "Late <again>", "@acme") for system in same} == {released}

@@ -83,12 +83,13 @@ class TestWithModels:
             assert answer.score == pytest.approx(expected, abs=1e-4)
         assert len({answer.score for answer in answers}) == len(TEXTS)
 
-    def test_three_way_agrees_with_the_librarys_pipeline(self, tmp_path):
+    def test_the_likeliest_polarity_agrees_with_the_librarys_pipeline(self, tmp_path):
         from transformers import pipeline
 
         folder = tiny_model(tmp_path, ["not_entailment", "entailment"])
         oracle = pipeline("zero-shot-classification", str(folder))
-        system = on(folder, "zero_shot", recipe="three_way")
+        hypotheses = [f"The sentiment {{about}} is {side}." for side in SIDES]
+        system = on(folder, "zero_shot", architecture={"hypotheses": hypotheses})
         template = "The sentiment toward acme is {}."
         for text, answer in zip(TEXTS, ask(system, TEXTS, "acme"), strict=True):
             found = oracle(text, list(SIDES), hypothesis_template=template, multi_label=True)

@@ -5,7 +5,6 @@ from pydantic import ValidationError
 from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.scale import POLARITIES, Scale
 from sentikappa.errors import InvalidInput
-from sentikappa.systems import asking
 from sentikappa.systems.language_models import catalogue, classifier, entailment
 from sentikappa.systems.registry import SYSTEMS
 from tests.support.systems import ask, build, context_for, numbered
@@ -43,7 +42,7 @@ def test_the_hypothesis_names_the_target_as_the_text_does():
 )
 def test_it_answers_on_the_datasets_scale(scale, labels, polarities, monkeypatch):
     odds = np.array([[5, -8], [0, -6], [-4, -4.5], [-6, 0], [-8, 5]])
-    monkeypatch.setattr(entailment.EntailmentEncoder, "log_odds", lambda *_: odds)
+    monkeypatch.setattr(entailment.EntailmentEncoder, "log_odds", lambda *_, **__: odds)
     answers = ask(on_scale(scale), numbered(5))
     assert [answer.label for answer in answers] == labels
     assert [answer.polarity for answer in answers] == polarities
@@ -88,19 +87,10 @@ def test_by_default_it_has_the_model_of_hybrid(environment, language, model):
     assert hybrid.model(hybrid.options(), context).startswith(model)
 
 
-def test_a_plan_of_the_first_release_keeps_its_model_and_recipe():
-    inside = {"system": {"name": "zero_shot", "model": None}, "metric": "kappa"}
-    [_, (_, asked)] = asking.involved_systems(SYSTEMS["calibrated"], inside)
-    for options in (ZERO_SHOT.stored_options({"model": None}), asked):
-        assert options.recipe == "three_way"
-        assert ZERO_SHOT.model(options, context_for()) == catalogue.BASE_DEBERTA
-    assert ZERO_SHOT.stored_options(ZERO_SHOT.options().model_dump()).recipe == "default"
-
-
-def test_only_other_models_and_recipes_need_pytorch(monkeypatch):
+def test_only_other_models_and_three_hypotheses_need_pytorch(monkeypatch):
     monkeypatch.setattr(classifier, "find_spec", lambda name: None)
     assert ask(on_scale(STARS), ["good"])[0].label is not None
-    for options in ({"model": catalogue.BART}, {"recipe": "three_way"}):
+    for options in ({"model": catalogue.BART}, {"architecture": {"hypotheses": ["a", "b", "c"]}}):
         with pytest.raises(InvalidInput, match=r"\.\[transformers\]"):
             build("zero_shot", **options)
 

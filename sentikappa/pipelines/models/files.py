@@ -14,10 +14,13 @@ from pydantic import BaseModel
 from sentikappa.core.systems import Arrays
 from sentikappa.errors import InvalidInput
 from sentikappa.npz import pack_arrays, unpack_arrays
-from sentikappa.pipelines.models.training import FORMAT_VERSION, ModelInfo, SavedModel
+from sentikappa.pipelines.models.training import ModelInfo, SavedModel
 from sentikappa.systems.registry import SYSTEMS
+from sentikappa.systems.upgrades import upgrade_arrays, upgrade_document
 
 SUFFIX = ".sentikappa"
+FILE_VERSION = 2
+"""Version 0.2 wrote files of version 1."""
 
 _MANIFEST = "model.json"
 _UNREADABLE = (
@@ -49,7 +52,7 @@ class _Manifest(_Signature):
 def pack_model(saved: SavedModel) -> bytes:
     manifest = _Manifest(
         format="sentikappa-model",
-        format_version=FORMAT_VERSION,
+        format_version=FILE_VERSION,
         written_by=f"sentikappa {version('sentikappa')}",
         model=saved.info,
         arrays=list(saved.arrays),
@@ -70,7 +73,7 @@ def read_model(path: Path) -> SavedModel:
     try:
         document = _read_manifest(data)
         signature = _Signature.model_validate_json(document)
-        if signature.format_version > FORMAT_VERSION:
+        if signature.format_version > FILE_VERSION:
             raise _too_new(path, signature)
         manifest = _Manifest.model_validate_json(document)
         if manifest.model.system not in SYSTEMS:
@@ -79,9 +82,15 @@ def read_model(path: Path) -> SavedModel:
         _check_values(arrays)
         if manifest.arrays_sha256 not in (None, _digest(arrays)):
             raise ValueError("the arrays are not those that were saved")
+        saved = SavedModel(manifest.model, arrays)
+        return _upgraded(saved) if signature.format_version < FILE_VERSION else saved
     except _UNREADABLE as error:
         raise damaged(path) from error
-    return SavedModel(manifest.model, arrays)
+
+
+def _upgraded(saved: SavedModel) -> SavedModel:
+    info = ModelInfo.model_validate(upgrade_document(saved.info.model_dump(mode="json")))
+    return SavedModel(info, upgrade_arrays(info.system, saved.arrays))
 
 
 def _read_manifest(data: bytes) -> bytes:

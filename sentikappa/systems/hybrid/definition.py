@@ -1,15 +1,19 @@
 """The definition of `hybrid`. Its code is imported only to build it: numba is slow to load."""
 
-from typing import Any
-
-from pydantic import Field, JsonValue, ValidationInfo, field_validator, model_validator
+from pydantic import Field, JsonValue, field_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from sentikappa.core.progress import Progress
 from sentikappa.core.systems import TrainedSystem
 from sentikappa.systems import asking
-from sentikappa.systems.definition import STORED, Definition, Options, SystemContext
-from sentikappa.systems.hybrid.encoders import KINDS, Recipe, sources_for_training
-from sentikappa.systems.hybrid.informants import build_informant
+from sentikappa.systems.definition import Definition, Options, SystemContext, architecture_field
+from sentikappa.systems.hybrid.asked import build_asked_system
+from sentikappa.systems.hybrid.encoders import (
+    KINDS,
+    HybridArchitecture,
+    Recipe,
+    sources_for_training,
+)
 from sentikappa.systems.language_models import fetching
 from sentikappa.systems.language_models.catalogue import ModelSource
 from sentikappa.systems.trained import LINEAR
@@ -24,31 +28,24 @@ class HybridOptions(Options):
     )
     recipe: Recipe = Field(
         "default",
-        description="`embedding` leaves out the entailment model, as version 0.1 did. That is "
-        "four times as fast, and weaker.",
+        description="`embedding` leaves out the entailment model. That is about twice as fast, "
+        "and weaker.",
     )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_stored(cls, options: Any, info: ValidationInfo) -> Any:
-        """A plan from before the option `recipe` used the only one there was."""
-        return {"recipe": "embedding", **options} if info.context == STORED else options
+    architecture: SkipJsonSchema[HybridArchitecture] = architecture_field(HybridArchitecture())
 
     @field_validator("informed_by")
     @classmethod
-    def _with_every_option(
-        cls, systems: tuple[JsonValue, ...], info: ValidationInfo
-    ) -> tuple[JsonValue, ...]:
-        return tuple(
-            x if asking.is_given(x) else asking.with_every_option(x, info.context) for x in systems
-        )
+    def _with_every_option(cls, systems: tuple[JsonValue, ...]) -> tuple[JsonValue, ...]:
+        return tuple(x if asking.is_given(x) else asking.with_every_option(x) for x in systems)
 
 
 def _build(options: HybridOptions, context: SystemContext) -> TrainedSystem:
     from sentikappa.systems.hybrid.system import Hybrid
 
-    informants = [build_informant(system, context) for system in options.informed_by]
-    return Hybrid(context, sources_for_training(options.recipe, context), informants)
+    asked = [build_asked_system(system, context) for system in options.informed_by]
+    return Hybrid(
+        context, sources_for_training(options.recipe, context), asked, options.architecture
+    )
 
 
 def _models(
@@ -62,7 +59,7 @@ def _method(options: HybridOptions, context: SystemContext) -> str:
     models = " and ".join(source.citation for source, _ in _models(options, context))
     sentences = [f"It read the texts with {models}."]
     for system in options.informed_by:
-        sentences.append(f"It also learnt from {build_informant(system, context).name}.")
+        sentences.append(f"It also learnt from {build_asked_system(system, context).name}.")
         if isinstance(system, dict) and (method := asking.method_of(system, context)):
             sentences.append(method)
     return " ".join(sentences)
@@ -92,6 +89,6 @@ HYBRID = Definition(
     asks=lambda options: options.informed_by,
     download_bytes=_download_bytes,
     fetch=_fetch,
-    seconds_per_1000_words=4,
+    seconds_per_1000_words=2,
     warm_up=LINEAR.warm_up,
 )

@@ -1,7 +1,8 @@
 """One logistic regression on n-grams, language models' vectors and other systems' answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -10,15 +11,23 @@ from numpy.typing import NDArray
 from sentikappa.core.arrays import Floats, Labels, Rows
 from sentikappa.core.corpus import Texts
 from sentikappa.core.progress import Progress
-from sentikappa.core.systems import Advance, Arrays, Prediction, count_cut, no_progress
+from sentikappa.core.systems import Advance, Arrays, Prediction, no_progress
 from sentikappa.errors import Conflict
 from sentikappa.systems.definition import SystemContext
-from sentikappa.systems.hybrid.encoders import KINDS, Encoder, Role, reopen
-from sentikappa.systems.hybrid.informants import Informant
+from sentikappa.systems.hybrid.asked import AskedSystem
+from sentikappa.systems.hybrid.encoders import (
+    Encoder,
+    HybridArchitecture,
+    Role,
+    encoder_changed,
+    open_encoders,
+    stored_source,
+)
 from sentikappa.systems.language_models.catalogue import ModelSource
 from sentikappa.systems.language_models.encoding import Vectors
-from sentikappa.systems.language_models.entailment import SENTIMENTS
+from sentikappa.systems.language_models.entailment import EntailmentEncoder
 from sentikappa.systems.lexicons import textblob, vader
+from sentikappa.systems.lexicons.lexicon import straightened
 from sentikappa.systems.linear.system import (
     Linear,
     LinearFit,
@@ -27,50 +36,59 @@ from sentikappa.systems.linear.system import (
     from_scores,
 )
 from sentikappa.systems.parallel import in_parts
-from sentikappa.systems.stored import pack_strings, unpack_strings
+from sentikappa.systems.stored import checked, pack_strings, unpack_strings
 
 STRENGTHS = {"entailment": 1.0, "embedding": 3.0}
 """scikit-learn's C, by the main encoder."""
-VARIANCES = {"log_odds": 0.1, "states": 2.0, "embedding": 0.64, "lexicons": 0.1, "informant": 1.0}
+VARIANCES = {"log_odds": 0.1, "states": 2.0, "embedding": 0.64, "lexicons": 0.1, "answers": 1.0}
 """Each block's total over the training rows, once scaled. A block of n-grams has about 1."""
+POOL_WEIGHTS = {"text": 1, "hypothesis": 1, "target": 2}
+"""How the hidden states share their variance."""
 
-_WORK = {"informant": 4, "entailment": 4, "embedding": 1}
+_WORK = {"answers": 4, "entailment": 4, "embedding": 1}
+_ASKED_SYSTEMS = "informants"
+"""The name of the stored array that lists them."""
 _ROWS_A_PRODUCT = 256
 
 
 class Block(NamedTuple):
-    kind: str
     vectors: Vectors
     places: Rows
     """For each row, the place of its vector."""
+    variance: float
+    standardised: bool = False
+    """Whether each column gets the same share of that. A few hidden units vary far more than the
+    rest, and tell no more."""
 
 
 @dataclass(frozen=True)
 class Hybrid:
     context: SystemContext
     sources: Mapping[Role, ModelSource]
-    informants: Sequence[Informant]
+    asked: Sequence[AskedSystem]
+    architecture: HybridArchitecture
+
+    @property
+    def linear(self) -> Linear:
+        return Linear(self.architecture.window, self.architecture.clause, self.context.balanced)
 
     def prepare(self, inputs: Texts, advance: Advance = no_progress) -> "HybridFeatures":
-        encoders = self._encoders()
+        encoders = open_encoders(self.sources, self.architecture)
         provenance = {
             "encoder": [encoder.fingerprint for encoder in encoders.values()],
             "encoder_roles": list(map(str, self.sources)),
             "encoder_names": [source.public_name for source in self.sources.values()],
-            "informants": [informant.name for informant in self.informants],
+            _ASKED_SYSTEMS: [system.name for system in self.asked],
         }
         return HybridFeatures(
             self.blocks(inputs, encoders, advance),
-            Linear(self.context.balanced).prepare(inputs),
+            self.linear.prepare(inputs),
             STRENGTHS[next(iter(encoders))],
             {name: pack_strings(strings) for name, strings in provenance.items()},
         )
 
     def load(self, arrays: Arrays) -> "HybridModel":
-        def strings(name: str, in_first_release: list[str]) -> list[str]:
-            return unpack_strings(arrays[name]) if name in arrays else in_first_release
-
-        then, now = strings("informants", []), [informant.name for informant in self.informants]
+        then, now = unpack_strings(arrays[_ASKED_SYSTEMS]), [system.name for system in self.asked]
         if then != now:
             raise Conflict(
                 f"This model learnt from {', '.join(then)}, but the settings now give "
@@ -78,44 +96,77 @@ class Hybrid:
                 "Set them back, or train the model again.",
                 code="model_changed",
             )
-        roles = cast(list[Role], strings("encoder_roles", ["embedding"]))
-        stored = zip(roles, strings("encoder_names", [""]), strings("encoder", []), strict=True)
-        encoders = {role: reopen(role, name, mark, self.context) for role, name, mark in stored}
-        return HybridModel(self, encoders, Linear().load(arrays), arrays["feature_weights"])
+        linear = self.linear.load(arrays)
+        encoders = self._stored_encoders(arrays)
+        width = sum(
+            block.vectors.shape[1]
+            for block in self._described(Texts([]), encoders, repeat(Progress()))
+        )
+        width += sum(system.width for system in self.asked)
+        weights = checked(arrays["feature_weights"], len(linear.intercepts), width)
+        return HybridModel(self, encoders, linear, weights)
 
     def count_cut(self, inputs: Texts) -> int:
         """By the main encoder. The n-grams come from the whole text."""
-        return count_cut(next(iter(self._encoders().values())), inputs)
+        main, *_ = open_encoders(self.sources, self.architecture).values()
+        return main.count_cut(inputs)
 
     def blocks(
         self, inputs: Texts, encoders: Mapping[Role, Encoder], advance: Advance
     ) -> list[Block]:
         """All features but the n-grams, in the order of a stored model's weights."""
-        work = [_WORK[kind] for kind in [*["informant"] * len(self.informants), *encoders]]
+        work = [_WORK["answers"] for _ in self.asked] + [_WORK[role] for role in encoders]
         parts = iter(_shared(advance, len(inputs), work))
-        # Informants come first in time: a paid one may refuse, and should do so early.
-        answers = [x.features(inputs, next(parts).stage("", len(inputs))) for x in self.informants]
-        questions, places = inputs.distinct_questions()
-        found: list[tuple[str, Vectors]] = []
-        for role, encoder in encoders.items():
-            step = next(parts).stage("", len(questions))
-            vectors = encoder.features(questions, self.context.vectors, step)
-            if role == "entailment":
-                odds, states = np.hsplit(vectors, [len(SENTIMENTS)])
-                found += [("log_odds", odds), ("states", states)]
-            else:
-                found.append((role, vectors))
-        found.append(("lexicons", self._lexicons([question.text for question in questions])))
-        by_row = [Block("informant", vectors, np.arange(len(inputs))) for vectors in answers]
-        return [Block(kind, vectors, places) for kind, vectors in found] + by_row
+        # Other systems are asked first: a paid one may refuse, and should do so early.
+        answers = [x.features(inputs, next(parts).stage("", len(inputs))) for x in self.asked]
+        by_row = [Block(x, np.arange(len(inputs)), VARIANCES["answers"]) for x in answers]
+        return self._described(inputs, encoders, parts) + by_row
 
-    def _encoders(self) -> dict[Role, Encoder]:
-        return {role: KINDS[role].open(source) for role, source in self.sources.items()}
+    def _described(
+        self,
+        inputs: Texts,
+        encoders: Mapping[Role, Encoder],
+        progress: Iterable[Progress],
+    ) -> list[Block]:
+        """The blocks of the language models, then that of the lexicons."""
+        questions, places = inputs.distinct_questions()
+        blocks, cache = [], self.context.vectors
+        for encoder, part in zip(encoders.values(), progress, strict=False):
+            step = part.stage("", len(questions))
+            if isinstance(encoder, EntailmentEncoder):
+                vectors = encoder.features(questions, self.architecture, cache, step)
+                blocks += self._entailment_blocks(vectors, places)
+            else:
+                vectors = encoder.features(questions, cache, step)
+                blocks.append(Block(vectors, places, VARIANCES["embedding"]))
+        lexicons = self._lexicons([question.text for question in questions])
+        return [*blocks, Block(lexicons, places, VARIANCES["lexicons"])]
+
+    def _entailment_blocks(self, vectors: Vectors, places: Rows) -> list[Block]:
+        odds, states = np.hsplit(vectors, [len(self.architecture.hypotheses)])
+        weights = [POOL_WEIGHTS[pool] for pool in self.architecture.parts]
+        blocks = [Block(odds, places, VARIANCES["log_odds"])]
+        for part, weight in zip(np.hsplit(states, len(weights)), weights, strict=True):
+            variance = VARIANCES["states"] * weight / sum(weights)
+            blocks.append(Block(part, places, variance, standardised=True))
+        return blocks
+
+    def _stored_encoders(self, arrays: Arrays) -> dict[Role, Encoder]:
+        roles = cast(list[Role], unpack_strings(arrays["encoder_roles"]))
+        names = dict(zip(roles, unpack_strings(arrays["encoder_names"]), strict=True))
+        sources = {role: stored_source(role, name, self.context) for role, name in names.items()}
+        encoders = open_encoders(sources, self.architecture)
+        for role, fingerprint in zip(roles, unpack_strings(arrays["encoder"]), strict=True):
+            if encoders[role].fingerprint != fingerprint:
+                raise encoder_changed(sources[role], names[role])
+        return encoders
 
     def _lexicons(self, texts: Sequence[str]) -> Vectors:
         """How positive each lexicon finds a text, then how negative."""
         scores = np.zeros((len(texts), 2), np.float16)
-        if self.context.language == "en":
+        if texts and self.context.language == "en":
+            if self.architecture.straighten_quotes:
+                texts = [straightened(text) for text in texts]
             scores[:] = np.concatenate([*in_parts(_lexicon_scores, texts)])
         return np.hstack([scores.clip(min=0), (-scores).clip(min=0)])
 
@@ -150,7 +201,7 @@ class HybridFeatures:
         variances = np.einsum("ij,ij->j", training, training) / len(rows)
         edges = np.cumsum([block.vectors.shape[1] for block in self.blocks])
         by_block = zip(self.blocks, np.split(variances, edges[:-1]), strict=True)
-        scales = np.concatenate([_scales(block.kind, own) for block, own in by_block])
+        scales = np.concatenate([_scales(block, own) for block, own in by_block])
         training *= scales
         linear, weights = self.counts.fit_beside(training, rows, labels, label_count, self.strength)
         weights *= scales
@@ -159,15 +210,14 @@ class HybridFeatures:
         )
 
 
-def _scales(kind: str, variances: NDArray[np.float32]) -> NDArray[np.float32]:
+def _scales(block: Block, variances: NDArray[np.float32]) -> NDArray[np.float32]:
     if not variances.any():
         return variances
-    # A few hidden units vary far more than the rest, and tell no more. The sum spares a unit that
-    # happens to be nearly constant in a few rows.
-    squares = (
-        1 / (variances + variances.mean() / 100) if kind == "states" else np.ones_like(variances)
-    )
-    scales: NDArray[np.float32] = np.sqrt(squares * VARIANCES[kind] / (squares @ variances))
+    squares = np.ones_like(variances)
+    if block.standardised:
+        # The sum spares a unit that happens to be nearly constant in a few rows.
+        squares /= variances + variances.mean() / 100
+    scales: NDArray[np.float32] = np.sqrt(squares * block.variance / (squares @ variances))
     return scales
 
 
@@ -191,10 +241,10 @@ class HybridModel:
     linear: LinearModel
     weights: Floats
 
-    def predict(self, inputs: Texts) -> Prediction:
-        for informant in self.system.informants:
-            informant.require_any_text()
-        blocks = self.system.blocks(inputs, self.encoders, no_progress)
+    def predict(self, inputs: Texts, advance: Advance = no_progress) -> Prediction:
+        for asked in self.system.asked:
+            asked.require_any_text()
+        blocks = self.system.blocks(inputs, self.encoders, advance)
         return _predict(self.linear.scores(inputs), blocks, np.arange(len(inputs)), self.weights)
 
     def telling_words(self, count: int) -> list[list[tuple[str, float]]]:

@@ -8,13 +8,14 @@ affect another's numbers.
 from collections.abc import Mapping, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sentikappa.core.arrays import Rows
 from sentikappa.systems.language_models.onnx_session import open_session
+from sentikappa.systems.language_models.quantising import EXTENSIONS, round_weights
 
 Singles: TypeAlias = NDArray[np.float32]
 
@@ -29,11 +30,7 @@ _ARCHITECTURE = {
     "max_relative_positions": -1,
     "type_vocab_size": 0,
 }
-# Without VNNI, x86 adds two products of bytes in 16 bits. With weights of 7 bits that cannot
-# overflow, so every processor computes the same sums.
-_LARGEST_WEIGHT = 63
 _GELU_DEPTH = np.float32(0.17)
-_EXTENSIONS = "com.microsoft"
 _EXTENDED = {"DynamicQuantizeMatMul", "FusedMatMul", "Gelu"}
 
 
@@ -47,38 +44,67 @@ def is_deberta_v3(config: Mapping[str, Any]) -> bool:
     )
 
 
+class Pass(NamedTuple):
+    """What the network made of one sequence."""
+
+    logits: Singles
+    states: Singles
+    """By layer, counted from 1 at index 0, a mean state for each row of the pooling."""
+    memory: list[Singles]
+    """Each layer's attention keys, then its values, by head and token."""
+
+
 class Deberta:
     """Safe to call from several threads.
 
     Args:
         config: The model's `config.json`.
         weights: Its `model.safetensors`.
-        layers: Those whose states to give, counted from 1.
         quantised: Whether to multiply in 8-bit integers, which is twice as fast.
     """
 
-    def __init__(
-        self,
-        config: Mapping[str, Any],
-        weights: Path,
-        layers: Sequence[int],
-        *,
-        quantised: bool = True,
-    ) -> None:
+    def __init__(self, config: Mapping[str, Any], weights: Path, *, quantised: bool = True) -> None:
+        import ml_dtypes  # noqa: F401  It teaches NumPy the type bfloat16.
         from safetensors.numpy import load_file
 
         tensors = {name.removeprefix("deberta."): x for name, x in load_file(weights).items()}
         # Most of the file. Outside the graph, it can stay in half precision.
         self._embeddings = tensors.pop("embeddings.word_embeddings.weight")
-        self._heads = config["num_attention_heads"]
+        self._heads, self._depth = config["num_attention_heads"], config["num_hidden_layers"]
         self._buckets = _buckets(config["max_position_embeddings"], config["position_buckets"])
-        self._session = open_session(_Graph(config, tensors, quantised).build(layers))
+        self._session = open_session(_Graph(config, tensors, quantised).build())
+        nothing = np.empty((self._heads, 0, config["hidden_size"] // self._heads), np.float32)
+        self._no_memory = [nothing] * (2 * self._depth)
 
-    def run(self, tokens: Sequence[int], pooling: Singles) -> tuple[Singles, Singles]:
-        """The logits, and for each layer `pooling` times the tokens' states."""
+    def run(self, tokens: Sequence[int], pooling: Singles) -> Pass:
+        """Read a sequence. `pooling` has a row of weights over its tokens for each mean state."""
         places = np.arange(len(tokens))
-        buckets = self._buckets[places[:, None] - places + len(self._buckets) // 2]
-        first, last = buckets[0, -1], buckets[-1, 0]
+        return self._run(tokens, pooling, places, places, self._no_memory)
+
+    def branch(self, earlier: Pass, shared: int, tokens: Sequence[int]) -> Singles:
+        """The logits of another ending to the first `shared` tokens of an earlier sequence.
+
+        Those tokens are not read again, so they know nothing of this ending. `tokens` are a [CLS]
+        of its own, which takes the place of the earlier one, and then the ending.
+        """
+        places = np.array([0, *range(shared, shared + len(tokens) - 1)])
+        seen = np.concatenate([np.arange(1, shared), places])
+        memory = [part[:, 1:shared] for part in earlier.memory]
+        return self._run(
+            tokens, np.zeros((1, len(tokens)), np.float32), places, seen, memory
+        ).logits
+
+    def _run(
+        self,
+        tokens: Sequence[int],
+        pooling: Singles,
+        places: Rows,
+        seen: Rows,
+        memory: Sequence[Singles],
+    ) -> Pass:
+        """`places` are the tokens' positions, and `seen` those of the memory and the tokens."""
+        buckets = self._buckets[places[:, None] - seen + len(self._buckets) // 2]
+        first, last = buckets.min(), buckets.max()
         inputs = {
             "embeddings": self._embeddings[tokens].astype(np.float32),
             "pooling": pooling,
@@ -86,9 +112,10 @@ class Deberta:
             "end_bucket": np.array([last + 1]),
             "query_buckets": np.tile(buckets - first, (self._heads, 1, 1)),
             "key_buckets": np.tile(buckets.T - first, (self._heads, 1, 1)),
+            **{f"memory{index}": part for index, part in enumerate(memory)},
         }
-        logits, states = self._session.run(None, inputs)
-        return logits[0], states
+        logits, states, *memory = self._session.run(None, inputs)
+        return Pass(logits[0], states.reshape(self._depth, len(pooling), -1), memory)
 
 
 def _buckets(window: int, count: int) -> Rows:
@@ -110,8 +137,9 @@ class _Graph:
 
         self.config, self.tensors, self.quantised = config, tensors, quantised
         self.graph, self.names = GraphProto(name="deberta"), map("v{}".format, count())
+        self.memory: list[str] = []
 
-    def build(self, layers: Sequence[int]) -> bytes:
+    def build(self) -> bytes:
         from onnx import TensorProto, helper
 
         positions = self.tensors["encoder.rel_embeddings.weight"].astype(np.float32)
@@ -124,8 +152,7 @@ class _Graph:
         for layer in range(self.config["num_hidden_layers"]):
             states = self.attend(states, f"encoder.layer.{layer}", positions)
             states = self.feed_forward(states, f"encoder.layer.{layer}")
-            if layer + 1 in layers:
-                pooled.append(self.add("MatMul", "pooling", states))
+            pooled.append(self.add("MatMul", "pooling", states))
         first = self.add("Slice", states, [0], [1])
         first = self.add(
             "Gelu", self.add("Gemm", first, *self.parameters("pooler.dense"), transB=1)
@@ -135,19 +162,20 @@ class _Graph:
         def ports(kind: int, *names: str) -> list[Any]:
             return [helper.make_tensor_value_info(name, kind, None) for name in names]
 
+        earlier = [f"memory{index}" for index in range(len(self.memory))]
         self.graph.input.extend(
-            ports(TensorProto.FLOAT, "embeddings", "pooling")
+            ports(TensorProto.FLOAT, "embeddings", "pooling", *earlier)
             + ports(TensorProto.INT64, "first_bucket", "end_bucket", "query_buckets", "key_buckets")
         )
         self.graph.output.extend(
-            ports(TensorProto.FLOAT, logits, self.add("Concat", *pooled, axis=0))
+            ports(TensorProto.FLOAT, logits, self.add("Concat", *pooled, axis=0), *self.memory)
         )
         return self.serialise()
 
     def serialise(self) -> bytes:
         from onnx import helper
 
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_EXTENSIONS, 1)]
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(EXTENSIONS, 1)]
         model = helper.make_model(self.graph, ir_version=8, opset_imports=versions)
         return bytes(model.SerializeToString())
 
@@ -165,6 +193,7 @@ class _Graph:
         queries, keys, values = self.add_several(
             3, "Split", self.add("Transpose", by_head, perm=[1, 0, 2])
         )
+        keys, values = self.remember(keys), self.remember(values)
 
         def to_positions(content: str, weight: Singles, bias: Singles, buckets: str) -> str:
             # These depend on the weights alone, and a short text needs few of them.
@@ -179,6 +208,11 @@ class _Graph:
         mixed = self.add("Reshape", self.add("Transpose", mixed, perm=[1, 0, 2]), [0, -1])
         output = self.dense(mixed, *self.parameters(f"{layer}.attention.output.dense"))
         return self.normalise(self.add("Add", output, states), f"{layer}.attention.output")
+
+    def remember(self, own: str) -> str:
+        """Puts the keys or values of earlier tokens first, and makes the whole an output."""
+        self.memory.append(self.add("Concat", f"memory{len(self.memory)}", own, axis=1))
+        return self.memory[-1]
 
     def feed_forward(self, states: str, layer: str) -> str:
         """A few channels, then a few tokens, are far larger than the rest. Both are scaled down
@@ -200,9 +234,7 @@ class _Graph:
     def dense(self, states: str, weight: Singles, bias: Singles) -> str:
         if not self.quantised:
             return self.add("Gemm", states, weight, bias, transB=1)
-        steps = np.abs(weight).max(axis=1).clip(min=1e-12) / _LARGEST_WEIGHT
-        rounded = np.rint(weight / steps[:, None]).astype(np.int8)
-        return self.add("DynamicQuantizeMatMul", states, rounded.T, steps, "", bias)
+        return self.add("DynamicQuantizeMatMul", states, *round_weights(weight.T), "", bias)
 
     def normalise(self, states: str, owner: str) -> str:
         parameters, epsilon = self.parameters(f"{owner}.LayerNorm"), self.config["layer_norm_eps"]
@@ -226,7 +258,7 @@ class _Graph:
             if not isinstance(given, str):
                 self.graph.initializer.append(numpy_helper.from_array(np.asarray(given), name))
         outputs = [next(self.names) for _ in range(output_count)]
-        domain = _EXTENSIONS if operator in _EXTENDED else ""
+        domain = EXTENSIONS if operator in _EXTENDED else ""
         self.graph.node.append(
             helper.make_node(operator, names, outputs, domain=domain, **attributes)
         )

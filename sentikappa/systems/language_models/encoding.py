@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeAlias, TypeVar
@@ -16,7 +16,7 @@ from sentikappa.core.corpus import Question
 from sentikappa.core.systems import Advance, VectorCache
 
 Vectors: TypeAlias = NDArray[np.float16]
-InputT = TypeVar("InputT", bound=str | tuple[str, ...])
+InputT = TypeVar("InputT", bound=str | tuple[object, ...])
 
 _QUESTIONS_A_STEP = 400
 _LINK = re.compile(r"https?://[!-~]*")
@@ -54,7 +54,7 @@ def cached_vectors(
             advance(len(step) - len(missing))
             new = {}
             for key, vector in zip(missing, encode(list(missing.values()), pool), strict=True):
-                new[key] = vector.astype("<f2").tobytes()
+                new[key] = _packed(vector)
                 advance(1)
             if new and cache is not None:
                 cache.put(new)
@@ -63,7 +63,16 @@ def cached_vectors(
     return vectors
 
 
-def _key(namespace: str, seen: str | tuple[str, ...]) -> str:
+def keep_vectors(vectors: Mapping[InputT, Vectors], namespace: str, cache: VectorCache) -> None:
+    """Caches vectors that other work gave as a by-product, where `cached_vectors` finds them."""
+    cache.put({_key(namespace, seen): _packed(vector) for seen, vector in vectors.items()})
+
+
+def _packed(vector: Vectors) -> bytes:
+    return vector.astype("<f2").tobytes()
+
+
+def _key(namespace: str, seen: str | tuple[object, ...]) -> str:
     text = seen if isinstance(seen, str) else json.dumps(seen)
     return hashlib.sha256((namespace + text).encode()).hexdigest()
 

@@ -1,27 +1,35 @@
-"""An entailment model that reads "TEXT | The sentiment toward TARGET is negative", then positive.
+"""An entailment model that reads "TEXT | The sentiment toward TARGET is negative".
 
-Its output is `zero_shot`'s answer and its hidden states are `hybrid`'s features. Both come from the
-same passes, and share one cached vector.
+Its output is `zero_shot`'s answer, and its hidden states are `hybrid`'s features. The pass that
+`zero_shot` makes leaves those features in the cache, so that a comparison reads each text once.
 """
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from pydantic import Field, field_validator
 
 from sentikappa.core.arrays import Floats
 from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.systems import Advance, VectorCache
+from sentikappa.core.word_lists import mention_spans
 from sentikappa.errors import InvalidInput, UpstreamFailure
+from sentikappa.systems.definition import Options
 from sentikappa.systems.language_models.catalogue import ModelSource
 from sentikappa.systems.language_models.classifier import CHARACTERS_READ
-from sentikappa.systems.language_models.deberta import Deberta, Singles, is_deberta_v3
-from sentikappa.systems.language_models.encoding import Vectors, cached_vectors, readable
+from sentikappa.systems.language_models.deberta import Deberta, Pass, Singles, is_deberta_v3
+from sentikappa.systems.language_models.encoding import (
+    Vectors,
+    cached_vectors,
+    keep_vectors,
+    readable,
+)
 from sentikappa.systems.language_models.fetching import (
     SAFETENSORS,
     fingerprint,
@@ -30,13 +38,55 @@ from sentikappa.systems.language_models.fetching import (
 )
 from sentikappa.systems.mentions import find_mentions
 
+Template: TypeAlias = Annotated[str, Field(max_length=200)]
+"""A hypothesis, in which `{about}` stands for "toward TARGET" or else "of this text"."""
+Pool: TypeAlias = Literal["text", "hypothesis", "target"]
+
 SENTIMENTS = ("The sentiment {about} is negative.", "The sentiment {about} is positive.")
-"""The hypotheses. Stored models depend on these words, and on how states are pooled below."""
 
 _UNTARGETED = "of this text"
 _TARGET_CHARACTERS = 60
 _TOKENS_A_CHARACTER = 2
 """No text of any language needs more."""
+
+
+class Pooling(Options):
+    """Which hidden states describe a text."""
+
+    hypotheses: tuple[Template, ...] = Field(SENTIMENTS[:1], min_length=1, max_length=2)
+    """Each takes a pass."""
+    layers: tuple[int, int, int] = (6, 8, 12)
+    """In twelfths of the model's depth: the first layer, and the last of each of two groups that
+    are averaged. The top layer alone is too specialised."""
+    pools: tuple[Pool, ...] = Field(("text", "hypothesis", "target"), min_length=1, max_length=3)
+    """The tokens that are averaged. `target` is those of its mentions, or else the whole text."""
+
+    @field_validator("layers")
+    @classmethod
+    def _rising(cls, layers: tuple[int, int, int]) -> tuple[int, int, int]:
+        if not 6 <= layers[0] <= layers[1] < layers[2] <= 12:
+            raise ValueError("The layers must rise from at least 6 to at most 12")
+        return layers
+
+    @property
+    def parts(self) -> list[Pool]:
+        """What follows the log-odds in a vector, in parts of equal width."""
+        repeats = {"hypothesis": len(self.hypotheses)}
+        return [pool for pool in self.pools for _ in range(repeats.get(pool, 1))]
+
+
+class _Input(NamedTuple):
+    """All that the network is given of a question."""
+
+    premise: str
+    hypotheses: tuple[str, ...]
+    mentions: tuple[tuple[int, int], ...]
+    """Where the premise names the target."""
+
+    @classmethod
+    def of(cls, question: Question, templates: Sequence[str]) -> "_Input":
+        premise, *hypotheses = statements(question, templates)
+        return cls(premise, tuple(hypotheses), tuple(mention_spans(premise, question.aliases)))
 
 
 def premise_and_subject(question: Question) -> tuple[str, str]:
@@ -94,10 +144,6 @@ class EntailmentEncoder:
         names = self._config.get("id2label", {})
         self._entailment = entailment_column([names[x] for x in sorted(names, key=int)], source)
         self._window: int = self._config["max_position_embeddings"]
-        # The last layer alone is too specialised. These are the upper half, in two groups.
-        depth = self._config["num_hidden_layers"]
-        self._layers = range(depth // 2, depth + 1)
-        self._middle_count = 2 * depth // 3 - depth // 2 + 1
         self._building = Lock()
         self._built: Deberta | None = None
         with reading_model(source):
@@ -105,21 +151,33 @@ class EntailmentEncoder:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # A "[SEP]" in a text is text.
+        self._start, self._separator = self._tokenizer.encode("").ids
         self.fingerprint = fingerprint(self._weights, vocabulary)
 
     def features(
-        self, questions: Sequence[Question], cache: VectorCache | None, advance: Advance
+        self,
+        questions: Sequence[Question],
+        pooling: Pooling,
+        cache: VectorCache | None,
+        advance: Advance,
     ) -> Vectors:
-        """For each question the log-odds of both `SENTIMENTS`, then mean hidden states: those of
-        the text's tokens, and of each hypothesis's, in both groups of layers."""
+        """For each question the log-odds of each hypothesis, then `pooling.parts`."""
 
-        def describe(odds: Singles, states: Singles) -> Vectors:
-            groups = np.split(states, [self._middle_count], axis=1)
-            text, hypotheses = np.stack([x.mean(axis=1) for x in groups], 1).transpose(2, 0, 1, 3)
-            return np.concatenate([odds, text.mean(axis=0), hypotheses], None, dtype=np.float16)
+        def describe(given: _Input) -> Vectors:
+            passes = [
+                self._run(given, hypothesis, pooling.pools) for hypothesis in given.hypotheses
+            ]
+            return self._describe([one for one, _ in passes], pooling)
 
-        width = len(SENTIMENTS) + 2 * (1 + len(SENTIMENTS)) * self._config["hidden_size"]
-        return self._vectors(questions, SENTIMENTS, describe, width, cache, advance)
+        return cached_vectors(
+            questions,
+            lambda question: _Input.of(question, pooling.hypotheses),
+            lambda step, threads: threads.map(describe, step),
+            width=len(pooling.hypotheses) + 2 * len(pooling.parts) * self._config["hidden_size"],
+            namespace=self._namespace(pooling),
+            cache=cache,
+            advance=advance,
+        )
 
     def log_odds(
         self,
@@ -127,14 +185,48 @@ class EntailmentEncoder:
         templates: tuple[str, ...],
         cache: VectorCache | None,
         advance: Advance,
+        *,
+        shared_pass: bool = False,
     ) -> Floats:
-        """For each question and template, the log-odds that the text entails the hypothesis."""
-        if templates == SENTIMENTS:
-            return self.features(questions, cache, advance)[:, : len(templates)].astype(np.float64)
-        odds = self._vectors(
-            questions, templates, lambda x, _: x.astype(np.float16), len(templates), cache, advance
-        )
-        return odds.astype(np.float64)
+        """For each question and template, the log-odds that the text entails the hypothesis.
+
+        With `shared_pass`, the text is read only with the first hypothesis, and each other one is
+        a branch of that pass.
+        """
+        pooling = Pooling(hypotheses=templates[:1]) if shared_pass else None
+
+        def separately(given: _Input) -> Vectors:
+            logits = [self._run(given, one, ["text"])[0].logits for one in given.hypotheses]
+            return np.array([self._log_odds(one) for one in logits], np.float16)
+
+        def together(given: _Input) -> tuple[Vectors, Vectors]:
+            assert pooling is not None
+            first, length = self._run(given, given.hypotheses[0], pooling.pools)
+            branches = ([self._start, *self._ending(one)] for one in given.hypotheses[1:])
+            logits = [first.logits, *(self._network().branch(first, length, x) for x in branches)]
+            odds = np.array([self._log_odds(one) for one in logits], np.float16)
+            return odds, self._describe([first], pooling)
+
+        def encode(step: list[_Input], threads: ThreadPoolExecutor) -> Iterator[Vectors]:
+            if pooling is None:
+                yield from threads.map(separately, step)
+                return
+            features = {}
+            for given, (odds, vector) in zip(step, threads.map(together, step), strict=True):
+                features[given._replace(hypotheses=given.hypotheses[:1])] = vector
+                yield odds
+            if features and cache is not None:
+                keep_vectors(features, self._namespace(pooling), cache)
+
+        return cached_vectors(
+            questions,
+            lambda question: _Input.of(question, templates),
+            encode,
+            width=len(templates),
+            namespace=f"{self.fingerprint} log-odds {shared_pass}",
+            cache=cache,
+            advance=advance,
+        ).astype(np.float64)
 
     def count_cut(self, inputs: Texts, templates: Sequence[str] = SENTIMENTS) -> int:
         def is_cut(question: Question) -> bool:
@@ -146,42 +238,47 @@ class EntailmentEncoder:
 
         return sum(len(x.text) > CHARACTERS_READ or is_cut(x) for x in inputs.questions())
 
-    def _vectors(
-        self,
-        questions: Sequence[Question],
-        templates: Sequence[str],
-        describe: Callable[[Singles, Singles], Vectors],
-        width: int,
-        cache: VectorCache | None,
-        advance: Advance,
-    ) -> Vectors:
-        def encode(step: list[tuple[str, ...]], pool: ThreadPoolExecutor) -> Iterator[Vectors]:
-            pairs = [(premise, one) for premise, *hypotheses in step for one in hypotheses]
-            passes = pool.map(lambda pair: self._run(*pair), pairs)
-            for _ in step:
-                odds, states = zip(*(next(passes) for _ in templates), strict=True)
-                yield describe(np.array(odds), np.array(states))
+    def _namespace(self, pooling: Pooling) -> str:
+        return f"{self.fingerprint} {pooling.layers} {pooling.pools}"
 
-        return cached_vectors(
-            questions,
-            lambda question: statements(question, templates),
-            encode,
-            width=width,
-            namespace=f"{self.fingerprint} {width}",
-            cache=cache,
-            advance=advance,
-        )
+    def _run(self, given: _Input, hypothesis: str, pools: Sequence[Pool]) -> tuple[Pass, int]:
+        """One pass, and how many of its tokens come before the hypothesis."""
+        ending = self._ending(hypothesis)
+        premise = self._tokenizer.encode(given.premise, add_special_tokens=False)
+        room = self._window - len(ending) - 2
+        tokens = [self._start, *premise.ids[:room], self._separator, *ending]
+        in_text = np.arange(len(tokens)) < len(tokens) - len(ending)
+        in_target = np.zeros_like(in_text)
+        starts, ends = np.reshape(premise.offsets[:room], (-1, 2)).T
+        for start, end in given.mentions:
+            in_target[1 : len(starts) + 1] |= (starts < end) & (ends > start)
+        members = {
+            "text": in_text,
+            "hypothesis": ~in_text,
+            "target": in_target if in_target.any() else in_text,
+        }
+        weights = np.array([members[pool] / members[pool].sum() for pool in pools], np.float32)
+        return self._network().run(tokens, weights), len(tokens) - len(ending)
 
-    def _run(self, premise: str, hypothesis: str) -> tuple[np.float32, Singles]:
-        """The log-odds, and by layer the mean state of the premise and of the hypothesis."""
-        start, separator = self._tokenizer.encode("").ids
-        second = [*self._tokens(hypothesis)[: self._window // 2], separator]
-        first = [start, *self._tokens(premise)[: self._window - len(second) - 2], separator]
-        pooling = np.zeros((2, len(first) + len(second)), np.float32)
-        pooling[0, : len(first)], pooling[1, len(first) :] = 1 / len(first), 1 / len(second)
-        logits, states = self._network().run(first + second, pooling)
+    def _describe(self, passes: Sequence[Pass], pooling: Pooling) -> Vectors:
+        """Each hypothesis keeps its own states. Those of the text are averaged over the passes."""
+        states = np.array([one.states for one in passes])
+        first, middle, last = (layer * states.shape[1] // 12 for layer in pooling.layers)
+        groups = states[:, first - 1 : middle], states[:, middle:last]
+        by_pool = np.stack([group.mean(axis=1) for group in groups], 1).transpose(2, 0, 1, 3)
+        parts = [
+            means if pool == "hypothesis" else means.mean(axis=0)
+            for pool, means in zip(pooling.pools, by_pool, strict=True)
+        ]
+        odds = [self._log_odds(one.logits) for one in passes]
+        return np.concatenate([odds, *parts], None, dtype=np.float16)
+
+    def _log_odds(self, logits: Singles) -> np.float32:
         others = np.logaddexp.reduce(np.delete(logits, self._entailment))
-        return logits[self._entailment] - others, states.reshape(len(self._layers), 2, -1)
+        return np.float32(logits[self._entailment] - others)
+
+    def _ending(self, hypothesis: str) -> list[int]:
+        return [*self._tokens(hypothesis)[: self._window // 2], self._separator]
 
     def _tokens(self, text: str) -> list[int]:
         numbers: list[int] = self._tokenizer.encode(text, add_special_tokens=False).ids
@@ -189,7 +286,7 @@ class EntailmentEncoder:
 
     def _network(self) -> Deberta:
         with self._building, reading_model(self._source):
-            self._built = self._built or Deberta(self._config, self._weights, self._layers)
+            self._built = self._built or Deberta(self._config, self._weights)
             return self._built
 
 

@@ -18,6 +18,7 @@ from sentikappa.systems.language_models.fetching import (
     reading_model,
 )
 from sentikappa.systems.language_models.onnx_session import open_session
+from sentikappa.systems.language_models.quantising import quantise_model
 
 FILES = ModelFiles(("onnx/model.onnx", "tokenizer.json"))
 _TOKENS_READ = 256
@@ -26,20 +27,24 @@ _TOKENS_A_BATCH = 512
 
 
 class SentenceEncoder:
-    """Gives a text the mean of its tokens' vectors, at unit length. Ignores the target."""
+    """Gives a text the mean of its tokens' vectors, at unit length. Ignores the target.
 
-    def __init__(self, source: ModelSource) -> None:
+    With `quantised` it multiplies in 8-bit integers, which is three times as fast.
+    """
+
+    def __init__(self, source: ModelSource, quantised: bool = False) -> None:
         from tokenizers import Tokenizer
 
         folder = model_folder(source, FILES)
         model, tokenizer = (folder / name for name in FILES.needed)
         with reading_model(source):
-            self._session = open_session(model)
+            self._session = open_session(quantise_model(model) if quantised else model)
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
             self._tokenizer.no_padding()
             self._tokenizer.enable_truncation(_TOKENS_READ)
             self._width = self._run([self._tokenizer.encode("a").ids]).shape[1]
         self.fingerprint = fingerprint(model, tokenizer)
+        self._quantised = quantised
 
     def features(
         self, questions: Sequence[Question], cache: VectorCache | None, advance: Advance
@@ -49,7 +54,7 @@ class SentenceEncoder:
             lambda question: readable(question.text[:_CHARACTERS_READ]),
             self._encode,
             width=self._width,
-            namespace=self.fingerprint,
+            namespace=f"{self.fingerprint} in 8 bits" if self._quantised else self.fingerprint,
             cache=cache,
             advance=advance,
         )
@@ -61,16 +66,16 @@ class SentenceEncoder:
         )
 
     def _encode(self, texts: list[str], pool: ThreadPoolExecutor) -> Vectors:
-        """Only texts of one length share a batch. Without padding, no text affects another."""
+        """No text may affect another. So only texts of one length share a batch, with no padding,
+        and in 8 bits, where a batch is rounded as one, each text is read alone."""
         tokens = [self._tokenizer.encode(text).ids for text in texts]
         by_length = defaultdict(list)
         for row, numbers in enumerate(tokens):
             by_length[len(numbers)].append(row)
-        batches = [
-            rows[start : start + _TOKENS_A_BATCH // length]
-            for length, rows in by_length.items()
-            for start in range(0, len(rows), _TOKENS_A_BATCH // length)
-        ]
+        batches = []
+        for length, rows in by_length.items():
+            size = 1 if self._quantised else _TOKENS_A_BATCH // length
+            batches += [rows[start : start + size] for start in range(0, len(rows), size)]
         vectors = np.empty((len(texts), self._width), np.float16)
         results = pool.map(self._run, ([tokens[row] for row in rows] for rows in batches))
         for rows, result in zip(batches, results, strict=True):

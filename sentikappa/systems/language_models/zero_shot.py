@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field, ValidationInfo, model_validator
+from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from sentikappa.core.arrays import Floats
 from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.labels import is_number
 from sentikappa.core.polarity import polarities
-from sentikappa.core.scale import POLARITY_WORDS, Scale
-from sentikappa.core.systems import Advance, Answer, PretrainedSystem, VectorCache
+from sentikappa.core.scale import Scale
+from sentikappa.core.systems import Advance, Answer, VectorCache
 from sentikappa.errors import InvalidInput
-from sentikappa.systems.definition import STORED, Definition, SystemContext
+from sentikappa.systems.definition import Definition, Options, SystemContext, architecture_field
 from sentikappa.systems.language_models import catalogue, classifier, entailment, fetching
 from sentikappa.systems.language_models.catalogue import HubOptions, ModelSource
 
@@ -30,6 +30,21 @@ _SCORE_UNIT = 12.0
 """The score is tanh of the difference between their log-odds, in this unit."""
 
 
+class ZeroShotArchitecture(Options):
+    """How it asks about sentiment, where the option `hypothesis` is not given."""
+
+    hypotheses: tuple[entailment.Template, ...] = Field(
+        entailment.SENTIMENTS, min_length=2, max_length=3
+    )
+    """From negative to positive. Three are weighed against each other, by `LikeliestPolarity`."""
+    shared_pass: bool = True
+    """Whether the text is read once for them all."""
+
+    @property
+    def has_neutral(self) -> bool:
+        return len(self.hypotheses) == 3
+
+
 class ZeroShotOptions(HubOptions):
     hypothesis: str | None = Field(
         None,
@@ -39,17 +54,7 @@ class ZeroShotOptions(HubOptions):
         "about {target}.` By default it asks about sentiment, or on labels with no order what "
         "the text expresses.",
     )
-    recipe: Literal["default", "three_way"] = Field(
-        "default",
-        description="`three_way` takes the likeliest of negative, neutral and positive, on any "
-        "scale, as version 0.1 did. It needs the extra `transformers`.",
-    )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_stored(cls, options: Any, info: ValidationInfo) -> Any:
-        """A plan from before the option `recipe` used the only one there was."""
-        return {"recipe": "three_way", **options} if info.context == STORED else options
+    architecture: SkipJsonSchema[ZeroShotArchitecture] = architecture_field(ZeroShotArchitecture())
 
 
 @dataclass(frozen=True)
@@ -58,12 +63,13 @@ class ZeroShot:
     scale: Scale
     hypothesis: str | None
     """None asks whether the sentiment is negative, and whether it is positive."""
+    architecture: ZeroShotArchitecture
     cache: VectorCache | None
 
     @property
     def templates(self) -> tuple[str, ...]:
         if self.hypothesis is None:
-            return entailment.SENTIMENTS
+            return self.architecture.hypotheses
         words = (label[:_LABEL_CHARACTERS].replace("_", " ") for label in self.scale.labels)
         return tuple(self.hypothesis.replace("{label}", word) for word in words)
 
@@ -85,7 +91,9 @@ class ZeroShot:
         templates = self.templates
         if entailment.runs_natively(self.source):
             encoder = entailment.open_entailment_encoder(self.source)
-            return encoder.log_odds(questions, templates, self.cache, advance)
+            # With a hypothesis for each label, a shared pass lost up to .07 of κ.
+            shared = self.architecture.shared_pass and self.hypothesis is None
+            return encoder.log_odds(questions, templates, self.cache, advance, shared_pass=shared)
         odds = np.empty((len(questions), len(templates)))
         for start in range(0, len(questions), _QUESTIONS_A_STEP):
             step = questions[start : start + _QUESTIONS_A_STEP]
@@ -116,14 +124,15 @@ class ZeroShot:
 
 
 @dataclass(frozen=True)
-class ThreeWay:
-    """Stored models depend on every detail of this."""
+class LikeliestPolarity:
+    """Takes the likeliest of a negative, a neutral and a positive hypothesis, on PyTorch."""
 
     source: ModelSource
+    templates: tuple[str, ...]
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
         def shares(step: list[Question]) -> Floats:
-            entailed = _ask_pytorch(self.source, list(map(_three_statements, step)), advance)
+            entailed = _ask_pytorch(self.source, list(map(self._statements, step)), advance)
             entailed /= entailed.sum(axis=1, keepdims=True)
             return entailed
 
@@ -132,10 +141,10 @@ class ThreeWay:
     def count_cut(self, inputs: Texts) -> int:
         return classifier.count_cut(inputs)
 
-
-def _three_statements(question: Question) -> tuple[str, ...]:
-    premise, about = entailment.premise_and_subject(question)
-    return premise, *(f"The sentiment {about} is {word}." for word in POLARITY_WORDS)
+    def _statements(self, question: Question) -> tuple[str, ...]:
+        """Links stay in the text."""
+        premise, about = entailment.premise_and_subject(question)
+        return premise, *(template.replace("{about}", about) for template in self.templates)
 
 
 def _ask_pytorch(source: ModelSource, rows: list[tuple[str, ...]], advance: Advance) -> Floats:
@@ -165,42 +174,33 @@ def _source(options: ZeroShotOptions, context: SystemContext) -> ModelSource:
     ]
     if entries is None:
         shared = catalogue.entailment_source(context.settings, context.language)
-        allowed.insert(0 if options.recipe == "default" else len(allowed), shared)
+        allowed.insert(len(allowed) if options.architecture.has_neutral else 0, shared)
     return catalogue.choose_model(options.model, allowed, context.language, _SETTING)
 
 
-def _build(options: ZeroShotOptions, context: SystemContext) -> PretrainedSystem:
+def _build(options: ZeroShotOptions, context: SystemContext) -> ZeroShot | LikeliestPolarity:
     source = _source(options, context)
-    if options.recipe == "three_way" or source.name in _PYTORCH_MODELS:
+    architecture = options.architecture
+    if architecture.has_neutral or source.name in _PYTORCH_MODELS:
         _require_pytorch(source)
-    if options.recipe == "default":
-        default = None if context.scale.ordered else _UNORDERED_HYPOTHESIS
-        return ZeroShot(source, context.scale, options.hypothesis or default, context.vectors)
-    if options.hypothesis or not context.scale.ordered:
-        raise InvalidInput(
-            "The recipe three_way asks about negative, neutral and positive only.",
-            "Leave out the option $recipe.",
-            code="recipe_unsuitable",
-            field="recipe",
-        )
-    return ThreeWay(source)
+    hypothesis = options.hypothesis or (None if context.scale.ordered else _UNORDERED_HYPOTHESIS)
+    if architecture.has_neutral and hypothesis is None:
+        return LikeliestPolarity(source, architecture.hypotheses)
+    return ZeroShot(source, context.scale, hypothesis, architecture, context.vectors)
 
 
 def _method(options: ZeroShotOptions, context: SystemContext) -> str:
     system = _build(options, context)
-    if not isinstance(system, ZeroShot):
-        asked = "The sentiment toward TARGET is negative, neutral or positive."
-        rule = "The likeliest of the three was taken."
-    else:
-        asked = '", "'.join(entailment.statements(Question("", ("TARGET",)), system.templates)[1:])
+    asked = '", "'.join(entailment.statements(Question("", ("TARGET",)), system.templates)[1:])
+    if isinstance(system, LikeliestPolarity) or system.hypothesis is not None:
         rule = "The likeliest was taken."
-        if system.hypothesis is None and len(context.scale) == 3:
-            rule = "The likelier was taken, or neutral where neither had a probability of .27."
-        elif system.hypothesis is None:
-            rule = (
-                f"The difference d between their log-odds gave the score tanh(d/{_SCORE_UNIT:g}), "
-                "whose range was cut into an equal band for each label."
-            )
+    elif len(context.scale) == 3:
+        rule = "The likelier was taken, or neutral where neither had a probability of .27."
+    else:
+        rule = (
+            f"The difference d between their log-odds gave the score tanh(d/{_SCORE_UNIT:g}), "
+            "whose range was cut into an equal band for each label."
+        )
     return (
         f'{_source(options, context).citation} was asked whether each text entails "{asked}" '
         f'Without a target, "toward TARGET" was "of this text". {rule}'
@@ -224,5 +224,5 @@ ZERO_SHOT = Definition(
     fetch=lambda options, context, progress: fetching.model_folder(
         _source(options, context), fetching.SAFETENSORS, progress
     ),
-    seconds_per_1000_words=3.2,
+    seconds_per_1000_words=2.1,
 )

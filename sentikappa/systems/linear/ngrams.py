@@ -3,6 +3,7 @@
 A corpus with ten million distinct n-grams has about one chance in 400,000 that any two collide.
 """
 
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeAlias
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from sentikappa.core.arrays import Mask
 from sentikappa.core.corpus import Texts
 from sentikappa.systems.compiled import compiled, inlined
-from sentikappa.systems.tokens import Lists, number_targets, number_words
+from sentikappa.systems.tokens import Lists, Numbered, number_targets, number_tokens, number_words
 
 Keys: TypeAlias = NDArray[np.uint64]
 
@@ -44,7 +45,7 @@ class Ngrams(NamedTuple):
     words: list[str]
     word_keys: Keys
     blocks: list[Block]
-    """Word 1–2-grams, character n-grams within words, and targets."""
+    """Word 1–2-grams, character n-grams within words, targets, and any further terms."""
 
 
 def sieve_for(keys: Keys) -> Mask:
@@ -54,18 +55,28 @@ def sieve_for(keys: Keys) -> Mask:
     return sieve
 
 
-def count_ngrams(inputs: Texts, sieve: Mask = _ALL) -> Ngrams:
-    """Keeps the n-grams that pass the sieve. A fitted model has no use for those it never saw."""
+def count_ngrams(
+    inputs: Texts, sieve: Mask = _ALL, further: Sequence[Iterable[list[str]]] = ()
+) -> Ngrams:
+    """Keeps the n-grams that pass the sieve. A fitted model has no use for those it never saw.
+
+    Each item of `further` gives one more block, as each row's terms.
+    """
     distinct, texts = number_words(inputs.texts)
-    targets, text_targets = number_targets(inputs)
     spelling = _spell(distinct)
     word_keys = _hash_whole(spelling)
     blocks = [
         _flat_block(*_hash_words_and_pairs(texts, word_keys, sieve)),
         _block(_once_each(texts, len(distinct)), *_hash_within(spelling, sieve)),
-        _flat_block(text_targets.starts, _hash_whole(_spell(targets))[text_targets.items]),
+        _token_block(number_targets(inputs)),
+        *(_token_block(number_tokens(terms)) for terms in further),
     ]
     return Ngrams(distinct, word_keys, blocks)
+
+
+def _token_block(numbered: Numbered) -> Block:
+    tokens, by_text = numbered
+    return _flat_block(by_text.starts, _hash_whole(_spell(tokens))[by_text.items])
 
 
 def _block(units: Lists, starts: NDArray[np.int64], keys: Keys) -> Block:

@@ -14,27 +14,54 @@ from sentikappa.core.systems import Advance, Arrays, Prediction, no_progress
 from sentikappa.systems.linear import gram, tfidf
 from sentikappa.systems.linear.logistic import fit_logistic
 from sentikappa.systems.linear.ngrams import Block, Keys, Ngrams, count_ngrams, sieve_for
-from sentikappa.systems.stored import most_probable, pack_strings, strongest, unpack_strings
+from sentikappa.systems.linear.windows import clause_terms, window_terms
+from sentikappa.systems.stored import (
+    checked,
+    most_probable,
+    pack_strings,
+    strongest,
+    unpack_strings,
+)
 from sentikappa.systems.tokens import without_shared_target
 
 STRENGTH = 1.5
+_PLAIN_BLOCKS = 3
 _CHARACTERS_A_RUN = 500_000
 
 
 @dataclass(frozen=True)
 class Linear:
+    window: int
+    clause: int
+    """Both are numbers of words on each side of a mention. 0 leaves that block out."""
     balanced: bool = True
 
     def prepare(self, inputs: Texts, advance: Advance = no_progress) -> "NgramCounts":
-        return NgramCounts(count_ngrams(without_shared_target(inputs)), self.balanced)
+        inputs = without_shared_target(inputs)
+        return NgramCounts(
+            count_ngrams(inputs, further=self.around_mentions(inputs)), self.balanced
+        )
+
+    def around_mentions(self, inputs: Texts) -> list[Iterable[list[str]]]:
+        """Further blocks of terms. Around a target that all rows share, they were of no help."""
+        if inputs.row_targets is None:
+            return []
+        readers = [(window_terms, self.window), (clause_terms, self.clause)]
+        return [read(inputs, size) for read, size in readers if size]
 
     def load(self, arrays: Arrays) -> "LinearModel":
-        terms = [
-            _Terms(*(arrays[f"{field}{index}"] for field in _Terms._fields))
-            for index in range(arrays["block_count"])
-        ]
+        intercepts = checked(arrays["intercepts"], None, finite=False)
+        if not np.isfinite(intercepts.max()):
+            raise ValueError("no label can be predicted")
+        block_count = int(checked(arrays["block_count"]))
+        if block_count not in (
+            _PLAIN_BLOCKS,
+            _PLAIN_BLOCKS + bool(self.window) + bool(self.clause),
+        ):
+            raise ValueError("the model has other blocks than its architecture gives")
+        terms = [_Terms.load(arrays, block, len(intercepts)) for block in range(block_count)]
         words = unpack_strings(arrays["words"])
-        return LinearModel(terms, arrays["intercepts"], words)
+        return LinearModel(self, terms, intercepts, words)
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +153,14 @@ class _Terms(NamedTuple):
     idf: Floats
     weights: Floats
 
+    @classmethod
+    def load(cls, arrays: Arrays, block: int, label_count: int) -> "_Terms":
+        keys = checked(arrays[f"keys{block}"], None)
+        if keys.dtype != np.uint64 or (keys[1:] <= keys[:-1]).any():
+            raise ValueError("the terms' hashes do not ascend")
+        idf = checked(arrays[f"idf{block}"], len(keys))
+        return cls(keys, idf, checked(arrays[f"weights{block}"], len(keys), label_count))
+
     def aligned(self, block: Block) -> tuple[Floats, Floats]:
         """The IDF and the weights of each term of the block."""
         if not len(self.keys):
@@ -137,6 +172,7 @@ class _Terms(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LinearModel:
+    system: Linear
     terms: list[_Terms]
     intercepts: Floats
     words: list[str]
@@ -155,12 +191,13 @@ class LinearModel:
         return np.concatenate([self._scores(inputs.take(rows)) for rows in runs])
 
     def _scores(self, inputs: Texts) -> Floats:
-        ngrams = count_ngrams(inputs, self.sieve)
+        further = self.system.around_mentions(inputs) if len(self.terms) > _PLAIN_BLOCKS else []
+        ngrams = count_ngrams(inputs, self.sieve, further)
         idfs, weights = zip(*map(_Terms.aligned, self.terms, ngrams.blocks), strict=True)
         fit = LinearFit(ngrams, idfs, weights, self.intercepts)
         return fit.scores(np.arange(len(inputs)))
 
-    def predict(self, inputs: Texts) -> Prediction:
+    def predict(self, inputs: Texts, advance: Advance = no_progress) -> Prediction:
         return from_scores(self.scores(inputs))
 
     def telling_words(self, count: int) -> list[list[tuple[str, float]]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from pydantic import Field, JsonValue, ValidationInfo, model_validator
+from pydantic import Field, JsonValue
 
 from sentikappa.core.corpus import Question
 from sentikappa.core.polarity import polarities
@@ -15,7 +15,7 @@ from sentikappa.core.scale import POLARITIES, Scale
 from sentikappa.core.systems import Answer
 from sentikappa.errors import InvalidInput
 from sentikappa.settings import Settings
-from sentikappa.systems.definition import STORED, Definition, SystemContext
+from sentikappa.systems.definition import Definition, SystemContext
 from sentikappa.systems.remote.calls import Body, Endpoint
 from sentikappa.systems.remote.chat_client import ChatClient, base_url
 from sentikappa.systems.remote.chat_labels import LabelFinder
@@ -58,12 +58,6 @@ class LlmOptions(RemoteOptions):
         description="Ask for one of the dataset's own labels, or for negative, neutral or "
         "positive. On three ordered labels the two are the same.",
     )
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_stored(cls, options: Any, info: ValidationInfo) -> Any:
-        """A plan from before the option `scale` asked for polarities."""
-        return {"scale": "polarity", **options} if info.context == STORED else options
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Pretrained systems' answers as features."""
+"""The pretrained systems in `informed_by`, whose answers are features."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,12 +18,17 @@ _POLARITIES = (-1, 0, 1)
 
 
 @dataclass(frozen=True)
-class Informant:
+class AskedSystem:
     name: str
     """With its model, where it has one. A stored model answers only if these are the same."""
     system: PretrainedSystem | Callable[[], Sequence[Answer]]
     """Or what gives a file's answers, by row."""
     label_count: int
+
+    @property
+    def width(self) -> int:
+        """Of its `features`."""
+        return 1 + len(_POLARITIES) + self.label_count
 
     def require_any_text(self) -> None:
         """Refuses if it has answers for the dataset's rows only."""
@@ -45,15 +50,15 @@ class Informant:
         return np.hstack([*columns, labels == np.arange(self.label_count)], dtype=np.float16)
 
 
-def build_informant(system: JsonValue, context: SystemContext) -> Informant:
+def build_asked_system(system: JsonValue, context: SystemContext) -> AskedSystem:
     """`system` is an item of the option `informed_by`."""
     if isinstance(system, dict):
         model = asking.model_of(system, context)
         name = f"{system['name']} ({model})" if model else str(system["name"])
-        return Informant(name, asking.build_asked("hybrid", system, context), len(context.scale))
+        return AskedSystem(name, asking.build_asked("hybrid", system, context), len(context.scale))
     if context.given_answers is None:
         raise _no_answers(str(system))
-    return Informant(str(system), partial(context.given_answers, str(system)), len(context.scale))
+    return AskedSystem(str(system), partial(context.given_answers, str(system)), len(context.scale))
 
 
 def _no_answers(name: str) -> InvalidInput:
