@@ -69,7 +69,7 @@ class Choices:
         return [x for x in self.offers if x.key in sent or (x.by_default and x.key not in seen)]
 
     @property
-    def informants(self) -> list[Offer]:
+    def learnable(self) -> list[Offer]:
         """The ticked systems whose answers a ticked learner could also learn from."""
         if not any(offer.learns_from_others for offer in self.ticked):
             return []
@@ -77,8 +77,8 @@ class Choices:
         return [x for x in pretrained if SystemReference.parse(x.key).origin != "model"]
 
     @property
-    def informant_options(self) -> list[tuple[str, str]]:
-        return [(offer.key, offer.title) for offer in self.informants]
+    def learnable_options(self) -> list[tuple[str, str]]:
+        return [(offer.key, offer.title) for offer in self.learnable]
 
     def request(self) -> ExperimentRequest:
         form = self.form
@@ -87,7 +87,7 @@ class Choices:
             specs.append({"name": str(SystemReference("column", column))})
         if not specs:
             raise InvalidInput("Tick at least one system.", field="systems")
-        if asked := [x for x in self.informants if x.key in form.getlist("informed_by")]:
+        if asked := [x for x in self.learnable if x.key in form.getlist("informed_by")]:
             specs += [_informed(x, asked) for x in self.ticked if x.learns_from_others]
         fields = filled(form, *_AS_TYPED) | {name: texts_of(form, name) for name in _LISTS}
         fields |= {"dataset_id": self.dataset_id, "preset": _preset(form)}

@@ -93,8 +93,8 @@ def _request(dataset_id: str, form: FormData) -> SharesRequest:
     fields: dict[str, Any] = filled(form, "date_order", "system", "population")
     if unit := form.get("period"):
         fields["period"] = {"unit": unit, "column": form.get("period_column") or None}
-    if informants := texts_of(form, "informed_by"):
-        fields["system"] = {"name": fields.get("system", STRONGEST), "informed_by": informants}
+    if asked := texts_of(form, "informed_by"):
+        fields["system"] = {"name": fields.get("system", STRONGEST), "informed_by": asked}
     if points := str(form.get("margin", "")).strip(" ±%"):
         try:
             fields["margin"] = round(float(points.replace(",", ".")) / 100, 6)
@@ -137,7 +137,7 @@ def _form_page(
         columns=groupable_columns(dataset),
         suggested=suggest(StoredDataset(context, dataset)),
         trained=[x for x in usable if x.kind == "trained" and x.name != "calibrated"],
-        informants=[x for x in usable if x.kind == "pretrained" and x.caution],
+        learnable=[x for x in usable if x.kind == "pretrained" and x.caution],
         labels=_FIELD_LABELS,
         listed=_paged(context, page_window(page), id),
     )

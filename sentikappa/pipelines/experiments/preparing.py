@@ -48,7 +48,7 @@ class PreparedExperiment(PreparedJob):
             self.sources.context,
             language=dataset.language,
             scale=collapse(dataset.scale)[0] if by_polarity else dataset.scale,
-            given_answers=self._informant,
+            given_answers=self._given_answers,
         )
 
     @cached_property
@@ -114,7 +114,7 @@ class PreparedExperiment(PreparedJob):
         blank = sum(x.description.row_count for x in self.sources.datasets) - len(labels)
         return replace(parts[0], labels=np.pad(labels, (blank, 0), constant_values=UNANSWERED))
 
-    def _informant(self, system: str) -> list[Answer]:
+    def _given_answers(self, system: str) -> list[Answer]:
         """A file's answers for a system that learns from them, by row of the run."""
         given = self._given(SystemReference.parse(system), self.sources.datasets)
         labels = given.labels[self._run.rows]
