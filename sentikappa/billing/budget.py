@@ -2,10 +2,13 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from threading import Lock
+from typing import Any, NamedTuple, TypeAlias
 
 from sentikappa.core.systems import Answer
+
+Body: TypeAlias = Mapping[str, Any]
 
 _FURTHER_SHARE = 0.1
 _FEWEST_FURTHER_TRIES = 20
@@ -16,17 +19,33 @@ def further_tries(new_calls: int) -> int:
     return max(_FEWEST_FURTHER_TRIES, math.ceil(new_calls * _FURTHER_SHARE)) if new_calls else 0
 
 
+class Call(NamedTuple):
+    """One request to a service, which may answer several questions."""
+
+    body: Body
+    parts: Mapping[str, Body]
+    """Under each answer's cache key, the body that would ask for that answer alone."""
+
+    @property
+    def key(self) -> str:
+        """Tells it from the run's other calls."""
+        return next(iter(self.parts))
+
+
 class Tally:
     """How one run's calls to one account have gone. Safe to share among threads.
 
     Attributes:
-        asked: The keys of all its calls, cached or not.
+        asked: The keys of all its answers, cached or not.
+        quoted_calls: By key, the call that the quote counted for an answer. A run that asks in
+            parts keeps to these, or a text whose targets fall in two parts would cost two calls.
         uncached: Replies with no label, by key. A later run asks again, but this one does not.
         proven: Whether the service has labelled any of its texts, in this run or an earlier one.
     """
 
     def __init__(self, further_tries: int = 0) -> None:
         self.asked: set[str] = set()
+        self.quoted_calls: dict[str, Call] = {}
         self.uncached: dict[str, Answer] = {}
         self.proven = False
         self.further_tries = further_tries

@@ -1,12 +1,14 @@
 import pytest
 
-from sentikappa.core.systems import Answer
+from sentikappa.core.corpus import Question
+from sentikappa.core.systems import Answer, no_progress
 from sentikappa.errors import InvalidInput, UpstreamFailure
 from sentikappa.systems.mentions import find_mentions
 from tests.support.stand_ins import RESET, Reply, WatsonStandIn, error, watson_reply
 from tests.support.systems import MemoryAnswers, ask, build, key_of, numbered, questions
 
 KEY = "NATURAL_LANGUAGE_UNDERSTANDING_APIKEY"
+URL = "NATURAL_LANGUAGE_UNDERSTANDING_URL"
 
 
 @pytest.fixture
@@ -181,3 +183,68 @@ def test_an_unknown_warning_is_no_answer(server):
         ask(watson, ["good acme"], "acme")
     server.reset()
     assert ask(watson, ["good acme"], "acme") == [Answer(1, 0.8)]
+
+
+SCORES = {"Acme": 0.9, "Zenith": -0.7, "Orbit": 0.0}
+
+
+def judge_each_target(call):
+    """A script that knows only the names in `SCORES`, and finds the whole text a little sad."""
+    asked = call.body["features"]["sentiment"]
+    found = [{"text": x, "score": SCORES[x]} for x in asked.get("targets", []) if x in SCORES]
+    if "targets" in asked and not found:
+        return error(400, "target(s) not found")
+    whole = {"document": {"score": -0.2}} if asked["document"] else {}
+    return watson_reply({"targets": found[::-1], **whole})
+
+
+def about(text, *names):
+    return [Question(text, (name,) if name else ()) for name in names]
+
+
+def test_one_call_answers_all_of_a_texts_targets(server, watson):
+    server.script = judge_each_target
+    asked = about("@Acme beats @Zenith and Nova", "@acme", "zenith", "nova", "absent", None)
+    charge = watson.check(asked)
+    assert (charge.new_calls, charge.cost) == (1, 0.003)
+    done = []
+    answers = watson.answer(asked, done.append)
+    assert [answer.score for answer in answers] == [0.9, -0.7, None, None, -0.2]
+    assert sum(done) == len(asked)
+    [call] = server.calls
+    assert call.body["text"] == "Acme beats Zenith and Nova"
+    assert call.body["features"]["sentiment"]["targets"] == ["Acme", "Nova", "Zenith"]
+
+
+def test_answers_are_shared_between_single_and_combined_calls(server):
+    server.script, cache = judge_each_target, MemoryAnswers()
+
+    def scores(*names):
+        watson = build("watson", server.environment, answers=cache, max_calls=1)
+        return [x.score for x in watson.answer(about("Acme Zenith Orbit", *names), no_progress)]
+
+    assert scores("acme") == [0.9]
+    assert scores("orbit", "acme", "zenith") == [0, 0.9, -0.7]
+    assert scores("zenith") == [-0.7]
+    sent = [call.body["features"]["sentiment"]["targets"] for call in server.calls]
+    assert sent == [["Acme"], ["Orbit", "Zenith"]]
+
+
+def test_answers_bought_one_target_at_a_time_keep_their_keys():
+    released = "99aee1f2b806af94e92fa4dc2e243ae9132d68e93d0ba6ce502c2dbb71474063"
+    assert key_of(build("watson", {KEY: "k", URL: "u"}), "@Acme beats Zenith", "@acme") == released
+
+
+def test_a_run_that_asks_in_parts_makes_the_calls_that_were_quoted(server, watson):
+    server.script = judge_each_target
+    texts = [f"Acme and Zenith, {text}" for text in numbered(30)]
+    parts = [questions(texts, "acme"), questions(texts, "zenith")]
+    assert watson.check(parts[0] + parts[1]).new_calls == 30
+    scores = [{answer.score for answer in watson.answer(part, no_progress)} for part in parts]
+    assert (scores, len(server.calls)) == ([{0.9}, {-0.7}], 30)
+
+
+def test_a_refused_target_does_not_cost_the_whole_text_its_answer(server, watson):
+    server.script = judge_each_target
+    nova, whole = watson.answer(about("Nova again", "nova", None), no_progress)
+    assert ("did not find the target" in nova.reason, whole.score) == (True, -0.2)

@@ -4,24 +4,24 @@ import math
 import random
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
 from threading import Event, Lock, Thread
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from sentikappa.billing.budget import Tally
+from sentikappa.billing.budget import Body, Call, Tally
 from sentikappa.billing.charges import Trouble
 from sentikappa.core.systems import Answer
 from sentikappa.errors import UpstreamFailure
 from sentikappa.systems.definition import SystemContext
 from sentikappa.systems.remote.faults import FailedCall, NoLabel, TransientError
+from sentikappa.systems.remote.pacing import Slots
 
-Body: TypeAlias = Mapping[str, Any]
-Outcome: TypeAlias = Answer | NoLabel | FailedCall
+Answers: TypeAlias = dict[str, Answer]
+"""By cache key."""
+Outcome: TypeAlias = Answers | NoLabel | FailedCall
 
-_BOOKING_SECONDS = 0.5
-_STALE_SLOT_SECONDS = 0.05
 _REPORT_SECONDS = 0.2
 _GRACE_SECONDS = 1.0
 _FIRST_BACKOFF_SECONDS = 0.25
@@ -46,7 +46,7 @@ class Endpoint:
     system: str
     account: str
     """Whose tries in the budget it spends."""
-    send: Callable[[Body], Outcome]
+    send: Callable[[Call], Outcome]
     """One try, from any thread. Raises `TransientError` or `UpstreamFailure`."""
     rate: float
     """Calls a second, over all workers."""
@@ -57,25 +57,24 @@ class Endpoint:
 
 
 class Calls:
-    """One run through `bodies`, which are under their cache keys."""
+    """One run through a list of calls."""
 
     def __init__(
-        self, endpoint: Endpoint, context: SystemContext, bodies: Mapping[str, Body], tally: Tally
+        self, endpoint: Endpoint, context: SystemContext, calls: Sequence[Call], tally: Tally
     ) -> None:
         self._endpoint = endpoint
         self._context = context
         self._tally = tally
         self._timeout = context.settings.remote_timeout_seconds
-        self._waiting = deque(bodies.items())
-        self._total = self._unsent = len(bodies)
-        self._answers: dict[str, Answer] = {}
+        self._waiting = deque(calls)
+        self._total, self._finished = len(calls), 0
+        self._answers: Answers = {}
         self._without_a_label = 0
-        self._outcomes: SimpleQueue[tuple[str, Answer] | Exception] = SimpleQueue()
+        self._outcomes: SimpleQueue[Answers | Exception] = SimpleQueue()
         self._troubles: dict[str, Trouble] = {}
         self._stopped = Event()
         self._threads: list[Thread] = []
-        self._slots: deque[float] = deque()
-        self._pacing = Lock()
+        self._slots = Slots(context.pacer, endpoint.system, endpoint.rate, len(calls))
         self._quoted = context.budget.allowed(endpoint.account) is not None
         self._failed_in_a_row = 0
         self._last_success_sent = -math.inf
@@ -86,13 +85,13 @@ class Calls:
         self._uncommitted: deque[tuple[str, Answer]] = deque()
         self._committing = Lock()
 
-    def make(self, report: Callable[[list[str]], None]) -> dict[str, Answer]:
+    def make(self, report: Callable[[list[str]], None]) -> Answers:
         """`report` hears of finished keys, or of none, several times a second. It may raise."""
         with self._context.watch_calls() as tell:
             try:
                 # Calls go one at a time until one works, so that a wrong setting costs little.
                 self._hire(1)
-                while len(self._answers) < self._total:
+                while self._finished < self._total:
                     report(self._collect())
                     troubles = list(self._troubles.values())
                     tell(max(troubles, key=lambda trouble: trouble.timed_out, default=None))
@@ -119,34 +118,34 @@ class Calls:
             return []
         if isinstance(outcome, Exception):
             raise outcome
-        key, answer = outcome
-        self._answers[key] = answer
-        return [key]
+        self._answers |= outcome
+        self._finished += 1
+        return list(outcome)
 
     def _work(self) -> None:
         while not self._stopped.is_set():
             try:
-                key, body = self._waiting.popleft()
+                call = self._waiting.popleft()
             except IndexError:
                 return
             try:
-                if answer := self._ask(key, body):
-                    self._troubles.pop(key, None)
-                    self._outcomes.put((key, answer))
+                if answers := self._ask(call):
+                    self._troubles.pop(call.key, None)
+                    self._outcomes.put(answers)
             except Exception as error:
                 self._stopped.set()
                 self._outcomes.put(error)
 
-    def _ask(self, key: str, body: Body) -> Answer | None:
+    def _ask(self, call: Call) -> Answers | None:
         """None if the run stops first."""
-        outcome = self._try(key, body)
+        outcome = self._try(call)
         if (
             isinstance(outcome, FailedCall)
             and outcome.worth_a_second_try
             and self._tally.take_further_try()
         ):
-            outcome = self._try(key, body)
-        if outcome is None or isinstance(outcome, Answer):
+            outcome = self._try(call)
+        if outcome is None or isinstance(outcome, dict):
             return outcome
         if self._stopped.is_set():
             return None
@@ -155,29 +154,31 @@ class Calls:
             self._blame_the_text(outcome)
         else:
             self._stop_if_no_reply_has_a_label(outcome)
-        answer = self._tally.uncached[key] = Answer(None, reason=outcome.reason)
-        return answer
+        unanswered = dict.fromkeys(call.parts, Answer(None, reason=outcome.reason))
+        self._tally.uncached.update(unanswered)
+        return unanswered
 
-    def _try(self, key: str, body: Body) -> Outcome | None:
-        outcome = self._send(key, body)
+    def _try(self, call: Call) -> Outcome | None:
+        outcome = self._send(call)
         if isinstance(outcome, FailedCall) and outcome.timed_out:
             # A service that hangs must not be taken for a text that it cannot finish.
             self._check_the_service(time.monotonic() - self._timeout)
         return outcome
 
-    def _send(self, key: str, body: Body) -> Outcome | None:
+    def _send(self, call: Call) -> Outcome | None:
         """Sends until no passing fault is in the way, and commits an answer."""
-        backoff, spent = _FIRST_BACKOFF_SECONDS, True
-        failures, answered, since = 0, len(self._answers), time.monotonic()
-        while self._wait_for_slot():
+        key, backoff, spent = call.key, _FIRST_BACKOFF_SECONDS, True
+        failures, answered, since = 0, self._finished, time.monotonic()
+        while self._slots.wait_for_one(self._stopped):
             # Another run over the same texts may have paid for it by now.
-            if key != _CHECK and (cached := self._context.answers.get([key])):
+            cached = {} if key == _CHECK else self._context.answers.get(list(call.parts))
+            if len(cached) == len(call.parts):
                 self._tally.note(cached.values())
-                return cached[key]
+                return cached
             if spent and self._quoted:
                 self._draw(key)
             try:
-                return self._send_once(key, body)
+                return self._send_once(call)
             except TransientError as fault:
                 message = f"`{self._endpoint.system}` {fault.what}."
                 self._troubles[key] = Trouble(message, fault.timed_out)
@@ -191,23 +192,23 @@ class Calls:
                         timed_out=True,
                     )
                 # While other calls get through, the service is up and this one keeps its turn.
-                if answered != len(self._answers):
-                    failures, answered, since = 0, len(self._answers), time.monotonic()
+                if answered != self._finished:
+                    failures, answered, since = 0, self._finished, time.monotonic()
                 failures, spent = failures + 1, fault.billed
                 self._give_up_if_hopeless(fault, failures, time.monotonic() - since)
                 self._stopped.wait(max(fault.wait, backoff * random.uniform(0.5, 1)))
                 backoff = min(2 * backoff, _LONGEST_BACKOFF_SECONDS)
         return None
 
-    def _send_once(self, key: str, body: Body) -> Outcome:
+    def _send_once(self, call: Call) -> Outcome:
         sent = time.monotonic()
-        outcome = self._endpoint.send(body)
+        outcome = self._endpoint.send(call)
         if not isinstance(outcome, FailedCall):
             self._last_success_sent = max(self._last_success_sent, sent)
             self._failed_in_a_row = 0
-        if isinstance(outcome, Answer) and key != _CHECK:
-            self._tally.note([outcome])
-            self._commit(key, outcome)
+        if isinstance(outcome, dict) and call.key != _CHECK:
+            self._tally.note(outcome.values())
+            self._commit(outcome)
         return outcome
 
     def _blame_the_text(self, failure: FailedCall) -> None:
@@ -234,7 +235,7 @@ class Calls:
             if self._last_success_sent > since or not self._tally.take_further_try():
                 return
             try:
-                outcome = self._send(_CHECK, body)
+                outcome = self._send(Call(body, {_CHECK: body}))
                 self._troubles.pop(_CHECK, None)
                 if isinstance(outcome, FailedCall):
                     raise UpstreamFailure(
@@ -288,29 +289,9 @@ class Calls:
             code="tries_used_up",
         )
 
-    def _wait_for_slot(self) -> bool:
-        """Whether to go ahead. Threads queue at the lock, so little time is booked ahead."""
-        with self._pacing:
-            if self._stopped.is_set():
-                return False
-            # Slots that went by unused would come out as a burst.
-            while self._slots and self._slots[0] < time.monotonic() - _STALE_SLOT_SECONDS:
-                self._slots.popleft()
-            if not self._slots:
-                self._book_slots()
-            self._unsent -= 1
-            return not self._stopped.wait(self._slots.popleft() - time.monotonic())
-
-    def _book_slots(self) -> None:
-        """A booking is a database write, so one covers several calls."""
-        rate = self._endpoint.rate
-        count = max(1, min(self._unsent, int(rate * _BOOKING_SECONDS)))
-        start = self._context.pacer.reserve(self._endpoint.system, count / rate) + time.monotonic()
-        self._slots.extend(start + slot / rate for slot in range(count))
-
-    def _commit(self, key: str, answer: Answer) -> None:
+    def _commit(self, answers: Mapping[str, Answer]) -> None:
         """Answers that arrive during one commit share the next."""
-        self._uncommitted.append((key, answer))
+        self._uncommitted.extend(answers.items())
         with self._committing:
             group = dict(self._uncommitted.popleft() for _ in range(len(self._uncommitted)))
             if group:

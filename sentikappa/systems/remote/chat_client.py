@@ -11,11 +11,12 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, ValidationError
 
+from sentikappa.billing.budget import Body, Call
 from sentikappa.core.systems import Answer
 from sentikappa.errors import UpstreamFailure
 from sentikappa.settings import Settings
 from sentikappa.systems.remote import faults
-from sentikappa.systems.remote.calls import Body, Outcome
+from sentikappa.systems.remote.calls import Outcome
 from sentikappa.systems.remote.faults import FailedCall, NoLabel, TransientError
 from sentikappa.systems.remote.proxies import is_loopback
 
@@ -92,7 +93,11 @@ class ChatClient:
     """Given what the model wrote, and whether it finished."""
     _takes_temperature: bool = True
 
-    def send(self, body: Body) -> Outcome:
+    def send(self, call: Call) -> Outcome:
+        reply = self._complete(call.body)
+        return {call.key: reply} if isinstance(reply, Answer) else reply
+
+    def _complete(self, body: Body) -> Answer | NoLabel | FailedCall:
         if self.settings.llm_parameters is not None:
             return self._read(self._post(body))
         # Reasoning models refuse a temperature, and spend any limit of tokens on thinking.
@@ -142,7 +147,7 @@ class ChatClient:
         text = content.decode(errors="replace")
         return _Reply(response.status_code, text, response.headers.get("Retry-After"))
 
-    def _read(self, reply: _Reply) -> Outcome:
+    def _read(self, reply: _Reply) -> Answer | NoLabel | FailedCall:
         if not 200 <= reply.status < 300:
             return self._read_refusal(reply)
         try:
@@ -172,7 +177,7 @@ class ChatClient:
             )
         return NoLabel("the reply is not a label", self._quote(text), _CHANGE_THE_MODEL)
 
-    def _read_late_error(self, reply: _Reply) -> Outcome:
+    def _read_late_error(self, reply: _Reply) -> Answer | NoLabel | FailedCall:
         """A gateway that has already said 200 gives the status in the body."""
         try:
             error = _Failure.model_validate_json(reply.text).error
@@ -184,7 +189,7 @@ class ChatClient:
         except TransientError as fault:
             raise replace(fault, billed=True) from None
 
-    def _read_refusal(self, reply: _Reply) -> Outcome:
+    def _read_refusal(self, reply: _Reply) -> Answer | NoLabel | FailedCall:
         status, text = reply.status, reply.text
         if "insufficient_quota" in text:
             raise UpstreamFailure("The quota of SENTIKAPPA_LLM_API_KEY is used up.")

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue
 
+from sentikappa.billing.budget import Body
 from sentikappa.core.corpus import Question
 from sentikappa.core.polarity import polarities
 from sentikappa.core.scale import POLARITIES, Scale
@@ -16,7 +17,7 @@ from sentikappa.core.systems import Answer
 from sentikappa.errors import InvalidInput
 from sentikappa.settings import Settings
 from sentikappa.systems.definition import Definition, SystemContext
-from sentikappa.systems.remote.calls import Body, Endpoint
+from sentikappa.systems.remote.calls import Endpoint
 from sentikappa.systems.remote.chat_client import ChatClient, base_url
 from sentikappa.systems.remote.chat_labels import LabelFinder
 from sentikappa.systems.remote.system import RemoteOptions, RemoteSystem

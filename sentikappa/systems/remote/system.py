@@ -3,19 +3,19 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol, TypeAlias
 
 from pydantic import Field
 
-from sentikappa.billing.budget import Tally, further_tries
+from sentikappa.billing.budget import Body, Call, Tally, further_tries
 from sentikappa.billing.charges import Charge
 from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.systems import Advance, Answer
 from sentikappa.errors import InvalidInput
 from sentikappa.systems.definition import Options, SystemContext
-from sentikappa.systems.remote.calls import Body, Calls, Endpoint
+from sentikappa.systems.remote.calls import Calls, Endpoint
 
 
 class RemoteOptions(Options):
@@ -55,49 +55,74 @@ class Provider(Protocol):
         """Asked for only when there are calls to make."""
 
 
+class Ask(NamedTuple):
+    """A question, and the body that would ask it alone."""
+
+    question: Question
+    body: Body
+
+
+Combine: TypeAlias = Callable[[Mapping[str, Ask]], list[Call]]
+"""Puts questions, given under their answers' keys, into as few calls as the service allows."""
+
+
+def one_call_each(asks: Mapping[str, Ask]) -> list[Call]:
+    return [Call(body, {key: body}) for key, (_, body) in asks.items()]
+
+
 @dataclass(frozen=True)
 class RemoteSystem:
+    """An answer is cached as if it had been asked for alone, whatever call brought it."""
+
     provider: Provider
     max_calls: int
     context: SystemContext
+    combine: Combine = one_call_each
 
     def check(self, questions: Sequence[Question], billed: set[str] | None = None) -> Charge:
-        _, bodies = self._plan(questions)
-        new = self._new_calls(bodies, self.context.answers.known(list(bodies)))
+        _, asks = self._plan(questions)
+        missing = _without(asks, self.context.answers.known(list(asks)))
+        self._refuse_if_not_allowed(self.combine(missing))
         if billed is not None:
-            new = {key: body for key, body in new.items() if key not in billed}
-            billed.update(new)
-        digest = _hash(sorted(bodies), self.provider.cost(list(bodies.values())))
+            missing = _without(missing, billed)
+            billed.update(missing)
+        new = self.combine(missing)
+        digest = _hash(sorted(asks), self._cost(asks.values()))
         self.context.budget.allow(self.provider.account, digest, len(new))
-        self.context.budget.tallies[self.provider.account].asked.update(bodies)
-        cost = self.provider.cost(list(new.values()))
-        return Charge(len(new), cost, further_tries(len(new)), digest)
+        tally = self.context.budget.tallies[self.provider.account]
+        tally.asked.update(asks)
+        tally.quoted_calls.update((key, call) for call in new for key in call.parts)
+        return Charge(len(new), self._cost(new), further_tries(len(new)), digest)
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
-        steps, bodies = self._plan(questions)
-        answers = self.context.answers.get(list(bodies))
+        steps, asks = self._plan(questions)
+        answers = self.context.answers.get(list(asks))
         quoted = self.context.budget.tallies.get(self.provider.account)
-        if quoted:
-            answers = {x: quoted.uncached[x] for x in bodies if x in quoted.uncached} | answers
-        new = self._new_calls(bodies, answers)
         # Without a quote, as when a model is served, each request is a run of its own.
-        tally = quoted or Tally(further_tries(len(new)))
-        tally.asked.update(bodies)
+        tally = quoted or Tally()
+        answers = {key: tally.uncached[key] for key in asks if key in tally.uncached} | answers
+        missing = _without(asks, answers)
+        new = self._calls_for(missing, tally)
+        self._refuse_if_not_allowed(new)
+        if not quoted:
+            tally.further_tries = further_tries(len(new))
+        tally.asked.update(asks)
         tally.note(answers.values())
-        askers = Counter(steps)
-        advance(len(steps) - sum(askers[key] for key in new))
+        askers = Counter(step for step in steps if step in missing)
+        advance(len(steps) - askers.total())
         if new:
             calls = Calls(self.provider.endpoint(), self.context, new, tally)
-            answers |= calls.make(lambda keys: advance(sum(askers[key] for key in keys)))
+            bought = calls.make(lambda keys: advance(sum(askers.pop(key, 0) for key in keys)))
+            answers = bought | answers
         return [step if isinstance(step, Answer) else answers[step] for step in steps]
 
     def count_cut(self, inputs: Texts) -> int:
         return sum(len(text) > self.provider.characters_read for text in inputs.texts)
 
-    def _plan(self, questions: Sequence[Question]) -> tuple[list[str | Answer], dict[str, Body]]:
-        """For each question its answer or the key of its call, and each distinct call's body."""
+    def _plan(self, questions: Sequence[Question]) -> tuple[list[str | Answer], dict[str, Ask]]:
+        """For each question its answer or its answer's key, and what each distinct key asks."""
         steps: list[str | Answer] = []
-        bodies: dict[str, Body] = {}
+        asks: dict[str, Ask] = {}
         for question in questions:
             if not question.text.strip():
                 steps.append(Answer(None, reason="the text is empty"))
@@ -106,19 +131,25 @@ class RemoteSystem:
             else:
                 key = _hash(self.provider.name, self.provider.identity, body)
                 steps.append(key)
-                bodies[key] = body
-        return steps, bodies
+                asks[key] = Ask(question, body)
+        return steps, asks
 
-    def _new_calls(self, bodies: dict[str, Body], cached: Container[str]) -> dict[str, Body]:
-        """Refuses them if they may not be made."""
-        new = {key: body for key, body in bodies.items() if key not in cached}
+    def _calls_for(self, missing: Mapping[str, Ask], tally: Tally) -> list[Call]:
+        quoted = [tally.quoted_calls[key] for key in missing if key in tally.quoted_calls]
+        distinct = {tuple(call.parts): call for call in quoted}
+        return [*distinct.values(), *self.combine(_without(missing, tally.quoted_calls))]
+
+    def _cost(self, requests: Iterable[Ask | Call]) -> float | None:
+        return self.provider.cost([request.body for request in requests])
+
+    def _refuse_if_not_allowed(self, new: Sequence[Call]) -> None:
         calls = "1 new call" if len(new) == 1 else f"{len(new):,} new calls"
         needs = f"`{self.provider.name}` needs {calls}"
         if new and (reason := self.provider.unavailable_reason()):
             cause = f"{needs}, but is not set up."
             raise InvalidInput(cause, reason, code="system_unavailable", field="systems")
         if len(new) > max(self.max_calls, self.context.budget.agreed_calls):
-            cost = self.provider.cost(list(new.values()))
+            cost = self._cost(new)
             price = "" if cost is None else f" (about ${max(cost, 0.01):,.2f} at the list price)"
             raise InvalidInput(
                 f"{needs}{price}, and its cap is {self.max_calls:,}.",
@@ -129,7 +160,10 @@ class RemoteSystem:
                 calls=len(new),
                 cost=cost,
             )
-        return new
+
+
+def _without(asks: Mapping[str, Ask], keys: Container[str]) -> dict[str, Ask]:
+    return {key: ask for key, ask in asks.items() if key not in keys}
 
 
 def _hash(*parts: object) -> str:

@@ -1,25 +1,28 @@
 """IBM Watson Natural Language Understanding: what is asked of it, and what that costs."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import Field
 
+from sentikappa.billing.budget import Body, Call
 from sentikappa.core.corpus import Question
 from sentikappa.core.systems import Answer
 from sentikappa.settings import Settings
 from sentikappa.systems.definition import Definition, SystemContext
 from sentikappa.systems.mentions import find_mentions
-from sentikappa.systems.remote.calls import Body, Endpoint
-from sentikappa.systems.remote.system import RemoteOptions, RemoteSystem
+from sentikappa.systems.remote.calls import Endpoint
+from sentikappa.systems.remote.system import Ask, RemoteOptions, RemoteSystem
 from sentikappa.systems.remote.watson_client import (
     API_VERSION,
     KEY_SETTING,
     MOST_CALLS_AT_ONCE,
     URL_SETTING,
     shared_client,
+    targets_in,
 )
 
 _PRICE_OF_AN_ITEM = 0.003
@@ -49,7 +52,28 @@ class Watson:
         targets = sorted(mentions)
         if question.aliases and not targets and self.options.fallback is None:
             return Answer(None, reason="the text does not name the target")
-        sentiment = {"targets": targets, "document": False} if targets else {"document": True}
+        return self._body(text, targets, document=not targets)
+
+    def combine(self, asks: Mapping[str, Ask]) -> list[Call]:
+        """One call for a text and all its targets: IBM bills by the text."""
+        by_text: defaultdict[str, dict[str, Ask]] = defaultdict(dict)
+        for key, ask in asks.items():
+            by_text[ask.question.text[: self.characters_read]][key] = ask
+        return [self._call(text, group) for text, group in by_text.items()]
+
+    def _call(self, text: str, asks: Mapping[str, Ask]) -> Call:
+        parts = {key: ask.body for key, ask in asks.items()}
+        if len(parts) == 1:
+            [body] = parts.values()
+            return Call(body, parts)
+        aliases = [alias for ask in asks.values() for alias in ask.question.aliases]
+        without_at_signs, _ = find_mentions(text, aliases)
+        by_part = [targets_in(body) for body in parts.values()]
+        targets = sorted({target for own in by_part for target in own})
+        return Call(self._body(without_at_signs, targets, document=not all(by_part)), parts)
+
+    def _body(self, text: str, targets: list[str], *, document: bool) -> Body:
+        sentiment = {"targets": targets, "document": document} if targets else {"document": True}
         return {
             "text": text,
             "language": self.context.language,
@@ -82,7 +106,8 @@ def _unavailable_reason(settings: Settings) -> str | None:
 
 
 def _build(options: WatsonOptions, context: SystemContext) -> RemoteSystem:
-    return RemoteSystem(Watson(options, context), options.max_calls, context)
+    watson = Watson(options, context)
+    return RemoteSystem(watson, options.max_calls, context, watson.combine)
 
 
 WATSON = Definition(

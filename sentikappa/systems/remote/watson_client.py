@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import BaseModel, Field, SecretStr, ValidationError
 
+from sentikappa.billing.budget import Body, Call
 from sentikappa.core.scale import POLARITY_WORDS
 from sentikappa.core.systems import Answer
 from sentikappa.errors import UpstreamFailure
 from sentikappa.systems.remote import faults
-from sentikappa.systems.remote.calls import Body
 from sentikappa.systems.remote.faults import TransientError, quote
 from sentikappa.systems.remote.proxies import proxy_exemption
 
@@ -71,7 +71,20 @@ class WatsonClient:
         )
         self._service.http_adapter.init_poolmanager(1, MOST_CALLS_AT_ONCE)
 
-    def analyze(self, body: Body) -> Answer:
+    def analyze(self, call: Call) -> dict[str, Answer]:
+        """An answer for each of the call's parts."""
+        reply = self._post(call.body)
+        answers = {}
+        for key, part in call.parts.items():
+            own = reply
+            if reply is _TARGET_NOT_FOUND and part is not call.body and not targets_in(part):
+                # The refusal, which is not billed, says nothing of the text as a whole.
+                own = self._post(part)
+            answers[key] = own if isinstance(own, Answer) else _answer_in(own, part, self._key)
+        return answers
+
+    def _post(self, body: Body) -> _Reply | Answer:
+        """An `Answer` is a refusal of this text."""
         from ibm_cloud_sdk_core import ApiException
 
         headers = {"Authorization": f"Bearer {self._token()}", "X-Watson-Learning-Opt-Out": "true"}
@@ -86,7 +99,7 @@ class WatsonClient:
             raise UpstreamFailure(f"{URL_SETTING} is not a usable URL.") from None
         except OSError as error:
             raise self._no_reply(error, URL_SETTING) from None
-        return _read_reply(reply.get_result(), body, self._key)
+        return _parse(reply.get_result())
 
     def _token(self) -> str:
         from ibm_cloud_sdk_core import ApiException
@@ -158,18 +171,26 @@ shared_client = lru_cache(maxsize=4)(WatsonClient)
 """Keeps the token and the connections from one request to the next."""
 
 
-def _read_reply(result: object, body: Body, key: SecretStr) -> Answer:
-    unreadable = UpstreamFailure(
-        "The reply is not a Watson sentiment reply.", f"Check {URL_SETTING}."
-    )
+def targets_in(body: Body) -> list[str]:
+    """Empty for a body that asks only about the whole text."""
+    targets: list[str] = body["features"]["sentiment"].get("targets", [])
+    return targets
+
+
+def _parse(result: object) -> _Reply:
     try:
         reply = _Reply.model_validate(result)
     except ValidationError:
-        raise unreadable from None
+        raise _unreadable() from None
     if reply.sentiment is None and reply.usage is None:
-        raise unreadable
+        raise _unreadable()
+    return reply
+
+
+def _answer_in(reply: _Reply, body: Body, key: SecretStr) -> Answer:
+    """What the reply says to the question of `body`. It may answer others too."""
     sentiment = reply.sentiment or _Sentiment()
-    if asked := body["features"]["sentiment"].get("targets"):
+    if asked := targets_in(body):
         wanted = {target.casefold() for target in asked}
         found = [verdict for verdict in sentiment.targets if verdict.text.casefold() in wanted]
     else:
@@ -183,7 +204,11 @@ def _read_reply(result: object, body: Body, key: SecretStr) -> Answer:
         raise TransientError(f"gave no sentiment, with the warning {quote(unknown[0], key)}")
     if asked:
         return _TARGET_NOT_FOUND
-    raise unreadable
+    raise _unreadable()
+
+
+def _unreadable() -> UpstreamFailure:
+    return UpstreamFailure("The reply is not a Watson sentiment reply.", f"Check {URL_SETTING}.")
 
 
 def _raise_if_transient(error: Any) -> None:
