@@ -13,6 +13,7 @@ class Settings(settings.Settings):
     root_path: str = Field("", pattern=r"^(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*/?$")
     """The sub-path under which a proxy serves it."""
     max_paid_requests: PositiveInt = 100
+    predictions_at_once: PositiveInt = 2
 
     # Workers
     max_queued_jobs: PositiveInt = 1_000

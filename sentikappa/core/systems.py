@@ -103,8 +103,14 @@ class Prepared(Protocol):
 class Model(Protocol):
     """A fit that stands on its own, without its corpus."""
 
-    def predict(self, inputs: Texts) -> Prediction:
-        """Predict new texts. A row's answer does not depend on the other rows."""
+    def predict(self, inputs: Texts, advance: Advance = no_progress) -> Prediction:
+        """Predict new texts. A row's answer does not depend on the other rows.
+
+        Args:
+            inputs: Any number of texts.
+            advance: Counts up to `len(inputs)`. A slow model calls it often, since it is also
+                how a request that nobody waits for is stopped. A quick one need not call it.
+        """
 
     def telling_words(self, count: int) -> list[list[tuple[str, float]]]:
         """For each label, the words that pull hardest toward it, with their weights."""

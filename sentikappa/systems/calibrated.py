@@ -109,8 +109,8 @@ class CalibratedModel:
     inner: PretrainedSystem
     bands: Bands
 
-    def predict(self, inputs: Texts) -> Prediction:
-        return self.bands.predict(_scores(self.inner, inputs))
+    def predict(self, inputs: Texts, advance: Advance = no_progress) -> Prediction:
+        return self.bands.predict(_scores(self.inner, inputs, advance))
 
     def telling_words(self, count: int) -> list[list[tuple[str, float]]]:
         """It learns cuts, not words."""

@@ -203,14 +203,14 @@ def test_the_cache_is_bounded_and_follows_what_another_process_does(service, cli
     id = make("random_forest")["id"]
     for model_cache in (ModelCache(context, most_models=1), ModelCache(context, most_bytes=1)):
         assert model_cache.get(linear["id"]) is model_cache.held(linear["id"])
-        assert model_cache.get(id).plan.system == "random_forest"
+        assert model_cache.get(id).predictor.plan.system == "random_forest"
         assert model_cache.held(linear["id"]) is None
     other = ModelCache(context)
     other.get(id)
     client.delete(f"/models/{id}")
     assert model_cache.held(id) is None
     assert make("vader")["id"] == id
-    assert other.get(id).plan.system == "vader"
+    assert other.get(id).predictor.plan.system == "vader"
 
     with context.database.write() as session:
         artifacts.put(session, id, {"training": b'{"format_version": 0}'})

@@ -32,6 +32,7 @@ from sentikappa_service.api.routes import (
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.labels.labels import NewLabels
 from sentikappa_service.services.models.serving import ModelCache
+from sentikappa_service.services.prediction_pool import PredictionPool
 from sentikappa_service.web import add_pages
 from sentikappa_service.web.error_pages import ErrorPages
 
@@ -82,6 +83,7 @@ def create_app(context: AppContext) -> FastAPI:
     )
     app.state.context = context
     app.state.model_cache = ModelCache(context)
+    app.state.prediction_pool = PredictionPool(settings)
     app.router.routes.insert(0, models.SHORTCUT)
     for router in _ROUTERS:
         app.include_router(router)

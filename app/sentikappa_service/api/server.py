@@ -10,8 +10,8 @@ from anyio import to_thread
 from sentikappa.errors import CannotStart
 from sentikappa_service.api.access import is_loopback
 from sentikappa_service.api.application import create_app
-from sentikappa_service.api.paid_requests import PaidRequests
 from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.prediction_pool import PredictionPool, fail_on_timeout
 from sentikappa_service.settings import Settings
 
 _GRACE_SECONDS = 5
@@ -38,8 +38,10 @@ def claim_address(settings: Settings, host: str, port: int) -> socket.socket:
 
 def serve(context: AppContext, listener: socket.socket) -> None:
     """Returns after SIGINT or SIGTERM, once the requests in hand are answered."""
+    context.watch_calls = fail_on_timeout
+    app = create_app(context)
     config = uvicorn.Config(
-        create_app(context),
+        app,
         log_config=None,
         access_log=False,
         server_header=False,
@@ -48,22 +50,20 @@ def serve(context: AppContext, listener: socket.socket) -> None:
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     gc.freeze()  # What the start has made lives for good, and would slow each collection.
-    _Server(config, context).run([listener])
+    _Server(config, app.state.prediction_pool).run([listener])
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, context: AppContext) -> None:
+    def __init__(self, config: uvicorn.Config, predictions: PredictionPool) -> None:
         super().__init__(config)
-        self._spare_threads = context.settings.max_paid_requests
-        self._paid = PaidRequests(self._spare_threads)
-        context.watch_calls = self._paid.watch
+        self._predictions = predictions
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        # A paid request holds a thread while it waits.
-        to_thread.current_default_thread_limiter().total_tokens += self._spare_threads
+        # A request with a large body, or from a page, holds a thread while it waits for the pool.
+        to_thread.current_default_thread_limiter().total_tokens += self._predictions.most_requests
         await super().startup(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        asyncio.get_running_loop().call_later(_GRACE_SECONDS - 2, self._paid.stopping.set)
+        asyncio.get_running_loop().call_later(_GRACE_SECONDS - 2, self._predictions.stop)
         await super().shutdown(sockets)
-        self._paid.stopping.set()
+        self._predictions.stop()

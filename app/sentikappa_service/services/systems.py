@@ -1,19 +1,23 @@
 """Listing the systems, and asking a pretrained one."""
 
+from collections.abc import Mapping, Sequence
+
 from pydantic import Field, JsonValue
 
 from sentikappa.core.corpus import Texts
 from sentikappa.core.results import Document
 from sentikappa.core.scale import POLARITY_WORDS
-from sentikappa.core.systems import Kind, PretrainedSystem, answers_by_row
+from sentikappa.core.systems import Advance, Kind, PretrainedSystem, answers_by_row
 from sentikappa.errors import InvalidInput, NotFound, advising, redirecting
 from sentikappa.evaluation.building import build
 from sentikappa.pipelines.models.predictions import check_lengths
 from sentikappa.reading.options import Language, split_list
 from sentikappa.schemas import Request, validated
+from sentikappa.systems.asking import Configured
 from sentikappa.systems.choosing import DEFAULT_SYSTEMS, SystemSpec, choose, unknown_system
 from sentikappa.systems.registry import SYSTEMS
 from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.prediction_pool import PredictionTask
 from sentikappa_service.settings import Settings
 
 MOST_TEXTS = 10_000
@@ -68,25 +72,37 @@ def catalogue(settings: Settings) -> list[SystemInfo]:
 
 
 @redirecting("systems", to="name")
-@advising("too_many_calls", "To allow them, raise it in $options.", field="options")
-def ask(context: AppContext, name: str, request: Questions) -> Polarities:
+def open_system(
+    context: AppContext, name: str, language: str, options: Mapping[str, JsonValue]
+) -> tuple[PretrainedSystem, Sequence[Configured]]:
+    """A pretrained system of the registry, and its definition with its options."""
     if name not in SYSTEMS:
         raise NotFound(unknown_system(name))
-    spec = validated(SystemSpec, {**request.options, "name": name}, "options")
-    chosen = choose(spec, request.language, "options")
-    runner = build(chosen, context.for_systems(request.language)).runner
-    if not isinstance(runner, PretrainedSystem):
+    spec = validated(SystemSpec, {**options, "name": name}, "options")
+    built = build(choose(spec, language, "options"), context.for_systems(language))
+    if not isinstance(built.runner, PretrainedSystem):
         raise InvalidInput(
             f"{name} must be trained first: POST /models, then POST /models/{{id}}/predict."
         )
+    return built.runner, built.involved
+
+
+def ask(context: AppContext, name: str, request: Questions) -> PredictionTask[Polarities]:
+    system, involved = open_system(context, name, request.language, request.options)
     check_lengths(request.texts, context.settings)
     inputs = Texts(request.texts, None, split_list(request.target), request.language)
-    answers = [
-        Polarity(
-            label=None if polarity is None else POLARITY_WORDS[polarity + 1],
-            score=score,
-            reason=reason,
-        )
-        for polarity, score, reason, _ in answers_by_row(runner, inputs)
-    ]
-    return Polarities(predictions=answers)
+
+    @redirecting("systems", to="name")
+    @advising("too_many_calls", "To allow them, raise it in $options.", field="options")
+    def run(advance: Advance) -> Polarities:
+        answers = [
+            Polarity(
+                label=None if polarity is None else POLARITY_WORDS[polarity + 1],
+                score=score,
+                reason=reason,
+            )
+            for polarity, score, reason, _ in answers_by_row(system, inputs, advance)
+        ]
+        return Polarities(predictions=answers)
+
+    return PredictionTask(run, involved, request.texts)

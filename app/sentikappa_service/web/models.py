@@ -5,7 +5,7 @@ from functools import partial
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from sentikappa.errors import Conflict, InvalidInput, NotFound, UpstreamFailure
+from sentikappa.errors import Conflict, InvalidInput, NotFound, QueueFull, UpstreamFailure
 from sentikappa.pipelines.models.predictions import NewTexts
 from sentikappa_service.api.dependencies import Service
 from sentikappa_service.api.forms import read_form
@@ -35,8 +35,9 @@ def try_sentence(context: Service, request: Request, id: str, form: Posted) -> R
         if not text.strip():
             raise InvalidInput("Write a sentence first.", field="texts")
         asked = NewTexts(texts=[text], target=target or None)
-        [prediction] = serving.predict(request.app.state.model_cache, id, asked).predictions
-    except (InvalidInput, Conflict, UpstreamFailure) as error:
+        task = serving.predict(request.app.state.model_cache.get(id), asked)
+        [prediction] = request.app.state.prediction_pool.submit(task).result().predictions
+    except (InvalidInput, Conflict, QueueFull, UpstreamFailure) as error:
         advice = {"target_missing": "Fill in $target."}
         return _model_page(
             context, request, id, FormState("sentence", form, error, _LABELS, advice)

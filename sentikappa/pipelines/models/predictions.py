@@ -7,6 +7,7 @@ from pydantic import Field
 
 from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.results import Document
+from sentikappa.core.systems import Advance, no_progress
 from sentikappa.errors import InvalidInput, TooLarge, advising, redirecting
 from sentikappa.pipelines.models.plans import ModelPlan
 from sentikappa.pipelines.models.predictor import (
@@ -50,11 +51,15 @@ class LabelPrediction(Document):
 
 @redirecting("systems", to=None)
 @advising("too_many_calls", "Send fewer $texts, or score them as a file.", field="texts")
-def predict(predictor: Predictor, request: NewTexts) -> list[LabelPrediction]:
+def predict(
+    predictor: Predictor, request: NewTexts, advance: Advance = no_progress
+) -> list[LabelPrediction]:
     plan, names = predictor.plan, predictor.plan.labels
     check_lengths(request.texts, predictor.settings)
     check_min_confidence(plan, request.min_confidence)
-    found = predictor.predict(request.texts, _targets(plan, request), request.min_confidence)
+    found = predictor.predict(
+        request.texts, _targets(plan, request), request.min_confidence, advance
+    )
     by_row = zip(found.labels.tolist(), found.probabilities.tolist(), strict=True)
     return [
         LabelPrediction(

@@ -12,7 +12,13 @@ from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Rows
 from sentikappa.core.calibration import Calibration
 from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.mapping import NO_ANSWER, answers_to_labels
-from sentikappa.core.systems import PretrainedSystem, TrainedSystem, answers_by_row
+from sentikappa.core.systems import (
+    Advance,
+    PretrainedSystem,
+    TrainedSystem,
+    answers_by_row,
+    no_progress,
+)
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.models.cross_validation import confidence
 from sentikappa.pipelines.models.plans import ModelPlan, build
@@ -64,11 +70,16 @@ class Predictor:
         texts: Sequence[str],
         targets: Sequence[tuple[str, ...]],
         min_confidence: float | None = None,
+        advance: Advance = no_progress,
     ) -> Labelled:
-        """Blank texts are not asked about: a label for one would pass for an opinion."""
+        """Labels the texts. `advance` is called often, and may raise to stop the work.
+
+        Blank texts are not asked about: a label for one would pass for an opinion.
+        """
         inputs, scale = self.plan.inputs(texts, targets), self.plan.label_scale
         labels = np.full(len(texts), UNANSWERED, np.int8)
-        found = Labelled(labels, np.full((len(texts), len(scale)), np.nan), {})
+        probabilities = np.full((len(texts), len(scale)), np.nan)
+        found = Labelled(labels, probabilities, {})
         asked = []
         for row, text in enumerate(inputs.texts):
             if is_blank(text):
@@ -81,7 +92,11 @@ class Predictor:
         )
         for rows in map(np.array, filter(None, parts)):
             part = inputs if len(rows) == len(inputs) else inputs.take(rows)
-            (self._ask if self._fitted is None else self._apply)(part, rows, found)
+            advance(0)
+            if self._fitted is None:
+                self._ask(part, rows, found, advance)
+            else:
+                self._apply(part, rows, found, advance)
         if self.plan.unanswered == "neutral":
             gaps = [row for row in asked if found.reasons.get(row, NO_OPINION) != NO_OPINION]
             labels[gaps] = scale.neutral
@@ -92,9 +107,9 @@ class Predictor:
                 found.reasons.setdefault(row, UNSURE)
         return found
 
-    def _apply(self, inputs: Texts, rows: Rows, found: Labelled) -> None:
+    def _apply(self, inputs: Texts, rows: Rows, found: Labelled, advance: Advance) -> None:
         assert self._fitted is not None
-        labels, probabilities = self._fitted.predict(inputs)
+        labels, probabilities = self._fitted.predict(inputs, advance)
         if self.calibration is not None:
             probabilities = self.calibration.apply(probabilities)
         found.labels[rows], found.probabilities[rows] = labels, probabilities
@@ -102,9 +117,10 @@ class Predictor:
             found.probabilities[gaps] = np.nan
             found.reasons.update(dict.fromkeys(gaps, NO_ANSWER))
 
-    def _ask(self, inputs: Texts, rows: Rows, found: Labelled) -> None:
+    def _ask(self, inputs: Texts, rows: Rows, found: Labelled, advance: Advance) -> None:
         assert isinstance(self.system, PretrainedSystem)
-        mapped = answers_to_labels(answers_by_row(self.system, inputs), self.plan.label_scale)
+        answers = answers_by_row(self.system, inputs, advance)
+        mapped = answers_to_labels(answers, self.plan.label_scale)
         found.labels[rows] = np.where(mapped.no_opinion, UNANSWERED, mapped.labels)
         found.reasons.update({int(rows[place]): why for place, why in mapped.reasons.items()})
         found.reasons.update(dict.fromkeys(rows[mapped.no_opinion].tolist(), NO_OPINION))

@@ -129,7 +129,7 @@ class ForestModel:
     trees: Trees
     class_sizes: Rows
 
-    def predict(self, inputs: Texts) -> Prediction:
+    def predict(self, inputs: Texts, advance: Advance = no_progress) -> Prediction:
         tokens, (starts, items) = self.recipe.read(inputs)
         columns = np.array([self.columns.get(x, self.trees.width) for x in tokens], np.int32)
         return most_probable(self._probabilities(starts, columns[items]))

@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from pydantic import ValidationError
 from starlette.routing import Route
 
@@ -17,6 +16,7 @@ from sentikappa_service.api.dependencies import (
     refuse_query,
 )
 from sentikappa_service.api.downloads import attachment
+from sentikappa_service.api.predicting import ask_model
 from sentikappa_service.api.routes.jobs import add_job_routes
 from sentikappa_service.services.models import models, serving
 from sentikappa_service.services.models.models import ModelJob, ModelQuote, ModelRequest
@@ -91,13 +91,11 @@ async def predict(request: Request) -> Response:
     """A label for each text, in order. 409 until the model has succeeded."""
     # For one short text, FastAPI's own parsing or a thread would each cost more than the model.
     await refuse_query(request)
-    cache, id = request.app.state.model_cache, request.path_params["id"]
     try:
         asked = PredictRequest.model_validate_json(await request.body())
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
-    found = await cache.predict_at_once(id, asked)
-    found = found or await run_in_threadpool(serving.predict, cache, id, asked)
+    found = await ask_model(request, lambda model: serving.predict(model, asked))
     return Response(found.model_dump_json(), media_type="application/json")
 
 

@@ -2,9 +2,11 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Path
+from fastapi import APIRouter, Body, Path, Request
+from fastapi.concurrency import run_in_threadpool
 
 from sentikappa_service.api.dependencies import NO_QUERY, Paging, Service
+from sentikappa_service.api.predicting import result_of
 from sentikappa_service.services import systems
 from sentikappa_service.services.schemas import Page
 from sentikappa_service.services.systems import Polarities, Questions, SystemInfo
@@ -22,8 +24,9 @@ def list_systems(context: Service, window: Paging) -> Page[SystemInfo]:
 
 
 @router.post("/{name}/predict", dependencies=NO_QUERY)
-def ask_system(
+async def ask_system(
     context: Service,
+    connection: Request,
     name: Annotated[str, Path(openapi_examples={"vader": {"value": "vader"}})],
     request: Annotated[Questions, Body(openapi_examples={"two texts": {"value": _EXAMPLE}})],
 ) -> Polarities:
@@ -31,4 +34,5 @@ def ask_system(
 
     With `watson` this is a proxy, under the same cache, rate limit and cap as experiments.
     """
-    return systems.ask(context, name, request)
+    task = await run_in_threadpool(systems.ask, context, name, request)
+    return await result_of(task, connection)

@@ -1,27 +1,33 @@
 """Stored models, loaded and asked about new texts."""
 
-from collections import OrderedDict
+from collections.abc import Callable, Sequence
 from threading import Lock
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from cachetools import LRUCache
 from pydantic import Field
 
 from sentikappa.core.results import Document
+from sentikappa.core.systems import Advance
+from sentikappa.errors import NotFound
 from sentikappa.pipelines.models import predictions
 from sentikappa.pipelines.models.predictions import LabelPrediction, NewTexts, Target
 from sentikappa.pipelines.models.predictor import Predictor
-from sentikappa.systems.choosing import QUICK_SYSTEMS
+from sentikappa.systems.asking import Configured
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.models import models
+from sentikappa_service.services.prediction_pool import PredictionTask
 from sentikappa_service.services.systems import MOST_TEXTS
+from sentikappa_service.store.database import Database
 from sentikappa_service.store.jobs import successful_run
 from sentikappa_service.store.model_check import ModelCheck
 from sentikappa_service.store.tables import Job
 
 _MOST_MODELS = 32
 _MOST_BYTES = 512 * 2**20
-_FEW_TEXTS, _FEW_CHARACTERS = 10, 2_000
+
+T = TypeVar("T")
 
 
 class PredictRequest(NewTexts):
@@ -43,11 +49,23 @@ def load(context: AppContext, job: Job, max_calls: int | None = None) -> Predict
     return Predictor(saved, context.for_systems(saved.info.language, job.dataset_id), max_calls)
 
 
-class _Held(NamedTuple):
+class ServedModel(NamedTuple):
+    """A stored model that this process has loaded."""
+
+    id: str
     run: str
+    """Tells it from any other model that had, or will have, its id."""
     predictor: Predictor
-    size: int
-    """In bytes, of its arrays."""
+    systems: Sequence[Configured]
+    database: Database
+
+    def task(self, texts: Sequence[str], run: Callable[[Advance], T]) -> PredictionTask[T]:
+        """Work with this model, which stops if the model is deleted."""
+        return PredictionTask(run, self.systems, texts, self._require_stored)
+
+    def _require_stored(self) -> None:
+        if successful_run(self.database, self.id) != self.run:
+            raise NotFound("The model was deleted while it was answering.")
 
 
 class ModelCache:
@@ -60,55 +78,53 @@ class ModelCache:
     def __init__(
         self, context: AppContext, most_models: int = _MOST_MODELS, most_bytes: int = _MOST_BYTES
     ) -> None:
-        self.context = context
-        self._most_models, self._most_bytes = most_models, most_bytes
-        self._held: OrderedDict[str, _Held] = OrderedDict()
-        self._check = ModelCheck(context.database)
-        self._changing, self._loading = Lock(), Lock()
+        def size(model: ServedModel) -> int:
+            """A small model takes its share of the room, and a huge one still fits, alone."""
+            own = sum(array.nbytes for array in model.predictor.saved.arrays.values())
+            return min(max(own, most_bytes // most_models), most_bytes)
 
-    def held(self, id: str) -> Predictor | None:
+        self.context = context
+        self._held = LRUCache[str, ServedModel](most_bytes, getsizeof=size)
+        self._changing, self._loading = Lock(), Lock()
+        self.check = ModelCheck(context.database)
+
+    def loaded(self, id: str) -> ServedModel | None:
+        """The model, if it is loaded. Use `check` to learn whether it is still stored."""
+        with self._changing:
+            return self._held.get(id)
+
+    def held(self, id: str) -> ServedModel | None:
+        """The model, if it is loaded and still stored."""
         return self._find(id, successful_run(self.context.database, id))
 
-    async def predict_at_once(self, id: str, request: NewTexts) -> Predictions | None:
-        """On the event loop, if it is so little work that it needs no thread."""
-        held, texts = self._held.get(id), request.texts
-        few = len(texts) <= _FEW_TEXTS and sum(map(len, texts)) <= _FEW_CHARACTERS
-        if not (few and held and held.predictor.plan.system in QUICK_SYSTEMS):
-            return None
-        self._find(id, held.run)  # Marks it as used last.
-        return await self._check.if_current(id, held.run, lambda: _answer(held.predictor, request))
-
-    def get(self, id: str) -> Predictor:
-        if predictor := self.held(id):
-            return predictor
+    def get(self, id: str) -> ServedModel:
+        """Loads the model if need be. Raises unless it has succeeded."""
+        if model := self.held(id):
+            return model
         job = jobs.succeeded(self.context, models.KIND, id)
         # One at a time, or a burst of requests would hold a copy each.
         with self._loading:
-            return self._find(id, job.workflow_id) or self._keep(job, load(self.context, job))
+            return self._find(id, job.workflow_id) or self._load(job)
 
-    def _find(self, id: str, run: str | None) -> Predictor | None:
+    def _find(self, id: str, run: str | None) -> ServedModel | None:
         with self._changing:
-            held = self._held.pop(id, None)
-            if held is None or held.run != run:
+            model = self._held.get(id)
+            if model is not None and model.run != run:
+                del self._held[id]
                 return None
-            self._held[id] = held
-            return held.predictor
+            return model
 
-    def _keep(self, job: Job, predictor: Predictor) -> Predictor:
-        size = sum(array.nbytes for array in predictor.saved.arrays.values())
+    def _load(self, job: Job) -> ServedModel:
+        predictor = load(self.context, job)
+        systems, database = predictor.plan.involved, self.context.database
+        model = ServedModel(job.id, job.workflow_id, predictor, systems, database)
         with self._changing:
-            held = self._held
-            held[job.id] = _Held(job.workflow_id, predictor, size)
-            while len(held) > self._most_models or (
-                len(held) > 1 and sum(kept.size for kept in held.values()) > self._most_bytes
-            ):
-                held.popitem(last=False)
-        return predictor
+            self._held[job.id] = model
+        return model
 
 
-def predict(model_cache: ModelCache, id: str, request: NewTexts) -> Predictions:
-    return _answer(model_cache.get(id), request)
+def predict(model: ServedModel, request: NewTexts) -> PredictionTask[Predictions]:
+    def run(advance: Advance) -> Predictions:
+        return Predictions(predictions=predictions.predict(model.predictor, request, advance))
 
-
-def _answer(predictor: Predictor, request: NewTexts) -> Predictions:
-    return Predictions(predictions=predictions.predict(predictor, request))
+    return model.task(request.texts, run)
