@@ -11,6 +11,7 @@ import numpy as np
 from sentikappa.core.arrays import Floats
 from sentikappa.core.config import Element
 from sentikappa.core.corpus import Texts
+from sentikappa.core.word_lists import is_mentioned
 
 MARKS: dict[Element, str] = {"hashtags": "#", "mentions": "@", "urls": "http"}
 """A token is an element if it contains the mark."""
@@ -44,8 +45,7 @@ def _marked(text: str, marks: list[str]) -> bool:
 
 def _strip(text: str, aliases: tuple[str, ...], marks: list[str]) -> str:
     if "@" in marks:
-        names = {alias.removeprefix("@").casefold() for alias in aliases}
-        text = _HANDLE.sub(lambda found: found[1 if found[1].casefold() in names else 0], text)
+        text = _HANDLE.sub(lambda found: found[1 if is_mentioned(found[1], aliases) else 0], text)
     return _tokens_with(*marks).sub("", text).strip()
 
 

@@ -47,6 +47,9 @@ class Description(Document):
         [], description="The first file's columns that were not kept. No later file's are either."
     )
     target: list[str]
+    each_target: dict[str, list[str]] | None = Field(
+        None, description="The names that the rows have as targets, each with its words."
+    )
     language: str
     skipped: Skipped
     read_as: ReadAs
@@ -82,6 +85,7 @@ def describe(reading: Reading, naming: Naming) -> Description:
         columns=list(snapshot.columns),
         dropped_columns=dropped_columns(reading),
         target=list(snapshot.inputs.target),
+        each_target=reading.read_as.each_target,
         language=snapshot.inputs.language,
         skipped=reading.skipped,
         read_as=reading.read_as,
@@ -121,4 +125,6 @@ def rows_hash(snapshot: Snapshot) -> str:
             "targets": None if targets is None else targets[span],
         }
         digest.update(to_json(block))
+    if snapshot.inputs.each_target:
+        digest.update(to_json(snapshot.inputs.each_target))
     return digest.hexdigest()

@@ -18,11 +18,13 @@ class ReadAs(BaseModel):
     quoting: bool | None = Field(None, description="False where quotes were read as plain text.")
     sheet: str | None = None
     header_row: int | None = Field(None, description="The header's line; 0 if there is none.")
+    rows_from: str | None = None
     text_column: str | None = None
     label_column: str | None = None
     label_columns: list[str] = Field(default_factory=list)
     labeller_column: str | None = None
     target_column: str | None = None
+    each_target: dict[str, list[str]] | None = None
     id_column: str | None = None
     where: str | None = None
     date_order: DateOrder | None = None

@@ -15,6 +15,8 @@ Column: TypeAlias = str | int
 """A header, or a position counted from 1."""
 System: TypeAlias = str | Mapping[str, Any]
 """A name, or a dict with a `name` and options."""
+WordList: TypeAlias = Mapping[str, Sequence[str]] | Sequence[str] | str
+"""Names with their words, or names that are each their own word."""
 
 
 class ReadArguments(TypedDict, total=False):
@@ -28,6 +30,7 @@ class ReadArguments(TypedDict, total=False):
     id_column: Column
     keep_columns: Sequence[Column]
     target: str | Sequence[str]
+    each_target: WordList
     labels: Sequence[Label]
     drop_labels: Sequence[Label]
     label_map: Mapping[Label, Label]
@@ -40,6 +43,7 @@ class ReadArguments(TypedDict, total=False):
     delimiter: str
     sheet: str | int
     header_row: int
+    rows_from: str
     labels_file: str | PathLike[str]
     file_labels: Sequence[Label]
     name: str

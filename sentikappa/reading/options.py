@@ -13,6 +13,7 @@ from sentikappa.core.labels import RawLabel, label_key
 from sentikappa.datasets.language import language_code
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.tables.table import MAX_COLUMNS, cell_text
+from sentikappa.reading.word_lists import WordList
 
 Language = Annotated[str, AfterValidator(language_code)]
 _Items = Annotated[list[RawLabel], Field(fail_fast=True, max_length=MAX_COLUMNS)]
@@ -29,6 +30,13 @@ _TextColumn = Annotated[
 ]
 _TargetColumn = Annotated[
     str | None, Field(description=f"The column that says what each text is about: {_COLUMN}.")
+]
+_EachTarget = Annotated[
+    WordList | None,
+    Field(
+        description="Makes a row for each of these names that a text mentions, with that name as "
+        'its target: `Acme,Zenith`, or names with their words, `{"bags": ["bag*", "luggage"]}`.'
+    ),
 ]
 
 
@@ -51,6 +59,11 @@ class FileOptions(BaseModel):
     )
     header_row: int | None = Field(
         None, ge=0, description="The header's line, counted from 1; 0 if there is no header."
+    )
+    rows_from: str | None = Field(
+        None,
+        description="A column that holds lists of objects, such as `sentiment.targets`. Each "
+        "object becomes a row, with its keys as columns beside its parent's.",
     )
 
     @model_validator(mode="before")
@@ -76,7 +89,7 @@ class FileOptions(BaseModel):
 
     def columns_in_use(self) -> list[str]:
         """Those that are named for a role, or for anything else."""
-        return self.named_columns()
+        return [*self.named_columns(), *filter(None, [self.rows_from])]
 
     def named_labels(self) -> set[str]:
         """Labels that the request expects in the file, by which their column can be told."""
@@ -126,6 +139,7 @@ class DatasetOptions(BaseModel):
     target: Listed = Field(
         None, description=f"Names of what the opinions are about, as in `@acme,acme`. {_LIST}"
     )
+    each_target: _EachTarget = None
     labels: Listed = Field(
         None, description=f"The scale's labels, lowest first. Inferred if left out. {_LIST}"
     )
@@ -174,7 +188,7 @@ class ReadOptions(DatasetOptions, LabelFileOptions):
 
     def columns_in_use(self) -> list[str]:
         tested = [re.split("[=<>]", self.where)[0].strip()] if self.where else []
-        return [*self.named_columns(), *split_list(self.keep_columns), *tested]
+        return [*super().columns_in_use(), *split_list(self.keep_columns), *tested]
 
     def named_labels(self) -> set[str]:
         listed = split_list(self.labels) + split_list(self.drop_labels)
@@ -184,12 +198,16 @@ class ReadOptions(DatasetOptions, LabelFileOptions):
 class PredictionOptions(_LabelOptions):
     """How to read another tool's answers."""
 
+    text_column: _TextColumn = None
+    target_column: _TargetColumn = None
+
 
 class TextOptions(FileOptions):
     """How to read a file of texts to score."""
 
     text_column: _TextColumn = None
     target_column: _TargetColumn = None
+    each_target: _EachTarget = None
 
 
 @with_config(extra="forbid")

@@ -25,6 +25,13 @@ def option(metavar: str, help: str) -> Any:
     return typer.Option(metavar=metavar, help=help)
 
 
+EachTarget = Annotated[
+    list[str] | None,
+    option("WORDS", "A row for each name that a text mentions: 'bags: bag*, luggage', or JSON."),
+]
+RowsFrom = Annotated[str | None, option("COLUMN", "A row for each object in this column's lists.")]
+
+
 def option_name(field: str) -> str:
     """As in `--drop-labels`, or `--systems at linear.trees` for a place inside a field."""
     name, _, place = field.partition(".")
@@ -54,6 +61,7 @@ def _file_options(
     target_column: Annotated[str | None, option("COLUMN", "What each text is about.")] = None,
     id_column: Annotated[str | None, option("COLUMN", "Inferred if left out.")] = None,
     target: Annotated[list[str] | None, option("LIST", "Aliases of what all are about.")] = None,
+    each_target: EachTarget = None,
     labels: Annotated[list[str] | None, option("LIST", "The scale, lowest first.")] = None,
     drop_labels: Annotated[list[str] | None, option("LIST", "Leave these rows out.")] = None,
     label_map: Annotated[str | None, option("JSON", 'Rename or merge: {"1": "bad"}.')] = None,
@@ -72,6 +80,7 @@ def _file_options(
     delimiter: Annotated[str | None, option("SIGN", "A character, or tab.")] = None,
     sheet: Annotated[str | None, option("SHEET", "By name or position.")] = None,
     header_row: Annotated[int | None, option("N", "The header's line; 0 for none.")] = None,
+    rows_from: RowsFrom = None,
     labels_file: Annotated[
         Path | None, option("PATH", "One label a line, for a FILE of one text a line.")
     ] = None,

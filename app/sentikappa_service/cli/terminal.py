@@ -12,6 +12,8 @@ from sentikappa.interface.progress import harmless
 from sentikappa_service.cli.options import option_name
 from sentikappa_service.garbage import collect_seldom
 
+_WORD_LISTS = ("each_target", "topics")
+
 
 def tell(message: str) -> None:
     typer.echo(harmless(message), err=True)
@@ -34,15 +36,17 @@ def command_process(invalid_input: int = 2) -> Iterator[None]:
 
 
 def with_lists(options: Mapping[str, Any]) -> dict[str, Any]:
-    """With each LIST, comma-separated or repeated, as one list."""
+    """With each LIST, comma-separated or repeated, as one list; and repeated WORDS as lines."""
     from sentikappa.reading.options import split_list
 
-    return {
-        name: [item for part in value for item in split_list(part)]
-        if isinstance(value, list) and all(isinstance(part, str) for part in value)
-        else value
-        for name, value in options.items()
-    }
+    joined = dict(options)
+    for name, value in options.items():
+        if isinstance(value, list | tuple) and all(isinstance(part, str) for part in value):
+            if name in _WORD_LISTS:
+                joined[name] = "\n".join(value) or None
+            elif isinstance(value, list):
+                joined[name] = [item for part in value for item in split_list(part)]
+    return joined
 
 
 def check_writable(path: Path, field: str, inputs: Sequence[Path | None]) -> None:

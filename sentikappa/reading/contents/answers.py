@@ -15,6 +15,7 @@ from sentikappa.datasets.reading import Origin
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.formats.opening import Source, open_table
 from sentikappa.reading.matching.answer_lines import AnswerLines, MatchedBy
+from sentikappa.reading.matching.listed_answers import listed_target_column, match_listed
 from sentikappa.reading.options import PredictionOptions
 from sentikappa.reading.tables import names
 from sentikappa.reading.tables.columns import Columns
@@ -56,11 +57,14 @@ def read_answers(
         lines.append(line)
         packer.extend([row])
     cells = packer.finish()
-    file = AnswerLines(snapshot, columns, cells, lines, origin)
-    label = columns.label(predicted=True)
-    if label is None:
-        raise columns.refusal("No column looks like the answers", "label_column")
-    places, matched_by = file.match(cells[label])
+    target = listed_target_column(snapshot, columns)
+    if target is None:
+        file = AnswerLines(snapshot, columns, cells, lines, origin)
+        label = _answer_column(columns)
+        places, matched_by = file.match(cells[label])
+    else:
+        label = _answer_column(columns)
+        places, matched_by = match_listed(snapshot, columns, cells, lines, origin, target)
     written = [*cells[label], ""]
     labels, as_polarity = encode_answers(
         [written[place] for place in places.tolist()],
@@ -69,6 +73,13 @@ def read_answers(
         lambda row: f"Line {lines[places[row]]:,}",
     )
     return MatchedAnswers(labels, as_polarity, matched_by, table.columns[label])
+
+
+def _answer_column(columns: Columns) -> int:
+    label = columns.label(predicted=True)
+    if label is None:
+        raise columns.refusal("No column looks like the answers", "label_column")
+    return label
 
 
 def _coded(cells: Sequence[str], keys: Mapping[str, str], meanings: Mapping[str, int]) -> Labels:

@@ -21,6 +21,7 @@ from sentikappa.datasets.language import detect_language
 from sentikappa.datasets.read_as import ReadAs
 from sentikappa.datasets.reading import Origin, Reading
 from sentikappa.errors import InvalidInput
+from sentikappa.reading.contents.each_target import NO_TARGET, given_with_one_target
 from sentikappa.reading.contents.gathering import Gathered
 from sentikappa.reading.formats.lines import line_tables
 from sentikappa.reading.formats.opening import Source, is_file, open_table
@@ -106,7 +107,9 @@ def read_rows(body: JsonRows, settings: Settings, *, scale: Scale | None = None)
             cells = [*map(row.get, own), *map((row.get("fields") or {}).get, keys)]
             yield number, list(map(cell_text, cells))
 
-    roles = {f"{key}_column": [key] * (key in own) for key in ("text", "label", "target", "id")}
+    roles = {
+        f"{key}_column": [key] if key in own else [] for key in ("text", "label", "target", "id")
+    }
     table = Table(ReadAs(format="rows"), unique_names([*own, *keys]), rows, roles)
     options = ReadOptions(**{name: getattr(body, name) for name in DatasetOptions.model_fields})
     try:
@@ -123,18 +126,24 @@ def _read(
     if options.label_columns and (options.label_column or options.labeller_column):
         advice = "Use $label_columns without $label_column and $labeller_column."
         raise InvalidInput("The labels are named in two ways.", advice, field="label_columns")
+    if options.each_target and split_list(options.target):
+        raise given_with_one_target()
     if scale is not None:
         options = options.model_copy(update={"labels": [*scale.labels], "ordered": scale.ordered})
     rows = Gathered(options, settings)
     for table in tables:
-        read_as = rows.add(table).read_as()
+        try:
+            read_as = rows.add(table).read_as()
+        except InvalidInput as error:
+            error.facts.setdefault("columns", table.columns)
+            raise
     # A label to leave out that no row has may be the new name of one.
     unmet = rows.dropped - set(rows.found)
     if old_names := {old for old, new in rows.renames.items() if new in unmet} - rows.dropped:
         options = options.model_copy(update={"drop_labels": [*rows.dropped, *old_names]})
         return _read(tables, options, settings, scale)
     read_as = read_as.model_copy(
-        update=options.model_dump(include={"where", "date_order", "limit"})
+        update=options.model_dump(include={"each_target", "where", "date_order", "limit"})
         | {"label_map": rows.renames, "drop_labels": sorted(rows.dropped)}
         | {"language_detected": options.language is None}
         | {"header_guessed": options.header_row is None and _has_unusual_header(read_as)}
@@ -153,14 +162,15 @@ def _read(
     targets = rows.targets if any(rows.targets) else None
     labellers = tuple(rows.labellers) or (FILE_LABELLER,)
     snapshot = Snapshot(
-        Texts(rows.texts, targets, split_list(options.target), language),
+        Texts(rows.texts, targets, split_list(options.target), language, options.each_target),
         scale,
         LabelRecords(labellers, np.asarray(rows.label_rows), np.asarray(rows.given_by), labels),
         rows.ids if any(rows.ids) else None,
         rows.columns,
     )
     unmet = (unmet - set(rows.renames.values())) | (set(rows.renames) - set(rows.found))
-    count = rows.file_row_count
+    # An answer about a whole text must not be matched to the rows of its targets by position.
+    count = None if options.each_target else rows.file_row_count
     return Reading(
         snapshot,
         read_as,
@@ -191,6 +201,9 @@ def _encode(
     rows: Gathered, options: ReadOptions, settings: Settings, read_as: ReadAs, *, adding: bool
 ) -> tuple[Scale, Labels]:
     listed = split_list(options.labels) or None
+    if not rows.texts and any(entry.reason == NO_TARGET for entry in rows.skipped.reasons):
+        advice = "Check the words of $each_target, and the $text_column."
+        raise InvalidInput("No text mentions any of the targets.", advice, field="each_target")
     if not rows.texts:
         why = "".join(f" Skipped, {x.reason}: {x.count:,}." for x in rows.skipped.reasons)
         raise InvalidInput(f"There are no rows with a text.{why}", field="file")

@@ -19,13 +19,15 @@ from sentikappa.core.labels import label_key
 from sentikappa.core.snapshot import FILE_LABELLER
 from sentikappa.datasets.read_as import NO_TEXT, Skipped
 from sentikappa.errors import InvalidInput
+from sentikappa.reading.contents.each_target import NO_TARGET, rows_by_target
+from sentikappa.reading.formats.tools import is_own_export
 from sentikappa.reading.options import ReadOptions, split_list
 from sentikappa.reading.tables.columns import Columns
 from sentikappa.reading.tables.names import NO_VALUE, label_of, plain_id, unique_names
 from sentikappa.reading.tables.packed import Packer
 from sentikappa.reading.tables.rows import aliases, check_row, row_id
 from sentikappa.reading.tables.summaries import body_rows
-from sentikappa.reading.tables.table import Row, Table
+from sentikappa.reading.tables.table import Row, Table, cell_text
 from sentikappa.settings import Settings
 
 _ROWS_AT_ONCE = 250
@@ -61,6 +63,8 @@ class Gathered:
         self.targets: list[tuple[str, ...]] = []
         self.ids: list[str | None] = []
         self.columns: dict[str, Sequence[str]] = {}
+        self._lines = array("q")
+        """Each kept row's line, which the rows of one text's targets share."""
         self.places, self._place = array("q"), count()
         self.labellers: dict[str, int] = {}
         self.labels: list[str] = []
@@ -81,6 +85,8 @@ class Gathered:
         label = None if labels else columns.label_if_any(scale_is_known=options.labels is not None)
         labels |= {} if label is None else {FILE_LABELLER: label}
         target, ids, doubtful_id = columns.given("target_column"), columns.id(), None
+        if options.each_target and target is None and is_own_export(table) and "target" in names:
+            target = columns.take(names.index("target"), "target_column")
         if ids is None:  # Only the first rows vouch for this one, so it is kept as a column too.
             ids = doubtful_id = columns.other_id(text, repeats=labeller is not None)
         self.passed_over = [] if labels else columns.categories()
@@ -101,6 +107,9 @@ class Gathered:
         merged: _Merged | None = None
         if labeller is not None and label is not None:
             rows, merged = self._merge(rows, text, label, labeller, target, ids)
+        is_split = options.each_target is not None and target is None
+        if options.each_target and is_split:
+            rows, target = self._by_target(rows, text, options.each_target), len(names)
         packer = Packer(sorted(others))
         while len(self.texts) != options.limit and (batch := [*islice(rows, _ROWS_AT_ONCE)]):
             placed, places = zip(*batch, strict=True)
@@ -109,9 +118,12 @@ class Gathered:
                 _in_columns(lines, cells, labels) if merged is None else _by_line(places, merged)
             )
             keep = self._keep(table, text, lines, cells, given)
+            if is_split and self._has_labels(given):
+                raise _label_for_whole_text(names[min(labels.values())])
             kept = [*compress(cells, keep)]
             self.texts += map(itemgetter(text), kept)
             self.places.extend(compress(places, keep))
+            self._lines.extend(compress(lines, keep))
             if target is not None:
                 self.targets += map(aliases, map(itemgetter(target), kept))
             if ids is not None:
@@ -120,7 +132,11 @@ class Gathered:
         self._count_the_rest(whole)
 
         packed = packer.finish()
-        if doubtful_id is not None and labeller is None and len(set(self.ids)) < len(self.ids):
+        if (
+            doubtful_id is not None
+            and labeller is None
+            and len(set(self.ids)) < len(set(self._lines))
+        ):
             del self.ids[:], columns.taken[doubtful_id]
         elif doubtful_id is not None and options.keep_columns is None:
             del packed[doubtful_id]
@@ -129,6 +145,18 @@ class Gathered:
             names[at]: x for at, x in packed.items() if names[at] != str(at + 1) or any(x)
         }
         return columns
+
+    def _by_target(
+        self, rows: Iterator[_Placed], text: int, word_list: Mapping[str, Sequence[str]]
+    ) -> Iterator[_Placed]:
+        """With the target in a further cell, which is blank where the text mentions none."""
+        split = rows_by_target(rows, lambda row: row[0][1][text], word_list, self._settings)
+        cell_of = {None: ""} | {name: cell_text([name]) for name in word_list}
+        for ((line, cells), place), name in split:
+            yield (line, [*cells, cell_of[name]]), place
+
+    def _has_labels(self, given: _Given) -> bool:
+        return not self._no_value.issuperset(map(self._key_of, given.cells))
 
     def _keep(
         self,
@@ -140,10 +168,12 @@ class Gathered:
     ) -> list[bool]:
         """Which of a batch's rows to keep. Takes their labels, and notes why the others go."""
         texts, header = [*map(itemgetter(text), rows)], table.columns[text]
-        faults = {
+        width = len(table.columns)
+        faults = _lacking_targets(table, rows) | {
             row: "repeated header" if content.strip() else NO_TEXT
             for row, content in enumerate(texts)
-            if not content.strip() or (header in content and table.repeats_header(rows[row]))
+            if not content.strip()
+            or (header in content and table.repeats_header(rows[row][:width]))
         }
         keep: Mask = np.ones(len(rows), bool)
         keep[[*faults]] = False
@@ -223,6 +253,28 @@ class Gathered:
             if next(rows, None) is None:
                 self.file_row_count = next(self._place)
                 self._place = count(self.file_row_count)
+
+
+def _lacking_targets(table: Table, rows: Sequence[Sequence[str]]) -> dict[int, str]:
+    """Why these rows go: `each_target` gave their further cell no name, or their list is empty."""
+    faults: dict[int, str] = {}
+    if len(rows[0]) > len(table.columns):
+        faults |= {row: NO_TARGET for row, cells in enumerate(rows) if not cells[-1]}
+    if table.first_item_column is not None:
+        items = slice(table.first_item_column, len(table.columns))
+        reason = f"nothing in '{table.read_as.rows_from}'"
+        faults |= {row: reason for row, cells in enumerate(rows) if not any(cells[items])}
+    return faults
+
+
+def _label_for_whole_text(column: str) -> InvalidInput:
+    return InvalidInput(
+        f"The labels in '{column[:60]}' are about whole texts, not about any one target.",
+        "To label each target here, set $label_column to none and give the scale in $labels. To "
+        "use the file's labels, leave out $each_target.",
+        code="label_for_whole_text",
+        field="each_target",
+    )
 
 
 def _in_columns(

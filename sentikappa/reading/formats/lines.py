@@ -12,7 +12,7 @@ from sentikappa.reading.tables.table import TEXT_AND_LABEL, Row, Table
 from sentikappa.reading.upload import TextFile, Upload, as_text, unpack
 from sentikappa.settings import Settings
 
-_TABLE_FIELDS = ("delimiter", "sheet", "header_row", "where")
+_TABLE_FIELDS = ("delimiter", "sheet", "header_row", "where", "rows_from")
 
 
 def lines_table(file: TextFile, options: FileOptions) -> Table:

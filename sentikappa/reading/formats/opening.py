@@ -12,11 +12,13 @@ from sentikappa.reading.formats.delimited import (
     refuse_other_delimiter,
     stated_delimiter,
 )
+from sentikappa.reading.formats.items import item_rows
 from sentikappa.reading.formats.json_records import json_table, looks_like_json
 from sentikappa.reading.formats.lines import lines_table
 from sentikappa.reading.formats.parquet import is_parquet, parquet_table
 from sentikappa.reading.formats.records import frame_table, records_table
 from sentikappa.reading.formats.tools import fasttext_table, without_apostrophes
+from sentikappa.reading.formats.watson import with_watson_roles
 from sentikappa.reading.formats.workbook import workbook_table
 from sentikappa.reading.options import FileOptions
 from sentikappa.reading.tables.names import is_plain_name
@@ -52,7 +54,9 @@ def open_table(
         table = frame_table(source)
     if not table.sample:
         raise InvalidInput("There is a header but no rows.", field="file", columns=table.columns)
-    return table
+    if options.rows_from is not None:
+        table = item_rows(table, options.rows_from, options, settings)
+    return with_watson_roles(table, options)
 
 
 def _file_table(

@@ -15,7 +15,7 @@ from sentikappa.settings import Settings
 Records: TypeAlias = Iterator[tuple[int, Any]]
 """Each after its line: a dict, a list of cells, or a lone value."""
 
-_DEEPEST_COLUMN, _DEEPEST_NAMED_COLUMN = 3, 10
+DEEPEST_COLUMN, _DEEPEST_NAMED_COLUMN = 3, 10
 _LONGEST_KEY = 200
 _ROWS_AT_ONCE = 5_000
 
@@ -33,17 +33,19 @@ def records_table(
         raise InvalidInput("There are no rows.", field="file")
     if not any(first):
         return grid_table(lambda: map(_as_cells, records()), read_as, options, byte_count)
-    depth = max([_DEEPEST_COLUMN, *(name.count(".") + 1 for name in options.columns_in_use())])
+    depth = max([DEEPEST_COLUMN, *(name.count(".") + 1 for name in options.columns_in_use())])
+    if any(isinstance(x, Mapping) and _wraps_a_reply(x) for _, x in islice(records(), 20)):
+        depth += 1
     depth = min(depth, _DEEPEST_NAMED_COLUMN)
     keys: dict[Any, object] = {}
     for count, (_, record) in enumerate(records(), 1):
-        keys.update(_flat(record, depth))
+        keys.update(flat_record(record, depth))
         check_shape(len(keys), count, byte_count)
         check_row_count(count if options.takes_every_row() else 0, settings)
 
     def rows() -> Iterator[Row]:
         for line, record in records():
-            yield line, list(map(cell_text, map(_flat(record, depth).get, keys)))
+            yield line, list(map(cell_text, map(flat_record(record, depth).get, keys)))
 
     return Table(read_as, [cell_text(key).strip() for key in keys], rows)
 
@@ -83,12 +85,18 @@ def ordered_categories(column: object) -> list[str]:
     return [*map(cell_text, kind.categories.to_list())] if is_ordered else []
 
 
+def _wraps_a_reply(record: Mapping[Any, object]) -> bool:
+    """Whether a service's reply stands under a key such as `result`, and so a level deeper."""
+    return any(isinstance(x, dict) and {"usage", "sentiment"} <= x.keys() for x in record.values())
+
+
 def _as_cells(record: tuple[int, Any]) -> Row:
     line, value = record
     return line, list(map(cell_text, value if isinstance(value, list | tuple) else [value]))
 
 
-def _flat(record: Any, depth: int) -> Mapping[Any, object]:
+def flat_record(record: Any, depth: int) -> Mapping[Any, object]:
+    """The record with nested keys joined by full stops, up to `depth` keys in one name."""
     if not isinstance(record, dict | Mapping):
         return {} if record is None else {"value": record}
     if depth == 1 or dict not in map(type, record.values()):
@@ -97,7 +105,9 @@ def _flat(record: Any, depth: int) -> Mapping[Any, object]:
     for key, value in record.items():
         if isinstance(value, dict):
             start = str(key)[:_LONGEST_KEY]  # Each key inside repeats it.
-            flat |= {f"{start}.{inner}": cell for inner, cell in _flat(value, depth - 1).items()}
+            flat |= {
+                f"{start}.{inner}": cell for inner, cell in flat_record(value, depth - 1).items()
+            }
         else:
             flat[key] = value
     return flat

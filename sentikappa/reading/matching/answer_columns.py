@@ -77,6 +77,8 @@ def find_texts(
     texts: Sequence[str], columns: Columns, cells: Mapping[int, Sequence[str]]
 ) -> Sequence[str] | None:
     """The column that has the most of the dataset's texts; else one that is named as texts."""
+    if (given := columns.given("text_column")) is not None:
+        return cells[given][:]
     free = [c for c in columns.free() if c.values and not (c.holds_labels or c.is_numeric)]
     if not free or len(cells) < 2:
         return None
@@ -97,6 +99,8 @@ def find_targets(
     targets: Sequence[str], columns: Columns, cells: Mapping[int, Sequence[str]]
 ) -> Sequence[str] | None:
     """The keys in the column that mostly holds the dataset's targets, where it has several."""
+    if (given := columns.given("target_column")) is not None:
+        return [target_key(aliases(cell)) for cell in cells[given]]
     if len(known := set(targets) - {""}) < 2:
         return None
     for column in columns.free():

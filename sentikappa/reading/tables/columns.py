@@ -304,11 +304,11 @@ class Columns:
 
         With `repeats`, a row has several lines, so an id that never repeats is the line's.
         """
-        texts = self._all[text].cells
+        texts, has_items = self._all[text].cells, self.table.first_item_column is not None
         for column in self.free("id_column"):
             if names.is_id(column.header) and column.values.total() == len(texts):
                 rows = len(set(zip(column.cells, texts, strict=True)))
-                if len(column.values) == rows and (rows < len(texts)) == repeats:
+                if len(column.values) == rows and (has_items or (rows < len(texts)) == repeats):
                     return self.take(column.position, "id_column")
         return None
 

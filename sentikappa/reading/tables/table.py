@@ -40,6 +40,8 @@ class Table:
     """For each column whose type lists its values in order, those values."""
     other_names: Mapping[str, str] = field(default_factory=dict)
     """Further names that the file has for its columns, each with the header in `columns`."""
+    first_item_column: int | None = None
+    """With `rows_from`, where the columns that come from the listed objects begin."""
     file_name: str | None = None
     """Set where several files make one dataset."""
     sheets: Sequence[str] = ()

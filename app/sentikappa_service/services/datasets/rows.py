@@ -92,7 +92,7 @@ def table(
 
 
 def written_targets(part: Corpus) -> list[str]:
-    return [",".join(aliases) for _, aliases in part.inputs.questions()]
+    return [",".join(aliases) for aliases in part.inputs.targets()]
 
 
 def file_span(window: Window) -> slice:
@@ -107,7 +107,14 @@ def in_parts(rows: Rows) -> Iterator[Rows]:
 def as_rows(part: Corpus, indices: Rows) -> list[Row]:
     """`part` holds the dataset's rows at `indices`."""
     ids, words = part.ids or [None] * len(part), [*part.scale.labels, None]
-    columns = zip(indices.tolist(), ids, part.inputs.questions(), part.labels.tolist(), strict=True)
+    columns = zip(
+        indices.tolist(),
+        ids,
+        part.inputs.texts,
+        part.inputs.targets(),
+        part.labels.tolist(),
+        strict=True,
+    )
     return [
         Row(
             index=index,
@@ -116,7 +123,7 @@ def as_rows(part: Corpus, indices: Rows) -> list[Row]:
             label=words[label],
             target=aliases[0] if len(aliases) == 1 else list(aliases) or None,
         )
-        for index, id, (text, aliases), label in columns
+        for index, id, text, aliases, label in columns
     ]
 
 

@@ -123,7 +123,7 @@ class Version:
         """The rows at these rising indices, and their ids."""
         about = self.dataset
         texts, ids, targets = blocks.read_rows(self.session, about.id, rows)
-        return Texts(texts, targets, tuple(about.target), about.language), ids
+        return Texts(texts, targets, tuple(about.target), about.language, about.each_target), ids
 
     def corpus(self, rows: Rows, columns: Sequence[str] = ()) -> Corpus:
         """The rows at these indices, in any order. One that has no label has `UNANSWERED`."""

@@ -1,0 +1,57 @@
+"""`each_target`: a row for each name of a word list that a text mentions."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import compress, islice
+from typing import TypeVar
+
+from sentikappa.core.word_lists import WordMatcher
+from sentikappa.errors import InvalidInput, TooLarge
+from sentikappa.settings import Settings
+
+NO_TARGET = "mentions no target"
+
+_ROWS_AT_ONCE = 500
+
+RowT = TypeVar("RowT")
+
+
+def rows_by_target(
+    rows: Iterable[RowT],
+    text_of: Callable[[RowT], str],
+    word_list: Mapping[str, Sequence[str]],
+    settings: Settings,
+) -> Iterator[tuple[RowT, str | None]]:
+    """Each row once for each name that its text mentions, or once with None if it mentions none.
+
+    Raises:
+        TooLarge: If the repeated texts are over the limit for a request.
+    """
+    matcher, remaining, size = WordMatcher(word_list), iter(rows), 0
+    while part := [*islice(remaining, _ROWS_AT_ONCE)]:
+        texts = [*map(text_of, part)]
+        for row, text, found in zip(part, texts, matcher.mentions(texts).tolist(), strict=True):
+            if True not in found:
+                yield row, None
+                continue
+            for name in compress(matcher.names, found):
+                size += len(text)
+                if size > settings.max_request_bytes:
+                    raise _too_large(settings)
+                yield row, name
+
+
+def given_with_one_target() -> InvalidInput:
+    return InvalidInput(
+        "The targets are given in two ways.",
+        "Give either $each_target, or the one $target that all texts are about.",
+        field="each_target",
+    )
+
+
+def _too_large(settings: Settings) -> TooLarge:
+    return TooLarge(
+        "With a row for each target, the texts are over the limit of "
+        f"{settings.max_request_bytes:,} characters.",
+        "Send fewer texts, or give $each_target fewer names.",
+        field="each_target",
+    )

@@ -1,0 +1,112 @@
+"""A row for each object of a list, and Watson's stored replies."""
+
+import json
+
+import pytest
+
+from sentikappa.errors import InvalidInput
+from sentikappa.reading import PredictionOptions, read_answers
+from tests.support.reading import SETTINGS, as_source, labels_of, read, refusal, to_score
+
+TARGETS = "sentiment.targets"
+TEXTS = ["Acme beats Zenith by a mile", "Zenith was on time today", "Acme, ACME and acme again"]
+
+
+def reply(text, key="analyzed_text", **scores):
+    found = [
+        {"text": name, "score": score, "label": ["neutral", "positive", "negative"][sign]}
+        for name, score in scores.items()
+        for sign in [(score > 0) - (score < 0)]
+    ]
+    usage = {"text_units": 1, "text_characters": len(text), "features": 1}
+    document = {"score": 0.2, "label": "positive" if "mile" in text else "negative"}
+    sentiment = {"document": document, "targets": found}
+    return {key: text, "usage": usage, "language": "en", "sentiment": sentiment}
+
+
+REPLIES = [
+    reply(TEXTS[0], Acme=0.8, Zenith=-0.6),
+    reply(TEXTS[1]),
+    reply(TEXTS[2], Acme=0.1, ACME=-0.9, acme=0),
+]
+
+
+def lines(records):
+    return "\n".join(map(json.dumps, records))
+
+
+def test_each_object_is_a_row_beside_its_parent():
+    records = [
+        {
+            "review_id": 7,
+            "review": "good food but slow",
+            "aspects": [
+                {"term": "food", "polarity": "positive"},
+                {"term": "slow", "polarity": "negative", "at": {"from": 14}},
+            ],
+        },
+        {"review_id": 8, "review": "we went on a Friday"},
+    ]
+    reading = read(lines(records), "a.jsonl", rows_from="aspects", target_column="aspects.term")
+    snapshot = reading.snapshot
+    assert (labels_of(reading), snapshot.ids) == (["positive", "negative"], ["7", "7"])
+    assert snapshot.inputs.targets() == [("food",), ("slow",)]
+    assert list(snapshot.columns["aspects.at.from"]) == ["", "14"]
+    assert [(x.reason, x.lines) for x in reading.skipped.reasons] == [("nothing in 'aspects'", [2])]
+    assert len(to_score(lines(records), "a.jsonl", rows_from="aspects")) == 3
+
+
+@pytest.mark.parametrize("name", ["nothing", "language"])
+def test_a_column_without_lists_is_refused_with_those_that_have_them(name):
+    error = refusal(lines(REPLIES), rows_from=name)
+    assert (error.field, error.facts["candidates"]) == ("rows_from", [TARGETS])
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_watson_s_replies_are_a_dataset(wrapped):
+    records = [{"text": x["analyzed_text"], "result": x} for x in REPLIES] if wrapped else REPLIES
+    reading = read(lines(records), rows_from="result." * wrapped + TARGETS)
+    assert reading.snapshot.inputs.questions()[:2] == [
+        (TEXTS[0], ("Acme",)),
+        (TEXTS[0], ("Zenith",)),
+    ]
+    assert (labels_of(reading)[:2], reading.read_as.tool) == (["positive", "negative"], "Watson")
+    whole = read(lines(records))
+    assert (labels_of(whole), whole.snapshot.inputs.texts) == (
+        ["positive", "negative", "negative"],
+        TEXTS,
+    )
+
+
+def test_replies_about_targets_alone_ask_for_rows_from_and_need_their_texts():
+    records = [x | {"sentiment": {"targets": x["sentiment"]["targets"]}} for x in REPLIES]
+    assert refusal(lines(records)).field == "rows_from"
+    bare = [{key: x[key] for key in ("usage", "language", "sentiment")} for x in REPLIES]
+    assert refusal(lines(bare), rows_from=TARGETS).field == "text_column"
+
+
+def answers(records, snapshot):
+    options = PredictionOptions(rows_from=TARGETS)
+    found = read_answers(as_source(lines(records)), snapshot, options, SETTINGS)
+    return found.labels.tolist(), found.matched_by
+
+
+def dataset(**fields):
+    content = "id\ttext\n" + "".join(f"t{n}\t{text}\n" for n, text in enumerate(TEXTS))
+    return read(content, labels="negative,neutral,positive", **fields).snapshot
+
+
+def test_each_row_takes_the_strongest_answer_for_its_own_target():
+    snapshot = dataset(each_target={"first": ["acm*"], "second": ["zenith"]})
+    wanted = [2, 0, -1, 0]
+    assert answers(REPLIES[::-1], snapshot) == (wanted, "text")
+    by_id = [x | {"id": f"t{n}", "analyzed_text": None} for n, x in enumerate(REPLIES)]
+    assert answers([{k: v for k, v in x.items() if v} for x in by_id], snapshot) == (wanted, "id")
+    apart = [reply(TEXTS[0], Zenith=-0.6), *REPLIES[1:], reply(TEXTS[0], Acme=0.8)]
+    assert answers(apart, snapshot) == (wanted, "text")
+
+
+def test_an_answer_about_another_target_is_no_answer():
+    assert answers(REPLIES, dataset(target="@zenith"))[0] == [0, -1, -1]
+    with pytest.raises(InvalidInput, match="rows have none"):
+        answers(REPLIES, dataset())
