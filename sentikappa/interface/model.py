@@ -1,13 +1,11 @@
 """The model that `fit` and `load` give."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from math import isnan
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any, TypedDict, Unpack
-from uuid import uuid4
 
 from pydantic import ValidationError
 
@@ -16,6 +14,7 @@ from sentikappa.errors import InvalidInput
 from sentikappa.interface.arguments import Column, as_request, refuse_overwriting
 from sentikappa.interface.messages import announce
 from sentikappa.interface.progress import progress_bar
+from sentikappa.interface.writing import replacing
 from sentikappa.pipelines.models import scoring
 from sentikappa.pipelines.models.expected_scores import ExpectedScores
 from sentikappa.pipelines.models.files import pack_model
@@ -171,7 +170,7 @@ class Model:
         Raises:
             InvalidInput: If the file cannot be written. An earlier one then stays as it was.
         """
-        with _replacing(Path(path), "path") as file:
+        with replacing(Path(path), "path") as file:
             file.write(pack_model(self._saved))
 
 
@@ -198,28 +197,9 @@ def _write_table(
     elif not isinstance(output, str | PathLike):
         output.writelines(csv_chunks(rows))
     else:
-        with _replacing(Path(output), "output") as file:
+        with replacing(Path(output), "output") as file:
             if Path(output).suffix.lower() == ".xlsx":
                 write_xlsx(rows, file)
             else:
                 file.write(BYTE_ORDER_MARK.encode())
                 file.writelines(csv_chunks(rows))
-
-
-@contextmanager
-def _replacing(path: Path, field: str) -> Iterator[IO[bytes]]:
-    """A file that takes the path's place only once it is whole. A device is written directly."""
-    path = path.expanduser()
-    direct = path.exists() and not path.is_file()
-    partial = path if direct else path.resolve().with_name(f".{uuid4().hex}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-        if not direct:
-            partial.replace(path.resolve())
-    except OSError as error:
-        cause = f"{path} cannot be written: {error.strerror}."
-        raise InvalidInput(cause, f"Change ${field}.", field=field) from None
-    finally:
-        if not direct and partial.exists():
-            partial.unlink()

@@ -21,6 +21,7 @@ from sentikappa.core.systems import (
 )
 from sentikappa.systems import asking
 from sentikappa.systems.definition import Definition, Options, SystemContext
+from sentikappa.systems.stored import checked
 
 
 class CalibratedOptions(Options):
@@ -47,7 +48,11 @@ class Calibrated:
         return RankedScores(scores, *np.unique(scores, return_inverse=True), self.metric)
 
     def load(self, arrays: Arrays) -> "CalibratedModel":
-        return CalibratedModel(self.inner, Bands(arrays["cuts"], arrays["shares"]))
+        cuts = checked(arrays["cuts"], None, finite=False)  # An empty end band's is infinite.
+        if (cuts[1:] < cuts[:-1]).any():
+            raise ValueError("the cuts do not rise")
+        shares = checked(arrays["shares"], len(cuts) + 1, len(cuts) + 1)
+        return CalibratedModel(self.inner, Bands(cuts, shares))
 
     def count_cut(self, inputs: Texts) -> int:
         return count_cut(self.inner, inputs)

@@ -17,6 +17,7 @@ from sentikappa.core.arrays import Floats, Rows
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.results import Document
 from sentikappa.core.scale import POLARITIES
+from sentikappa.systems.stored import checked
 from sentikappa.systems.tokens import words
 
 _CHARACTERS_READ = 1_000
@@ -48,6 +49,12 @@ class WordProfile(NamedTuple):
     text_count: Any
     traces: Floats
     """Of the square and of the cube of the texts' covariance matrix."""
+
+    def check(self) -> None:
+        """For a profile from a file. Raises `ValueError`."""
+        checked(self.mean, _BUCKETS)
+        checked(self.text_count)
+        checked(self.traces, 2)
 
 
 def word_profile(texts: Sequence[str]) -> WordProfile | None:

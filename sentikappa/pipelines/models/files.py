@@ -11,11 +11,14 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
+from sentikappa.core.calibration import Calibration
 from sentikappa.core.systems import Arrays
 from sentikappa.errors import InvalidInput
 from sentikappa.npz import pack_arrays, unpack_arrays
+from sentikappa.pipelines.models.drift import WordProfile
 from sentikappa.pipelines.models.training import ModelInfo, SavedModel
 from sentikappa.systems.registry import SYSTEMS
+from sentikappa.systems.stored import checked
 from sentikappa.systems.upgrades import upgrade_arrays, upgrade_document
 
 SUFFIX = ".sentikappa"
@@ -83,6 +86,7 @@ def read_model(path: Path) -> SavedModel:
         if manifest.arrays_sha256 not in (None, _digest(arrays)):
             raise ValueError("the arrays are not those that were saved")
         saved = SavedModel(manifest.model, arrays)
+        _check_shared_parts(saved)
         return _upgraded(saved) if signature.format_version < FILE_VERSION else saved
     except _UNREADABLE as error:
         raise damaged(path) from error
@@ -113,6 +117,15 @@ def _check_values(arrays: Arrays) -> None:
             raise ValueError(f"{name} holds no numbers")
         if array.dtype.kind == "f" and np.isnan(array).any():
             raise ValueError(f"{name} holds NaN")
+
+
+def _check_shared_parts(saved: SavedModel) -> None:
+    label_count = len(saved.info.labels)
+    if calibration := saved.part(Calibration):
+        checked(calibration.matrix, label_count, 2 * label_count)
+        checked(calibration.biases, label_count)
+    if profile := saved.part(WordProfile):
+        profile.check()
 
 
 def _digest(arrays: Arrays) -> str:

@@ -13,7 +13,13 @@ from sentikappa.core.systems import Advance, Arrays, Prediction, no_progress
 from sentikappa.systems import thesis
 from sentikappa.systems.forest.estimator import CountForestClassifier
 from sentikappa.systems.forest.trees import Trees
-from sentikappa.systems.stored import most_probable, pack_strings, strongest, unpack_strings
+from sentikappa.systems.stored import (
+    checked,
+    most_probable,
+    pack_strings,
+    strongest,
+    unpack_strings,
+)
 from sentikappa.systems.tokens import (
     Lists,
     Numbered,
@@ -67,7 +73,8 @@ class Forest:
 
     def load(self, arrays: Arrays) -> "ForestModel":
         tokens = unpack_strings(arrays["tokens"])
-        trees = Trees(arrays["nodes"], arrays["roots"], arrays["shares"], len(tokens))
+        roots = checked(arrays["roots"], self.tree_count)
+        trees = Trees(arrays["nodes"], roots, checked(arrays["shares"], None, None), len(tokens))
         trees.check(int(np.count_nonzero(arrays["class_sizes"])))
         return ForestModel(
             RECIPES[self.recipe],
