@@ -13,8 +13,10 @@ from sentikappa import InvalidInput, fit, load
 from sentikappa.core.mapping import answers_to_labels
 from sentikappa.core.scale import Scale
 from sentikappa.pipelines.models.as_system import as_compared_system
+from sentikappa.pipelines.models.referenced import ReferencedModel
+from sentikappa.systems.choosing import ChosenSystem
 from tests.support.stand_ins import WatsonStandIn
-from tests.support.systems import ask
+from tests.support.systems import ask, context_for
 from tests.support.tiny_encoder import tiny_environment
 
 LABELS = ["negative", "neutral", "positive"]
@@ -279,11 +281,15 @@ def test_other_texts_are_drift_wherever_they_stand_in_the_file(linear):
 )
 def test_as_a_system_it_answers_by_name_or_position_or_polarity(linear, labels, expected):
     scale = Scale(tuple(labels))
-    system = as_compared_system(linear._predictor, "mine", "model:x", scale).runner
+    system = as_system(linear, scale)
     mapped = answers_to_labels(ask(system, [NEW[0], NEW[1], " "]), scale)
     assert [labels[label] for label in mapped.labels[:2]] == expected
     assert mapped.reasons == {2: "the text is empty"}
     with pytest.raises(InvalidInput, match="match by name"):
-        as_compared_system(
-            linear._predictor, "mine", "model:x", Scale(("joy", "anger"), ordered=False)
-        )
+        as_system(linear, Scale(("joy", "anger"), ordered=False))
+
+
+def as_system(model, scale):
+    referenced = ReferencedModel(model._saved, model._context, training_texts=list)
+    chosen = ChosenSystem(name="mine", system="model:x", options={})
+    return as_compared_system(referenced, chosen, context_for(scale=scale)).runner
