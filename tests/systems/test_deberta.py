@@ -3,9 +3,13 @@
 import json
 import os
 import re
+import subprocess
+import sys
 
+import ml_dtypes
 import numpy as np
 import pytest
+from safetensors.numpy import load_file, save_file
 
 from sentikappa.core.corpus import Texts
 from sentikappa.core.systems import MemoryVectors, no_progress
@@ -59,6 +63,16 @@ def oracle_of(folder):
     torch.set_num_threads(1)  # On a busy machine its threads spend minutes waiting for each other.
     model = AutoModelForSequenceClassification.from_pretrained(folder).float().eval()
     return model.requires_grad_(False)
+
+
+def test_bfloat16_weights_load_in_a_process_that_has_imported_nothing_else(tmp_path):
+    weights = tiny_deberta(tmp_path) / "model.safetensors"
+    save_file({x: y.astype(ml_dtypes.bfloat16) for x, y in load_file(weights).items()}, weights)
+    script = (
+        "import json, sys; from sentikappa.systems.language_models.deberta import Deberta;"
+        "Deberta(json.load(open('config.json')), 'model.safetensors')"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
 
 @needs_transformers
