@@ -68,6 +68,13 @@ class Texts:
         by_row = [places.setdefault(question, len(places)) for question in self.questions()]
         return list(places), np.array(by_row, np.intp)
 
+    def followed_by(self, others: "Texts") -> "Texts":
+        """These rows and then the others, each about the target that it had."""
+        targets = None
+        if self.row_targets or others.row_targets or others.target not in ((), self.target):
+            targets = [question.aliases for question in (*self.questions(), *others.questions())]
+        return Texts([*self.texts, *others.texts], targets, self.target, self.language)
+
     def take(self, rows: Rows) -> "Texts":
         picked: list[int] = rows.tolist()
         targets = self.row_targets

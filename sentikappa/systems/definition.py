@@ -22,6 +22,7 @@ from sentikappa.core.systems import (
     TrainedSystem,
     VectorCache,
 )
+from sentikappa.core.unlabelled import Unlabelled
 from sentikappa.settings import Settings
 
 
@@ -55,6 +56,8 @@ class SystemContext:
     given_answers: Callable[[str], Sequence[Answer]] | None = None
     """For `uploaded:NAME` or `column:NAME`, an answer for each row that will be prepared.
     None where the texts are new, so that no file can have answers for them."""
+    draw_unlabelled: Callable[[int], Unlabelled] | None = None
+    """Up to so many random rows, whose texts a trained system may learn from. Always the same."""
     balanced: bool = True
     """Whether a trained system gives rare labels more weight. That helps κ, but probabilities
     then no longer follow the labels' shares."""
@@ -111,6 +114,10 @@ class Definition(Generic[OptionsT]):
     """The pretrained systems that it asks in its turn, as requests name them. See `asking.py`."""
     asking_context: Callable[[SystemContext], SystemContext] = lambda context: context
     """From its own context, the one that it builds those systems with."""
+    unlabelled_rows: Callable[[OptionsT], int] = lambda options: 0
+    """How many it learns from at most, through `SystemContext.draw_unlabelled`."""
+    share_read: Callable[[OptionsT], float] = lambda options: 1
+    """Once it is trained, the share of new texts that its pretrained models read."""
     download_bytes: Callable[[OptionsT, SystemContext], Mapping[str, int]] = lambda *_: {}
     """By model, what is still to be fetched; 0 where the size is unknown. Asks no server."""
     fetch: Callable[[OptionsT, SystemContext, Progress], object] = lambda *_: None

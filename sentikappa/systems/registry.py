@@ -4,6 +4,7 @@ from typing import Any
 
 from sentikappa.systems.calibrated import CALIBRATED
 from sentikappa.systems.definition import Definition
+from sentikappa.systems.distilled.definition import DISTILLED
 from sentikappa.systems.hybrid.definition import HYBRID
 from sentikappa.systems.pretrained import PRETRAINED
 from sentikappa.systems.trained import LINEAR, RANDOM_FOREST
@@ -12,6 +13,7 @@ _DEFINITIONS: list[Definition[Any]] = [
     RANDOM_FOREST,
     LINEAR,
     HYBRID,
+    DISTILLED,
     CALIBRATED,
     *PRETRAINED.values(),
 ]

@@ -83,6 +83,34 @@ def test_it_gives_two_targets_of_one_text_their_own_labels():
     assert served.labels.tolist() == labels[test].tolist()
 
 
+def test_the_words_around_a_mention_count_only_as_far_as_texts_name_other_targets():
+    texts = ["@Acme is slow", "acme beats Big Zenith", "big zenith is fine", "a big day for #acme"]
+    inputs = Texts(texts, [("acme",), ("acme",), ("big zenith",), ("acme",)])
+    prepared = build("linear").prepare(inputs)
+    assert prepared.rival_share(np.arange(4)) == 1 / 4
+    without_zenith = np.array([0, 1, 3])
+    assert prepared.rival_share(without_zenith) == 0
+    plain = build("linear", architecture={"window": 0, "clause": 0}).prepare(inputs)
+    ours, expected = (
+        x.fit(without_zenith, np.int8([0, 1, 1]), 2, 0).predict(np.arange(4)).probabilities
+        for x in (prepared, plain)
+    )
+    assert ours == pytest.approx(expected)
+
+
+def test_a_probability_to_learn_is_the_row_twice_with_weights():
+    texts, _ = zip(*jargon(60, 2), strict=True)
+    shares, rows = np.random.default_rng(0).random(60), np.arange(60)
+    lessons = logistic.Lessons(np.column_stack([1 - shares, shares]), np.ones(60))
+    fit, _ = build("linear").prepare(Texts(texts)).fit_beside(np.empty((60, 0)), rows, lessons, 1.5)
+    oracle = linear_pipeline(2, solver="newton-cg", tol=1e-9)
+    features = oracle[:-1].fit_transform(texts)
+    oracle[-1].set_params(class_weight=None)
+    oracle[-1].fit(features[[*rows, *rows]], [0] * 60 + [1] * 60, [*(1 - shares), *shares])
+    expected = oracle[-1].predict_proba(features)
+    assert fit.predict(rows).probabilities == pytest.approx(expected, abs=0.005)
+
+
 def test_hashes_are_those_that_stored_models_hold():
     assert count_ngrams(Texts(["ok"])).word_keys.tolist() == [16189947940822125131]
 

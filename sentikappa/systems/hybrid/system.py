@@ -28,6 +28,7 @@ from sentikappa.systems.language_models.encoding import Vectors
 from sentikappa.systems.language_models.entailment import EntailmentEncoder
 from sentikappa.systems.lexicons import textblob, vader
 from sentikappa.systems.lexicons.lexicon import straightened
+from sentikappa.systems.linear.logistic import Lessons
 from sentikappa.systems.linear.system import (
     Linear,
     LinearFit,
@@ -44,6 +45,8 @@ VARIANCES = {"log_odds": 0.1, "states": 2.0, "embedding": 0.64, "lexicons": 0.1,
 """Each block's total over the training rows, once scaled. A block of n-grams has about 1."""
 POOL_WEIGHTS = {"text": 1, "hypothesis": 1, "target": 2}
 """How the hidden states share their variance."""
+TARGET_GROWTH = 1.5
+"""The target's states get so many times more where every text also names another target."""
 
 _WORK = {"answers": 4, "entailment": 4, "embedding": 1}
 _ASKED_SYSTEMS = "informants"
@@ -59,6 +62,7 @@ class Block(NamedTuple):
     standardised: bool = False
     """Whether each column gets the same share of that. A few hidden units vary far more than the
     rest, and tell no more."""
+    growth: float = 0
 
 
 @dataclass(frozen=True)
@@ -144,11 +148,13 @@ class Hybrid:
 
     def _entailment_blocks(self, vectors: Vectors, places: Rows) -> list[Block]:
         odds, states = np.hsplit(vectors, [len(self.architecture.hypotheses)])
-        weights = [POOL_WEIGHTS[pool] for pool in self.architecture.parts]
+        pools = self.architecture.parts
+        total_weight = sum(POOL_WEIGHTS[pool] for pool in pools)
         blocks = [Block(odds, places, VARIANCES["log_odds"])]
-        for part, weight in zip(np.hsplit(states, len(weights)), weights, strict=True):
-            variance = VARIANCES["states"] * weight / sum(weights)
-            blocks.append(Block(part, places, variance, standardised=True))
+        for part, pool in zip(np.hsplit(states, len(pools)), pools, strict=True):
+            variance = VARIANCES["states"] * POOL_WEIGHTS[pool] / total_weight
+            growth = TARGET_GROWTH if pool == "target" else 0
+            blocks.append(Block(part, places, variance, True, growth))
         return blocks
 
     def _stored_encoders(self, arrays: Arrays) -> dict[Role, Encoder]:
@@ -201,23 +207,26 @@ class HybridFeatures:
         variances = np.einsum("ij,ij->j", training, training) / len(rows)
         edges = np.cumsum([block.vectors.shape[1] for block in self.blocks])
         by_block = zip(self.blocks, np.split(variances, edges[:-1]), strict=True)
-        scales = np.concatenate([_scales(block, own) for block, own in by_block])
+        rivals = self.counts.rival_share(rows)
+        scales = np.concatenate([_scales(block, own, rivals) for block, own in by_block])
         training *= scales
-        linear, weights = self.counts.fit_beside(training, rows, labels, label_count, self.strength)
+        lessons = Lessons.of_labels(labels, label_count, self.counts.balanced)
+        linear, weights = self.counts.fit_beside(training, rows, lessons, self.strength)
         weights *= scales
         return HybridFit(
             self, replace(linear, intercepts=linear.intercepts - weights @ mean), weights
         )
 
 
-def _scales(block: Block, variances: NDArray[np.float32]) -> NDArray[np.float32]:
+def _scales(block: Block, variances: NDArray[np.float32], rivals: float) -> NDArray[np.float32]:
     if not variances.any():
         return variances
     squares = np.ones_like(variances)
     if block.standardised:
         # The sum spares a unit that happens to be nearly constant in a few rows.
         squares /= variances + variances.mean() / 100
-    scales: NDArray[np.float32] = np.sqrt(squares * block.variance / (squares @ variances))
+    total = block.variance * (1 + block.growth * rivals)
+    scales: NDArray[np.float32] = np.sqrt(squares * total / (squares @ variances))
     return scales
 
 

@@ -69,7 +69,7 @@ class Deberta:
 
         tensors = {name.removeprefix("deberta."): x for name, x in load_file(weights).items()}
         # Most of the file. Outside the graph, it can stay in half precision.
-        self._embeddings = tensors.pop("embeddings.word_embeddings.weight")
+        self.word_embeddings = tensors.pop("embeddings.word_embeddings.weight")
         self._heads, self._depth = config["num_attention_heads"], config["num_hidden_layers"]
         self._buckets = _buckets(config["max_position_embeddings"], config["position_buckets"])
         self._session = open_session(_Graph(config, tensors, quantised).build())
@@ -106,7 +106,7 @@ class Deberta:
         buckets = self._buckets[places[:, None] - seen + len(self._buckets) // 2]
         first, last = buckets.min(), buckets.max()
         inputs = {
-            "embeddings": self._embeddings[tokens].astype(np.float32),
+            "embeddings": self.word_embeddings[tokens].astype(np.float32),
             "pooling": pooling,
             "first_bucket": np.array([first]),
             "end_bucket": np.array([last + 1]),

@@ -13,6 +13,7 @@ from threading import Lock
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, field_validator
 
 from sentikappa.core.arrays import Floats
@@ -237,6 +238,10 @@ class EntailmentEncoder:
             return len(self._tokens(premise)) + len(self._tokens(longest)) + 3 > self._window
 
         return sum(len(x.text) > CHARACTERS_READ or is_cut(x) for x in inputs.questions())
+
+    def word_embeddings(self) -> tuple[dict[str, int], NDArray[Any]]:
+        """The number of each token, and the vectors that the network starts from."""
+        return self._tokenizer.get_vocab(), self._network().word_embeddings
 
     def _namespace(self, pooling: Pooling) -> str:
         return f"{self.fingerprint} {pooling.layers} {pooling.pools}"

@@ -7,10 +7,11 @@ Arrays have a line for each class and a column for each row.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from sentikappa.core.arrays import Floats, Labels, Rows
+from sentikappa.core.arrays import Floats, Labels
 from sentikappa.systems.compiled import compiled
 
 TOLERANCE = 3e-5
@@ -22,18 +23,41 @@ _MOST_STEPS = 1000
 _MOST_TRIES = 50
 
 
+class Lessons(NamedTuple):
+    """What a model is to learn of its training rows."""
+
+    probabilities: Floats
+    """A row for each, and a column for each label of the scale."""
+    weights: Floats
+    """By row. Their mean is 1."""
+
+    @classmethod
+    def of_labels(cls, labels: Labels, label_count: int, balanced: bool) -> "Lessons":
+        """With `balanced`, the labels that occur count equally."""
+        sizes = np.bincount(labels)
+        weights = len(labels) / (np.count_nonzero(sizes) * sizes[labels])
+        return cls(np.eye(label_count)[labels], weights if balanced else np.ones(len(labels)))
+
+
 def fit_logistic(
-    times_gram: Callable[[Floats], Floats], labels: Labels, strength: float, balanced: bool = True
+    times_gram: Callable[[Floats], Floats], lessons: Lessons, strength: float
 ) -> tuple[Floats, Floats]:
-    """a and the intercepts, for the labels that occur. `strength` is scikit-learn's C."""
-    _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    row_weights = 1 / (
-        len(sizes) * sizes[classes] if balanced else np.full(len(labels), len(labels))
+    """a and the intercepts, which are −∞ for a label that never occurs. `strength` is C."""
+    row_count, label_count = lessons.probabilities.shape
+    dual, intercepts = np.zeros((label_count, row_count)), np.full(label_count, -np.inf)
+    seen = lessons.probabilities.any(axis=0)
+    truth = np.ascontiguousarray(lessons.probabilities.T[seen])
+    dual[seen], intercepts[seen] = _solve(
+        times_gram, truth, lessons.weights / row_count, 1 / (strength * row_count)
     )
-    penalty = 1 / (strength * len(labels))
-    dual, scores, direction, change, last_image = np.zeros((5, len(sizes), len(labels)))
-    truth = np.eye(len(sizes))[:, classes]
-    probabilities, last_square = np.full_like(dual, 1 / len(sizes)), np.inf
+    return dual, intercepts
+
+
+def _solve(
+    times_gram: Callable[[Floats], Floats], truth: Floats, row_weights: Floats, penalty: float
+) -> tuple[Floats, Floats]:
+    dual, scores, direction, change, last_image = np.zeros((5, *truth.shape))
+    probabilities, last_square = np.full_like(dual, 1 / len(truth)), np.inf
     for _ in range(_MOST_STEPS):
         gradient = row_weights * (probabilities - truth) + penalty * dual
         # With the features centred, the intercepts are nearly a problem of their own.
@@ -47,7 +71,7 @@ def fit_logistic(
         momentum = max(0, (square - np.vdot(gradient, last_image)) / last_square)
         direction, change = momentum * direction - centred, momentum * change - image
         shrinkage = penalty * np.vdot(direction, scores), penalty * np.vdot(direction, change)
-        step = _best_step(scores, change, classes, row_weights, shrinkage, probabilities)
+        step = _best_step(scores, change, truth, row_weights, shrinkage, probabilities)
         dual += step * direction
         scores += step * change
         last_image, last_square = image, square
@@ -58,7 +82,7 @@ def fit_logistic(
 def _best_step(
     scores: Floats,
     change: Floats,
-    classes: Rows,
+    truth: Floats,
     row_weights: Floats,
     shrinkage: tuple[float, float],
     probabilities: Floats,
@@ -71,11 +95,12 @@ def _best_step(
     for tries in range(_MOST_TRIES + 1):
         slope, curvature = shrinkage[0] + step * shrinkage[1], shrinkage[1]
         for row, weight in enumerate(row_weights):
-            mean = mean_square = 0.0
+            mean = mean_square = wanted = 0.0
             for line in range(len(scores)):
                 mean += probabilities[line, row] * change[line, row]
                 mean_square += probabilities[line, row] * change[line, row] ** 2
-            slope += weight * (mean - change[classes[row], row])
+                wanted += truth[line, row] * change[line, row]
+            slope += weight * (mean - wanted)
             curvature += weight * (mean_square - mean**2)
         if abs(slope) <= flat_enough or tries == _MOST_TRIES:
             break

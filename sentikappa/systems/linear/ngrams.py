@@ -47,6 +47,11 @@ class Ngrams(NamedTuple):
     blocks: list[Block]
     """Word 1–2-grams, character n-grams within words, targets, and any further terms."""
 
+    @property
+    def words_by_text(self) -> Lists:
+        """Each text's different words, as places in `words`."""
+        return self.blocks[1].units
+
 
 def sieve_for(keys: Keys) -> Mask:
     """By a hash's low bits, whether it may be among these. Few others pass."""
@@ -74,9 +79,14 @@ def count_ngrams(
     return Ngrams(distinct, word_keys, blocks)
 
 
+def hash_words(words: list[str]) -> Keys:
+    """As `Ngrams.word_keys` has them."""
+    return _hash_whole(_spell(words))
+
+
 def _token_block(numbered: Numbered) -> Block:
     tokens, by_text = numbered
-    return _flat_block(by_text.starts, _hash_whole(_spell(tokens))[by_text.items])
+    return _flat_block(by_text.starts, hash_words(tokens)[by_text.items])
 
 
 def _block(units: Lists, starts: NDArray[np.int64], keys: Keys) -> Block:

@@ -1,9 +1,9 @@
 """Logistic regression on TF-IDF of n-grams, and on any further numbers that describe a text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,9 @@ from sentikappa.core.arrays import Floats, Labels, Mask, Rows
 from sentikappa.core.corpus import Texts
 from sentikappa.core.systems import Advance, Arrays, Prediction, no_progress
 from sentikappa.systems.linear import gram, tfidf
-from sentikappa.systems.linear.logistic import fit_logistic
+from sentikappa.systems.linear.logistic import Lessons, fit_logistic
 from sentikappa.systems.linear.ngrams import Block, Keys, Ngrams, count_ngrams, sieve_for
-from sentikappa.systems.linear.windows import clause_terms, window_terms
+from sentikappa.systems.linear.windows import Rivals, clause_terms, find_rivals, window_terms
 from sentikappa.systems.stored import (
     checked,
     most_probable,
@@ -23,6 +23,9 @@ from sentikappa.systems.stored import (
     unpack_strings,
 )
 from sentikappa.systems.tokens import without_shared_target
+
+MoreScores: TypeAlias = Callable[[Ngrams], NDArray[np.floating[Any]]]
+"""Gives scores to add to those of the n-grams, from the same counts."""
 
 STRENGTH = 1.5
 _PLAIN_BLOCKS = 3
@@ -38,9 +41,10 @@ class Linear:
 
     def prepare(self, inputs: Texts, advance: Advance = no_progress) -> "NgramCounts":
         inputs = without_shared_target(inputs)
-        return NgramCounts(
-            count_ngrams(inputs, further=self.around_mentions(inputs)), self.balanced
-        )
+        further = self.around_mentions(inputs)
+        ngrams = count_ngrams(inputs, further=further)
+        rivals = find_rivals(inputs, ngrams.words, ngrams.words_by_text) if further else None
+        return NgramCounts(ngrams, rivals, self.balanced)
 
     def around_mentions(self, inputs: Texts) -> list[Iterable[list[str]]]:
         """Further blocks of terms. Around a target that all rows share, they were of no help."""
@@ -67,25 +71,28 @@ class Linear:
 @dataclass(frozen=True, eq=False)
 class NgramCounts:
     ngrams: Ngrams
+    rivals: Rivals | None
     balanced: bool
 
     def fit(self, rows: Rows, labels: Labels, label_count: int, seed: int) -> "LinearFit":
-        return self.fit_beside(np.empty((len(rows), 0)), rows, labels, label_count, STRENGTH)[0]
+        lessons = Lessons.of_labels(labels, label_count, self.balanced)
+        return self.fit_beside(np.empty((len(rows), 0)), rows, lessons, STRENGTH)[0]
+
+    def rival_share(self, rows: Rows) -> float:
+        """How far, from 0 to 1, these rows' texts speak of several targets."""
+        return self.rivals.share(rows) if self.rivals else 0
 
     def fit_beside(
-        self,
-        features: NDArray[np.floating[Any]],
-        rows: Rows,
-        labels: Labels,
-        label_count: int,
-        strength: float,
+        self, features: NDArray[np.floating[Any]], rows: Rows, lessons: Lessons, strength: float
     ) -> tuple["LinearFit", Floats]:
         """Fit together with further features of the rows, and give their weights too."""
         blocks, unweighted = self.ngrams.blocks, np.empty((0, 0))
+        lengths = np.ones(len(blocks))
+        lengths[_PLAIN_BLOCKS:] = np.sqrt(self.rival_share(rows))
         idfs = [tfidf.learn_idf(block, rows) for block in blocks]
         grams = [
-            gram.restrict(block, rows, idf, tfidf.score(block, rows, idf, unweighted)[1])
-            for block, idf in zip(blocks, idfs, strict=True)
+            gram.restrict(block, rows, idf, length * tfidf.score(block, rows, idf, unweighted)[1])
+            for block, idf, length in zip(blocks, idfs, lengths, strict=True)
         ]
 
         # With few rows and many features, their Gram matrix is the smaller thing to multiply by.
@@ -99,10 +106,11 @@ class NgramCounts:
                 gram.add_product(one, vector, total)
             return total
 
-        dual, intercepts = np.zeros((label_count, len(rows))), np.full(label_count, -np.inf)
-        seen = np.unique(labels)
-        dual[seen], intercepts[seen] = fit_logistic(times_gram, labels, strength, self.balanced)
-        weights = [gram.term_weights(*part, dual) for part in zip(grams, blocks, idfs, strict=True)]
+        dual, intercepts = fit_logistic(times_gram, lessons, strength)
+        weights = [
+            gram.term_weights(one, block, idf, length * dual)
+            for one, block, idf, length in zip(grams, blocks, idfs, lengths, strict=True)
+        ]
         feature_weights = (dual.astype(features.dtype) @ features).astype(float)
         return LinearFit(self.ngrams, idfs, weights, intercepts), feature_weights
 
@@ -181,29 +189,32 @@ class LinearModel:
     def sieve(self) -> Mask:
         return sieve_for(np.concatenate([terms.keys for terms in self.terms]))
 
-    def scores(self, inputs: Texts) -> Floats:
+    def scores(self, inputs: Texts, more: MoreScores | None = None) -> Floats:
         """In runs of texts, since counting takes many bytes for each character."""
         ends = np.fromiter(map(len, inputs.texts), np.int64, len(inputs)).cumsum()
         if not len(ends) or ends[-1] <= _CHARACTERS_A_RUN:
-            return self._scores(inputs)
+            return self._scores(inputs, more)
         cuts = np.flatnonzero(np.diff(ends // _CHARACTERS_A_RUN)) + 1
         runs = np.split(np.arange(len(inputs)), cuts)
-        return np.concatenate([self._scores(inputs.take(rows)) for rows in runs])
+        return np.concatenate([self._scores(inputs.take(rows), more) for rows in runs])
 
-    def _scores(self, inputs: Texts) -> Floats:
+    def _scores(self, inputs: Texts, more: MoreScores | None) -> Floats:
         further = self.system.around_mentions(inputs) if len(self.terms) > _PLAIN_BLOCKS else []
         ngrams = count_ngrams(inputs, self.sieve, further)
         idfs, weights = zip(*map(_Terms.aligned, self.terms, ngrams.blocks), strict=True)
         fit = LinearFit(ngrams, idfs, weights, self.intercepts)
-        return fit.scores(np.arange(len(inputs)))
+        scores = fit.scores(np.arange(len(inputs)))
+        return scores if more is None else scores + more(ngrams)
 
     def predict(self, inputs: Texts, advance: Advance = no_progress) -> Prediction:
         return from_scores(self.scores(inputs))
 
-    def telling_words(self, count: int) -> list[list[tuple[str, float]]]:
+    def telling_words(
+        self, count: int, more: MoreScores | None = None
+    ) -> list[list[tuple[str, float]]]:
         """A word's pull is what it alone adds to a label's score, its character n-grams too."""
         offsets = np.where(np.isfinite(self.intercepts), self.intercepts, 0)
-        return strongest(self.words, self.scores(Texts(self.words)) - offsets, count)
+        return strongest(self.words, self.scores(Texts(self.words), more) - offsets, count)
 
 
 def from_scores(scores: Floats) -> Prediction:

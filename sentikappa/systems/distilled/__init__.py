@@ -1,0 +1,1 @@
+"""The `distilled` system: a quick student of `hybrid`."""
