@@ -71,12 +71,15 @@ class _Stock(NamedTuple):
     """Those that nearly every text has."""
 
 
+_NO_STOCK = _Stock(np.zeros(0, np.uint32), np.zeros(0, np.bool_))
+
+
 def group_copies(texts: Sequence[str]) -> Rows:
     """For each text, the number of its group, counted in order of appearance."""
     if not texts:
         return np.zeros(0, np.intp)
     stock = _stock_pairs(texts)
-    hashed = _joined(_hashed(part, stock) for part in _in_parts(texts))
+    hashed = _joined(_hashed(part, stock) for part in _slices_by_length(texts))
     _, firsts, exact = np.unique(hashed.keys, return_index=True, return_inverse=True)
     near = _linked_groups(exact[_near_copies(hashed, firsts)], hashed, firsts)
     count = np.count_nonzero(np.bincount(near))
@@ -88,10 +91,18 @@ def group_copies(texts: Sequence[str]) -> Rows:
     return np.argsort(np.argsort(firsts))[places]
 
 
+def exact_copy_hashes(texts: Sequence[str]) -> ShortHashes:
+    """Equal for texts that have the same words. Saved models hold these, so keep them stable."""
+    if not texts:
+        return np.zeros(0, np.uint32)
+    keys = [_hashed(part, _NO_STOCK).keys for part in _slices_by_length(texts)]
+    return _shortened(np.concatenate(keys))
+
+
 def _stock_pairs(texts: Sequence[str]) -> _Stock:
     sample = texts[:: 1 + len(texts) // _SAMPLE_TEXTS]
     edges = [f"{x[:_EDGE]} {x[-_EDGE:]}" if len(x) > 2 * _EDGE else x for x in sample]
-    hashed = _hashed(edges, _Stock(np.zeros(0, np.uint32), np.zeros(0, np.bool_)))
+    hashed = _hashed(edges, _NO_STOCK)
     distinct = np.unique(hashed.keys, return_index=True)[1]
     pairs, counts = np.unique(hashed.pairs[distinct].indices, return_counts=True)
     common = counts >= max(_STOCK_TEXTS, _STOCK_SHARE * len(distinct))
@@ -105,7 +116,7 @@ def _joined(parts: Iterator[_Hashed]) -> _Hashed:
     return _Hashed(np.concatenate(keys), sets, np.hstack(minima), np.hstack(openings))
 
 
-def _in_parts(texts: Sequence[str]) -> Iterator[Sequence[str]]:
+def _slices_by_length(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     ends = (np.fromiter(map(len, texts), np.int64, len(texts)) + 1).cumsum()
     cuts = np.flatnonzero(np.diff(ends // _CHARACTERS_AT_ONCE)) + 1
     return (texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)]))

@@ -24,6 +24,11 @@ def caveat_statements(
     """The gravest first."""
     return [
         *about_stated_labels(run, stated),
+        *(
+            Statement.of("training_rows_unknown", system=system.name)
+            for system in run.compared_systems
+            if system.may_know_rows
+        ),
         *(caveat for system in systems for caveat in _about_score(run, system)),
         *_about_other_kappas(run),
         *(caveat for system in systems for caveat in _about_answers(run, system)),

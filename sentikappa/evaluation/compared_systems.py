@@ -55,6 +55,9 @@ class ComparedSystem:
         """Whether it sends texts away from this machine, which may cost money."""
         return any(system.definition.is_remote for system in self.involved)
 
+    may_know_rows: bool = False
+    """Whether it learnt from rows that cannot be told from those that it is judged on."""
+
     @property
     def title(self) -> str:
         return title_of(self.name)

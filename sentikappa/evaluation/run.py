@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from sentikappa.core.agreement import KAPPAS, NEED_ORDER, SYMBOLS, MetricName
-from sentikappa.core.arrays import UNANSWERED, Mask, Rows
+from sentikappa.core.arrays import Mask, Rows
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.elements import strip_elements
 from sentikappa.core.mapping import as_three_way
-from sentikappa.core.polarity import collapse
 from sentikappa.core.progress import Progress
+from sentikappa.core.rescaling import by_polarity
 from sentikappa.core.splits import (
     FixedTestSet,
     RepeatedHoldout,
@@ -156,7 +156,7 @@ def prepare_run(
             return system
         labels, as_polarity = given.labels[rows], given.as_polarity
         if not as_polarity and protocol.scale == "polarity":
-            labels = np.where(labels == UNANSWERED, labels, collapse(dataset.scale)[1][labels])
+            labels = by_polarity(labels, dataset.scale)
         elif not as_polarity and (three_way := as_three_way(labels, dataset.scale)) is not None:
             labels, as_polarity = three_way, True
         return replace(system, runner=replace(given, labels=labels, as_polarity=as_polarity))

@@ -83,6 +83,8 @@ TEMPLATES = {
     "label_in_text_taken_out": "In {rows:rows} the text states its own label, as in “{example}”. "
     "With that taken out, the {metric:metric} of {system:system} is {without:estimate}, against "
     "{score:z.2f} with it.",
+    "training_rows_unknown": "{system:system} was saved before version 0.3.0, and does not say "
+    "which texts it learnt from. If any of these rows were among them, its score is too high.",
     "equals_labels": "{system:system} equals the labels on every row that it answered. Check that "
     "these are its answers, not the labels, and that it never learnt from them.",
     "worse_than_guessing": "{system:system} does worse than guessing. Check the {check} of the "

@@ -10,6 +10,7 @@ from sentikappa.billing.charges import Charge
 from sentikappa.core.arrays import UNANSWERED, Mask
 from sentikappa.core.corpus import Corpus, Question, Texts
 from sentikappa.core.polarity import collapse
+from sentikappa.core.rescaling import by_polarity
 from sentikappa.core.systems import Answer
 from sentikappa.errors import InvalidInput, advising, redirecting
 from sentikappa.evaluation.building import build
@@ -40,14 +41,12 @@ class PreparedExperiment(PreparedJob):
 
     @cached_property
     def context(self) -> SystemContext:
-        dataset, by_polarity = (
-            self.sources.dataset.description,
-            self.plan.protocol.scale == "polarity",
-        )
+        dataset = self.sources.dataset.description
+        is_collapsed = self.plan.protocol.scale == "polarity"
         return replace(
             self.sources.context,
             language=dataset.language,
-            scale=collapse(dataset.scale)[0] if by_polarity else dataset.scale,
+            scale=collapse(dataset.scale)[0] if is_collapsed else dataset.scale,
             given_answers=self._given_answers,
         )
 
@@ -119,8 +118,7 @@ class PreparedExperiment(PreparedJob):
         given = self._given(SystemReference.parse(system), self.sources.datasets)
         labels = given.labels[self._run.rows]
         if self.plan.protocol.scale == "polarity" and not given.as_polarity:
-            landing = collapse(self.sources.dataset.description.scale)[1]
-            labels = np.where(labels == UNANSWERED, labels, landing[labels])
+            labels = by_polarity(labels, self.sources.dataset.description.scale)
         return as_answers(replace(given, labels=labels))
 
     def _rows(self) -> tuple[Corpus, Mask | None]:

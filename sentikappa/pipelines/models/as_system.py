@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from sentikappa.billing.charges import Charge
 from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.corpus import Question, Texts
-from sentikappa.core.polarity import collapse
-from sentikappa.core.scale import POLARITY_WORDS, Scale
+from sentikappa.core.polarity import polarities
+from sentikappa.core.rescaling import matching_places
+from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Advance, Answer, count_cut
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.compared_systems import ComparedSystem
@@ -38,6 +39,7 @@ def as_compared_system(
         model=plan.model,
         involved=plan.involved,
         charge=runner.charge,
+        may_know_rows=not model.knows_its_texts,
     )
 
 
@@ -79,17 +81,9 @@ def _columns(questions: Sequence[Question]) -> tuple[list[str], list[tuple[str, 
 
 
 def _answers_on(scale: Scale, own: Scale) -> list[Answer]:
-    """For each of the model's labels: the same by name, else by position, else its polarity."""
-    sides, both_ordered = [0] * len(own), scale.ordered and own.ordered
-    if both_ordered:
-        polarities, landing = collapse(own)
-        sides = [POLARITY_WORDS.index(polarities.labels[place]) - 1 for place in landing]
-    places: Sequence[int | None]
-    if set(own.labels) <= set(scale.labels) and (len(own) == len(scale) or not both_ordered):
-        places = [scale.labels.index(label) for label in own.labels]
-    elif both_ordered:
-        places = range(len(own)) if len(own) == len(scale) else [None] * len(own)
-    else:
+    """For each of the model's labels, the answer that it stands for on the dataset's scale."""
+    places, both_ordered = matching_places(own, scale), scale.ordered and own.ordered
+    if places is None and not both_ordered:
         raise InvalidInput(
             f"The model answers with {', '.join(own.labels)}, and the dataset's labels are "
             f"{', '.join(scale.labels)}. Labels with no order must match by name.",
@@ -97,4 +91,7 @@ def _answers_on(scale: Scale, own: Scale) -> list[Answer]:
             code="labels_differ",
             field="systems",
         )
-    return [Answer(side, label=place) for side, place in zip(sides, places, strict=True)]
+    sides = polarities(own) if both_ordered else [0] * len(own)
+    if places is None:
+        return [Answer(side) for side in sides]
+    return [Answer(side, label=place) for side, place in zip(sides, places.tolist(), strict=True)]

@@ -24,6 +24,7 @@ from sentikappa.pipelines.models.cross_validation import FOLDS, hold_out
 from sentikappa.pipelines.models.drift import WordProfile, word_profile
 from sentikappa.pipelines.models.expected_scores import ExpectedScores
 from sentikappa.pipelines.models.plans import ModelPlan, build, check_available, system_context
+from sentikappa.pipelines.models.text_hashes import TextHashes, text_hashes
 from sentikappa.pipelines.sources.datasets import DatasetSource, sample_of
 from sentikappa.systems.definition import SystemContext
 
@@ -31,9 +32,9 @@ FORMAT_VERSION = 1
 """Raise it, and migrate the stored models, when arrays, tokens or hashes change their meaning."""
 
 _WORDS_A_LABEL = 20
-_PREFIXES = {Calibration: "calibration_", WordProfile: "word_profile_"}
+_PREFIXES = {Calibration: "calibration_", WordProfile: "word_profile_", TextHashes: "training_"}
 
-PartT = TypeVar("PartT", Calibration, WordProfile)
+PartT = TypeVar("PartT", Calibration, WordProfile, TextHashes)
 
 
 class TellingWord(Document):
@@ -120,9 +121,9 @@ class PreparedTraining(PreparedJob):
         return charges
 
 
-def _learning_run(plan: ModelPlan, corpus: Corpus, compared: ComparedSystem) -> PreparedRun:
+def _learning_run(plan: ModelPlan, corpus: Corpus, system: ComparedSystem) -> PreparedRun:
     """The rows as the system learns from them. Refuses those from which nothing can be learnt."""
-    prepared = prepare_run(corpus, plan.protocol, [compared])
+    prepared = prepare_run(corpus, plan.protocol, [system])
     if plan.kind == "trained" and len(np.unique(prepared.corpus.labels)) < 2:
         raise InvalidInput(
             "The rows have fewer than two different labels, so there is nothing to learn.",
@@ -141,9 +142,9 @@ def train(
     `PreparedTraining` says first what this would cost.
     """
     fetching, reading, checking, fitting = progress.parts(1, 5, 3, 1)
-    compared = build(plan, context)
-    prepared = _learning_run(plan, corpus, compared)
-    system, corpus, inputs = compared.runner, prepared.corpus, prepared.system_runner.inputs
+    built = build(plan, context)
+    prepared = _learning_run(plan, corpus, built)
+    system, corpus, inputs = built.runner, prepared.corpus, prepared.system_runner.inputs
     for definition, options in plan.involved:
         definition.fetch(options, system_context(plan, context), fetching)
     training, arrays = Training(format_version=FORMAT_VERSION), _named(word_profile(inputs.texts))
@@ -159,6 +160,7 @@ def train(
         rows = np.arange(len(corpus))
         arrays |= features.fit(rows, corpus.labels, len(corpus.scale), plan.seed).export()
     training.row_count = len(corpus)
+    arrays |= _named(text_hashes(corpus.inputs.texts))
     if any(found := system.load(arrays).telling_words(_WORDS_A_LABEL)):
         training.telling_words = {
             label: [TellingWord(word=word, weight=weight) for word, weight in words]
@@ -167,7 +169,7 @@ def train(
     return SavedModel(describe(plan, training), arrays)
 
 
-def _named(part: Calibration | WordProfile | None) -> dict[str, np.ndarray]:
+def _named(part: Calibration | WordProfile | TextHashes | None) -> dict[str, np.ndarray]:
     if part is None:
         return {}
     return {_PREFIXES[type(part)] + field: array for field, array in part._asdict().items()}

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from sentikappa.core.arrays import UNANSWERED, Labels, Rows
+from sentikappa.core.rescaling import places_by_name, relabel
 from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Answer
 from sentikappa.errors import InvalidInput
@@ -44,9 +45,8 @@ def as_answers(given: GivenAnswers) -> list[Answer]:
 
 def on_scale(labels: Labels, own: Scale, scale: Scale) -> Labels:
     """A test dataset's labels as positions on the scale of the dataset that is trained on."""
-    places = {label: place for place, label in enumerate(scale.labels)}
     used = [own.labels[at] for at in np.unique(labels[labels != UNANSWERED]).tolist()]
-    if strangers := [label for label in used if label not in places]:
+    if strangers := [label for label in used if label not in scale.labels]:
         raise InvalidInput(
             f"The test dataset has labels that the other lacks: {', '.join(strangers)}. The scale "
             f"is {', '.join(scale.labels)}.",
@@ -54,5 +54,4 @@ def on_scale(labels: Labels, own: Scale, scale: Scale) -> Labels:
             code="scales_differ",
             field="test_dataset_id",
         )
-    landing = [*(places.get(label, UNANSWERED) for label in own.labels), UNANSWERED]
-    return np.array(landing, np.int8)[labels]
+    return relabel(labels, places_by_name(own, scale))
