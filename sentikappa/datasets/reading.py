@@ -28,6 +28,10 @@ class Reading:
     """All of the file's."""
     found_labels: dict[str, int]
     """The commonest labels as the file has them, before any is renamed or left out."""
+    lines: Sequence[int]
+    """Each row's line in its file."""
+    unmatched_count: int
+    """The rows that `where` left out."""
     sheets: Sequence[str] = ()
     labelled_at_random: bool = False
     origin: Origin | None = None

@@ -8,11 +8,9 @@ from sentikappa.reading.contents.dataset import read_files, read_rows, read_sour
 from sentikappa.reading.contents.texts import TextRow, TextsToScore, open_texts
 from sentikappa.reading.formats.json_records import check_body_rows
 from sentikappa.reading.formats.opening import Source
-from sentikappa.reading.label_files import LabelLine, read_label_file
 from sentikappa.reading.matching.answer_columns import id_columns
 from sentikappa.reading.options import (
     JsonRows,
-    LabelFileOptions,
     PredictionOptions,
     ReadOptions,
     TextOptions,
@@ -22,8 +20,6 @@ from sentikappa.reading.upload import Upload
 __all__ = [
     "Audit",
     "JsonRows",
-    "LabelFileOptions",
-    "LabelLine",
     "MatchedAnswers",
     "Origin",
     "PredictionOptions",
@@ -42,7 +38,6 @@ __all__ = [
     "open_texts",
     "read_answers",
     "read_files",
-    "read_label_file",
     "read_rows",
     "read_source",
 ]

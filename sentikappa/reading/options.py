@@ -131,6 +131,15 @@ class LabelFileOptions(_LabelOptions):
     )
 
 
+class SheetOptions(LabelFileOptions):
+    """How to read a sheet of labels for rows that a dataset has."""
+
+    drop_labels: Listed = Field(None, description=f"Labels that count as blanks. {_LIST}")
+
+    def dropped_labels(self) -> set[str]:
+        return set(map(label_key, split_list(self.drop_labels)))
+
+
 class DatasetOptions(BaseModel):
     """What may be said of a dataset, whether it comes as a file or as JSON rows."""
 

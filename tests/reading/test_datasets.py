@@ -16,12 +16,13 @@ from sentikappa.errors import InvalidInput, TooLarge
 from sentikappa.reading import (
     Audit,
     JsonRows,
-    LabelFileOptions,
     ReadOptions,
-    read_label_file,
     read_rows,
-    read_source,
 )
+from sentikappa.reading.contents.dataset import open_files, read_opened
+from sentikappa.reading.contents.later_files import EarlierFile, EarlierFiles
+from sentikappa.reading.contents.sheets import read_sheet
+from sentikappa.reading.options import SheetOptions
 from sentikappa.reading.tables.packed import Packer
 from tests.support.reading import SETTINGS, as_source, labels_of, read, refusal, to_score, votes_of
 from tests.support.shared import DATA, needs_corpora
@@ -148,7 +149,8 @@ def test_the_airline_tweets_with_their_labels_hidden(shown):
 
 def test_rows_to_add_may_have_one_label():
     scale = read(labelled(0, 1)).snapshot.scale
-    added = read_source(as_source(labelled(1)), ReadOptions(), SETTINGS, scale=scale)
+    opened = open_files(as_source(labelled(1)), ReadOptions(), SETTINGS)
+    added = read_opened(opened, ReadOptions(), SETTINGS, scale)
     assert (added.snapshot.scale, labels_of(added)) == (scale, ["1"])
     assert refusal(labelled(1, 1), labels="0,1").code == "one_label"
 
@@ -179,12 +181,17 @@ def test_without_ids_lines_are_one_row_by_text_and_target():
     )
 
 
+def sheet_lines(content):
+    first = read("text,label\nfine,good\nlate,bad")
+    earlier = EarlierFiles(first.snapshot.scale, "en", [EarlierFile(first.read_as, [], [])])
+    return read_sheet(as_source(content), SheetOptions(), earlier, SETTINGS).lines
+
+
 def test_a_file_of_labels():
     content = "index;id;text;target;label\n4;a;'@x hi;;Good.\n;;;;\n7.0;;bye;;\n"
-    lines = read_label_file(as_source(content), LabelFileOptions(), SETTINGS)
-    assert [line[:6] for line in lines] == [
-        (2, 4, "a", "@x hi", None, "good"),
-        (4, 7, None, "bye", None, ""),
+    assert sheet_lines(content) == [
+        (2, 2, "4", "a", "@x hi", "", "", "good"),
+        (4, 4, "7.0", None, "bye", "", "", ""),
     ]
 
 
@@ -192,8 +199,7 @@ def test_a_sheet_of_rows_gives_its_label_column():
     content = (
         "index,id,text,label,target,label: ann,sentiment\n0,,hi,,,bad,bad\n1,,no,good,,bad,good"
     )
-    lines = read_label_file(as_source(content), LabelFileOptions(), SETTINGS)
-    assert [(line.index, line.label) for line in lines] == [(0, ""), (1, "good")]
+    assert [(x.row_index, x.label) for x in sheet_lines(content)] == [("0", ""), ("1", "good")]
 
 
 def test_labels_with_no_order():

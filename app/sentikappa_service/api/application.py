@@ -8,7 +8,6 @@ from fastapi_offline import FastAPIOffline
 from pydantic.json_schema import models_json_schema
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from sentikappa.reading import JsonRows
 from sentikappa_service.api import problems
 from sentikappa_service.api.access import AuthMiddleware
 from sentikappa_service.api.large_bodies import LargeBodyMiddleware
@@ -17,6 +16,7 @@ from sentikappa_service.api.root_path import RootPathMiddleware
 from sentikappa_service.api.routes import (
     agreement,
     batches,
+    changes,
     datasets,
     experiments,
     labels,
@@ -38,6 +38,7 @@ from sentikappa_service.web.error_pages import ErrorPages
 
 _ROUTERS = (
     datasets.router,
+    changes.router,
     labels.router,
     batches.router,
     experiments.router,
@@ -106,7 +107,7 @@ def _complete_openapi(app: FastAPI, *, keyed: bool) -> None:
 
     def openapi() -> dict[str, Any]:
         document = generate()
-        requests = (datasets.DatasetRows, JsonRows, NewLabels)
+        requests = (datasets.DatasetRows, changes.AddedRows, NewLabels)
         _, schemas = models_json_schema(
             [*((model, "validation") for model in requests), (problems.Problem, "serialization")],
             ref_template="#/components/schemas/{model}",

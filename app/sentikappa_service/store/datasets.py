@@ -16,6 +16,8 @@ from sentikappa_service.store.tables import (
     now,
 )
 
+_DOWNLOADS_NOTED = 20
+
 
 def add(session: Session, id: str, description: dict[str, Any], origin: bytes | None) -> bool:
     """False, with nothing written, if the id is taken."""
@@ -74,7 +76,7 @@ def add_version(
 
 
 def later_names(stored: Dataset, kind: str, version: int) -> list[str | None]:
-    """The `labellers` or `columns` added after version 1. One that this version lacks is None."""
+    """The names of one kind that came after version 1. One that this version lacks is None."""
     return [
         name if since <= version and (until is None or version < until) else None
         for name, since, until in (stored.later_names or {}).get(kind, [])
@@ -82,7 +84,7 @@ def later_names(stored: Dataset, kind: str, version: int) -> list[str | None]:
 
 
 def add_names(session: Session, id: str, version: int, **names: list[str]) -> None:
-    """Gives places to the `labellers` and `columns` that this version brings."""
+    """Gives places to the names, by their kind, that this version brings."""
     if any(names.values()):
         stored = get(session, id)
         later = stored.later_names or {}
@@ -93,7 +95,7 @@ def add_names(session: Session, id: str, version: int, **names: list[str]) -> No
 
 
 def take_back_names(session: Session, id: str, version: int, **names: set[str]) -> None:
-    """From this version on, these `labellers` and `columns` are gone. Their places stay taken."""
+    """From this version on, these names, by their kind, are gone. Their places stay taken."""
     stored = get(session, id)
     stored.later_names = {
         kind: [
@@ -102,6 +104,17 @@ def take_back_names(session: Session, id: str, version: int, **names: set[str]) 
         ]
         for kind, later in (stored.later_names or {}).items()
     }
+
+
+def downloaded_versions(session: Session, id: str) -> list[int]:
+    """The last few versions whose rows went out as a spreadsheet."""
+    return get(session, id).downloaded_versions or []
+
+
+def note_download(session: Session, id: str, version: int) -> None:
+    stored = get(session, id, change=True)
+    others = [number for number in stored.downloaded_versions or [] if number != version]
+    stored.downloaded_versions = [*others, version][-_DOWNLOADS_NOTED:]
 
 
 def add_predictions(

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from zlib import crc32
 
 import numpy as np
+import sqlalchemy as sa
 from numpy.typing import NDArray
 from sqlalchemy.orm import Session
 
@@ -36,6 +37,12 @@ def candidates(session: Session, dataset_id: str, ids: Sequence[str]) -> Rows:
     buckets = blocks.read_blocks(session, IdBucket.entries, numbers, dataset_id=dataset_id)
     entries = np.frombuffer(b"".join(filter(None, buckets)), _ENTRY)
     return np.sort(entries["row"][np.isin(entries["hash"], hashes)]).astype(np.intp)
+
+
+def count(session: Session, dataset_id: str) -> int:
+    """How many of the rows that the dataset ever had have an id."""
+    size = sa.select(sa.func.sum(sa.func.length(IdBucket.entries))).filter_by(dataset_id=dataset_id)
+    return (session.scalar(size) or 0) // _ENTRY.itemsize
 
 
 def _hashes(ids: Sequence[str]) -> NDArray[np.uint32]:

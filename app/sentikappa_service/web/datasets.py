@@ -7,10 +7,12 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from sentikappa.datasets.description import Naming
 from sentikappa.errors import Conflict, InvalidInput
 from sentikappa.reading import ReadOptions
+from sentikappa.reading.contents.later_files import read_later_files
 from sentikappa.schemas import validated
 from sentikappa_service.api.dependencies import Service
+from sentikappa_service.services.changes import added_rows, changes
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.datasets import datasets, files, rows, uploaded_predictions
+from sentikappa_service.services.datasets import datasets, rows, uploaded_predictions
 from sentikappa_service.services.datasets.rows import RowSelection
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.web.forms import filled, uploads_of
@@ -40,11 +42,11 @@ def show_rows(
 
 @router.post("/rows")
 def add_rows(context: Service, request: Request, id: str, form: Posted) -> Response:
-    dataset = datasets.get(context, id)
+    earlier = changes.earlier_files(context, id)
     try:
         options = validated(ReadOptions, filled(form))
-        reading = files.read(dataset, uploads_of(form), options, context.settings)
-        added = files.add(context, id, reading).added
+        reading = read_later_files(uploads_of(form), None, options, earlier, context.settings)
+        added = added_rows.add(context, id, reading, added_rows.AddingOptions()).added
     except (InvalidInput, Conflict) as error:
         return _rows_page(context, request, id, FormState("rows", form, error))
     return _rows_page(context, request, id, added=added)

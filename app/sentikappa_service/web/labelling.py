@@ -11,6 +11,7 @@ from sentikappa.errors import Conflict, InvalidInput
 from sentikappa.reading.options import split_list
 from sentikappa.schemas import validated
 from sentikappa_service.api.dependencies import Service
+from sentikappa_service.services.changes import sheets
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.experiments import experiments
@@ -18,7 +19,6 @@ from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.labels import batches, labels, reviews, screen
 from sentikappa_service.services.labels.batches import MOST_ROWS, BatchRequest, BatchSelection
 from sentikappa_service.services.labels.labels import Labeller, SavedLabels
-from sentikappa_service.services.labels.sheets import LabelsForm, add_file
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.web.forms import filled, uploads_of
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
@@ -110,8 +110,11 @@ def _import(
     context: AppContext, dataset_id: str, form: Posted
 ) -> tuple[FormState, SavedLabels | None]:
     try:
-        fields = validated(LabelsForm, filled(form))
-        saved = add_file(context, dataset_id, uploads_of(form)[0], fields)
+        fields = validated(sheets.SheetForm, filled(form))
+        file = uploads_of(form)[0]
+        saved = sheets.save(
+            context, dataset_id, file.name, sheets.read(context, dataset_id, file, fields), fields
+        )
     except InvalidInput as error:
         return FormState("sheet", form, error, _FIELDS, _ADVICE), None
     return FormState("sheet", form, labels=_FIELDS), saved

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -41,13 +42,20 @@ from sentikappa.settings import Settings
 _SHOWN_COLUMNS = 10
 
 
+class OpenedFiles(NamedTuple):
+    """Tables whose columns have no roles yet."""
+
+    tables: list[Table]
+    name: str | None = None
+    """The first file's."""
+
+
 def read_source(
     source: Source,
     options: ReadOptions,
     settings: Settings,
     *,
     labels_file: Source | None = None,
-    scale: Scale | None = None,
 ) -> Reading:
     """Reads a dataset.
 
@@ -56,11 +64,17 @@ def read_source(
         options: What the user says about it. The rest is inferred.
         settings: The limits.
         labels_file: One label a line, for a file of one text a line.
-        scale: That of a dataset to which these rows are added. They may then have only one label.
 
     Raises:
         InvalidInput: If the source can be read in more than one way, or in none.
     """
+    return read_opened(open_files(source, options, settings, labels_file), options, settings)
+
+
+def open_files(
+    source: Source, options: ReadOptions, settings: Settings, labels_file: Source | None = None
+) -> OpenedFiles:
+    """The first step of `read_source`, which settles the format and the header."""
     listed = isinstance(source, list | tuple) and not is_file(source)
     sources = source if listed and source and all(map(is_file, source)) else [source]
     files = [as_upload(file, settings) for file in sources if is_file(file)]
@@ -70,29 +84,38 @@ def read_source(
     else:
         table = open_table(files[0] if files else source, options, settings, min_columns=2)
         tables = [plain_labels(table, options)]
-    sheets = tables[0].sheets
+    return OpenedFiles(tables, files[0].name if files else None)
+
+
+def read_opened(
+    opened: OpenedFiles, options: ReadOptions, settings: Settings, scale: Scale | None = None
+) -> Reading:
+    """The second step. Rows for a dataset that has a `scale` already may all have one label."""
+    first = opened.tables[0]
     try:
-        reading = _read(tables, options, settings, scale)
+        reading = _read(opened.tables, options, settings, scale)
     except InvalidInput as error:
-        error.facts |= {"sheets": sheets} if sheets else {}
+        error.facts |= {"sheets": first.sheets} if first.sheets else {}
+        if first.read_as.format == "rows" and error.field not in {*JsonRows.model_fields, "where"}:
+            error.field, error.advice = "rows", ""  # Its advice is about files.
         raise
-    return replace(reading, sheets=sheets, name=files[0].name if files else None)
+    return replace(reading, sheets=first.sheets, name=opened.name)
 
 
 def read_files(
-    files: Sequence[Upload],
-    labels_file: Upload | None,
-    options: ReadOptions,
-    settings: Settings,
-    *,
-    scale: Scale | None = None,
+    files: Sequence[Upload], labels_file: Upload | None, options: ReadOptions, settings: Settings
 ) -> Reading:
     """As `read_source`, for a form's files."""
-    return read_source(list(files), options, settings, labels_file=labels_file, scale=scale)
+    return read_source(list(files), options, settings, labels_file=labels_file)
 
 
 def read_rows(body: JsonRows, settings: Settings, *, scale: Scale | None = None) -> Reading:
     """As `read_source`, for the rows of a JSON request."""
+    return read_opened(*open_rows(body), settings, scale)
+
+
+def open_rows(body: JsonRows) -> tuple[OpenedFiles, ReadOptions]:
+    """A JSON request's rows as a table, and what it says about them."""
     own = ["text", "label"]
     own += [key for key in ("target", "id") if any(row.get(key) is not None for row in body.rows)]
     keys: dict[str, object] = {}
@@ -112,12 +135,7 @@ def read_rows(body: JsonRows, settings: Settings, *, scale: Scale | None = None)
     }
     table = Table(ReadAs(format="rows"), unique_names([*own, *keys]), rows, roles)
     options = ReadOptions(**{name: getattr(body, name) for name in DatasetOptions.model_fields})
-    try:
-        return _read([table], options, settings, scale)
-    except InvalidInput as error:
-        if error.field not in JsonRows.model_fields:  # Then its advice is for files too.
-            error.field, error.advice = "rows", ""
-        raise
+    return OpenedFiles([table]), options
 
 
 def _read(
@@ -178,6 +196,8 @@ def _read(
         audit(snapshot, read_as, rows.skipped, unmet),
         columns,
         found,
+        lines=rows.lines,
+        unmatched_count=rows.unmatched_count,
         labelled_at_random=options.labelled_at_random,
         origin=Origin(count, np.asarray(rows.places)) if count and count > len(snapshot) else None,
     )

@@ -23,7 +23,13 @@ from sentikappa.reading.contents.each_target import NO_TARGET, rows_by_target
 from sentikappa.reading.formats.tools import is_own_export
 from sentikappa.reading.options import ReadOptions, split_list
 from sentikappa.reading.tables.columns import Columns
-from sentikappa.reading.tables.names import NO_VALUE, label_of, plain_id, unique_names
+from sentikappa.reading.tables.names import (
+    NO_VALUE,
+    has_one_text_each,
+    label_of,
+    plain_id,
+    unique_names,
+)
 from sentikappa.reading.tables.packed import Packer
 from sentikappa.reading.tables.rows import aliases, check_row, row_id
 from sentikappa.reading.tables.summaries import body_rows
@@ -63,7 +69,7 @@ class Gathered:
         self.targets: list[tuple[str, ...]] = []
         self.ids: list[str | None] = []
         self.columns: dict[str, Sequence[str]] = {}
-        self._lines = array("q")
+        self.lines = array("q")
         """Each kept row's line, which the rows of one text's targets share."""
         self.places, self._place = array("q"), count()
         self.labellers: dict[str, int] = {}
@@ -73,6 +79,8 @@ class Gathered:
         """The labels as the file has them, before any is renamed or left out."""
         self.passed_over: list[str] = []
         """Where no column was taken for the labels: those whose values could be labels."""
+        self.unmatched_count = 0
+        """The rows that `where` left out."""
         self.file_row_count: int | None = None
         """Unknown if `limit` left a rest that is long or broken."""
 
@@ -88,7 +96,7 @@ class Gathered:
         if options.each_target and target is None and is_own_export(table) and "target" in names:
             target = columns.take(names.index("target"), "target_column")
         if ids is None:  # Only the first rows vouch for this one, so it is kept as a column too.
-            ids = doubtful_id = columns.other_id(text, repeats=labeller is not None)
+            ids = doubtful_id = columns.other_id(text, target, repeats=labeller is not None)
         self.passed_over = [] if labels else columns.categories()
         others = {columns.find(name, "keep_columns") for name in split_list(options.keep_columns)}
         if options.keep_columns is None:
@@ -103,7 +111,7 @@ class Gathered:
             condition = Condition.parse(options.where, "where", table.columns)
             tested = columns.find(condition.column, "where")
             condition = replace(condition, column=names[tested])
-            rows = _matching(whole, table, condition, tested, options.date_order)
+            rows = self._matching(whole, table, condition, tested, options.date_order)
         merged: _Merged | None = None
         if labeller is not None and label is not None:
             rows, merged = self._merge(rows, text, label, labeller, target, ids)
@@ -123,7 +131,7 @@ class Gathered:
             kept = [*compress(cells, keep)]
             self.texts += map(itemgetter(text), kept)
             self.places.extend(compress(places, keep))
-            self._lines.extend(compress(lines, keep))
+            self.lines.extend(compress(lines, keep))
             if target is not None:
                 self.targets += map(aliases, map(itemgetter(target), kept))
             if ids is not None:
@@ -132,11 +140,7 @@ class Gathered:
         self._count_the_rest(whole)
 
         packed = packer.finish()
-        if (
-            doubtful_id is not None
-            and labeller is None
-            and len(set(self.ids)) < len(set(self._lines))
-        ):
+        if doubtful_id is not None and not has_one_text_each(self.ids, self.texts):
             del self.ids[:], columns.taken[doubtful_id]
         elif doubtful_id is not None and options.keep_columns is None:
             del packed[doubtful_id]
@@ -145,6 +149,30 @@ class Gathered:
             names[at]: x for at, x in packed.items() if names[at] != str(at + 1) or any(x)
         }
         return columns
+
+    def _matching(
+        self,
+        rows: Iterator[_Placed],
+        table: Table,
+        condition: Condition,
+        at: int,
+        order: DateOrder | None,
+    ) -> Iterator[_Placed]:
+        """The rows whose cell in the column `at` meets the condition. Refuses it if none does."""
+
+        def read_column() -> list[str]:
+            return [cells[at] for _, cells in table.rows() if not table.repeats_header(cells)]
+
+        meets, matched = condition.test(read_column, order), False
+        for row in rows:
+            (_, cells), _ = row
+            if meets(cells[at]):
+                matched = True
+                yield row
+            else:
+                self.unmatched_count += 1
+        if not matched:
+            raise condition.nothing_matches([cell for cell in read_column() if cell], order)
 
     def _by_target(
         self, rows: Iterator[_Placed], text: int, word_list: Mapping[str, Sequence[str]]
@@ -298,21 +326,3 @@ def _by_line(places: Sequence[int], merged: _Merged) -> _Given:
 
 def _among(keys: Sequence[str], labels: frozenset[str] | set[str]) -> Mask:
     return np.fromiter(map(labels.__contains__, keys), bool, len(keys))
-
-
-def _matching(
-    rows: Iterator[_Placed], table: Table, condition: Condition, at: int, order: DateOrder | None
-) -> Iterator[_Placed]:
-    """The rows whose cell in the column `at` meets the condition. Refuses it if none does."""
-
-    def read_column() -> list[str]:
-        return [cells[at] for _, cells in table.rows() if not table.repeats_header(cells)]
-
-    meets, matched = condition.test(read_column, order), False
-    for row in rows:
-        (_, cells), _ = row
-        if meets(cells[at]):
-            matched = True
-            yield row
-    if not matched:
-        raise condition.nothing_matches([cell for cell in read_column() if cell], order)

@@ -97,6 +97,10 @@ class Column:
         return names.is_id(self.header) or self.counts_rows or is_number_column
 
     @property
+    def may_be_row_id(self) -> bool:
+        return names.may_be_row_id(self.header) and self.values.total() == len(self.cells)
+
+    @property
     def is_yes_or_no(self) -> bool:
         return self.share(lambda value: value.lower() in _NO_OPINIONS) == 1
 
@@ -171,6 +175,8 @@ class Columns:
     def free(self, field: str = "") -> list[Column]:
         """Those that could still be given to this field."""
         free = [column for column in self._all if column.position not in self.taken]
+        if field:
+            free = [column for column in free if column.header not in self.table.reserved]
         allowed = self._roles.get(field)
         return [column for column in free if allowed is None or column.header in allowed]
 
@@ -228,7 +234,7 @@ class Columns:
         if evident := self._evident_labels(free):
             return self._only(evident, "label")
         found = self._labels_by_values(free, scale_is_known)
-        others = [c for c in self.free("label_column") if c.values and not c.names_rows]
+        others = [c for c in self.free() if c.values and not c.names_rows]
         vouched_for = self.table.read_as.header_row == 0 or "label_column" in self._roles
         if not vouched_for and len(others) > 1:
             found = [
@@ -299,17 +305,24 @@ class Columns:
             found = [c for c in free if c.is_distinct and c.share(_is_long_number) == 1]
         return self.take(found[0].position, "id_column") if len(found) == 1 else None
 
-    def other_id(self, text: int, *, repeats: bool = False) -> int | None:
+    def other_id(
+        self, text: int, target: int | None = None, *, repeats: bool = False
+    ) -> int | None:
         """A column such as `Ticket ID`, if its values show that it names the row.
 
         With `repeats`, a row has several lines, so an id that never repeats is the line's.
         """
         texts, has_items = self._all[text].cells, self.table.first_item_column is not None
-        for column in self.free("id_column"):
-            if names.is_id(column.header) and column.values.total() == len(texts):
-                rows = len(set(zip(column.cells, texts, strict=True)))
-                if len(column.values) == rows and (has_items or (rows < len(texts)) == repeats):
-                    return self.take(column.position, "id_column")
+        targets = None if target is None else self._all[target].cells
+        candidates = [column for column in self.free("id_column") if column.may_be_row_id]
+        for column in sorted(candidates, key=lambda column: not names.is_id(column.header)):
+            if has_items or repeats:
+                fits = names.has_one_text_each(column.cells, texts)
+                fits = fits and (has_items or len(column.values) < len(texts))
+            else:
+                fits = names.identify_texts(column.cells, texts, targets)
+            if fits:
+                return self.take(column.position, "id_column")
         return None
 
     def read_as(self) -> ReadAs:

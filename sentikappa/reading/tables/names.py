@@ -51,6 +51,10 @@ LONGEST_NAME, _LONGEST_LABEL = 60, 200
 _KNOWN = TEXT | LABEL | MAYBE_LABEL | PREDICTION | {"id"}
 _BESIDE_A_BROAD_NAME = _words("true actual user customer human manual final index code value my")
 _ID = _words("id uuid guid")
+_NUMBER = _words("number no nr num nbr numero nummer")
+_NUMBER_OF_SOMETHING_ELSE = _words(
+    "of row line index phone telephone mobile telefono flight room seat store star stars"
+)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 # A float keeps 15 digits, so a longer id may have turned into another. `1.000` may be a thousand.
 _WHOLE_FLOAT = re.compile(r"(-?\d{1,15})[.,]00?")
@@ -91,6 +95,30 @@ def is_id(header: str) -> bool:
     return not _ID.isdisjoint(words) or words in (["tweetid"], ["textid"])
 
 
+def may_be_row_id(header: str) -> bool:
+    """`Ticket ID`, `Ticket number`, `Case #` and `Nº` are the row's id if their values say so."""
+    words = name_words(header)
+    if is_id(header):
+        return True
+    if len(words) > 3 or not _NUMBER_OF_SOMETHING_ELSE.isdisjoint(words):
+        return False
+    return not _NUMBER.isdisjoint(words[:1] + words[-1:]) or bool(re.search("#|[Nn]°|№", header))
+
+
+def has_one_text_each(ids: Sequence[str | None], texts: Sequence[str]) -> bool:
+    """Whether the lines that share an id share their text too."""
+    distinct = len(set(ids))
+    return distinct == len(ids) or distinct == len(set(zip(ids, texts, strict=True)))
+
+
+def identify_texts(
+    ids: Sequence[str], texts: Sequence[str], targets: Sequence[str] | None = None
+) -> bool:
+    """Whether these could be the rows' ids. An export may repeat a few of its lines."""
+    repeats = len(ids) - len(set(zip(ids, targets or ids, strict=True)))
+    return all(ids) and repeats <= max(1, len(ids) / 10) and has_one_text_each(ids, texts)
+
+
 def is_row_id(header: str) -> bool:
     """`id` and `tweet_id` are, whatever their values."""
     rest = set(name_words(header)) - TEXT - {"row", "item", "doc", "status", "str"}
@@ -122,7 +150,7 @@ def unique_names(headers: Iterable[str]) -> list[str]:
 
 def plain_id(id: str) -> str:
     """`1` for `1.0`, as spreadsheets and pandas write a whole number."""
-    whole = _WHOLE_FLOAT.fullmatch(id)
+    whole = id.endswith("0") and _WHOLE_FLOAT.fullmatch(id)
     return whole[1] if whole else id
 
 

@@ -32,6 +32,8 @@ class Table:
     """Starts a pass over all rows, blank ones included. Each is as wide as `columns`."""
     roles: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Where the format tells: the columns that may fill a field such as `text_column`."""
+    reserved: frozenset[str] = frozenset()
+    """Columns that had a role in an earlier file. They get no other unless they are named."""
     skipped: Sequence[tuple[str, int]] = ()
     """Lines around the header that look like rows and are none, each after the reason."""
     metadata: Mapping[bytes, bytes] = field(default_factory=dict)

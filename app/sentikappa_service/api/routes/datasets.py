@@ -18,14 +18,12 @@ from sentikappa_service.api.dependencies import (
     Paging,
     PathId,
     Service,
-    refuse_query,
 )
 from sentikappa_service.api.downloads import SPREADSHEETS, spreadsheet_download
 from sentikappa_service.api.forms import FILE, ModelT, form_content, read_form
 from sentikappa_service.examples import example_rows
-from sentikappa_service.services.datasets import datasets, files, rows
+from sentikappa_service.services.datasets import datasets, rows
 from sentikappa_service.services.datasets.datasets import Dataset, Preview
-from sentikappa_service.services.datasets.files import GrownDataset
 from sentikappa_service.services.datasets.rows import DatasetRow, RowSelection
 from sentikappa_service.services.schemas import Page
 
@@ -57,7 +55,7 @@ class Deletion(schemas.Request):
 
 
 _NEW_NAME = {"name": Example(value={"name": "Bus comments, spring"})}
-_FILES = {
+DATASET_FILES = {
     "file": {**FILE, "description": "The file of texts; or several, with `file_labels`."},
     "labels_file": {**FILE, "description": "One label a line, for a file of one text a line."},
 }
@@ -67,14 +65,7 @@ _BODY = {
         "schema": {"$ref": "#/components/schemas/DatasetRows"},
         "example": {"name": "Bus comments (model-labelled)", "rows": example_rows()},
     },
-    **form_content(DatasetForm, **_FILES),
-}
-_ADDED_BODY = {
-    "application/json": {
-        "schema": {"$ref": "#/components/schemas/JsonRows"},
-        "example": {"rows": [{"text": "The 14 was on time for once."}]},
-    },
-    **form_content(ReadOptions, **_FILES),
+    **form_content(DatasetForm, **DATASET_FILES),
 }
 
 
@@ -101,7 +92,7 @@ async def upload_dataset(
         fields.dry_run |= query.dry_run
         reading = await run_in_threadpool(read_rows, fields, settings)
     else:
-        fields, sent, labels_file = await _read_form(request, DatasetForm)
+        fields, sent, labels_file = await read_dataset_form(request, DatasetForm)
         reading = await run_in_threadpool(read_files, sent, labels_file, fields, settings)
     if fields.dry_run:
         response.status_code = 200
@@ -145,30 +136,6 @@ def list_rows(
     return spreadsheet_download(lines, dataset.name, "-rows", query.format, bom=query.bom)
 
 
-@router.post(
-    "/{id}/rows",
-    status_code=201,
-    openapi_extra={"requestBody": {"required": True, "content": _ADDED_BODY}},
-)
-async def add_rows(
-    context: Service, id: PathId, request: Request, idempotency_key: IdempotencyKey = None
-) -> GrownDataset:
-    """Adds another file's rows, with labels on the dataset's scale or with none.
-
-    It is read like the first file, wherever it has the same columns. A row that the dataset
-    already has, with the same id, text and target, is left out.
-    """
-    dataset, settings = await run_in_threadpool(datasets.get, context, id), context.settings
-    if is_json(request):
-        await refuse_query(request)
-        body = await read_json(request, JsonRows, settings)
-        reading = await run_in_threadpool(read_rows, body, settings, scale=dataset.scale)
-    else:
-        form, sent, labels_file = await _read_form(request, ReadOptions)
-        reading = await run_in_threadpool(files.read, dataset, sent, form, settings, labels_file)
-    return await run_in_threadpool(files.add, context, id, reading, idempotency_key)
-
-
 @router.delete("/{id}", status_code=204)
 def delete_dataset(context: Service, id: PathId, query: Annotated[Deletion, Query()]) -> None:
     """Removes its texts and all that came of them: experiments, models and embeddings.
@@ -178,7 +145,7 @@ def delete_dataset(context: Service, id: PathId, query: Annotated[Deletion, Quer
     datasets.delete(context, id, query.purge_answers)
 
 
-async def _read_form(
+async def read_dataset_form(
     request: Request, model: type[ModelT]
 ) -> tuple[ModelT, list[Upload], Upload | None]:
     form, sent = await read_form(request, model, several=["file"], optional="labels_file")

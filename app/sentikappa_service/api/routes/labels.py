@@ -8,9 +8,10 @@ from sentikappa.errors import redirecting
 from sentikappa_service.api.bodies import is_json, read_json
 from sentikappa_service.api.dependencies import NO_QUERY, PathId, Service, refuse_query
 from sentikappa_service.api.forms import FILE, form_content, read_form
+from sentikappa_service.services.changes import sheets
+from sentikappa_service.services.changes.sheets import SavedSheet, SheetForm
 from sentikappa_service.services.labels import labels
 from sentikappa_service.services.labels.labels import NewLabels, SavedLabels
-from sentikappa_service.services.labels.sheets import LabelsForm, add_file
 
 router = APIRouter(prefix="/datasets/{id}", tags=["Labelling"])
 
@@ -20,25 +21,29 @@ _BODY = {
         "example": {"labeller": "first", "labels": [{"index": 0, "label": "neutral"}]},
     },
     **form_content(
-        LabelsForm, file={**FILE, "description": "A table with `index` or `id`, and `label`."}
+        SheetForm,
+        file={**FILE, "description": "A table with `label`, and `index`, `id` or `text`."},
     ),
 }
 
 
 @router.post("/labels", openapi_extra={"requestBody": {"required": True, "content": _BODY}})
-async def add_labels(context: Service, id: PathId, request: Request) -> SavedLabels:
+async def add_labels(context: Service, id: PathId, request: Request) -> SavedSheet | SavedLabels:
     """Gives, changes or withdraws labels, as JSON or as a spreadsheet. All are saved, or none.
 
     A row's label is the one from `final`, or else the most frequent. Work that has been started
-    keeps the labels of its own version.
+    keeps the labels of its own version. For a spreadsheet, `change` says how many of whose labels
+    it changes; `dry_run` shows that first.
     """
     if is_json(request):
         await refuse_query(request)
         with redirecting("rows", to="labels"):
             body = await read_json(request, NewLabels, context.settings)
         return await run_in_threadpool(labels.add, context, id, body)
-    form, files = await read_form(request, LabelsForm)
-    return await run_in_threadpool(add_file, context, id, files["file"][0], form)
+    form, files = await read_form(request, SheetForm)
+    [file] = files["file"]
+    sheet = await run_in_threadpool(sheets.read, context, id, file, form)
+    return await run_in_threadpool(sheets.save, context, id, file.name, sheet, form)
 
 
 @router.get("/agreement", dependencies=NO_QUERY)

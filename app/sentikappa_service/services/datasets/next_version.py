@@ -1,5 +1,6 @@
 """A dataset's next version: worked out first, so that it can be shown, and then stored as it is."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -110,6 +111,7 @@ class NextVersion:
         new = advanced(old, change, before, np.concatenate([after, added]))
         new.labellers = list(filter(None, self.labellers))
         new.columns = list(dict.fromkeys([*old.columns, *(self.rows.columns if self.rows else ())]))
+        new.each_target = {**(old.each_target or {}), **self._word_list} or None
         return new
 
     def store(self) -> None:
@@ -118,11 +120,25 @@ class NextVersion:
             return
         session, old, new = self.opened.session, self.opened.dataset, self.dataset
         labellers, columns = new.labellers[len(old.labellers) :], new.columns[len(old.columns) :]
-        datasets.add_names(session, new.id, new.version, labellers=labellers, columns=columns)
+        word_lists = [] if new.each_target == old.each_target else [json.dumps(self._word_list)]
+        datasets.add_names(
+            session,
+            new.id,
+            new.version,
+            labellers=labellers,
+            columns=columns,
+            word_lists=word_lists,
+        )
         store_version(self.opened, new, self._kept)
         blocks.append_records(session, new.id, np.concatenate([self._kept, self.added_records]))
         if self.rows is not None:
             _append_rows(Version.open(session, new.id, new.version), old.next_index, self.rows)
+
+    @property
+    def _word_list(self) -> dict[str, list[str]]:
+        """The `each_target` that the new rows were read with."""
+        given = self.rows.inputs.each_target if self.rows else None
+        return {name: list(words) for name, words in (given or {}).items()}
 
     @cached_property
     def _places(self) -> dict[str, int]:

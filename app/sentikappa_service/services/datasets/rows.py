@@ -1,6 +1,7 @@
 """A dataset's rows as users see them: a page at a time, or as a spreadsheet."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
@@ -10,9 +11,11 @@ from sentikappa.core.arrays import Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.results import Document
 from sentikappa.core.snapshot import LabelRecords
+from sentikappa.errors import StorageFull
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.versions import Dataset, Version
 from sentikappa_service.services.schemas import Page, Window
+from sentikappa_service.store import datasets
 
 _ROWS_AT_ONCE = 5_000
 _MOST_LABELLER_COLUMNS = 100
@@ -59,6 +62,11 @@ def table(
     with context.database.read() as session:
         opened = Version.open(session, id, selection.version)
         matches, dataset = _matching(opened, selection)[file_span(selection)], opened.dataset
+        is_noted = dataset.version in datasets.downloaded_versions(session, id)
+    if not is_noted and dataset.row_count:
+        # If the sheet comes back, this tells its corrections from labels that have changed since.
+        with suppress(StorageFull), context.database.write() as session:
+            datasets.note_download(session, id, dataset.version)
     labellers = dataset.labellers if 1 < len(dataset.labellers) <= _MOST_LABELLER_COLUMNS else []
     header = ["index", "id", "text", "label", "target", *(f"label: {name}" for name in labellers)]
     for name in dataset.columns:

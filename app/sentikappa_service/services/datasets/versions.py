@@ -1,5 +1,6 @@
 """Reading a dataset as it was at one version, within one transaction."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -40,6 +41,7 @@ class FileRows(NamedTuple):
     start: int
     stop: int
     labelled_at_random: bool
+    columns: list[str]
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Version:
         columns = [*dataset.columns, *datasets.later_names(stored, "columns", number)]
         places = {name: place for place, name in enumerate(columns) if name is not None}
         dataset.labellers, dataset.columns = list(filter(None, labellers)), list(places)
+        for word_list in filter(None, datasets.later_names(stored, "word_lists", number)):
+            dataset.each_target = (dataset.each_target or {}) | json.loads(word_list)
         return cls(session, dataset, [name or "" for name in labellers], places)
 
     @classmethod
@@ -176,8 +180,8 @@ class Version:
     def file_rows(self) -> list[FileRows]:
         """For every file that gave indices to rows, even if it was taken back, oldest first."""
         added = [rows_of_file(file) for file in self._every_added_file]
-        first_count = added[0].start if added else self.dataset.next_index
-        return [FileRows(1, 0, first_count, self.dataset.labelled_at_random), *added]
+        first = Version.open(self.session, self.dataset.id, 1).dataset
+        return [FileRows(1, 0, first.total_count, first.labelled_at_random, first.columns), *added]
 
     def rows_without(self, versions: Sequence[int]) -> Rows:
         """The rows that only the files of these versions had, and no other file."""
@@ -205,8 +209,8 @@ class Version:
 
 def rows_of_file(added: tables.Change) -> FileRows:
     file = added.file or {}
-    start = file["first_index"]
-    return FileRows(added.version, start, start + file["row_count"], file["labelled_at_random"])
+    start, stop = file["first_index"], file["first_index"] + file["row_count"]
+    return FileRows(added.version, start, stop, file["labelled_at_random"], file["columns"])
 
 
 def counting(records: Records, labellers: Sequence[str]) -> LabelRecords:

@@ -1,6 +1,6 @@
 """Giving, changing and withdrawing labels. Each is a new record, and nothing is overwritten."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 import numpy as np
@@ -11,11 +11,11 @@ from sentikappa.core.labellers import NOTHING_SHARED, labeller_agreement
 from sentikappa.core.labels import RawLabel, label_key
 from sentikappa.core.results import Document, LabellerAgreement
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.tables.names import plain_id
+from sentikappa.reading.matching.rows import NO_ROW, RowNames, match_by_id
 from sentikappa.schemas import Name, Request
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.next_version import Entries, NextVersion
-from sentikappa_service.services.datasets.rows import in_parts
+from sentikappa_service.services.datasets.stored_rows import StoredRows
 from sentikappa_service.services.datasets.versions import Version
 from sentikappa_service.store.blocks import SKIPPED, WITHDRAWN
 
@@ -80,15 +80,10 @@ def agreement(
 
 def resolve(opened: Version, request: NewLabels) -> Entries:
     """Finds each label's row and its place on the scale."""
-
-    def where(place: int) -> str:
-        return f"Label {place + 1:,}"
-
     sent = request.labels
-    keys = [(x.index, None if x.id is None else str(x.id).strip()) for x in sent]
-    labels = positions(opened, [x.label for x in sent], where, "labels")
+    labels = _positions(opened, [x.label for x in sent])
     labels[[x.skip for x in sent]] = SKIPPED
-    return Entries(find_rows(opened, keys, where, "labels"), [request.labeller] * len(sent), labels)
+    return Entries(_rows(opened, sent), [request.labeller] * len(sent), labels)
 
 
 def save(opened: Version, entries: Entries) -> SavedLabels:
@@ -111,9 +106,7 @@ def saved_labels(new: NextVersion) -> SavedLabels:
     )
 
 
-def positions(
-    opened: Version, labels: Sequence[RawLabel | None], where: Callable[[int], str], field: str
-) -> Rows:
+def _positions(opened: Version, labels: Sequence[RawLabel | None]) -> Rows:
     scale, renames = opened.dataset.labels, opened.dataset.read_as.label_map
     places: dict[RawLabel | None, int] = {None: WITHDRAWN}
     for label in dict.fromkeys(labels):
@@ -121,48 +114,35 @@ def positions(
             key = label_key(label)
             if (key := key if key in scale else renames.get(key, key)) not in scale:
                 raise InvalidInput(
-                    f"{where(labels.index(label))}: '{str(label)[:60]}' is not on the dataset's "
-                    f"scale ({', '.join(scale)}). Nothing was saved.",
+                    f"Label {labels.index(label) + 1:,}: '{str(label)[:60]}' is not on the "
+                    f"dataset's scale ({', '.join(scale)}). Nothing was saved.",
                     code="unknown_label",
-                    field=field,
+                    field="labels",
                 )
             places[label] = scale.index(key)
     return np.array([places[label] for label in labels], np.intp)
 
 
-def find_rows(
-    opened: Version,
-    keys: Sequence[tuple[int | None, str | None]],
-    where: Callable[[int], str],
-    field: str,
-) -> Rows:
-    """From each entry's index, or else its id."""
-    by_id = _rows_with_ids(opened, {id for index, id in keys if index is None and id})
-    rows = []
-    for place, (index, id) in enumerate(keys):
-        found = (
-            by_id.get(id or "", [])
-            if index is None
-            else [index][: index < 2**31 and int(opened.has_rows(np.array([index]))[0])]
+def _rows(opened: Version, sent: Sequence[NewLabel]) -> Rows:
+    """Each label's row: by its index, or else by its id. Where it has both, they must agree."""
+    ids, blank = [None if x.id is None else str(x.id).strip() for x in sent], [""] * len(sent)
+    by_id = match_by_id(RowNames(ids, blank, blank), StoredRows(opened))
+    indices = np.array([NO_ROW if x.index is None else min(x.index, 2**31) for x in sent], np.intp)
+    exists = opened.has_rows(indices)
+    for place, (label, id) in enumerate(zip(sent, ids, strict=True)):
+        with_id, named = by_id.rows_of(place), f"the id '{(id or '')[:60]}'"
+        if label.index is None and len(with_id) != 1:
+            cause = f"{'several rows have' if with_id else 'no row has'} {named}"
+        elif label.index is not None and not exists[place]:
+            cause = f"no row has the index {label.index}"
+        elif label.index is not None and id and label.index not in with_id:
+            cause = f"the row with the index {label.index} does not have {named}"
+        else:
+            continue
+        raise InvalidInput(
+            f"Label {place + 1:,}: {cause}. Nothing was saved.",
+            "Name each row by its index, as the dataset's rows and batches give it.",
+            code="unknown_row",
+            field="labels",
         )
-        if len(found) != 1:
-            key = f"the id '{(id or '')[:60]}'" if index is None else f"the index {index}"
-            raise InvalidInput(
-                f"{where(place)}: {'several rows have' if found else 'no row has'} {key}. Nothing "
-                "was saved.",
-                "Name each row by its index, as the dataset's rows and batches give it.",
-                code="unknown_row",
-                field=field,
-            )
-        rows += found
-    return np.array(rows, np.intp)
-
-
-def _rows_with_ids(opened: Version, wanted: set[str]) -> dict[str, list[int]]:
-    """A spreadsheet may have made `1.0` of `1`."""
-    found: dict[str, list[int]] = {id: [] for id in wanted | set(map(plain_id, wanted))}
-    for rows in in_parts(opened.all_rows) if wanted else ():
-        for row, id in zip(rows.tolist(), opened.texts(rows)[1] or (), strict=False):
-            if id in found:
-                found[id].append(row)
-    return {id: found[id] or found[plain_id(id)] for id in wanted}
+    return np.where(exists, indices, by_id.rows)

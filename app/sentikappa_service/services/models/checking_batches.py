@@ -8,9 +8,11 @@ from pydantic import Field
 from sentikappa.errors import Conflict
 from sentikappa.pipelines.models.scoring import unpack_rows
 from sentikappa.reading import JsonRows, read_rows
+from sentikappa.reading.contents.later_files import LaterReading
 from sentikappa.reading.options import JsonRow
+from sentikappa_service.services.changes import added_rows
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.datasets import datasets, files
+from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.labels import batches
 from sentikappa_service.services.models import scorings
@@ -32,7 +34,11 @@ def draw(
     reading = read_rows(body, context.settings, scale=dataset.scale)
     reading = replace(reading, name=plan.name, read_as=plan.read_as)
     try:
-        files.add(context, dataset.id, reading, f"scoring:{plan.sha256}:{plan.columns}")
+        later, adding = (
+            LaterReading(reading, [], [], []),
+            added_rows.AddingOptions(known_rows="skip"),
+        )
+        added_rows.add(context, dataset.id, later, adding, f"scoring:{plan.sha256}:{plan.columns}")
     except Conflict as error:
         if error.code != "no_new_rows":
             raise

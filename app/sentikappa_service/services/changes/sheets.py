@@ -1,0 +1,165 @@
+"""Labels that come back in a spreadsheet."""
+
+import numpy as np
+from pydantic import Field
+
+from sentikappa.core.arrays import Mask, Rows
+from sentikappa.errors import InvalidInput
+from sentikappa.reading import Upload
+from sentikappa.reading.contents.sheets import Sheet, read_sheet
+from sentikappa.reading.matching.rows import Matches
+from sentikappa.reading.options import SheetOptions
+from sentikappa_service.services.changes import changes
+from sentikappa_service.services.changes.blanks import BlanksChoice, judge_blanks
+from sentikappa_service.services.changes.changes import Approval, Change, Counts, Proposal
+from sentikappa_service.services.changes.downloads import came_with_download
+from sentikappa_service.services.changes.sheet_rows import Faults, find_rows
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets.next_version import Entries, NextVersion
+from sentikappa_service.services.datasets.versions import Version
+from sentikappa_service.services.labels.labels import (
+    ABOUT_LABELLER,
+    Labeller,
+    SavedLabels,
+    saved_labels,
+)
+from sentikappa_service.services.labels.progress import Progress, find_name
+from sentikappa_service.services.schemas import new_id
+from sentikappa_service.store import batches
+from sentikappa_service.store.blocks import WITHDRAWN
+
+_LONGEST_LABELLER = 200
+
+
+class SheetForm(SheetOptions):
+    labeller: Labeller | None = Field(
+        None, description=f"{ABOUT_LABELLER} Needed unless the file has a column of labellers."
+    )
+    blanks: BlanksChoice | None = Field(
+        None,
+        description="Whether the blanks before the last label of a batch's sheet were passed over "
+        "(`skip`) or not reached (`wait`). Needed if they are over a tenth of those rows.",
+    )
+    dry_run: bool = Field(False, description="Store nothing: show what the sheet would change.")
+
+
+class SavedSheet(SavedLabels):
+    """What was saved, or what a dry run says would be."""
+
+    change: Change
+
+
+def read(context: AppContext, dataset_id: str, file: Upload, form: SheetForm) -> Sheet:
+    return read_sheet(file, form, changes.earlier_files(context, dataset_id), context.settings)
+
+
+def save(
+    context: AppContext,
+    dataset_id: str,
+    name: str,
+    sheet: Sheet,
+    form: SheetForm,
+    approve: Approval | None = None,
+) -> SavedSheet:
+    """Saves all of a sheet's labels, or none. A blank withdraws nothing."""
+    proposal, change = changes.apply(
+        context,
+        dataset_id,
+        new_id("labels", None),
+        lambda opened: _proposal(opened, name[:200], sheet, form),
+        dry_run=form.dry_run,
+        approve=approve,
+    )
+    return SavedSheet(**dict(saved_labels(proposal.next_version)), change=change)
+
+
+def _proposal(opened: Version, name: str, sheet: Sheet, form: SheetForm) -> Proposal:
+    sent = _entries(opened, sheet, form.labeller or "")
+    labels = _take(sent, sent.labels != WITHDRAWN)
+    counts = Counts(name=name, known_rows=len(np.unique(sent.rows)))
+    progress = None if sheet.has_layout_of_download else _batch_of(opened, sent.rows)
+    if progress is None:
+        unchanged = came_with_download(opened, labels, has_layout=sheet.has_layout_of_download)
+        counts.unsaved_labels = int(unchanged.sum())
+        return Proposal(NextVersion(opened, _take(labels, ~unchanged), from_file=True), counts)
+    _check_own_sheet(progress, sent)
+    skips, counts.waiting_blanks = judge_blanks(progress, sent, form.blanks)
+    entries = Entries(
+        np.concatenate([skips.rows, labels.rows]),
+        [*skips.labellers, *labels.labellers],
+        np.concatenate([skips.labels, labels.labels]),
+    )
+    new = NextVersion(opened, entries, from_file=True, skips_since=progress.batch.version)
+    return Proposal(new, counts)
+
+
+def _entries(opened: Version, sheet: Sheet, labeller: str) -> Entries:
+    """An entry for each line and each of its rows. A blank has the label `WITHDRAWN`."""
+    lines, scale, faults = sheet.lines, opened.dataset.labels, Faults(sheet.lines)
+    if not any(line.label for line in lines):
+        raise InvalidInput("The file has no labels.", "Check $label_column.", field="file")
+    if not labeller and not any(line.labeller for line in lines):
+        raise InvalidInput(
+            "The file does not say who gave its labels.",
+            "Give a name as $labeller.",
+            code="no_labeller",
+            field="labeller",
+        )
+    matches = find_rows(opened, sheet, faults)
+    positions = {"": WITHDRAWN} | {label: place for place, label in enumerate(scale)}
+    names = [line.labeller or labeller for line in lines]
+    for place, (line, name) in enumerate(zip(lines, names, strict=True)):
+        if line.label not in positions:
+            message = f"'{line.label[:60]}' is not on the dataset's scale ({', '.join(scale)})"
+            faults.add(place, "unknown_label", message)
+        if line.label and not 0 < len(name) <= _LONGEST_LABELLER:
+            faults.add(place, "no_labeller", "it has no labeller's name, or one that is too long")
+    places, rows = _line_and_row_pairs(sheet, matches, names, faults)
+    faults.refuse_if_any()
+    labels = np.array([positions[lines[place].label] for place in places], np.intp)
+    return Entries(np.array(rows, np.intp), [names[place] for place in places], labels)
+
+
+def _line_and_row_pairs(
+    sheet: Sheet, matches: Matches, names: list[str], faults: Faults
+) -> tuple[list[int], list[int]]:
+    """Notes lines that contradict each other, as no order says which of them should count."""
+    first_lines: dict[tuple[int, str], int] = {}
+    seen: set[tuple[int, int, str, str]] = set()
+    places, rows = list[int](), list[int]()
+    for place in np.flatnonzero(matches.found).tolist():
+        label, name, own = sheet.lines[place].label, names[place].casefold(), matches.rows_of(place)
+        if (key := (own[0], len(own), name, label)) in seen:
+            continue
+        seen.add(key)
+        places += [place] * len(own)
+        rows += own
+        others = (sheet.lines[first_lines.setdefault((row, name), place)] for row in own if label)
+        if clashes := [other for other in others if other.label != label]:
+            message = f"row {clashes[0].row_number:,} gives the same text another label"
+            faults.add(place, "two_labels", message)
+    return places, rows
+
+
+def _batch_of(opened: Version, rows: Rows) -> Progress | None:
+    """The newest batch that has all these rows."""
+    drawn = (Progress(opened, x) for x in batches.of_dataset(opened.session, opened.dataset.id))
+    return next((progress for progress in drawn if np.isin(rows, progress.rows).all()), None)
+
+
+def _check_own_sheet(progress: Progress, sent: Entries) -> None:
+    """Under the wrong name, a batch's sheet would replace that labeller's own answers."""
+    owners = [x for x in progress.labellers if np.isin(sent.rows, progress.share(x).rows).all()]
+    for name in sorted(set(sent.labellers)) if owners else ():
+        if find_name(name, progress.labellers) is not None and find_name(name, owners) is None:
+            raise InvalidInput(
+                f"These are the texts of {owners[0]}, not of {name}. Nothing was saved.",
+                "Check $labeller. To take over another's texts, draw a new batch.",
+                code="other_labellers_sheet",
+                field="labeller",
+            )
+
+
+def _take(entries: Entries, which: Mask) -> Entries:
+    labellers = [entries.labellers[place] for place in np.flatnonzero(which).tolist()]
+    return Entries(entries.rows[which], labellers, entries.labels[which])

@@ -1,0 +1,324 @@
+"""A later file of a dataset, in which each column keeps the role that it had before."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from sentikappa.core.labels import label_key
+from sentikappa.core.scale import Scale
+from sentikappa.core.values import value_key
+from sentikappa.datasets.read_as import ReadAs
+from sentikappa.datasets.reading import Reading
+from sentikappa.errors import InvalidInput, advising
+from sentikappa.reading.contents.dataset import OpenedFiles, open_files, open_rows, read_opened
+from sentikappa.reading.options import NO_COLUMN, JsonRows, ReadOptions, split_list
+from sentikappa.reading.tables import names
+from sentikappa.reading.tables.columns import Column
+from sentikappa.reading.tables.table import Table
+from sentikappa.reading.upload import Upload
+from sentikappa.settings import Settings
+
+KEPT, DROPPED = "kept", "dropped"
+"""A column's role, unless it is that of a field such as `text_column`."""
+
+_ONE_COLUMN_ROLES = ("text_column", "label_column", "labeller_column", "target_column", "id_column")
+_LABEL_ROLES = ("label_column", "label_columns", "labeller_column")
+_SEND_AS_LABELS = (
+    "If it has labels for rows that are here already, send it as a sheet of labels. Otherwise "
+    "name the $text_column."
+)
+
+
+class EarlierFile(NamedTuple):
+    """What became of the columns of one of a dataset's files."""
+
+    read_as: ReadAs
+    kept_columns: Sequence[str]
+    dropped_columns: Sequence[str]
+
+
+class Role(NamedTuple):
+    column: str
+    """Its name, as the dataset spells it."""
+    role: str
+    is_made_up: bool
+    """Whether the file had no header, so that the name says nothing about another file."""
+
+
+class LaterReading(NamedTuple):
+    reading: Reading
+    new_columns: list[str]
+    missing_columns: list[str]
+    dropped_columns: list[str]
+
+
+class _ExpectingColumns(ReadOptions):
+    """The names of a dataset's columns show which line of a later file is its header."""
+
+    expected_columns: list[str]
+
+    def named_columns(self) -> list[str]:
+        return [*super().named_columns(), *self.expected_columns]
+
+
+@dataclass(frozen=True)
+class EarlierFiles:
+    """What a dataset's files have settled for those that follow."""
+
+    scale: Scale
+    language: str
+    files: Sequence[EarlierFile]
+    """Oldest first."""
+
+    @cached_property
+    def roles(self) -> list[Role]:
+        """Each column's role in the first file that had it."""
+        found: dict[str, Role] = {}
+        for read_as, kept, dropped in self.files:
+            roles = [(getattr(read_as, role), role) for role in _ONE_COLUMN_ROLES]
+            roles += [(name, "label_columns") for name in read_as.label_columns]
+            made_up = _has_no_header(read_as)
+            for name, role in roles:
+                if name is not None:
+                    found.setdefault(name, Role(name, role, made_up))
+            for role, columns in ((KEPT, kept), (DROPPED, dropped)):
+                for name in columns:
+                    found.setdefault(name, Role(name, role, read_as.header_row == 0))
+        return list(found.values())
+
+    def role_of(self, header: str) -> Role | None:
+        """That of the column with this name, in any case."""
+        return self._by_name.get(header) or self._by_key.get(value_key(header))
+
+    def columns_for(self, role: str, headers: Iterable[str]) -> list[str]:
+        """Those of these headers that have this role."""
+        return [x for x in headers if (found := self.role_of(x)) and found.role == role]
+
+    def label_rules(
+        self, label_map: dict[str, str] | None, drop_labels: object
+    ) -> tuple[dict[str, str], list[str]]:
+        """The first file's renamed and dropped labels, with a later file's own on top of them.
+
+        An empty `label_map` or `drop_labels` clears the first file's.
+        """
+        first, own_drops = self.files[0].read_as, list(map(label_key, split_list(drop_labels)))
+        renames = {} if label_map == {} else first.label_map | (label_map or {})
+        dropped = [] if drop_labels is not None and not own_drops else first.drop_labels
+        dropped = [label for label in dropped if label not in (label_map or {})]
+        renames = {old: new for old, new in renames.items() if old != new}
+        return renames, list(dict.fromkeys([*dropped, *own_drops]))
+
+    @cached_property
+    def _by_name(self) -> dict[str, Role]:
+        return {role.column: role for role in self.roles}
+
+    @cached_property
+    def _by_key(self) -> dict[str, Role]:
+        return {value_key(role.column): role for role in reversed(self.roles)}
+
+
+def read_later_files(
+    files: Sequence[Upload],
+    labels_file: Upload | None,
+    options: ReadOptions,
+    earlier: EarlierFiles,
+    settings: Settings,
+) -> LaterReading:
+    """Reads a file of further rows as the earlier ones were read, unless `options` says otherwise.
+
+    Raises:
+        InvalidInput: As for a first file; also if it holds labels and no texts, if it has a label
+            outside the scale, or if it lacks the column that the dataset's `where` tests.
+    """
+    options = _with_carried_options(options, earlier)
+    opened = _open_by_known_header(files, labels_file, options, earlier, settings)
+    advice = "The dataset keeps only some rows. Give another $where, or none to add them all."
+    try:
+        later = _read(opened, options, earlier, settings)
+    except InvalidInput as error:
+        if error.field == "where":
+            error.advice = advice
+        elif error.field == "text_column" and error.code == "unsure_column":
+            error.advice = _SEND_AS_LABELS
+        raise
+    if options.text_column is None:
+        _check_texts(later.reading, earlier)
+    return later
+
+
+def read_later_rows(
+    body: JsonRows, where: str | None, earlier: EarlierFiles, settings: Settings
+) -> LaterReading:
+    """As `read_later_files`, for the rows of a JSON request."""
+    opened, options = open_rows(body)
+    options = _with_carried_options(options.model_copy(update={"where": where}), earlier)
+    try:
+        return _read(opened, options, earlier, settings)
+    except InvalidInput as error:
+        # A program that sends no such field has chosen its rows itself.
+        if (error.code, error.field, where) != ("no_such_column", "where", None):
+            raise
+    return _read(opened, options.model_copy(update={"where": None}), earlier, settings)
+
+
+def _with_carried_options(options: ReadOptions, earlier: EarlierFiles) -> ReadOptions:
+    own_renames = None if options.label_map is None else options.renames()
+    renames, dropped = earlier.label_rules(own_renames, options.drop_labels)
+    carried: dict[str, Any] = {"label_map": renames, "drop_labels": dropped}
+    carried |= {"labels": list(earlier.scale.labels), "language": earlier.language}
+    first = earlier.files[0].read_as
+    if options.where is None and first.where is not None:
+        carried |= {"where": first.where, "date_order": options.date_order or first.date_order}
+    elif options.where == NO_COLUMN:
+        carried["where"] = None
+    if options.each_target is None and not split_list(options.target):
+        carried["each_target"] = first.each_target
+    elif list(options.each_target or ()) == [NO_COLUMN]:
+        carried["each_target"] = None
+    return options.model_copy(update=carried)
+
+
+def _open_by_known_header(
+    files: Sequence[Upload],
+    labels_file: Upload | None,
+    options: ReadOptions,
+    earlier: EarlierFiles,
+    settings: Settings,
+) -> OpenedFiles:
+    known = [role.column for role in earlier.roles if not role.is_made_up]
+    if known and len(files) == 1 and labels_file is None and options.file_labels is None:
+        expecting = _ExpectingColumns.model_construct(**dict(options), expected_columns=known)
+        lists = [options.rows_from or earlier.files[0].read_as.rows_from, options.rows_from]
+        for rows_from in dict.fromkeys(lists):
+            expecting.rows_from = rows_from
+            with suppress(InvalidInput):  # It may be no such table. The last try says why not.
+                opened = open_files(list(files), expecting, settings)
+                if any(map(earlier.role_of, opened.tables[0].columns)):
+                    return opened
+    return open_files(list(files), options, settings, labels_file)
+
+
+def _read(
+    opened: OpenedFiles, options: ReadOptions, earlier: EarlierFiles, settings: Settings
+) -> LaterReading:
+    first = opened.tables[0]
+    if first.read_as.format == "lines":
+        known: dict[str, Role] = {}
+    else:
+        known = _known_columns(first, earlier)
+        if first.read_as.format != "rows":  # Those say themselves which is the text or the label.
+            table, options = _with_roles(first, options, known, earlier)
+            opened = opened._replace(tables=[table])
+    advice = "Rename it with $label_map, or leave its rows out with $drop_labels."
+    with advising("label_outside_scale", advice, field="label_map"):
+        reading = read_opened(opened, options, settings, earlier.scale)
+
+    read_as, cells = reading.read_as, dict(reading.snapshot.columns)
+    if options.keep_columns is None:
+        cells = {x: cells[x] for x in cells if x not in known or known[x].role != DROPPED}
+    if read_as.id_column in known and known[read_as.id_column].role == KEPT:
+        cells[read_as.id_column] = [id or "" for id in reading.snapshot.ids or ()]
+    cells = {name: column for name, column in cells.items() if len(column)}
+    used = {*cells, *read_as.label_columns, *(getattr(read_as, x) for x in _ONE_COLUMN_ROLES)}
+    spelt = {known[name].column if name in known else name: cells[name] for name in cells}
+    reading = replace(reading, snapshot=replace(reading.snapshot, columns=spelt))
+
+    headers = [x for at, x in enumerate(reading.columns, 1) if x != str(at) or x in used]
+    own_names = set(cells) if _has_no_header(read_as) else set(headers)
+    present = {role.column for role in known.values()}
+    return LaterReading(
+        reading,
+        new_columns=[x for x in headers if x in own_names and x in used and x not in known],
+        missing_columns=[
+            role.column
+            for role in earlier.roles
+            if role.column not in present and role.role != DROPPED and not role.is_made_up
+            if role.role == KEPT or not _has_no_header(read_as)
+        ],
+        dropped_columns=[name for name in headers if name not in used],
+    )
+
+
+def _known_columns(table: Table, earlier: EarlierFiles) -> dict[str, Role]:
+    """The table's headers that the dataset knows. Each of its columns goes to one header."""
+    if table.read_as.header_row == 0:  # Positions stand for names only in a table just as wide.
+        positions = [role for role in earlier.roles if role.is_made_up and role.column.isdigit()]
+        if len(positions) != len(table.columns):
+            return {}
+    known: dict[str, Role] = {}
+    taken: set[str] = set()
+    exact = {role.column for role in earlier.roles}
+    for header in sorted(table.columns, key=lambda header: header not in exact):
+        if (role := earlier.role_of(header)) is not None and role.column not in taken:
+            known[header] = role
+            taken.add(role.column)
+    return known
+
+
+def _with_roles(
+    table: Table, options: ReadOptions, known: dict[str, Role], earlier: EarlierFiles
+) -> tuple[Table, ReadOptions]:
+    """Names the columns whose roles are known, and keeps others from being guessed for a role."""
+    named = {value_key(name) for name in options.named_columns()}
+    free = [
+        header
+        for at, header in enumerate(table.columns, 1)
+        if header in known and value_key(header) not in named and str(at) not in named
+    ]
+    chosen: dict[str, Any] = {}
+    never: dict[str, Sequence[str]] = {}
+    for role in (*_ONE_COLUMN_ROLES, "label_columns"):
+        headers = [header for header in free if known[header].role == role]
+        if getattr(options, role) == NO_COLUMN and NO_COLUMN not in table.columns:
+            chosen[role], never[role] = None, ()
+        elif headers and not any(getattr(options, x) for x in _rivals(role)):
+            chosen[role] = headers if role == "label_columns" else headers[0]
+    if chosen.get("label_columns"):
+        chosen |= {"label_column": None, "labeller_column": None}
+
+    had = {role.role for role in earlier.roles if not role.is_made_up}
+    if table.read_as.header_row == 0 and not known:
+        # With no names to go by, few values could also be a column that was passed over as labels.
+        has_labels = any(role.role in _LABEL_ROLES for role in earlier.roles)
+        if had and not has_labels:
+            never["label_column"] = ()
+    else:
+        if not had.isdisjoint(_LABEL_ROLES):
+            never["label_column"] = ()
+        if "id_column" in had:
+            never["id_column"] = ()
+    table = replace(table, roles={**table.roles, **never}, reserved=frozenset(known))
+    return table, options.model_copy(update=chosen)
+
+
+def _rivals(role: str) -> Sequence[str]:
+    """The fields by which a request gives this role to another column."""
+    if role == "label_columns":
+        return _LABEL_ROLES
+    return (role, "label_columns") if role in _LABEL_ROLES else (role,)
+
+
+def _check_texts(reading: Reading, earlier: EarlierFiles) -> None:
+    """A file that lacks the dataset's text column may be one of labels."""
+    header = reading.read_as.text_column or ""
+    role = earlier.role_of(header)
+    if role is not None and role.role == "text_column" and not _has_no_header(reading.read_as):
+        return
+    labels = {*earlier.scale.labels, *reading.read_as.label_map, *reading.read_as.drop_labels}
+    column = Column(0, header, list(reading.snapshot.inputs.texts[:1_000]), labels)
+    is_named = not names.TEXT.isdisjoint(column.words) or reading.read_as.format == "lines"
+    if column.share(lambda text: names.label_of(text) in labels) > 0.6:
+        cause = "The file seems to hold labels, and no texts."
+    elif not (is_named or column.is_prose or column.is_distinct):
+        cause = f"The file lacks the dataset's text column, and '{header[:60]}' holds no texts."
+    else:
+        return
+    raise InvalidInput(
+        cause, _SEND_AS_LABELS, code="no_texts", field="text_column", columns=reading.columns
+    )
+
+
+def _has_no_header(read_as: ReadAs) -> bool:
+    return read_as.header_row == 0 or read_as.format in ("lines", "rows")
