@@ -5,20 +5,27 @@ from dataclasses import replace
 from math import isnan
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any, TypedDict, Unpack
+from typing import IO, Any, TypedDict, Unpack, overload
 
 from pydantic import ValidationError
 
 from sentikappa.billing.budget import Budget
 from sentikappa.errors import InvalidInput
-from sentikappa.interface.arguments import Column, as_request, refuse_overwriting
+from sentikappa.interface.arguments import Column, WordList, as_request, refuse_overwriting
 from sentikappa.interface.messages import announce
 from sentikappa.interface.progress import progress_bar
 from sentikappa.interface.writing import replacing
 from sentikappa.pipelines.models import scoring
 from sentikappa.pipelines.models.expected_scores import ExpectedScores
 from sentikappa.pipelines.models.files import pack_model
-from sentikappa.pipelines.models.predictions import LabelPrediction, NewTexts, predict
+from sentikappa.pipelines.models.predictions import (
+    LabelPrediction,
+    NewTexts,
+    TargetPrediction,
+    mentioned_targets,
+    predict,
+    predict_targets,
+)
 from sentikappa.pipelines.models.predictor import Predictor
 from sentikappa.pipelines.models.scoring import (
     PreparedScoring,
@@ -40,12 +47,14 @@ class ScoringArguments(TypedDict, total=False):
     target_column: Column
     id_column: Column
     target: str | Sequence[str]
+    each_target: WordList
     min_confidence: float
     max_calls: int
     encoding: str
     delimiter: str
     sheet: str | int
     header_row: int
+    rows_from: str
 
 
 class Model:
@@ -76,6 +85,7 @@ class Model:
         """
         return self.info.expected or self.info.cross_validation
 
+    @overload
     def predict(
         self,
         texts: Iterable[str | None],
@@ -83,18 +93,40 @@ class Model:
         targets: Iterable[str | Sequence[str] | None] | None = None,
         target: str | Sequence[str] | None = None,
         min_confidence: float | None = None,
-    ) -> list[LabelPrediction]:
+    ) -> list[LabelPrediction]: ...
+
+    @overload
+    def predict(
+        self,
+        texts: Iterable[str | None],
+        *,
+        each_target: WordList,
+        min_confidence: float | None = None,
+    ) -> list[TargetPrediction]: ...
+
+    def predict(
+        self,
+        texts: Iterable[str | None],
+        *,
+        targets: Iterable[str | Sequence[str] | None] | None = None,
+        target: str | Sequence[str] | None = None,
+        each_target: WordList | None = None,
+        min_confidence: float | None = None,
+    ) -> list[LabelPrediction] | list[TargetPrediction]:
         """Labels texts.
 
         Args:
             texts: A list, or a column of a frame. A missing value counts as a blank text.
             targets: For a model whose rows had targets of their own, what each text is about.
             target: Or one for all the texts.
+            each_target: Or names to look for, alone or with their words, as in
+                `{"bags": ["bag*", "luggage"]}`. `info.each_target` has the dataset's own.
             min_confidence: Give no label where that label's probability is lower.
 
         Returns:
             For each text, in order, its `label`, its `probabilities` by label, and the `reason`
-            where the label is None, as it is for a blank text.
+            where the label is None, as it is for a blank text. With `each_target`, the same for
+            each name that a text mentions, with that `target` and the text's `index`.
 
         Raises:
             InvalidInput: If the arguments do not suit this model, or a paid system's cap.
@@ -104,9 +136,14 @@ class Model:
             "texts": _as_list(texts, "texts"),
             "targets": None if targets is None else _as_list(targets, "targets"),
             "target": target,
+            "each_target": each_target,
             "min_confidence": min_confidence,
         }
-        return predict(self._predictor, as_request(NewTexts, given))
+        request = as_request(NewTexts, given)
+        if request.each_target is None:
+            return predict(self._predictor, request)
+        pairs = mentioned_targets(self._predictor, request)
+        return predict_targets(self._predictor, request, pairs)
 
     def predict_table(
         self,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sentikappa_service.cli.options import option
+from sentikappa_service.cli.options import EachTarget, RowsFrom, option
 
 if TYPE_CHECKING:
     from sentikappa.pipelines.models.scoring import ScoringSummary
@@ -33,10 +33,12 @@ def predict(
     target_column: Annotated[str | None, option("COLUMN", "What each text is about.")] = None,
     id_column: Annotated[str | None, option("COLUMN", "Inferred if left out.")] = None,
     target: Annotated[str | None, option("LIST", "Aliases of what all are about.")] = None,
+    each_target: EachTarget = None,
     encoding: Annotated[str | None, option("NAME", "If not UTF-8, UTF-16 or cp1252.")] = None,
     delimiter: Annotated[str | None, option("SIGN", "A character, or tab.")] = None,
     sheet: Annotated[str | None, option("SHEET", "By name or position.")] = None,
     header_row: Annotated[int | None, option("N", "The header's line; 0 for none.")] = None,
+    rows_from: RowsFrom = None,
 ) -> None:
     """Label every row of a file with a saved model, with no server.
 
@@ -52,7 +54,11 @@ def predict(
         if output:
             terminal.check_writable(output, "output", [model_file, file])
         model = open_model(model_file, command_context(), allow_remote)
-        options = {name: value for name, value in context.params.items() if name not in _OWN}
+        options = {
+            name: value
+            for name, value in terminal.with_lists(context.params).items()
+            if name not in _OWN
+        }
         summary = model.predict_table(file, output or sys.stdout.buffer, **options)
         for line in _describe(summary):
             terminal.tell(line)

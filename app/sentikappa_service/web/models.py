@@ -1,12 +1,15 @@
 """A model's page, where it is tried on a sentence and given files, and a labelled file's page."""
 
 from functools import partial
+from itertools import islice
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from sentikappa.errors import Conflict, InvalidInput, NotFound, QueueFull, UpstreamFailure
 from sentikappa.pipelines.models.predictions import NewTexts
+from sentikappa.pipelines.models.scoring import open_for_model
+from sentikappa.reading import Upload
 from sentikappa_service.api.dependencies import Service
 from sentikappa_service.api.forms import read_form
 from sentikappa_service.services.context import AppContext
@@ -20,7 +23,17 @@ from sentikappa_service.web.starting import start_if_agreed
 
 router = APIRouter(prefix="/ui")
 
-_LABELS = {"texts": "Your sentence", "min_confidence": "Texts that it is unsure of"}
+_LABELS = {
+    "texts": "Your sentence",
+    "min_confidence": "Texts that it is unsure of",
+    "each_target": "A row for each of these targets",
+}
+_ROWS_PREVIEWED = 3
+
+
+class _ScoringForm(scorings.ScoringRequest):
+    dry_run: bool = False
+    """Only shows how the file is read."""
 
 
 @router.get("/models/{id}")
@@ -34,29 +47,51 @@ def try_sentence(context: Service, request: Request, id: str, form: Posted) -> R
     try:
         if not text.strip():
             raise InvalidInput("Write a sentence first.", field="texts")
-        asked = NewTexts(texts=[text], target=target or None)
-        task = serving.predict(request.app.state.model_cache.get(id), asked)
-        [prediction] = request.app.state.prediction_pool.submit(task).result().predictions
+        model = request.app.state.model_cache.get(id)
+        word_list = None if target else model.predictor.plan.each_target
+        asked = NewTexts(texts=[text], target=target or None, each_target=word_list)
+        task = (serving.predict_targets if word_list else serving.predict)(model, asked)
+        predictions = request.app.state.prediction_pool.submit(task).result().predictions
     except (InvalidInput, Conflict, QueueFull, UpstreamFailure) as error:
         advice = {"target_missing": "Fill in $target."}
         return _model_page(
             context, request, id, FormState("sentence", form, error, _LABELS, advice)
         )
-    return _model_page(context, request, id, FormState("sentence", form), prediction=prediction)
+    return _model_page(context, request, id, FormState("sentence", form), predictions=predictions)
 
 
 @router.post("/models/{id}/scorings")
 async def start_scoring(context: Service, request: Request, id: str, form: Posted) -> Response:
     sent = FormState("scoring", form, labels=_LABELS)
     try:
-        fields, files = await read_form(request, scorings.ScoringRequest)
+        fields, files = await read_form(request, _ScoringForm)
     except InvalidInput as error:
-        sent.refusal = error
-    else:
-        prepare = partial(scorings.prepare, context, id, files["file"][0], fields)
-        if job := await run_in_threadpool(start_if_agreed, context, sent, prepare):
-            return go_to(request, f"/ui/scorings/{job.id}")
-    return await run_in_threadpool(_model_page, context, request, id, sent)
+        # A change to another control is previewed too, perhaps before a file is chosen.
+        sent.refusal = None if error.code == "no_file" and "dry_run" in form else error
+        return await run_in_threadpool(_model_page, context, request, id, sent)
+    return await run_in_threadpool(_score, context, request, id, sent, files["file"][0], fields)
+
+
+def _score(
+    context: AppContext,
+    request: Request,
+    id: str,
+    sent: FormState,
+    file: Upload,
+    fields: _ScoringForm,
+) -> Response:
+    """Starts the scoring, or else shows how the file is read, beside any price or refusal."""
+    prepare = partial(scorings.prepare, context, id, file, fields)
+    if not fields.dry_run and (job := start_if_agreed(context, sent, prepare)):
+        return go_to(request, f"/ui/scorings/{job.id}")
+    try:
+        plan = models.trained_plan(context, jobs.succeeded(context, models.KIND, id))
+        table = open_for_model(plan, file, fields, context.settings)
+        rows = [*islice((row for row in table.rows if row.text.strip()), _ROWS_PREVIEWED)]
+    except (InvalidInput, Conflict) as error:
+        sent.refusal = sent.refusal or error
+        return _model_page(context, request, id, sent)
+    return _model_page(context, request, id, sent, table=table, first_rows=rows)
 
 
 @router.get("/scorings/{id}")
@@ -105,7 +140,7 @@ def _model_page(
         paid=[definition for definition, _ in job.involved if definition.is_remote],
         experiment_exists=job.expected and _exists(context, job.expected.experiment_id),
         scorings=Paged(scored.items, scored.total, window),
-        **{"prediction": None} | values,
+        **{"predictions": None, "table": None, "first_rows": []} | values,
     )
 
 

@@ -61,6 +61,10 @@ class ModelPlan(Document):
     ordered: bool = Field(True, description="False for labels with no order, such as emotions.")
     language: str
     target: list[str] = Field(description="Aliases of what the dataset's opinions are about.")
+    each_target: dict[str, list[str]] | None = Field(
+        None,
+        description="The dataset's word list. A target named in it has those words as aliases.",
+    )
     takes_targets: bool = Field(description="Whether each text comes with a target of its own.")
     needs_targets: bool = Field(description="Whether a text without one is refused.")
     scale: ScaleChoice
@@ -99,7 +103,8 @@ class ModelPlan(Document):
     def inputs(self, texts: Sequence[str], targets: Sequence[tuple[str, ...]]) -> Texts:
         """New texts as the system reads them, in the shape that the dataset's own had."""
         own = targets if self.takes_targets else None
-        return strip_elements(Texts(texts, own, tuple(self.target), self.language), self.strip)
+        inputs = Texts(texts, own, tuple(self.target), self.language, self.each_target)
+        return strip_elements(inputs, self.strip)
 
     def rests_on(self, model: str | None, setup_digest: str | None) -> bool:
         """Whether a system with this one's options, and that model and setup, is the same."""
@@ -205,6 +210,7 @@ def _plan(
         ordered=scale.ordered,
         language=inputs.language,
         target=list(inputs.target),
+        each_target={x: [*words] for x, words in (inputs.each_target or {}).items()} or None,
         takes_targets=targets is not None,
         needs_targets=targets is not None and all(targets) and not inputs.target,
         expected=None,

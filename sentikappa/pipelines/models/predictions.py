@@ -1,11 +1,14 @@
 """A list of texts to label, and the answer to it."""
 
+from collections.abc import Sequence
+from itertools import islice
 from math import isnan
 from typing import Annotated, TypeAlias
 
 from pydantic import Field
 
 from sentikappa.core.arrays import UNANSWERED
+from sentikappa.core.corpus import with_words
 from sentikappa.core.results import Document
 from sentikappa.core.systems import Advance, no_progress
 from sentikappa.errors import InvalidInput, TooLarge, advising, redirecting
@@ -17,7 +20,9 @@ from sentikappa.pipelines.models.predictor import (
     refuse_targets,
     target_missing,
 )
+from sentikappa.reading.contents.each_target import given_with_one_target, rows_by_target
 from sentikappa.reading.options import split_list
+from sentikappa.reading.word_lists import WordList
 from sentikappa.schemas import Request
 from sentikappa.settings import Settings
 
@@ -36,6 +41,11 @@ class NewTexts(Request):
         "list of aliases.",
     )
     target: Target = Field(None, description="Or one for all texts, as comma-separated aliases.")
+    each_target: WordList | None = Field(
+        None,
+        description="Or a prediction for each of these names that a text mentions: a list of "
+        'names, or names with their words, as `{"bags": ["bag*", "luggage"]}`.',
+    )
     min_confidence: MinConfidence = None
 
 
@@ -49,17 +59,69 @@ class LabelPrediction(Document):
     reason: str | None = Field(description="Why there is no label.")
 
 
-@redirecting("systems", to=None)
-@advising("too_many_calls", "Send fewer $texts, or score them as a file.", field="texts")
+class TargetPrediction(LabelPrediction):
+    """What a model says of one text toward one of the names that it mentions."""
+
+    index: int = Field(description="The text's place among those that were sent, from 0.")
+    target: str
+
+
 def predict(
     predictor: Predictor, request: NewTexts, advance: Advance = no_progress
 ) -> list[LabelPrediction]:
-    plan, names = predictor.plan, predictor.plan.labels
+    """A prediction for each text, in order."""
     check_lengths(request.texts, predictor.settings)
-    check_min_confidence(plan, request.min_confidence)
-    found = predictor.predict(
-        request.texts, _targets(plan, request), request.min_confidence, advance
-    )
+    targets = _targets(predictor.plan, request)
+    return _predict(predictor, request.texts, targets, request.min_confidence, advance)
+
+
+def mentioned_targets(
+    predictor: Predictor, request: NewTexts, most: int | None = None
+) -> list[tuple[int, str]]:
+    """Each text's place, beside each name of `each_target` that it mentions."""
+    if request.targets is not None or request.target is not None:
+        raise given_with_one_target("targets" if request.target is None else "target")
+    refuse_targets(predictor.plan, "each_target")
+    texts, settings = request.texts, predictor.settings
+    check_lengths(texts, settings)
+    rows = rows_by_target(range(len(texts)), texts.__getitem__, request.each_target or {}, settings)
+    most = most or settings.max_rows
+    pairs = [*islice(((place, name) for place, name in rows if name is not None), most + 1)]
+    if len(pairs) > most:
+        cause = f"The texts mention their targets over {most:,} times, which is the limit."
+        raise TooLarge(cause, "Send fewer $texts, or score them as a file.", field="texts")
+    return pairs
+
+
+def predict_targets(
+    predictor: Predictor,
+    request: NewTexts,
+    pairs: Sequence[tuple[int, str]],
+    advance: Advance = no_progress,
+) -> list[TargetPrediction]:
+    """A prediction for each of the request's `mentioned_targets`."""
+    word_list = request.each_target or {}
+    aliases = {name: with_words((name,), word_list) for name in word_list}
+    texts, targets = [request.texts[x] for x, _ in pairs], [aliases[name] for _, name in pairs]
+    found = _predict(predictor, texts, targets, request.min_confidence, advance)
+    return [
+        TargetPrediction(**dict(prediction), index=place, target=name)
+        for prediction, (place, name) in zip(found, pairs, strict=True)
+    ]
+
+
+@redirecting("systems", to=None)
+@advising("too_many_calls", "Send fewer $texts, or score them as a file.", field="texts")
+def _predict(
+    predictor: Predictor,
+    texts: Sequence[str],
+    targets: Sequence[tuple[str, ...]],
+    min_confidence: float | None,
+    advance: Advance,
+) -> list[LabelPrediction]:
+    names = predictor.plan.labels
+    check_min_confidence(predictor.plan, min_confidence)
+    found = predictor.predict(texts, targets, min_confidence, advance)
     by_row = zip(found.labels.tolist(), found.probabilities.tolist(), strict=True)
     return [
         LabelPrediction(

@@ -175,7 +175,8 @@ def refuse_targets(plan: ModelPlan, field: str) -> None:
 def target_missing(which: str, field: str) -> InvalidInput:
     return InvalidInput(
         f"{which} has no target, and each row that this model knows had its own.",
-        f"Give them in ${field}, or give one $target for the texts that have none.",
+        f"Give them in ${field}, or give one $target for the texts that have none. "
+        "To label each name that a text mentions, give $each_target.",
         code="target_missing",
         field=field,
     )

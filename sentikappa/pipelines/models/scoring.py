@@ -13,7 +13,7 @@ from pydantic_core import from_json, to_json
 
 from sentikappa.billing.charges import Charge
 from sentikappa.core.arrays import UNANSWERED
-from sentikappa.core.corpus import Question
+from sentikappa.core.corpus import Question, with_words
 from sentikappa.core.results import Document, Estimate
 from sentikappa.errors import InvalidInput, advising, redirecting
 from sentikappa.evaluation.compared_systems import ComparedSystem
@@ -31,7 +31,16 @@ from sentikappa.pipelines.models.predictor import (
     split_into_parts,
     target_missing,
 )
-from sentikappa.reading import ReadAs, Skipped, Source, TextOptions, TextRow, open_texts
+from sentikappa.reading import (
+    ReadAs,
+    Skipped,
+    Source,
+    TextOptions,
+    TextRow,
+    TextsToScore,
+    open_texts,
+)
+from sentikappa.reading.contents.each_target import given_with_one_target
 from sentikappa.reading.options import Listed, split_list
 from sentikappa.settings import Settings
 from sentikappa.systems.definition import SystemContext
@@ -45,6 +54,7 @@ _NOT_CALIBRATED = (
     "The model has no calibrated probabilities, so there are only counts. They include its "
     "mistakes, and can be far from the true shares."
 )
+NO_TARGET = "the text mentions no target"
 _NO_ANSWERS = "The model answered no row."
 
 
@@ -64,6 +74,9 @@ class TableDescription(Document):
     read_as: ReadAs
     columns: list[str] = Field([], description="The file's own, which come back with the labels.")
     row_count: int
+    without_target_count: int = Field(
+        0, description="With `each_target` or `rows_from`: texts that mention no target."
+    )
     skipped: Skipped | None = Field(
         None, description="Lines that are no rows, such as further headers."
     )
@@ -90,22 +103,45 @@ class Tally(Document):
     probability_sums: list[float]
 
 
+def open_for_model(
+    plan: ModelPlan, source: Source, options: ScoringOptions, settings: Settings
+) -> TextsToScore:
+    """The table's rows. Where no targets are given, the model's own word list finds them."""
+    check_min_confidence(plan, options.min_confidence)
+    has_target = bool(split_list(options.target))
+    if has_target and options.each_target:
+        raise given_with_one_target("target")
+    if has_target or options.each_target:
+        refuse_targets(plan, "target" if has_target else "each_target")
+    elif plan.each_target and not options.target_column:
+        options = options.model_copy(update={"each_target": plan.each_target})
+    table = open_texts(source, options, settings)
+    if table.read_as.target_column:
+        refuse_targets(plan, "target_column" if options.target_column else "rows_from")
+    return table
+
+
+def finds_targets(read_as: ReadAs) -> bool:
+    """Whether a row with no target is a text that mentions none, and so gets no label."""
+    if read_as.target_column:
+        return read_as.rows_from is not None
+    return read_as.each_target is not None
+
+
 def pack_table(
     plan: ModelPlan, source: Source, options: ScoringOptions, settings: Settings
 ) -> tuple[TableDescription, list[bytes]]:
     """Reads to the end, so that a fault anywhere is refused before any work or cost."""
-    check_min_confidence(plan, options.min_confidence)
-    shared = split_list(options.target)
-    if shared or options.target_column:
-        refuse_targets(plan, "target" if shared else "target_column")
-    table = open_texts(source, options, settings)
+    table, shared = open_for_model(plan, source, options, settings), split_list(options.target)
     # A lone column with no header would only repeat the text, under a made-up name.
     columns = table.columns if table.read_as.header_row != 0 or len(table.columns) > 1 else []
-    parts, row_count, digest = [], 0, sha256()
+    parts, row_count, without_target_count, digest = [], 0, 0, sha256()
     for rows in split_into_parts(table.rows, lambda row: sum(map(len, row.cells)) + len(row.cells)):
-        if plan.needs_targets and not shared:
+        if finds_targets(table.read_as) and not shared:
+            without_target_count += sum(map(_lacks_target, rows))
+        elif plan.needs_targets and not shared:
             for number, row in enumerate(rows, row_count + 1):
-                if not row.aliases and not is_blank(row.text):
+                if _lacks_target(row):
                     raise target_missing(f"Row {number:,}", "target_column")
         packed = to_json([(x.id, x.text, x.aliases or shared, *x.cells) for x in rows])
         digest.update(packed)
@@ -117,6 +153,7 @@ def pack_table(
         read_as=table.read_as,
         columns=columns,
         row_count=row_count,
+        without_target_count=without_target_count,
         skipped=table.skipped,
         part_count=len(parts),
         sha256=digest.hexdigest(),
@@ -150,7 +187,7 @@ class PreparedScoring(PreparedJob):
     def questions(self, system: ComparedSystem) -> list[Question]:
         """A paid system's cap holds for the whole table, not for each part."""
         parts = (unpack_rows(self.part(number)) for number in range(self.table.part_count))
-        return questions_in(self.plan.inputs(*_asked(rows)) for rows in parts)
+        return questions_in(self.plan.inputs(*_asked(rows, self.table.read_as)) for rows in parts)
 
     def workload(self) -> Workload:
         return Workload(self.table.row_count, [row.text for row in unpack_rows(self.part(0))])
@@ -192,7 +229,11 @@ class Scorer:
     def score(self, part: bytes) -> tuple[list[list[object]], Tally]:
         """The part's rows, in the columns of `header`."""
         plan, rows, first = self.predictor.plan, unpack_rows(part), self._row_count
-        labels, probabilities, reasons = self.predictor.predict(*_asked(rows), self.min_confidence)
+        labels, probabilities, reasons = self.predictor.predict(
+            *_asked(rows, self.table.read_as), self.min_confidence
+        )
+        if finds_targets(self.table.read_as):
+            reasons |= {place: NO_TARGET for place, row in enumerate(rows) if _lacks_target(row)}
         none = [None] * (len(plan.labels) if plan.kind == "trained" else 0)
         by_row = zip(rows, labels.tolist(), probabilities.round(6).tolist(), strict=True)
         lines: list[list[object]] = [
@@ -200,7 +241,7 @@ class Scorer:
                 first + place,
                 row.id,
                 row.text,
-                ",".join(row.aliases or plan.target),
+                "" if reasons.get(place) == NO_TARGET else ",".join(row.aliases or plan.target),
                 None if label == UNANSWERED else plan.labels[label],
                 *(none if isnan(shares[0]) else shares),
                 reasons.get(place),
@@ -238,10 +279,18 @@ class Scorer:
 
     def _count(self, rows: list[TextRow], tally: Tally) -> None:
         sampled = [rows[place] for place in self._drift.wanted(self._row_count, len(rows))]
-        self._drift.add(self.predictor.plan.inputs(*_asked(sampled)).texts)
+        self._drift.add(self.predictor.plan.inputs(*_asked(sampled, self.table.read_as)).texts)
         self._row_count += len(rows)
         self._tallies.append(tally)
 
 
-def _asked(rows: list[TextRow]) -> tuple[list[str], list[tuple[str, ...]]]:
-    return [row.text for row in rows], [row.aliases for row in rows]
+def _lacks_target(row: TextRow) -> bool:
+    return not row.aliases and not is_blank(row.text)
+
+
+def _asked(rows: list[TextRow], read_as: ReadAs) -> tuple[list[str], list[tuple[str, ...]]]:
+    """The texts and aliases for the model. A blank stands for a text that mentions no target."""
+    targets_are_found = finds_targets(read_as)
+    texts = ["" if targets_are_found and not row.aliases else row.text for row in rows]
+    aliases = {x: with_words(x, read_as.each_target or {}) for x in {row.aliases for row in rows}}
+    return texts, [aliases[row.aliases] for row in rows]

@@ -6,6 +6,8 @@ from typing import TypeVar
 
 from sentikappa.core.word_lists import WordMatcher
 from sentikappa.errors import InvalidInput, TooLarge
+from sentikappa.reading.formats.tools import is_own_export
+from sentikappa.reading.tables.columns import Columns
 from sentikappa.settings import Settings
 
 NO_TARGET = "mentions no target"
@@ -13,6 +15,16 @@ NO_TARGET = "mentions no target"
 _ROWS_AT_ONCE = 500
 
 RowT = TypeVar("RowT")
+
+
+def target_column(columns: Columns, *, has_word_list: bool) -> int | None:
+    """The column of the rows' own targets. Our own downloads are never split a second time."""
+    given, names = columns.given("target_column"), columns.table.columns
+    if given is None and has_word_list and is_own_export(columns.table) and "target" in names:
+        at = names.index("target")
+        if any(cells[at] for cells in columns.table.sample):
+            return columns.take(at, "target_column")
+    return given
 
 
 def rows_by_target(
@@ -40,10 +52,10 @@ def rows_by_target(
                 yield row, name
 
 
-def given_with_one_target() -> InvalidInput:
+def given_with_one_target(field: str = "target") -> InvalidInput:
     return InvalidInput(
         "The targets are given in two ways.",
-        "Give either $each_target, or the one $target that all texts are about.",
+        f"Give either $each_target or ${field}.",
         field="each_target",
     )
 

@@ -1,12 +1,14 @@
 """A file of texts to score, read a row at a time."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from sentikappa.core.labels import is_number
 from sentikappa.datasets.read_as import ReadAs, Skipped
 from sentikappa.errors import InvalidInput
+from sentikappa.reading.contents.each_target import rows_by_target, target_column
 from sentikappa.reading.formats.grid import ABOVE_HEADER, unsure_header
 from sentikappa.reading.formats.opening import Source, open_table
 from sentikappa.reading.options import TextOptions
@@ -15,6 +17,7 @@ from sentikappa.reading.tables.names import is_known_name, looks_like_label
 from sentikappa.reading.tables.rows import aliases, check_row, row_id
 from sentikappa.reading.tables.summaries import body_rows
 from sentikappa.reading.tables.table import Table
+from sentikappa.reading.upload import check_row_count
 from sentikappa.settings import Settings
 
 _MOST_WORDS_A_NAME = 4
@@ -52,7 +55,8 @@ def open_texts(source: Source, options: TextOptions, settings: Settings) -> Text
         cause = f"Line {above[0]:,} looks like a row, but stands above the header."
         raise InvalidInput(cause, "Give $header_row.", field="header_row", line=above[0])
     columns, skipped = Columns(table, options), Skipped(count=0, reasons=[])
-    text, target = columns.text(), columns.given("target_column")
+    text = columns.text()
+    target = target_column(columns, has_word_list=options.each_target is not None)
     if options.header_row is None and _may_start_with_a_header(table, text):
         line = next(line for line, cells in table.rows() if "".join(cells).strip())
         raise unsure_header(line, table.sample[0][text])
@@ -69,7 +73,21 @@ def open_texts(source: Source, options: TextOptions, settings: Settings) -> Text
                 cells,
             )
 
-    return TextsToScore(columns.read_as(), table.columns, rows(), skipped)
+    read_as = columns.read_as().model_copy(update={"each_target": options.each_target})
+    if options.each_target and target is None:
+        by_target = _for_each_target(rows(), options.each_target, settings)
+        return TextsToScore(read_as, table.columns, by_target, skipped)
+    return TextsToScore(read_as, table.columns, rows(), skipped)
+
+
+def _for_each_target(
+    rows: Iterator[TextRow], word_list: Mapping[str, Sequence[str]], settings: Settings
+) -> Iterator[TextRow]:
+    """A text that mentions none of the names keeps one row, with no target."""
+    split = rows_by_target(rows, attrgetter("text"), word_list, settings)
+    for number, (row, name) in enumerate(split, 1):
+        check_row_count(number, settings)
+        yield row if name is None else row._replace(aliases=(name,))
 
 
 def _may_start_with_a_header(table: Table, column: int) -> bool:

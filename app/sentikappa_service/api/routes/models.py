@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import ValidationError
 from starlette.routing import Route
 
@@ -16,7 +17,7 @@ from sentikappa_service.api.dependencies import (
     refuse_query,
 )
 from sentikappa_service.api.downloads import attachment
-from sentikappa_service.api.predicting import ask_model
+from sentikappa_service.api.predicting import ask_model, result_of
 from sentikappa_service.api.routes.jobs import add_job_routes
 from sentikappa_service.services.models import models, serving
 from sentikappa_service.services.models.models import ModelJob, ModelQuote, ModelRequest
@@ -86,16 +87,29 @@ def export_model(context: Service, id: PathId) -> Response:
     return Response(file, media_type=_ZIP, headers=attachment(source, SUFFIX))
 
 
-@router.post("/{id}/predict", response_model=Predictions, openapi_extra=_PREDICT)
+@router.post(
+    "/{id}/predict", response_model=Predictions | serving.TargetPredictions, openapi_extra=_PREDICT
+)
 async def predict(request: Request) -> Response:
-    """A label for each text, in order. 409 until the model has succeeded."""
+    """A label for each text, in order. 409 until the model has succeeded.
+
+    With `each_target`, a label for each name that a text mentions, beside its `index` and `target`.
+    """
     # For one short text, FastAPI's own parsing or a thread would each cost more than the model.
     await refuse_query(request)
     try:
         asked = PredictRequest.model_validate_json(await request.body())
     except ValidationError as error:
         raise invalid_fields(error.errors()) from None
-    found = await ask_model(request, lambda model: serving.predict(model, asked))
+    found: Predictions | serving.TargetPredictions
+    if asked.each_target is None:
+        found = await ask_model(request, lambda model: serving.predict(model, asked))
+    else:
+        model = await run_in_threadpool(
+            request.app.state.model_cache.get, request.path_params["id"]
+        )
+        task = await run_in_threadpool(serving.predict_targets, model, asked)
+        found = await result_of(task, request)
     return Response(found.model_dump_json(), media_type="application/json")
 
 

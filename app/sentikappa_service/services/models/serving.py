@@ -11,7 +11,12 @@ from sentikappa.core.results import Document
 from sentikappa.core.systems import Advance
 from sentikappa.errors import NotFound
 from sentikappa.pipelines.models import predictions
-from sentikappa.pipelines.models.predictions import LabelPrediction, NewTexts, Target
+from sentikappa.pipelines.models.predictions import (
+    LabelPrediction,
+    NewTexts,
+    Target,
+    TargetPrediction,
+)
 from sentikappa.pipelines.models.predictor import Predictor
 from sentikappa.systems.asking import Configured
 from sentikappa_service.services.context import AppContext
@@ -41,6 +46,13 @@ class PredictRequest(NewTexts):
 
 class Predictions(Document):
     predictions: list[LabelPrediction]
+
+
+class TargetPredictions(Document):
+    """The answer to a request with `each_target`."""
+
+    predictions: list[TargetPrediction]
+    without_target_count: int = Field(description="Texts that mention no name, and so have none.")
 
 
 def load(context: AppContext, job: Job, max_calls: int | None = None) -> Predictor:
@@ -128,3 +140,15 @@ def predict(model: ServedModel, request: NewTexts) -> PredictionTask[Predictions
         return Predictions(predictions=predictions.predict(model.predictor, request, advance))
 
     return model.task(request.texts, run)
+
+
+def predict_targets(model: ServedModel, request: NewTexts) -> PredictionTask[TargetPredictions]:
+    """For a request with `each_target`."""
+    pairs = predictions.mentioned_targets(model.predictor, request, MOST_TEXTS)
+    without_target_count = len(request.texts) - len({place for place, _ in pairs})
+
+    def run(advance: Advance) -> TargetPredictions:
+        found = predictions.predict_targets(model.predictor, request, pairs, advance)
+        return TargetPredictions(predictions=found, without_target_count=without_target_count)
+
+    return model.task([request.texts[place] for place, _ in pairs], run)
