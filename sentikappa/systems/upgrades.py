@@ -54,6 +54,8 @@ def _upgrade_options(system: object, options: dict[str, Any]) -> dict[str, Any]:
         has_neutral = options.pop("recipe", "three_way") == "three_way"
         hypotheses = [_NEGATIVE, _NEUTRAL, _POSITIVE] if has_neutral else [_NEGATIVE, _POSITIVE]
         options["architecture"] = {"hypotheses": hypotheses, "shared_pass": False}
+    elif system in ("vader", "textblob"):
+        options.setdefault("straighten_quotes", False)
     elif system == "llm":
         options.setdefault("scale", "polarity")
     elif system == "calibrated" and "system" in options:

@@ -23,7 +23,8 @@ REFERENCE = {
 def test_the_preset_and_the_lexicons_give_the_reference_figures(client, name):
     dataset = upload(client, DATA / "thesis" / f"{name}.csv")
     thesis = experiment(client, dataset, preset="thesis", systems=["random_forest"], repeats=200)
-    lexicons = experiment(client, dataset, systems=["textblob", "vader"])
+    as_published = [{"name": name, "straighten_quotes": False} for name in ("textblob", "vader")]
+    lexicons = experiment(client, dataset, systems=as_published)
     forest = by_name(thesis)["random_forest"]
     assert [forest[kappa]["value"] for kappa in KAPPAS] == pytest.approx(
         REFERENCE[name][0], abs=0.01

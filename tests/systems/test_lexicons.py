@@ -13,6 +13,7 @@ from vaderSentiment.vaderSentiment import (
     SentimentIntensityAnalyzer,
 )
 
+import sentikappa
 from sentikappa.core.mapping import to_labels
 from sentikappa.systems.lexicons.lexicon import Lexicon
 from sentikappa.systems.lexicons.textblob import polarity
@@ -78,7 +79,12 @@ def test_scores_equal_the_libraries_on_real_texts(name):
 def test_kappa_on_the_thesis_corpora(name, textblob, vader):
     corpus = thesis_corpus(name)
     for system, expected in (("textblob", textblob), ("vader", vader)):
-        answers = np.array([answer[:2] for answer in ask(build(system), corpus.inputs.texts)])
+        answers = np.array(
+            [
+                answer[:2]
+                for answer in ask(build(system, straighten_quotes=False), corpus.inputs.texts)
+            ]
+        )
         labels, _ = to_labels(*answers.T, corpus.scale)
         assert round(cohen_kappa_score(corpus.labels, labels), 3) == expected
 
@@ -96,3 +102,18 @@ def test_the_threshold_itself_is_not_neutral():
     scores = ["-0.05", "-0.0499", "0", "0.0499", "0.05"]
     assert [a.polarity for a in ask(Lexicon(float, 0.05), scores)] == [-1, 0, 0, 0, 1]
     assert [a.polarity for a in ask(Lexicon(float, 0), scores)] == [-1, -1, 0, 1, 1]
+
+
+@pytest.mark.parametrize("system", ["vader", "textblob"])
+def test_curly_punctuation_is_read_as_straight(system):
+    typed = ["I don’t like it", "It isn`t good", "“great”", "so bad…", "it wasnʼt nice"]
+    plain = ["I don't like it", "It isn't good", '"great"', "so bad...", "it wasn't nice"]
+    assert ask(build(system), typed) == ask(build(system), plain)
+
+
+def test_only_the_thesis_preset_leaves_a_curly_negation_unread():
+    rows = [{"text": f"I don’t like stop {'x' * n}", "label": "bad"} for n in range(9)]
+    rows += [{"text": f"I like line {'y' * n}", "label": "good"} for n in range(9)]
+    for preset, accuracy in ((None, 1), ("thesis", 0.5)):
+        found = sentikappa.compare(rows, systems=["vader"], preset=preset, repeats=2, analyses=[])
+        assert found.systems[0].accuracy.value == pytest.approx(accuracy, abs=0.1)

@@ -35,7 +35,11 @@ from sentikappa.systems.choosing import (
 from sentikappa.systems.registry import SYSTEMS
 
 _THESIS_SYSTEMS = ("random_forest", "vader", "textblob")
-_THESIS_FOREST = {"recipe": "thesis", "trees": 10}
+_THESIS_OPTIONS: dict[str, dict[str, object]] = {
+    "random_forest": {"recipe": "thesis", "trees": 10},
+    "vader": {"straighten_quotes": False},
+    "textblob": {"straighten_quotes": False},
+}
 
 
 class Plan(Document):
@@ -179,6 +183,8 @@ def _choose(spec: SystemSpec, preset: Preset | None, dataset: Description) -> Ch
         if spec.model_extra:
             raise InvalidInput(f"{spec.name} takes no options.", field="systems")
         return ChosenSystem(name=spec.shown_as or spec.name, system=spec.name, options={})
-    if preset == "thesis" and spec.name == "random_forest":
-        spec = SystemSpec.model_validate(_THESIS_FOREST | spec.model_dump(by_alias=True))
+    if preset == "thesis" and spec.name in _THESIS_OPTIONS:
+        spec = SystemSpec.model_validate(
+            _THESIS_OPTIONS[spec.name] | spec.model_dump(by_alias=True)
+        )
     return choose(spec, dataset.language, "systems", ordered=dataset.ordered)

@@ -12,8 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from sentikappa.systems.definition import Definition, Options
-from sentikappa.systems.lexicons.lexicon import Lexicon, pieces
+from sentikappa.systems.definition import Definition
+from sentikappa.systems.lexicons.lexicon import Lexicon, LexiconOptions, pieces
 
 
 def polarity(text: str) -> float:
@@ -74,8 +74,8 @@ TEXTBLOB = Definition(
     name="textblob",
     kind="pretrained",
     description="TextBlob, a list of rated adjectives. English only; ignores the target.",
-    options=Options,
-    build=lambda options, context: Lexicon(polarity, threshold=0),
+    options=LexiconOptions,
+    build=lambda options, context: Lexicon(polarity, 0, options.straighten_quotes),
     languages=("en",),
     lexicon=True,
     title="TextBlob",

@@ -19,8 +19,8 @@ from vaderSentiment.vaderSentiment import (
     allcap_differential,
 )
 
-from sentikappa.systems.definition import Definition, Options
-from sentikappa.systems.lexicons.lexicon import Lexicon, pieces
+from sentikappa.systems.definition import Definition
+from sentikappa.systems.lexicons.lexicon import Lexicon, LexiconOptions, pieces
 
 _WORDS_BEFORE = 3
 _WORDS_AFTER = 2
@@ -89,8 +89,8 @@ VADER = Definition(
     name="vader",
     kind="pretrained",
     description="VADER, a word list with rules for social media. English only; ignores the target.",
-    options=Options,
-    build=lambda options, context: Lexicon(compound, threshold=0.05),
+    options=LexiconOptions,
+    build=lambda options, context: Lexicon(compound, 0.05, options.straighten_quotes),
     languages=("en",),
     lexicon=True,
     title="VADER",
