@@ -3,6 +3,7 @@
 `python -m benchmarks.importing [ROWS [RUNS]]` sends ROWS (1,000,000) and a tenth of that.
 """
 
+import io
 import random
 import statistics
 import sys
@@ -38,7 +39,8 @@ def answers(rows: int) -> bytes:
 
 def upload(service, path, content, **fields):
     """The response, and the seconds, CPU seconds, peak megabytes and longest wait for /health."""
-    server, files = psutil.Process(service.process.pid), {"file": ("a.csv", content)}
+    # Sent from a file, in pieces: copying it whole would hold up this process's own checks.
+    server, files = psutil.Process(service.process.pid), {"file": ("a.csv", io.BytesIO(content))}
     ended = []
     with ThreadPoolExecutor(1) as pool:
         start, cpu, peak, longest = time.perf_counter(), sum(server.cpu_times()[:2]), 0, 0.0

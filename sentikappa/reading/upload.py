@@ -30,6 +30,8 @@ _ASCII_RUN = re.compile(rb"(?:[\t-\r -~]{8})++")
 """Whole code units, in UTF-16 and UTF-32 too."""
 _NAME_IT = "Name the file's $encoding, such as utf-8, cp1251, shift_jis or utf-16-le."
 _LINES_PER_ROW = 10
+_BYTES_A_STEP = 2**20
+"""One search of a whole large file would keep a server's other threads waiting for a second."""
 
 
 class Upload(NamedTuple):
@@ -62,6 +64,9 @@ class TextFile:
         """Lines end at LF, CRLF or CR alone, and keep their ends."""
         codec = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
         return io.TextIOWrapper(io.BytesIO(self.data), codec, newline="")
+
+    def holds(self, part: bytes) -> bool:
+        return any(part in piece for piece in _pieces(self.data, overlap=len(part)))
 
     def lines(self) -> Iterator[str]:
         """Without their ends."""
@@ -151,22 +156,28 @@ def as_text(file: Unpacked, encoding: str | None, settings: Settings) -> TextFil
 
 
 def line_ends(data: bytes) -> int:
-    return max(data.count(b"\n"), data.count(b"\r"))
+    return max(sum(piece.count(end) for piece in _pieces(data)) for end in (b"\n", b"\r"))
+
+
+def _pieces(data: bytes, overlap: int = 0) -> Iterator[bytes]:
+    for start in range(0, len(data), _BYTES_A_STEP):
+        yield data[start : start + _BYTES_A_STEP + overlap]
 
 
 def _encoding_of(data: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
     # Decoded whole, a file with one emoji takes four times its size, and ASCII decides nothing.
-    found = UnicodeDammit(_ASCII_RUN.sub(b"....", data), user_encodings=["utf-8", "windows-1252"])
+    shortened = b"".join(_ASCII_RUN.sub(b"....", piece) for piece in _pieces(data))
+    found = UnicodeDammit(shortened, user_encodings=["utf-8", "windows-1252"])
     name = codecs.lookup(found.original_encoding or "utf-8").name
     has_mark = found.detector.sniffed_encoding == found.original_encoding
     if not has_mark and re.match(rb"\0?(?:[^\0]\0){4}", data):
         raise InvalidInput("The file is not plain text.", _NAME_IT, field="encoding")
-    is_windows = name == "cp1252" and not _SIGNS_OF_UTF8.search(data)
+    is_windows = name == "cp1252" and not _SIGNS_OF_UTF8.search(shortened)
     if found.contains_replacement_characters or not (has_mark or name == "utf-8" or is_windows):
         return _checked("utf-8", data)  # For its refusal, which names the line.
-    if is_windows and (run := _NOT_WESTERN.search(data)):
+    if is_windows and _NOT_WESTERN.search(shortened) and (run := _NOT_WESTERN.search(data)):
         line = line_ends(data[: run.start()]) + 1
         cause = (
             f"The file is not UTF-8, and as Windows-1252 line {line:,} would have "
@@ -181,7 +192,7 @@ def _checked(encoding: str, data: bytes) -> str:
         name = codecs.lookup(encoding).name
         if _NOT_FOR_FILES.fullmatch(name):
             raise LookupError(name)
-        data.decode(name)
+        _decode_in_steps(data, name)
         TextFile(data, name).open().read(1)  # A stream also insists on a byte order mark.
     except UnicodeError as error:
         line = line_ends(data[: getattr(error, "start", 0)]) + 1
@@ -193,3 +204,16 @@ def _checked(encoding: str, data: bytes) -> str:
         cause = f"No encoding is called '{encoding[:40]}'."
         raise InvalidInput(cause, _NAME_IT, field="encoding") from error
     return name
+
+
+def _decode_in_steps(data: bytes, encoding: str) -> None:
+    """Raises as `data.decode` would, without holding the whole text."""
+    b"a".decode(encoding, "ignore")  # Refuses codecs that give no text, such as zip.
+    decoder, end = codecs.getincrementaldecoder(encoding)(), 0
+    for piece in _pieces(data):
+        end += len(piece)
+        try:
+            decoder.decode(piece, final=end == len(data))
+        except UnicodeDecodeError as error:
+            error.start += end - len(error.object)
+            raise

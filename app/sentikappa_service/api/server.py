@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import socket
+import sys
 
 import uvicorn
 from anyio import to_thread
@@ -15,6 +16,7 @@ from sentikappa_service.services.prediction_pool import PredictionPool, fail_on_
 from sentikappa_service.settings import Settings
 
 _GRACE_SECONDS = 5
+_SWITCH_SECONDS = 0.001
 
 
 def claim_address(settings: Settings, host: str, port: int) -> socket.socket:
@@ -50,6 +52,8 @@ def serve(context: AppContext, listener: socket.socket) -> None:
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     gc.freeze()  # What the start has made lives for good, and would slow each collection.
+    # A small request takes the interpreter dozens of times, and beside an import waits each time.
+    sys.setswitchinterval(_SWITCH_SECONDS)
     _Server(config, app.state.prediction_pool).run([listener])
 
 

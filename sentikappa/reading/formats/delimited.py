@@ -156,10 +156,10 @@ def delimited_table(
         and all(f"{delimiter} " in line or f'{delimiter}"' in line for line in cut)
     )
     usual = _Dialect(delimiter, spaced=spaced)
-    dialects = [usual, replace(usual, backslashes=True)] if b'\\"' in file.data else [usual]
+    dialects = [usual, replace(usual, backslashes=True)] if file.holds(b'\\"') else [usual]
     dialect = last_resort = replace(usual, quoting=delimiter in _ALWAYS_QUOTED)
     if dialects != [last_resort]:
-        unquoted = b'"' not in file.data
+        unquoted = not file.holds(b'"')
         dialect = next((d for d in dialects if unquoted or d.parses(file.open())), last_resort)
     read_as = ReadAs(
         format="tsv" if delimiter == "\t" else "csv",
