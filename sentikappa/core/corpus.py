@@ -1,6 +1,6 @@
 """Texts as systems see them, and the labelled corpus."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -93,6 +93,8 @@ class Corpus:
     ids: Sequence[str | None] | None = None
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Those of the dataset's other columns that the work in hand needs, as they were written."""
+    find_copies: Callable[[Sequence[str]], Rows] = group_copies
+    """Gives what `group_copies` gives. The service's own remembers that from job to job."""
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -100,7 +102,7 @@ class Corpus:
     @cached_property
     def groups(self) -> Rows:
         """For each row, the number of its group of copies, counted in order of appearance."""
-        return group_copies(self.inputs.texts)
+        return self.find_copies(self.inputs.texts)
 
     @cached_property
     def first_rows(self) -> Rows:
@@ -111,7 +113,8 @@ class Corpus:
         picked: list[int] = rows.tolist()
         ids = None if self.ids is None else [self.ids[row] for row in picked]
         columns = {name: [values[row] for row in picked] for name, values in self.columns.items()}
-        return Corpus(self.inputs.take(rows), self.labels[rows], self.scale, ids, columns)
+        inputs, labels = self.inputs.take(rows), self.labels[rows]
+        return replace(self, inputs=inputs, labels=labels, ids=ids, columns=columns)
 
     def as_polarities(self) -> "Corpus":
         scale, landing = collapse(self.scale)

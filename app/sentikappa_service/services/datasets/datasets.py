@@ -1,6 +1,7 @@
 """Storing, reading and deleting datasets. Wherever a version is optional, None is the newest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +13,7 @@ from sentikappa.datasets.audit import audit
 from sentikappa.datasets.description import Description, Naming, describe
 from sentikappa.reading import Audit, Origin, Reading
 from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets.copies import StoredCopies
 from sentikappa_service.services.datasets.next_version import store_first_rows
 from sentikappa_service.services.datasets.rows import DatasetRow, in_full
 from sentikappa_service.services.datasets.rows import Row as Row
@@ -58,6 +60,7 @@ def create(
     dataset = opened.dataset
     if dataset.model_dump(include=_IDENTITY) != about.model_dump(include=_IDENTITY):
         raise key_reused()
+    _copies(context, id).keep(reading.snapshot.corpus)
     return dataset
 
 
@@ -89,6 +92,7 @@ def audited(
         read = opened.snapshot()
     dataset.audit = audit(read, dataset.read_as, dataset.skipped)
     dataset.audit_version = dataset.version
+    _copies(context, id).keep(read.corpus)
     with context.database.write() as session:
         datasets.get(session, id, hold=True)
         datasets.version(session, id, dataset.version).audit = dataset.audit.model_dump(mode="json")
@@ -128,7 +132,12 @@ def corpus(
     """The labelled rows; or those at the indices `rows`, `UNANSWERED` where they have no label."""
     with context.database.read() as session:
         opened = Version.open(session, id, version)
-        return opened.corpus(opened.labelled_rows() if rows is None else rows, columns)
+        read = opened.corpus(opened.labelled_rows() if rows is None else rows, columns)
+    return replace(read, find_copies=_copies(context, id).find)
+
+
+def _copies(context: AppContext, id: str) -> StoredCopies:
+    return StoredCopies(caches.StoredVectors(context.database, id))
 
 
 def all_rows(context: AppContext, id: str, version: int | None = None) -> Rows:
