@@ -144,6 +144,7 @@ def _build(options: CalibratedOptions, context: SystemContext) -> TrainedSystem:
 CALIBRATED = Definition(
     name="calibrated",
     kind="trained",
+    reads_target=False,
     description="A pretrained system's scores, cut into labels where the training rows agree best.",
     options=CalibratedOptions,
     build=_build,

@@ -100,6 +100,9 @@ class Definition(Generic[OptionsT]):
     """None stands for any language."""
     lexicon: bool = False
     """Whether it is a word list. Beating only those says little, and the verdict says so."""
+    reads_target: bool = True
+    """False for a system that judges the whole text, whatever it is asked about. A `lexicon`
+    always does, and a system that `asks` others does only if they do too."""
     price_per_call: float | None = None
     """The list price in US dollars of asking about one short text."""
     title: str = ""

@@ -15,6 +15,7 @@ from sentikappa_service.api.request_log import RequestLogMiddleware
 from sentikappa_service.api.root_path import RootPathMiddleware
 from sentikappa_service.api.routes import (
     agreement,
+    analyze,
     batches,
     changes,
     datasets,
@@ -29,10 +30,12 @@ from sentikappa_service.api.routes import (
     systems,
     uploaded_predictions,
 )
+from sentikappa_service.api.watson_errors import WatsonErrors
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.labels.labels import NewLabels
 from sentikappa_service.services.models.serving import ModelCache
 from sentikappa_service.services.prediction_pool import PredictionPool
+from sentikappa_service.services.watson_protocol import AnalyzeRequest
 from sentikappa_service.web import add_pages
 from sentikappa_service.web.error_pages import ErrorPages
 
@@ -49,6 +52,7 @@ _ROUTERS = (
     scorings.router,
     uploaded_predictions.router,
     systems.router,
+    analyze.router,
     agreement.router,
     operations.router,
 )
@@ -85,7 +89,7 @@ def create_app(context: AppContext) -> FastAPI:
     app.state.context = context
     app.state.model_cache = ModelCache(context)
     app.state.prediction_pool = PredictionPool(settings)
-    app.router.routes.insert(0, models.SHORTCUT)
+    app.router.routes[:0] = [models.SHORTCUT, analyze.SHORTCUT]
     for router in _ROUTERS:
         app.include_router(router)
     add_pages(app)
@@ -94,6 +98,7 @@ def create_app(context: AppContext) -> FastAPI:
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=settings.max_request_bytes)
     app.add_middleware(AuthMiddleware, settings=settings)
     app.add_middleware(RequestLogMiddleware)
+    app.add_middleware(WatsonErrors)
     app.add_middleware(ErrorPages)
     if settings.root_path:
         app.add_middleware(RootPathMiddleware, root=settings.root_path)
@@ -107,7 +112,7 @@ def _complete_openapi(app: FastAPI, *, keyed: bool) -> None:
 
     def openapi() -> dict[str, Any]:
         document = generate()
-        requests = (datasets.DatasetRows, changes.AddedRows, NewLabels)
+        requests = (AnalyzeRequest, datasets.DatasetRows, changes.AddedRows, NewLabels)
         _, schemas = models_json_schema(
             [*((model, "validation") for model in requests), (problems.Problem, "serialization")],
             ref_template="#/components/schemas/{model}",

@@ -54,10 +54,10 @@ class _ModelSystem:
         advance(len(questions) - len(unseen))
         for places in split_into_parts(unseen, lambda place: len(questions[place].text)):
             part = [questions[place] for place in places]
-            labels, _, reasons = self.predictor.predict(*_columns(part))
-            for row, label in enumerate(labels.tolist()):
+            found = self.predictor.predict(*_columns(part))
+            for row, label in enumerate(found.labels.tolist()):
                 if label == UNANSWERED:
-                    answers[places[row]] = Answer(None, reason=reasons[row])
+                    answers[places[row]] = Answer(None, reason=found.reasons[row])
                 else:
                     answers[places[row]] = self.by_label[label]
             advance(len(places))

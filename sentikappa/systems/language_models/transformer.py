@@ -90,6 +90,7 @@ def _source(options: TransformerOptions, context: SystemContext) -> ModelSource:
 TRANSFORMER = Definition(
     name="transformer",
     kind="pretrained",
+    reads_target=False,
     description="A Hugging Face sentiment classifier, run on this machine and fetched on first "
     "use. Ignores the target.",
     summary="A neural network that already knows sentiment. Slow on large files.",
