@@ -1,6 +1,6 @@
 """`sentikappa.compare`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
@@ -16,11 +16,12 @@ from sentikappa.errors import FieldNames, advising, in_backticks, redirecting
 from sentikappa.interface.arguments import ReadArguments, System, as_request, refuse_unknown
 from sentikappa.interface.cache import Cache, local_context
 from sentikappa.interface.messages import Tell, announce, in_frame, log_warning, tell_about
+from sentikappa.interface.model_files import model_file_opener
 from sentikappa.interface.progress import harmless, progress_bar
 from sentikappa.interface.sources import read_dataset, read_test_dataset
 from sentikappa.pipelines.experiments.options import ExperimentOptions
 from sentikappa.pipelines.experiments.pipeline import evaluate, make_report
-from sentikappa.pipelines.experiments.plans import make_plan
+from sentikappa.pipelines.experiments.plans import Plan, make_plan
 from sentikappa.pipelines.experiments.preparing import PreparedExperiment
 from sentikappa.pipelines.experiments.sources import Sources
 from sentikappa.reading import Source
@@ -50,22 +51,26 @@ class ExperimentResults(Results):
 
     @property
     def leader_score(self) -> float | None:
-        """The least of the leader's scores: on the rows that it answered, on all rows, and with
-        any label that the texts state taken out. None if there is no leader."""
-        for system in self.systems:
-            if system.name in self.verdict.best[:1]:
-                without = self.label_in_text.scores_without if self.label_in_text else {}
-                estimates = [system.estimate(self.protocol.metric), without.get(system.name)]
-                scores = [system.score_on_all_rows, *(x.value for x in estimates if x)]
-                return min(score for score in scores if score is not None)
-        return None
+        """The `least_score` of the leader. None if there is no leader."""
+        return self.least_score(self.verdict.best[0]) if self.verdict.best else None
+
+    def least_score(self, name: str) -> float | None:
+        """The least of a system's scores: on the rows that it answered, on all rows, and with any
+        label that the texts state taken out. None if it has none."""
+        system = self.system(name)
+        without = self.label_in_text.scores_without if self.label_in_text else {}
+        estimates = [system.estimate(self.protocol.metric), without.get(name)]
+        scores = [system.score_on_all_rows, *(x.value for x in estimates if x)]
+        return min((score for score in scores if score is not None), default=None)
 
     def save_report(self, path: str | PathLike[str]) -> None:
         """Writes the report: one HTML file that needs nothing else."""
         Path(path).expanduser().write_text(self.report.html(), encoding="utf-8")
 
     def __str__(self) -> str:
-        return harmless(" ".join([self.verdict.summary, *self.verdict.caveats, *self.notes]))
+        verdict = self.verdict
+        sentences = [verdict.summary, *verdict.against_baseline, *verdict.caveats, *self.notes]
+        return harmless(" ".join(sentences))
 
     def __repr__(self) -> str:
         return f"<ExperimentResults: {self}>"
@@ -80,6 +85,8 @@ def compare(
     systems: Sequence[System] | None = None,
     preset: Preset | None = None,
     analyses: Sequence[str] = (),
+    baseline: str | None = None,
+    margin: float | None = None,
     metric: MetricName | None = None,
     repeats: int | None = None,
     test_size: float = 0.4,
@@ -94,6 +101,7 @@ def compare(
     slice_by: Sequence[str] = (),
     date_column: str | None = None,
     max_calls: int | None = None,
+    allow_remote: bool = False,
     cache: Cache = None,
     progress: bool | None = None,
     **reading: Unpack[ReadArguments],
@@ -106,10 +114,14 @@ def compare(
     Args:
         data: A path, a pandas or Polars frame, or a list of dicts.
         systems: Names, or dicts with a `name` and options. `column:NAME` enters the answers in
-            one of the data's columns. By default four quick systems and two language models.
+            one of the data's columns, and `model:PATH` a saved model. By default four quick
+            systems and two language models.
         preset: `quick` leaves out the language models, and so downloads nothing. `thesis` is the
             protocol of Blanco Morago (2021), with Watson where that is configured.
         analyses: Studies to run as well, such as `learning_curve`, or `all`.
+        baseline: One of the systems, such as the one that you want to replace. Each other
+            system's `no_worse` then says whether it is as good.
+        margin: The loss in the metric, against `baseline`, that you would accept, such as 0.05.
         metric: What the verdict rests on: by default wκ, or κ for labels with no order.
         repeats: How many splits: by default 30, or 10 above 5,000 rows.
         test_size: The share of rows that each split tests.
@@ -125,6 +137,7 @@ def compare(
         date_column: What the study `robustness` orders the rows by. By default the first with
             dates.
         max_calls: A cap on each paid system's new calls, in place of its own 5,000.
+        allow_remote: Must be True for a `model:PATH` that sends its texts to a remote service.
         cache: A file to keep paid answers in. By default they go to the data folder's cache,
             which the commands and the service use too, so that none is bought twice.
         progress: Whether to show a progress bar. By default, in a terminal or a notebook.
@@ -153,14 +166,20 @@ def run_comparison(
     context: SystemContext,
     tell: Tell = log_warning,
     names: FieldNames = in_backticks,
+    check_plan: Callable[[Plan], None] = lambda plan: None,
 ) -> ExperimentResults:
-    """`compare`, for a front end with its own cache, way to `tell`, and `names` for fields."""
+    """`compare`, for a front end with its own cache, way to `tell`, and `names` for fields.
+
+    `check_plan` may refuse the plan before any work is done.
+    """
     options = as_request(_Options, given)
     dataset = read_dataset(data, given, context.settings)
     tested = read_test_dataset(given.get("test_dataset"), dataset, given, context.settings)
     tell_about(dataset.description, tell, names)
-    sources = Sources(dataset, context, tested)
+    open_model = model_file_opener(context, bool(given.get("allow_remote")))
+    sources = Sources(dataset, context, tested, open_model)
     plan = make_plan(options, sources, tested.description.name if tested else None)
+    check_plan(plan)
     if options.max_calls is not None:
         plan = plan.with_cap(options.max_calls)
     experiment = PreparedExperiment(plan, sources)

@@ -1,14 +1,20 @@
 """`sentikappa compare`. Its options are the fields of POST /datasets and POST /experiments."""
 
 import json
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sentikappa_service.cli.options import option, option_name, system_specs, with_file_options
 
-_UNDER_THE_FLOOR = 3
+if TYPE_CHECKING:
+    from sentikappa.interface.compare import ExperimentResults
+    from sentikappa.pipelines.experiments.plans import Plan
+
+_CHECK_FAILED = 3
 
 
 @with_file_options
@@ -21,10 +27,17 @@ def compare(
         bool, typer.Option("--json", help="Print the metrics document, and nothing else.")
     ] = False,
     fail_under: Annotated[
-        float | None, option("X", "Exit with 3 if the leader's score is under X.")
+        float | None, option("X", "Exit with 3 if the leader, or --candidate, scores under X.")
+    ] = None,
+    baseline: Annotated[
+        str | None, option("NAME", "The system to replace. Needs --margin.")
+    ] = None,
+    margin: Annotated[float | None, option("X", "The loss against it that you accept.")] = None,
+    candidate: Annotated[
+        str | None, option("NAME", "Exit with 3 unless this system is no worse than --baseline.")
     ] = None,
     systems: Annotated[
-        list[str] | None, option("LIST", "Names, or JSON objects. Default: six local systems.")
+        list[str] | None, option("LIST", "Names, model:PATH or JSON. Default: six local systems.")
     ] = None,
     analyses: Annotated[list[str] | None, option("LIST", "Studies to run too, or all.")] = None,
     preset: Annotated[
@@ -46,12 +59,16 @@ def compare(
     scale: Annotated[str | None, option("HOW", "native (default) or polarity.")] = None,
     strip: Annotated[list[str] | None, option("LIST", "Remove hashtags, mentions, urls.")] = None,
     max_calls: Annotated[int | None, option("N", "Cap each paid system's new calls.")] = None,
+    allow_remote: Annotated[
+        bool, typer.Option("--allow-remote", help="Allow a model:PATH that sends texts away.")
+    ] = False,
     **reading: Any,
 ) -> None:
     """Compare trained and pretrained systems on a labelled file, with no server.
 
     A LIST is comma-separated, or the option repeated. A COLUMN is a header, or a position from 1.
-    Exits with 0 for any verdict, 2 for input that cannot be used, and 1 for other failures.
+    Exits with 0 for any verdict, 3 if --fail-under or --candidate is not met, 2 for input that
+    cannot be used, and 1 for other failures.
     """
     given = {**locals(), **reading, "test_dataset": test_file, "systems": None}
 
@@ -67,7 +84,8 @@ def compare(
         if report:
             terminal.check_writable(report, "report", [*files, reading["labels_file"], test_file])
         data = files if len(files) > 1 else files[0]
-        results = run_comparison(data, given, command_context(), terminal.tell, option_name)
+        context, check = command_context(), partial(_check_candidate, candidate)
+        results = run_comparison(data, given, context, terminal.tell, option_name, check)
         try:
             if report:
                 terminal.write(report, results.report.html())
@@ -78,9 +96,38 @@ def compare(
                 typer.echo(json.dumps(results.model_dump(mode="json")))
             else:
                 print_summary(results.report)
-        if fail_under is not None:
-            score = results.leader_score
-            if score is None or not score >= fail_under:
-                found = "undefined" if score is None else f"{score:.3f}"
-                terminal.tell(f"The leader's score is {found}, under {fail_under:g}.")
-                raise typer.Exit(_UNDER_THE_FLOOR)
+        failures = list(_failed_checks(results, candidate, fail_under))
+        for failure in failures:
+            terminal.tell(failure)
+        if failures:
+            raise typer.Exit(_CHECK_FAILED)
+
+
+def _check_candidate(candidate: str | None, plan: "Plan") -> None:
+    from sentikappa.errors import InvalidInput
+    from sentikappa.pipelines.experiments.plans import find_system
+
+    if candidate is None:
+        return
+    if plan.protocol.baseline in (None, find_system(candidate, plan.systems, "candidate")):
+        raise InvalidInput(
+            "A candidate needs another system to be set against.",
+            "Name that in $baseline, and the loss that you would accept in $margin.",
+            field="candidate",
+        )
+
+
+def _failed_checks(
+    results: "ExperimentResults", candidate: str | None, fail_under: float | None
+) -> Iterator[str]:
+    from sentikappa.pipelines.experiments.plans import find_system
+
+    whose, score = "The leader's", results.leader_score
+    if candidate is not None:
+        name = find_system(candidate, results.systems, "candidate")
+        whose, score = "The candidate's", results.least_score(name)
+        if not results.system(name).no_worse:
+            yield f"{name} is not shown to be no worse than {results.protocol.baseline}."
+    if fail_under is not None and (score is None or not score >= fail_under):
+        found = "undefined" if score is None else f"{score:.3f}"
+        yield f"{whose} score is {found}, under {fail_under:g}."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import Group, RenderableType
 
-from sentikappa.core.agreement import KAPPAS, SYMBOLS
+from sentikappa.core.agreement import SYMBOLS, MetricName
 from sentikappa.core.phrasing import counted
 from sentikappa.core.results import Results
 from sentikappa.report import wording
@@ -26,10 +26,12 @@ def _blocks(report: Report) -> Iterator[RenderableType]:
     yield Group(
         text(wording.headline(results), "bold"),
         text(f"{wording.opening(results)} {verdict.summary}".strip()),
-        bullets([*verdict.caveats, *results.notes]),
+        bullets([*verdict.against_baseline, *verdict.caveats, *results.notes]),
     )
     yield table(_ranking(results))
     yield table(_other_scores(results))
+    if "baseline" in report.tables:
+        yield table(report.tables["baseline"])
     if results.comparisons:
         yield table(report.tables["comparisons"])
     for name, study in report.studies.items():
@@ -48,17 +50,20 @@ def _ranking(results: Results) -> ReportTable:
 
 
 def _other_scores(results: Results) -> ReportTable:
-    titles = [*(SYMBOLS[name] for name in KAPPAS), "pκ chance", "Accuracy", "Macro F1"]
+    """pκ is left to the report, unless the verdict rests on it."""
+    shown: list[MetricName] = ["kappa"]
+    if results.ordered:
+        shown += ["weighted_kappa", "quadratic_kappa"]
+    titles = [*(SYMBOLS[name] for name in shown), "Accuracy", "Macro F1"]
+    systems = in_rank_order(results)
+    rows = [[x.estimate(name).value for name in (*shown, "accuracy", "macro_f1")] for x in systems]
+    if results.protocol.metric == "penalized_kappa":
+        titles.append("pκ chance")
+        for row, system in zip(rows, systems, strict=True):
+            row.append(system.penalized_kappa.chance)
     return ReportTable(
         "other_scores",
         "Other scores (--report and --json give their intervals)",
         [SYSTEM, *(Column(title, "number") for title in titles)],
-        [
-            [
-                x.name,
-                *(x.estimate(name).value for name in KAPPAS),
-                *(x.penalized_kappa.chance, x.accuracy.value, x.macro_f1.value),
-            ]
-            for x in in_rank_order(results)
-        ],
+        [[system.name, *row] for system, row in zip(systems, rows, strict=True)],
     )

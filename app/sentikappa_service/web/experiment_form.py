@@ -80,17 +80,30 @@ class Choices:
     def learnable_options(self) -> list[tuple[str, str]]:
         return [(offer.key, offer.title) for offer in self.learnable]
 
-    def request(self) -> ExperimentRequest:
-        form = self.form
+    @property
+    def baseline_options(self) -> list[tuple[str, str]]:
+        titles = {offer.key: offer.title for offer in self.ticked}
+        names = [spec.get("as", spec["name"]) for spec in self._specs]
+        return [(name, titles.get(name) or title_of(name)) for name in names]
+
+    @property
+    def _specs(self) -> list[dict[str, Any]]:
+        """The chosen systems, as a request names them."""
         specs = [offer.spec for offer in self.ticked]
-        for column in texts_of(form, "answer_columns"):
+        for column in texts_of(self.form, "answer_columns"):
             specs.append({"name": str(SystemReference("column", column))})
+        if asked := [x for x in self.learnable if x.key in self.form.getlist("informed_by")]:
+            specs += [_informed(x, asked) for x in self.ticked if x.learns_from_others]
+        return specs
+
+    def request(self) -> ExperimentRequest:
+        form, specs = self.form, self._specs
         if not specs:
             raise InvalidInput("Tick at least one system.", field="systems")
-        if asked := [x for x in self.learnable if x.key in form.getlist("informed_by")]:
-            specs += [_informed(x, asked) for x in self.ticked if x.learns_from_others]
         fields = filled(form, *_AS_TYPED) | {name: texts_of(form, name) for name in _LISTS}
         fields |= {"dataset_id": self.dataset_id, "preset": _preset(form)}
+        if form.get("baseline"):
+            fields |= filled(form, "baseline", "margin")
         if test_where := condition(form, "test_column", "test_where"):
             fields["test_where"] = test_where
         elif form.get("test_column"):

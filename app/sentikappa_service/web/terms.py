@@ -36,6 +36,8 @@ FIELDS = {
     "analyses": "Further questions",
     "slice_by": "Compare the systems within each value of",
     "metric": "Judge by",
+    "baseline": "System to replace",
+    "margin": "Loss that you would accept",
     "repeats": "Splits",
     "test_size": "Share of rows to test on",
     "test_where": "Test only on rows where",

@@ -8,7 +8,7 @@ from sentikappa.core.agreement import MetricName
 from sentikappa.core.config import Element, Preset, ScaleChoice, Splitting, Unanswered
 from sentikappa.core.dates import DateOrder
 from sentikappa.errors import InvalidInput
-from sentikappa.schemas import Id, Request
+from sentikappa.schemas import Id, Name, Request
 from sentikappa.studies.registry import STUDIES
 from sentikappa.systems.choosing import SystemChoice
 
@@ -64,6 +64,18 @@ class ExperimentOptions(Request):
     )
     split_by: Id | None = Field(
         None, description="A column, such as the author, whose values stay on one side of a split."
+    )
+    baseline: Name | None = Field(
+        None,
+        description="One of the systems, such as the one that you want to replace. With `margin`, "
+        "each other system's `no_worse` says whether it is as good.",
+    )
+    margin: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="The loss in the metric, against `baseline`, that you would accept, such as "
+        "0.05.",
     )
     analyses: list[str] = Field([], description="Studies to run as well, by name, or `all`.")
     slice_by: SliceBy = Field([])

@@ -22,6 +22,7 @@ from sentikappa.pipelines.sources.datasets import (
     has_many_texts,
     sample_of,
 )
+from sentikappa.report.wording import NamedSystem
 from sentikappa.settings import Settings
 from sentikappa.studies.registry import STUDIES
 from sentikappa.systems.choosing import (
@@ -87,6 +88,10 @@ def make_plan(options: ExperimentOptions, sources: Sources, test_id: str | None 
             code="system_repeated",
             field="systems",
         )
+    if baseline := _baseline(options, systems):
+        protocol = protocol.model_copy(update={"baseline": baseline})
+        if baseline in optional:  # The comparison is pointless without it.
+            optional = []
     unasked = [x.name for x in STUDIES.values() if x.unasked and options.preset != "thesis"]
     plan = Plan(
         protocol=protocol,
@@ -126,6 +131,41 @@ def refuse_too_much_work(plan: Plan, row_count: int, settings: Settings) -> None
             code="too_much_work",
             field="repeats",
         )
+
+
+def find_system(name: str, systems: Sequence[NamedSystem], field: str) -> str:
+    """The name in the run of the system that has this name, or had it before `as`."""
+    matches = [x for x in systems if x.name == name] or [x for x in systems if x.system == name]
+    if len(matches) == 1:
+        return matches[0].name
+    names = [system.name for system in systems]
+    raise InvalidInput(
+        f"'{name[:50]}' is not one of the systems compared, which are {', '.join(names)}.",
+        f"Change ${field}, or add it to $systems.",
+        code="unknown_system",
+        field=field,
+        candidates=names,
+    )
+
+
+def _baseline(options: ExperimentOptions, systems: Sequence[ChosenSystem]) -> str | None:
+    if (options.baseline is None) != (options.margin is None):
+        raise InvalidInput(
+            "A baseline and a margin go together.",
+            "Give both: $baseline is the system to match, and $margin the loss that you would "
+            "accept, such as 0.05.",
+            field="baseline" if options.baseline is None else "margin",
+        )
+    if options.baseline is None:
+        return None
+    baseline = find_system(options.baseline, systems, "baseline")
+    if len(systems) == 1:
+        raise InvalidInput(
+            "There is no other system to set against the baseline.",
+            "Add one to $systems.",
+            field="systems",
+        )
+    return baseline
 
 
 def _protocol(

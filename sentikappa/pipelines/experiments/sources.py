@@ -11,9 +11,7 @@ from sentikappa.systems.definition import SystemContext
 
 def _no_models(name: str) -> ReferencedModel:
     raise InvalidInput(
-        "Stored models belong to a server.",
-        "Put the model's labels in a column, and name that in $systems as column:NAME.",
-        code="needs_server",
+        "No saved model can be opened here.",
         field="systems",
     )
 
