@@ -1,12 +1,13 @@
 """The two kinds of system, and what they may ask of the layers above."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from typing import Any, Literal, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from numpy.typing import NDArray
 
 from sentikappa.core.arrays import Floats, Labels, Rows
 from sentikappa.core.corpus import Question, Texts
+from sentikappa.core.teamwork import Team
 
 Kind: TypeAlias = Literal["trained", "pretrained"]
 
@@ -138,6 +139,10 @@ class TrainedSystem(Protocol):
 class VectorCache(Protocol):
     """Embeddings of the dataset in hand, under hashes of encoder and text. Deleted with it."""
 
+    @property
+    def team(self) -> Team | None:
+        """Shares the reading among the processes that use this cache. None if it is alone."""
+
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         """Those that are stored."""
 
@@ -148,8 +153,10 @@ class VectorCache(Protocol):
 class MemoryVectors:
     """A `VectorCache` that lasts for one run, in which systems then share their work."""
 
+    team = None
+
     def __init__(self) -> None:
-        self.stored: dict[str, bytes] = {}
+        self.stored: MutableMapping[str, bytes] = {}
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         return {key: self.stored[key] for key in keys if key in self.stored}

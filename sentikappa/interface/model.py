@@ -27,9 +27,9 @@ from sentikappa.pipelines.models.predictions import (
     predict_targets,
 )
 from sentikappa.pipelines.models.predictor import Predictor
+from sentikappa.pipelines.models.scorer import RecentVectors, Scorer, header
 from sentikappa.pipelines.models.scoring import (
     PreparedScoring,
-    Scorer,
     ScoringOptions,
     ScoringSummary,
 )
@@ -175,28 +175,27 @@ class Model:
         except ValidationError as error:
             raise invalid_fields(error.errors()) from None
         refuse_overwriting(output, [data], "output")
-        table, parts = scoring.pack_table(self.info, data, request, self._context.settings)
+        settings = self._context.settings
+        table, parts, first_rows = scoring.pack_table(self.info, data, request, settings)
         predictor = self._predictor
-        if self.info.is_remote:
-            context = replace(self._context, budget=Budget())
-            predictor = Predictor(self._saved, context, request.max_calls)
-            announce(
-                PreparedScoring(
-                    self.info, table, parts.__getitem__, context, request.max_calls
-                ).charges
-            )
-        scorer = Scorer(predictor, table, request.min_confidence)
+        if self.info.is_remote or len(parts) > 1:
+            context, cap = replace(self._context, budget=Budget()), request.max_calls
+            predictor = Predictor(self._saved, context, cap, RecentVectors())
+            announce(PreparedScoring(self.info, table, parts.__getitem__, context, cap).charges)
+        scorer, tallies = Scorer(predictor, table, request.min_confidence), []
         with progress_bar(progress) as bar:
-            advance = bar.stage("labelling", len(parts))
+            advance = bar.stage("labelling", table.row_count)
 
             def rows() -> Iterator[Sequence[object]]:
-                yield scoring.header(self.info, table.columns)
-                for part in parts:
-                    yield from scorer.score(part)[0]
-                    advance(1)
+                yield header(self.info, table.columns)
+                for part, first_row in zip(parts, first_rows, strict=True):
+                    lines, tally = scorer.score(part, first_row)
+                    tallies.append(tally)
+                    yield from lines
+                    advance(len(lines))
 
             _write_table(rows(), output)
-        return scorer.summary()
+        return scorer.summary(tallies)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the one file that `sentikappa.load` and `sentikappa predict` open.

@@ -9,6 +9,7 @@ from sentikappa.billing.budget import Budget
 from sentikappa.billing.charges import CallWatcher, log_trouble
 from sentikappa.core.scale import POLARITIES, Scale
 from sentikappa.core.systems import MemoryVectors
+from sentikappa.core.teamwork import Team
 from sentikappa.systems.definition import SystemContext
 from sentikappa_service.settings import Settings
 from sentikappa_service.store.caches import StoredAnswers, StoredPacer, StoredVectors
@@ -29,6 +30,8 @@ class AppContext:
         self.watch_calls: CallWatcher = log_trouble
         self.budget: Budget | None = None
         """In a job's process, the one that all its systems share."""
+        self.team: Team | None = None
+        """In a job's process, how it shares work with other jobs and workers."""
 
     @classmethod
     def migrated(cls, settings: Settings) -> "AppContext":
@@ -47,7 +50,9 @@ class AppContext:
     def for_systems(
         self, language: str, dataset_id: str | None = None, scale: Scale = POLARITIES
     ) -> SystemContext:
-        vectors = StoredVectors(self.database, dataset_id) if dataset_id else MemoryVectors()
+        vectors = (
+            StoredVectors(self.database, dataset_id, self.team) if dataset_id else MemoryVectors()
+        )
         return SystemContext(
             self.settings,
             language,

@@ -1,6 +1,6 @@
 """The documents and arrays that belong to a job."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -24,6 +24,13 @@ def get(session: Session, job_id: str, name: str) -> bytes:
     if data is None:
         raise NotFound("It was deleted while it was being read.")
     return data
+
+
+def existing(session: Session, job_id: str, names: Sequence[str]) -> set[str]:
+    """Those of these names that the job has."""
+    query = sa.select(Artifact.name).filter_by(job_id=job_id)
+    batches = (names[start : start + 2_000] for start in range(0, len(names), 2_000))
+    return {x for batch in batches for x in session.scalars(query.where(Artifact.name.in_(batch)))}
 
 
 def delete(session: Session, job_id: str, prefix: str) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session, aliased
 from sentikappa.billing.answer_file import AnswerFile
 from sentikappa.billing.budget import Budget
 from sentikappa.core.systems import Answer
+from sentikappa.core.teamwork import Team
 from sentikappa.errors import advising
 from sentikappa_service.store import datasets, jobs
 from sentikappa_service.store.database import Database, clock, upsert
@@ -116,6 +117,7 @@ class StoredPacer:
 class StoredVectors:
     database: Database
     dataset_id: str
+    team: Team | None = None
 
     def get(self, keys: Sequence[str]) -> dict[str, bytes]:
         query = sa.select(Vector.key, Vector.vector).filter_by(dataset_id=self.dataset_id)

@@ -7,12 +7,17 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from sentikappa.errors import NotFound, SentikappaError
+from sentikappa_service.store import artifacts
 from sentikappa_service.store.database import Database, upsert
 from sentikappa_service.store.paging import page
 from sentikappa_service.store.tables import ACTIVE, CallBudget, Job, Status, now
 
-LONG, SHORT, WAITING = "jobs", "short jobs", "waiting jobs"
+LONG, SHORT, WAITING, HELPING = "jobs", "short jobs", "waiting jobs", "helpers"
 """Each queue has slots of its own in every worker, so that none holds up another."""
+HELPER = "helper"
+"""The kind of job that does parts of its parent's work. Users never see one."""
+HELPERS_INPUTS = "for helpers/"
+"""How the names begin of the artifacts that a job stores for its helpers."""
 
 _STATUS = sa.select(Job.status).filter_by(id=sa.bindparam("id"))
 _SUCCESSFUL_RUN = sa.select(Job.workflow_id).filter_by(id=sa.bindparam("id"), status="succeeded")
@@ -23,6 +28,8 @@ class Lease(NamedTuple):
 
     job_id: str
     token: str
+    helps: str | None = None
+    """For a helper, the job that it works for."""
 
 
 def add(session: Session, id: str, kind: str, **columns: Any) -> tuple[Job, bool]:
@@ -66,19 +73,31 @@ def delete(session: Session, id: str, kind: str) -> None:
 
 
 def count_by_status(session: Session, *statuses: Status) -> dict[Status, int]:
-    query = sa.select(Job.status, sa.func.count()).where(Job.status.in_(statuses))
+    query = sa.select(Job.status, sa.func.count()).where(
+        Job.status.in_(statuses), Job.kind != HELPER
+    )
     found = dict(session.execute(query.group_by(Job.status)).all())
     return {status: found.get(status, 0) for status in statuses}
 
 
-def active_workflows(session: Session) -> dict[str, str]:
-    """The ids of unfinished jobs, by their queue entries."""
-    query = sa.select(Job.workflow_id, Job.id).where(Job.status.in_(ACTIVE))
-    return dict(session.execute(query.order_by(Job.created_at)).all())
+def unfinished(session: Session) -> list[tuple[str, str, str | None]]:
+    """Each unfinished job's id, queue entry and lease."""
+    query = sa.select(Job.id, Job.workflow_id, Job.lease).where(Job.status.in_(ACTIVE))
+    return list(session.execute(query.order_by(Job.created_at)).tuples())
+
+
+def helpers_of(session: Session, id: str) -> list[Job]:
+    return list(session.scalars(sa.select(Job).filter_by(parent_id=id, kind=HELPER)))
+
+
+def dismiss_helpers(session: Session, id: str) -> None:
+    """Deletes them, which ends their leases and voids their entries in the queue."""
+    session.execute(sa.delete(Job).filter_by(parent_id=id, kind=HELPER))
+    artifacts.delete(session, id, HELPERS_INPUTS)
 
 
 def cancel(session: Session, id: str) -> Job | None:
-    return _change(session, id, Job.status.in_(ACTIVE), **_ended("cancelled"))
+    return _end(session, id, Job.status.in_(ACTIVE), "cancelled")
 
 
 def reopen(session: Session, id: str) -> Job | None:
@@ -111,21 +130,27 @@ def holds(session: Session, lease: Lease) -> bool:
     return session.scalar(sa.select(Job.lease).where(Job.id == lease.job_id)) == lease.token
 
 
+def lock_if_held(session: Session, lease: Lease) -> bool:
+    """Whether the lease holds. If so, it does until the transaction ends."""
+    held = sa.select(Job.id).filter_by(id=lease.job_id, lease=lease.token)
+    return session.scalar(held.with_for_update(read=True)) is not None
+
+
 def note_progress(session: Session, lease: Lease, fraction: float, stage: str) -> Job | None:
     return _change(session, lease.job_id, Job.lease == lease.token, fraction=fraction, stage=stage)
 
 
 def succeed(session: Session, lease: Lease) -> Job | None:
     held = Job.lease == lease.token
-    return _change(session, lease.job_id, held, fraction=1, **_ended("succeeded"))
+    return _end(session, lease.job_id, held, "succeeded", fraction=1)
 
 
 def fail(session: Session, lease: Lease, error: SentikappaError) -> Job | None:
     failure = {name: getattr(error, name) for name in ("code", "advice", "field")}
     failure["cause"] = _storable(error.describe(advice=""))
-    held, ended = Job.lease == lease.token, _ended("failed")
-    return _change(
-        session, lease.job_id, held, error=_storable(error.detail), failure=failure, **ended
+    held = Job.lease == lease.token
+    return _end(
+        session, lease.job_id, held, "failed", error=_storable(error.detail), failure=failure
     )
 
 
@@ -142,8 +167,15 @@ def _waiting() -> dict[str, Any]:
     return {"status": "queued", "stage": "queued", "workflow_id": uuid4().hex, **blank}
 
 
-def _ended(status: Status) -> dict[str, Any]:
-    return {"status": status, "stage": status, "lease": None, "finished_at": now()}
+def _end(
+    session: Session, id: str, guard: sa.ColumnElement[bool], status: Status, **values: Any
+) -> Job | None:
+    job = _change(
+        session, id, guard, status=status, stage=status, lease=None, finished_at=now(), **values
+    )
+    if job is not None:
+        dismiss_helpers(session, id)
+    return job
 
 
 def _change(session: Session, id: str, guard: sa.ColumnElement[bool], **values: Any) -> Job | None:

@@ -215,6 +215,17 @@ class Job(Base):
     """`error` as data: its code, cause, advice and field."""
 
 
+class WorkClaim(Base):
+    """An item that a process is working on, such as a text to read or a part of a file to score."""
+
+    __tablename__ = "work_claims"
+
+    key: Mapped[str] = mapped_column(primary_key=True)
+    lease: Mapped[str]
+    """That of the job which works on it."""
+    taken_at: Mapped[float]
+
+
 class CallBudget(Base):
     """How many more requests that may be billed a job may send, over all its restarts."""
 

@@ -43,13 +43,13 @@ def wait_until_warm() -> None:
     process.join()
 
 
-def start(settings: Settings, job_id: str, token: str) -> BaseProcess:
-    process = _PROCESSES.Process(target=_work, args=(settings, job_id, token))
+def start(settings: Settings, job_id: str, token: str, helps: str | None) -> BaseProcess:
+    process = _PROCESSES.Process(target=_work, args=(settings, job_id, token, helps))
     process.start()
     return process
 
 
-def _work(settings: Settings, job_id: str, token: str) -> None:
+def _work(settings: Settings, job_id: str, token: str, helps: str | None) -> None:
     from sentikappa.systems.parallel import allow_forking, follow_parent
     from sentikappa_service.services.context import AppContext
     from sentikappa_service.services.jobs.runner import Lease, perform
@@ -57,15 +57,16 @@ def _work(settings: Settings, job_id: str, token: str) -> None:
     follow_parent()
     allow_forking()
     collect_seldom()
-    _yield_to_requests()
+    _yield_to_requests(is_helper=helps is not None)
     logs.configure_logs(settings.log_level)
     logs.job_id.set(job_id)
-    perform(AppContext(settings), Lease(job_id, token))
+    perform(AppContext(settings), Lease(job_id, token, helps))
 
 
-def _yield_to_requests() -> None:
-    """When cores or memory run short, the job gives way, not the server."""
+def _yield_to_requests(is_helper: bool) -> None:
+    """When cores or memory run short, the job gives way, not the server. A helper also gives
+    way to the worker's own jobs."""
     if sys.platform == "linux":
-        os.nice(5)
+        os.nice(10 if is_helper else 5)
         with suppress(OSError):
             Path("/proc/self/oom_score_adj").write_text("1000")

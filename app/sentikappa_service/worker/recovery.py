@@ -7,7 +7,7 @@ from dbos import DBOS
 from sentikappa.errors import SentikappaError
 from sentikappa_service.logs import log
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.store import heartbeats, jobs
+from sentikappa_service.store import heartbeats, jobs, work_claims
 
 
 def keep_watch(context: AppContext, worker_id: str, stopping: Event) -> None:
@@ -27,19 +27,26 @@ def keep_watch(context: AppContext, worker_id: str, stopping: Event) -> None:
 
 
 def sweep(context: AppContext, *, judge_workers: bool) -> None:
+    # In this order, the lease of a job that has just been taken over is never taken for lost.
     with context.database.read() as session:
-        unfinished = jobs.active_workflows(session)
-    entries = context.queue.open_entries(unfinished) if unfinished else {}
-    for workflow_id, job_id in unfinished.items():
+        unfinished = jobs.unfinished(session)
+    workflow_ids = [workflow_id for _, workflow_id, _ in unfinished]
+    entries = context.queue.open_entries(workflow_ids) if unfinished else {}
+    for job_id, workflow_id, _ in unfinished:
         if workflow_id not in entries:
             with context.database.write() as session:
                 if job := jobs.requeue(session, job_id, workflow_id):
                     context.queue.add(session, job)
-    if judge_workers:
-        silence = context.settings.silence_seconds
-        with context.database.write() as session:
+    dead: list[str] = []
+    with context.database.write() as session:
+        if judge_workers:
+            silence = context.settings.silence_seconds
             heartbeats.forget_silent(session, silence)
             alive = heartbeats.heard_within(session, silence)
-        if dead := [worker for worker in set(entries.values()) - alive if worker]:
-            log.warning("taking over from silent workers", extra={"facts": {"workers": dead}})
-            DBOS.recover_workflows(dead)
+            dead = [worker for worker in set(entries.values()) - alive if worker]
+        # Others may wait for these claims in the very slots that their jobs need to start again.
+        lost = [lease for _, entry, lease in unfinished if lease and entries.get(entry) in dead]
+        work_claims.release_lapsed(session, lost)
+    if dead:
+        log.warning("taking over from silent workers", extra={"facts": {"workers": dead}})
+        DBOS.recover_workflows(dead)

@@ -11,7 +11,7 @@ from sentikappa.errors import Unavailable
 from sentikappa_service import logs
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.jobs import runner
-from sentikappa_service.store import heartbeats, jobs, queue
+from sentikappa_service.store import heartbeats, jobs, queue, work_claims
 from sentikappa_service.store.lock import exclusive_lock
 from sentikappa_service.worker import compute, recovery
 
@@ -30,6 +30,8 @@ def working(context: AppContext) -> Iterator[None]:
         compute.wait_until_warm()
         with context.database.write() as session:
             heartbeats.beat(session, worker_id)
+            if context.database.is_sqlite:  # No other worker can hold any.
+                work_claims.release_all(session)
         _launch(context, worker_id, stopping)
         watch.start()
         logs.log.info("worker started", extra={"facts": {"worker": worker_id}})
@@ -47,7 +49,8 @@ def working(context: AppContext) -> Iterator[None]:
 
 def _launch(context: AppContext, worker_id: str, stopping: Event) -> None:
     computing, waiting = context.settings.jobs_at_once, context.settings.waiting_jobs_at_once
-    slots = {jobs.LONG: computing, jobs.SHORT: computing, jobs.WAITING: waiting}
+    slots = {jobs.LONG: computing, jobs.SHORT: computing, jobs.WAITING: waiting, jobs.HELPING: 1}
+    running: list[str] = []
     DBOS(
         config={
             "name": queue.APPLICATION,
@@ -65,8 +68,12 @@ def _launch(context: AppContext, worker_id: str, stopping: Event) -> None:
     @DBOS.step(name="supervise")
     def step(job_id: str, workflow_id: str) -> None:
         logs.job_id.set(job_id)
-        with suppress(Unavailable):
-            _supervise(context, job_id, workflow_id, stopping)
+        running.append(job_id)
+        try:
+            with suppress(Unavailable):
+                _supervise(context, job_id, workflow_id, stopping, running)
+        finally:
+            running.remove(job_id)
 
     @DBOS.workflow(name=queue.WORKFLOW, max_recovery_attempts=5)
     def workflow(job_id: str, workflow_id: str) -> None:
@@ -78,12 +85,19 @@ def _launch(context: AppContext, worker_id: str, stopping: Event) -> None:
     context.wake_worker = DBOS.wake_queue
 
 
-def _supervise(context: AppContext, job_id: str, workflow_id: str, stopping: Event) -> None:
-    """Returning with the job unfinished is safe: a sweep hands it on."""
+def _supervise(
+    context: AppContext, job_id: str, workflow_id: str, stopping: Event, running: list[str]
+) -> None:
+    """`running` are this worker's jobs. Returning early is safe: a sweep hands the job on."""
     for tries in range(1, _TRIES + 1):
         if stopping.is_set() or not (lease := runner.take(context, job_id, workflow_id)):
             return
-        logs.log.info("job started")
+        # A job needs no helper on the cores that it has already. Keeping the slot leaves the job's
+        # other helpers to the other workers.
+        while lease.helps in running:
+            if stopping.wait(_SECONDS_BETWEEN_CHECKS) or not runner.still_held(context, lease):
+                return
+        logs.log.info("helper started" if lease.helps else "job started")
         process = compute.start(context.settings, *lease)
         try:
             while process.exitcode is None:

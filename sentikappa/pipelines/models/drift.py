@@ -77,24 +77,24 @@ def word_profile(texts: Sequence[str]) -> WordProfile | None:
 
 
 class DriftTest:
-    """Collects a random sample of a table's texts as its parts go by."""
+    """Tests a random sample of a table's texts, which each of its parts adds to."""
 
     def __init__(self, profile: WordProfile | None, row_count: int) -> None:
         self._profile, self._rows = profile, _sampled_rows(row_count)
-        self._sample: list[str] = []
 
     def wanted(self, first: int, count: int) -> list[int]:
-        """The places, in a part of `count` rows from row `first`, of the texts to `add`."""
+        """The places, in a part of `count` rows from row `first`, of the sampled texts."""
         start, end = self._rows.searchsorted([first, first + count])
         return [row - first for row in self._rows[start:end].tolist()]
 
-    def add(self, texts: Sequence[str]) -> None:
-        self._sample += (text[:_CHARACTERS_READ] for text in texts)
+    def as_read(self, texts: Sequence[str]) -> list[str]:
+        """As much of each as the test reads."""
+        return [text[:_CHARACTERS_READ] for text in texts]
 
-    def result(self) -> Drift:
+    def result(self, sample: Sequence[str]) -> Drift:
         if self._profile is None:
             return Drift(reason="The model had too few texts, or was made before this test was.")
-        return measure_drift(self._profile, self._sample)
+        return measure_drift(self._profile, sample)
 
 
 def measure_drift(profile: WordProfile, sample: Sequence[str]) -> Drift:

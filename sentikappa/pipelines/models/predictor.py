@@ -16,6 +16,7 @@ from sentikappa.core.systems import (
     Advance,
     PretrainedSystem,
     TrainedSystem,
+    VectorCache,
     answers_by_row,
     no_progress,
 )
@@ -48,11 +49,15 @@ class Labelled(NamedTuple):
 
 class Predictor:
     def __init__(
-        self, saved: SavedModel, context: SystemContext, max_calls: int | None = None
+        self,
+        saved: SavedModel,
+        context: SystemContext,
+        max_calls: int | None = None,
+        vectors: VectorCache | None = None,
     ) -> None:
+        """New texts never end, so their vectors are not kept, unless `vectors` is there for it."""
         self.saved, self.plan, self.settings = saved, saved.info, context.settings
-        # New texts never end, so their vectors are not kept.
-        self._built = build(self.plan, replace(context, vectors=None), max_calls)
+        self._built = build(self.plan, replace(context, vectors=vectors), max_calls)
         system = self._built.runner
         self.calibration = saved.part(Calibration)
         self.system = system

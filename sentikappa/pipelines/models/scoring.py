@@ -1,29 +1,28 @@
-"""Scoring a whole table. It is held in compressed parts, of which only one is ever unpacked."""
+"""A table to score. It is held in compressed parts, of which only one is ever unpacked."""
 
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from math import isnan
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
 from pydantic_core import from_json, to_json
 
 from sentikappa.billing.charges import Charge
-from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.corpus import Question, with_words
 from sentikappa.core.results import Document, Estimate
 from sentikappa.errors import InvalidInput, advising, redirecting
 from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.pipelines.jobs.prepared import PreparedJob
 from sentikappa.pipelines.jobs.timing import Workload
-from sentikappa.pipelines.models.drift import Drift, DriftTest, WordProfile
+from sentikappa.pipelines.models.drift import Drift
 from sentikappa.pipelines.models.plans import ModelPlan, build, system_context
 from sentikappa.pipelines.models.predictions import MinConfidence
 from sentikappa.pipelines.models.predictor import (
-    Predictor,
     check_min_confidence,
     is_blank,
     questions_in,
@@ -45,17 +44,8 @@ from sentikappa.reading.options import Listed, split_list
 from sentikappa.settings import Settings
 from sentikappa.systems.definition import SystemContext
 
-_MODEL_ALONE = (
-    "The shares are the model's mean probabilities. They rest on the model alone, so they have no "
-    "interval, and they understate any change from its training rows. Labelling a random batch of "
-    "these rows would measure them."
-)
-_NOT_CALIBRATED = (
-    "The model has no calibrated probabilities, so there are only counts. They include its "
-    "mistakes, and can be far from the true shares."
-)
-NO_TARGET = "the text mentions no target"
-_NO_ANSWERS = "The model answered no row."
+_SHORTEST_PART_SECONDS, _LONGEST_PART_SECONDS = 4, 60
+_CHARACTERS_A_WORD = 6
 
 
 class ScoringOptions(TextOptions):
@@ -96,11 +86,11 @@ class ScoringSummary(Document):
     unanswered: int | None = Field(None, description="Rows that got no label.")
 
 
-class Tally(Document):
-    """Of one part, by label."""
-
-    counts: list[int]
-    probability_sums: list[float]
+class PackedTable(NamedTuple):
+    description: TableDescription
+    parts: list[bytes]
+    first_rows: list[int]
+    """For each part, how many rows come before it."""
 
 
 def open_for_model(
@@ -130,26 +120,30 @@ def finds_targets(read_as: ReadAs) -> bool:
 
 def pack_table(
     plan: ModelPlan, source: Source, options: ScoringOptions, settings: Settings
-) -> tuple[TableDescription, list[bytes]]:
+) -> PackedTable:
     """Reads to the end, so that a fault anywhere is refused before any work or cost."""
     table, shared = open_for_model(plan, source, options, settings), split_list(options.target)
     # A lone column with no header would only repeat the text, under a made-up name.
     columns = table.columns if table.read_as.header_row != 0 or len(table.columns) > 1 else []
-    parts, row_count, without_target_count, digest = [], 0, 0, sha256()
+    parts, first_rows, cutter = [], [], _Cutter(plan)
+    row_count, without_target_count, digest = 0, 0, sha256()
     for rows in split_into_parts(table.rows, lambda row: sum(map(len, row.cells)) + len(row.cells)):
         if finds_targets(table.read_as) and not shared:
-            without_target_count += sum(map(_lacks_target, rows))
+            without_target_count += sum(map(lacks_target, rows))
         elif plan.needs_targets and not shared:
             for number, row in enumerate(rows, row_count + 1):
-                if _lacks_target(row):
+                if lacks_target(row):
                     raise target_missing(f"Row {number:,}", "target_column")
-        packed = to_json([(x.id, x.text, x.aliases or shared, *x.cells) for x in rows])
-        digest.update(packed)
-        parts.append(zlib.compress(packed, 1))
+        lines = [(x.id, x.text, x.aliases or shared, *x.cells) for x in rows]
+        digest.update(packed := to_json(lines))
+        for start, end in pairwise(cutter.cuts(rows)):
+            part = packed if end - start == len(rows) else to_json(lines[start:end])
+            parts.append(zlib.compress(part, 1))
+            first_rows.append(row_count + start)
         row_count += len(rows)
     if not row_count:
         raise InvalidInput("The file has no texts.", field="file")
-    return TableDescription(
+    description = TableDescription(
         read_as=table.read_as,
         columns=columns,
         row_count=row_count,
@@ -157,7 +151,33 @@ def pack_table(
         skipped=table.skipped,
         part_count=len(parts),
         sha256=digest.hexdigest(),
-    ), parts
+    )
+    return PackedTable(description, parts, first_rows)
+
+
+class _Cutter:
+    """Cuts rows into parts by how long the model takes to read them.
+
+    A stopped job loses at most one part, and workers finish within one part of each other. So parts
+    start short, and grow with the table, which keeps a large one from having too many.
+    """
+
+    def __init__(self, plan: ModelPlan) -> None:
+        pace = max(x.seconds_per_1000_words * x.share_read(options) for x, options in plan.involved)
+        self._seconds_a_character = pace / 1_000 / _CHARACTERS_A_WORD
+        self._seconds_so_far = 0.0
+
+    def cuts(self, rows: Sequence[TextRow]) -> list[int]:
+        """For the table's next rows: where each part starts, then where the last one ends."""
+        ends = np.cumsum([len(row.text) for row in rows]) * self._seconds_a_character
+        cuts, spent = [0], 0.0
+        while cuts[-1] < len(rows):
+            wanted = (self._seconds_so_far + spent) / 32
+            seconds = min(max(wanted, _SHORTEST_PART_SECONDS), _LONGEST_PART_SECONDS)
+            cuts.append(min(int(ends.searchsorted(spent + seconds)) + 1, len(rows)))
+            spent = ends[cuts[-1] - 1]
+        self._seconds_so_far += spent
+        return cuts
 
 
 def unpack_rows(part: bytes) -> list[TextRow]:
@@ -187,7 +207,9 @@ class PreparedScoring(PreparedJob):
     def questions(self, system: ComparedSystem) -> list[Question]:
         """A paid system's cap holds for the whole table, not for each part."""
         parts = (unpack_rows(self.part(number)) for number in range(self.table.part_count))
-        return questions_in(self.plan.inputs(*_asked(rows, self.table.read_as)) for rows in parts)
+        return questions_in(
+            self.plan.inputs(*texts_and_aliases(rows, self.table.read_as)) for rows in parts
+        )
 
     def workload(self) -> Workload:
         return Workload(self.table.row_count, [row.text for row in unpack_rows(self.part(0))])
@@ -198,97 +220,13 @@ class PreparedScoring(PreparedJob):
         return super().check()
 
 
-def header(plan: ModelPlan, columns: Sequence[str]) -> list[str]:
-    """Our columns, then the table's own, with `source_` before any whose name is taken."""
-    shares = [f"probability_{label}" for label in plan.labels] if plan.kind == "trained" else []
-    names = ["index", "id", "text", "target", "label", *shares, "reason"]
-    ours, taken = set(names), {*names, *columns}
-    for name in columns:
-        if name in ours:
-            while name in taken:
-                name = f"source_{name}"
-            taken.add(name)
-        names.append(name)
-    return names
-
-
-@dataclass
-class Scorer:
-    """Scores a table's parts in order, and sums them up."""
-
-    predictor: Predictor
-    table: TableDescription
-    min_confidence: float | None
-    _row_count: int = 0
-    _tallies: list[Tally] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self._drift = DriftTest(self.predictor.saved.part(WordProfile), self.table.row_count)
-
-    @redirecting("systems", to=None)
-    def score(self, part: bytes) -> tuple[list[list[object]], Tally]:
-        """The part's rows, in the columns of `header`."""
-        plan, rows, first = self.predictor.plan, unpack_rows(part), self._row_count
-        labels, probabilities, reasons = self.predictor.predict(
-            *_asked(rows, self.table.read_as), self.min_confidence
-        )
-        if finds_targets(self.table.read_as):
-            reasons |= {place: NO_TARGET for place, row in enumerate(rows) if _lacks_target(row)}
-        none = [None] * (len(plan.labels) if plan.kind == "trained" else 0)
-        by_row = zip(rows, labels.tolist(), probabilities.round(6).tolist(), strict=True)
-        lines: list[list[object]] = [
-            [
-                first + place,
-                row.id,
-                row.text,
-                "" if reasons.get(place) == NO_TARGET else ",".join(row.aliases or plan.target),
-                None if label == UNANSWERED else plan.labels[label],
-                *(none if isnan(shares[0]) else shares),
-                reasons.get(place),
-                *(row.cells if self.table.columns else ()),
-            ]
-            for place, (row, label, shares) in enumerate(by_row)
-        ]
-        tally = Tally(
-            counts=np.bincount(labels[labels != UNANSWERED], minlength=len(plan.labels)).tolist(),
-            probability_sums=np.nansum(probabilities, 0).tolist(),
-        )
-        self._count(rows, tally)
-        return lines, tally
-
-    def skip(self, part: bytes, tally: Tally) -> None:
-        """Counts a part that an earlier run scored."""
-        self._count(unpack_rows(part), tally)
-
-    def summary(self) -> ScoringSummary:
-        names = self.predictor.plan.labels
-        counts = np.sum([tally.counts for tally in self._tallies], 0)
-        sums = np.sum([tally.probability_sums for tally in self._tallies], 0)
-        shares, note = None, _NOT_CALIBRATED if self.predictor.calibration is None else _NO_ANSWERS
-        if self.predictor.calibration is not None and sums.any():
-            reason = "No interval: it rests on the model alone."
-            values = (Estimate(value=share, reason=reason) for share in sums / sums.sum())
-            shares, note = dict(zip(names, values, strict=True)), _MODEL_ALONE
-        return ScoringSummary(
-            shares=shares,
-            shares_note=note,
-            drift=self._drift.result(),
-            label_counts=dict(zip(names, counts.tolist(), strict=True)),
-            unanswered=self._row_count - counts.sum(),
-        )
-
-    def _count(self, rows: list[TextRow], tally: Tally) -> None:
-        sampled = [rows[place] for place in self._drift.wanted(self._row_count, len(rows))]
-        self._drift.add(self.predictor.plan.inputs(*_asked(sampled, self.table.read_as)).texts)
-        self._row_count += len(rows)
-        self._tallies.append(tally)
-
-
-def _lacks_target(row: TextRow) -> bool:
+def lacks_target(row: TextRow) -> bool:
     return not row.aliases and not is_blank(row.text)
 
 
-def _asked(rows: list[TextRow], read_as: ReadAs) -> tuple[list[str], list[tuple[str, ...]]]:
+def texts_and_aliases(
+    rows: list[TextRow], read_as: ReadAs
+) -> tuple[list[str], list[tuple[str, ...]]]:
     """The texts and aliases for the model. A blank stands for a text that mentions no target."""
     targets_are_found = finds_targets(read_as)
     texts = ["" if targets_are_found and not row.aliases else row.text for row in rows]

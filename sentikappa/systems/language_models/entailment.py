@@ -26,9 +26,9 @@ from sentikappa.systems.language_models.catalogue import ModelSource
 from sentikappa.systems.language_models.classifier import CHARACTERS_READ
 from sentikappa.systems.language_models.deberta import Deberta, Pass, Singles, is_deberta_v3
 from sentikappa.systems.language_models.encoding import (
+    ByProduct,
     Vectors,
     cached_vectors,
-    keep_vectors,
     readable,
 )
 from sentikappa.systems.language_models.fetching import (
@@ -176,6 +176,10 @@ class EntailmentEncoder:
             lambda step, threads: threads.map(describe, step),
             width=len(pooling.hypotheses) + 2 * len(pooling.parts) * self._config["hidden_size"],
             namespace=self._namespace(pooling),
+            task={
+                "source": list(self._source),
+                "pooling": pooling.model_dump(mode="json", include=set(Pooling.model_fields)),
+            },
             cache=cache,
             advance=advance,
         )
@@ -208,22 +212,28 @@ class EntailmentEncoder:
             odds = np.array([self._log_odds(one) for one in logits], np.float16)
             return odds, self._describe([first], pooling)
 
+        features: list[ByProduct] = []
+
         def encode(step: list[_Input], threads: ThreadPoolExecutor) -> Iterator[Vectors]:
             if pooling is None:
                 yield from threads.map(separately, step)
                 return
-            features = {}
             for given, (odds, vector) in zip(step, threads.map(together, step), strict=True):
-                features[given._replace(hypotheses=given.hypotheses[:1])] = vector
+                seen = given._replace(hypotheses=given.hypotheses[:1])
+                features.append((self._namespace(pooling), seen, vector))
                 yield odds
-            if features and cache is not None:
-                keep_vectors(features, self._namespace(pooling), cache)
 
         return cached_vectors(
             questions,
             lambda question: _Input.of(question, templates),
             encode,
             width=len(templates),
+            task={
+                "source": list(self._source),
+                "templates": list(templates),
+                "shared_pass": shared_pass,
+            },
+            by_products=features,
             namespace=f"{self.fingerprint} log-odds {shared_pass}",
             cache=cache,
             advance=advance,

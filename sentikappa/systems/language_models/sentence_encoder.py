@@ -44,7 +44,7 @@ class SentenceEncoder:
             self._tokenizer.enable_truncation(_TOKENS_READ)
             self._width = self._run([self._tokenizer.encode("a").ids]).shape[1]
         self.fingerprint = fingerprint(model, tokenizer)
-        self._quantised = quantised
+        self._source, self._quantised = source, quantised
 
     def features(
         self, questions: Sequence[Question], cache: VectorCache | None, advance: Advance
@@ -55,6 +55,7 @@ class SentenceEncoder:
             self._encode,
             width=self._width,
             namespace=f"{self.fingerprint} in 8 bits" if self._quantised else self.fingerprint,
+            task={"source": list(self._source), "quantised": self._quantised},
             cache=cache,
             advance=advance,
         )

@@ -10,8 +10,9 @@ from sentikappa.core.progress import Progress
 from sentikappa.errors import SentikappaError, Unavailable
 from sentikappa_service.logs import log
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.jobs import kinds
+from sentikappa_service.services.jobs import helpers, kinds
 from sentikappa_service.services.jobs.jobs import TROUBLE_MARK
+from sentikappa_service.services.jobs.team import JobTeam
 from sentikappa_service.store import artifacts, jobs
 from sentikappa_service.store.caches import StoredBudget
 from sentikappa_service.store.jobs import Lease as Lease
@@ -30,7 +31,7 @@ def take(context: AppContext, job_id: str, workflow_id: str) -> Lease | None:
         job = jobs.start(session, job_id, workflow_id)
         if job is None or job.lease is None:
             return None
-        lease = Lease(job.id, job.lease)
+        lease = Lease(job.id, job.lease, job.parent_id if job.kind == jobs.HELPER else None)
         if job.starts > _MOST_STARTS:
             cause = f"The job was interrupted {_MOST_STARTS} times."
             jobs.fail(session, lease, SentikappaError(cause, "Retry it.", code="interrupted"))
@@ -80,7 +81,9 @@ def _perform(context: AppContext, lease: Lease) -> None:
     reporter = _Reporter(context, lease)
     context.budget = StoredBudget(context.database, job.id)
     context.watch_calls = reporter.watch_calls
-    made = kinds.BY_NAME[job.kind].perform(context, job, Progress(reporter.report))
+    context.team = JobTeam(context, job, lease)
+    perform = helpers.perform if lease.helps else kinds.BY_NAME[job.kind].perform
+    made = perform(context, job, Progress(reporter.report))
     with context.database.write() as session:
         if jobs.succeed(session, lease):
             artifacts.put(session, job.id, made)

@@ -1,6 +1,7 @@
 """Scoring a whole file with a model. Its rows and its answers are stored in parts, so that neither
 the worker nor the download ever holds more than one."""
 
+import json
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 
@@ -9,23 +10,21 @@ from pydantic import Field
 from sentikappa.core.progress import Progress
 from sentikappa.pipelines.jobs.quotes import Fingerprint, Quote
 from sentikappa.pipelines.models import scoring
+from sentikappa.pipelines.models.scorer import Tally, header
 from sentikappa.pipelines.models.scoring import (
     PreparedScoring,
-    Scorer,
     ScoringOptions,
     ScoringSummary,
     TableDescription,
-    Tally,
 )
 from sentikappa.reading import Upload
 from sentikappa.report.spreadsheet import csv_rows, csv_text
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.jobs import agreements, jobs, submitting
 from sentikappa_service.services.jobs.submitting import NewJob
-from sentikappa_service.services.models import models, serving
+from sentikappa_service.services.models import models
+from sentikappa_service.services.models.scoring_parts import score_parts
 from sentikappa_service.services.schemas import Page, Window
-from sentikappa_service.store import artifacts
-from sentikappa_service.store import jobs as stored_jobs
 from sentikappa_service.store.tables import Job
 
 KIND = "scoring"
@@ -67,7 +66,7 @@ def prepare(context: AppContext, model_id: str, file: Upload, request: ScoringRe
     """Reads the whole file."""
     model = jobs.succeeded(context, models.KIND, model_id)
     model_plan = models.trained_plan(context, model)
-    table, parts = scoring.pack_table(model_plan, file, request, context.settings)
+    table, parts, first_rows = scoring.pack_table(model_plan, file, request, context.settings)
     plan = ScoringPlan(
         **dict(table),
         model_id=model.id,
@@ -75,6 +74,7 @@ def prepare(context: AppContext, model_id: str, file: Upload, request: ScoringRe
         min_confidence=request.min_confidence,
         max_calls=request.max_calls,
     )
+    texts = {f"texts/{number}": part for number, part in enumerate(parts)}
     return NewJob(
         KIND,
         model.dataset_id,
@@ -82,7 +82,7 @@ def prepare(context: AppContext, model_id: str, file: Upload, request: ScoringRe
         _prepare(context, model, plan, parts.__getitem__),
         request.fingerprint,
         parent_id=model.id,
-        inputs={f"texts/{number}": part for number, part in enumerate(parts)},
+        inputs={"first_rows": json.dumps(first_rows).encode(), **texts},
     )
 
 
@@ -120,31 +120,12 @@ def _prepare(
 
 
 def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, bytes]:
-    """A part's answers depend on its rows alone, and are written whole under its number. So a
-    second run, even at the same time, cannot mix them up, and goes on where the first stopped."""
-    plan = ScoringPlan(**job.plan)
-    advance = progress.stage("scoring", plan.part_count)
-    predictor = serving.load(context, jobs.get(context, models.KIND, plan.model_id), plan.max_calls)
     agreements.enforce(context, job.id, prepare_stored(context, job))
-    with context.database.read() as session:
-        done = set(artifacts.names(session, job.id, "tally/"))
-    scorer = Scorer(predictor, plan, plan.min_confidence)
-    for number, part in enumerate(stored_parts(context, job, "texts")):
-        if str(number) in done:
-            stored = jobs.artifact(context, job.id, f"tally/{number}")
-            scorer.skip(part, Tally.model_validate_json(stored))
-        else:
-            rows, tally = scorer.score(part)
-            made = {
-                f"csv/{number}": zlib.compress(csv_text(rows).encode(), 1),
-                f"tally/{number}": tally.model_dump_json().encode(),
-            }
-            with context.database.write() as session:
-                artifacts.put(session, stored_jobs.get(session, job.id, hold=True).id, made)
-        advance(1)
+    scorer = score_parts(context, job, progress)
+    tallies = [Tally.model_validate_json(tally) for tally in stored_parts(context, job, "tally")]
     return {
-        "header": csv_text([scoring.header(predictor.plan, plan.columns)]).encode(),
-        "tally": scorer.summary().model_dump_json().encode(),
+        "header": csv_text([header(scorer.predictor.plan, scorer.table.columns)]).encode(),
+        "tally": scorer.summary(tallies).model_dump_json().encode(),
     }
 
 

@@ -55,10 +55,10 @@ class TargetPredictions(Document):
     without_target_count: int = Field(description="Texts that mention no name, and so have none.")
 
 
-def load(context: AppContext, job: Job, max_calls: int | None = None) -> Predictor:
+def load(context: AppContext, job: Job) -> Predictor:
     # Paid answers about new texts go with the dataset in a purge.
     saved = models.read(context, job)
-    return Predictor(saved, context.for_systems(saved.info.language, job.dataset_id), max_calls)
+    return Predictor(saved, context.for_systems(saved.info.language, job.dataset_id))
 
 
 class ServedModel(NamedTuple):

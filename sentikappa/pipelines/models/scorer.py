@@ -1,0 +1,130 @@
+"""Labels the parts of a table, in any order and in any process, and sums them up."""
+
+from collections.abc import Sequence
+from math import isnan
+
+import numpy as np
+from cachetools import LRUCache
+
+from sentikappa.core.arrays import UNANSWERED
+from sentikappa.core.results import Document, Estimate
+from sentikappa.core.systems import MemoryVectors
+from sentikappa.errors import redirecting
+from sentikappa.pipelines.models.drift import DriftTest, WordProfile
+from sentikappa.pipelines.models.plans import ModelPlan
+from sentikappa.pipelines.models.predictor import (
+    Predictor,
+)
+from sentikappa.pipelines.models.scoring import (
+    ScoringSummary,
+    TableDescription,
+    finds_targets,
+    lacks_target,
+    texts_and_aliases,
+    unpack_rows,
+)
+
+_MODEL_ALONE = (
+    "The shares are the model's mean probabilities. They rest on the model alone, so they have no "
+    "interval, and they understate any change from its training rows. Labelling a random batch of "
+    "these rows would measure them."
+)
+_NOT_CALIBRATED = (
+    "The model has no calibrated probabilities, so there are only counts. They include its "
+    "mistakes, and can be far from the true shares."
+)
+NO_TARGET = "the text mentions no target"
+_NO_ANSWERS = "The model answered no row."
+_RECENT_VECTOR_BYTES = 64 * 2**20
+
+
+class Tally(Document):
+    """What one part adds to the summary."""
+
+    row_count: int
+    counts: list[int]
+    """By label, as are the sums."""
+    probability_sums: list[float]
+    sampled_texts: list[str]
+    """Its share of the table's sample for the drift test."""
+
+
+class RecentVectors(MemoryVectors):
+    """Keeps only the newest, so that a table's repeated texts are read once in bounded memory."""
+
+    def __init__(self) -> None:
+        self.stored = LRUCache[str, bytes](_RECENT_VECTOR_BYTES, getsizeof=len)
+
+
+def header(plan: ModelPlan, columns: Sequence[str]) -> list[str]:
+    """Our columns, then the table's own, with `source_` before any whose name is taken."""
+    shares = [f"probability_{label}" for label in plan.labels] if plan.kind == "trained" else []
+    names = ["index", "id", "text", "target", "label", *shares, "reason"]
+    ours, taken = set(names), {*names, *columns}
+    for name in columns:
+        if name in ours:
+            while name in taken:
+                name = f"source_{name}"
+            taken.add(name)
+        names.append(name)
+    return names
+
+
+class Scorer:
+    def __init__(
+        self, predictor: Predictor, table: TableDescription, min_confidence: float | None
+    ) -> None:
+        self.predictor, self.table, self.min_confidence = predictor, table, min_confidence
+        self._drift = DriftTest(predictor.saved.part(WordProfile), table.row_count)
+
+    @redirecting("systems", to=None)
+    def score(self, part: bytes, first: int) -> tuple[list[list[object]], Tally]:
+        """The part's rows, in the columns of `header`. `first` is the index of its first row."""
+        plan, rows = self.predictor.plan, unpack_rows(part)
+        labels, probabilities, reasons = self.predictor.predict(
+            *texts_and_aliases(rows, self.table.read_as), self.min_confidence
+        )
+        if finds_targets(self.table.read_as):
+            reasons |= {place: NO_TARGET for place, row in enumerate(rows) if lacks_target(row)}
+        none = [None] * (len(plan.labels) if plan.kind == "trained" else 0)
+        by_row = zip(rows, labels.tolist(), probabilities.round(6).tolist(), strict=True)
+        lines: list[list[object]] = [
+            [
+                first + place,
+                row.id,
+                row.text,
+                "" if reasons.get(place) == NO_TARGET else ",".join(row.aliases or plan.target),
+                None if label == UNANSWERED else plan.labels[label],
+                *(none if isnan(shares[0]) else shares),
+                reasons.get(place),
+                *(row.cells if self.table.columns else ()),
+            ]
+            for place, (row, label, shares) in enumerate(by_row)
+        ]
+        sampled = [rows[place] for place in self._drift.wanted(first, len(rows))]
+        sampled_texts = plan.inputs(*texts_and_aliases(sampled, self.table.read_as)).texts
+        tally = Tally(
+            row_count=len(rows),
+            sampled_texts=self._drift.as_read(sampled_texts),
+            counts=np.bincount(labels[labels != UNANSWERED], minlength=len(plan.labels)).tolist(),
+            probability_sums=np.nansum(probabilities, 0).tolist(),
+        )
+        return lines, tally
+
+    def summary(self, tallies: Sequence[Tally]) -> ScoringSummary:
+        """`tallies` are those of all parts, in the table's order."""
+        names = self.predictor.plan.labels
+        counts = np.sum([tally.counts for tally in tallies], 0)
+        sums = np.sum([tally.probability_sums for tally in tallies], 0)
+        shares, note = None, _NOT_CALIBRATED if self.predictor.calibration is None else _NO_ANSWERS
+        if self.predictor.calibration is not None and sums.any():
+            reason = "No interval: it rests on the model alone."
+            values = (Estimate(value=share, reason=reason) for share in sums / sums.sum())
+            shares, note = dict(zip(names, values, strict=True)), _MODEL_ALONE
+        return ScoringSummary(
+            shares=shares,
+            shares_note=note,
+            drift=self._drift.result([text for x in tallies for text in x.sampled_texts]),
+            label_counts=dict(zip(names, counts.tolist(), strict=True)),
+            unanswered=self.table.row_count - counts.sum(),
+        )
