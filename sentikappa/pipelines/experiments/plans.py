@@ -213,6 +213,10 @@ def _default_systems(preset: Preset | None, sources: Sources) -> tuple[list[str]
             f"{slow} were left out: language models are slow on over "
             f"{MOST_TEXTS_FOR_LANGUAGE_MODELS:,} different texts. They run if you name them."
         )
+    for name in names:
+        if reason := SYSTEMS[name].unavailable_reason(sources.context.settings):
+            names = [other for other in names if other != name]
+            notes.append(f"{title_of(name)} was left out. {reason}")
     faults = {name: misfit(SYSTEMS[name], dataset.language, dataset.ordered) for name in names}
     notes += [f"{title_of(name)} was left out: it {x}." for name, x in faults.items() if x]
     return [name for name in names if not faults[name]], notes

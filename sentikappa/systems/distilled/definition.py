@@ -8,6 +8,7 @@ from sentikappa.core.systems import TrainedSystem
 from sentikappa.systems.definition import Definition, Options, SystemContext, architecture_field
 from sentikappa.systems.hybrid.definition import HYBRID, HybridOptions
 from sentikappa.systems.hybrid.encoders import HybridArchitecture, sources_for_training
+from sentikappa.systems.language_models.onnx_session import missing_runtime
 
 
 class DistilledOptions(Options):
@@ -58,6 +59,7 @@ DISTILLED = Definition(
     "thousands of unlabelled rows.",
     options=DistilledOptions,
     build=_build,
+    unavailable_reason=missing_runtime,
     model=lambda options, context: HYBRID.model(options.teacher, context),
     method=_method,
     unlabelled_rows=lambda options: options.unlabelled_rows,

@@ -16,6 +16,7 @@ from sentikappa.systems.hybrid.encoders import (
 )
 from sentikappa.systems.language_models import fetching
 from sentikappa.systems.language_models.catalogue import ModelSource
+from sentikappa.systems.language_models.onnx_session import missing_runtime
 from sentikappa.systems.trained import LINEAR
 
 
@@ -84,6 +85,7 @@ HYBRID = Definition(
     summary="Learns your labels on top of a language model. Usually the strongest.",
     options=HybridOptions,
     build=_build,
+    unavailable_reason=missing_runtime,
     model=lambda options, context: " + ".join(x.public_name for x, _ in _models(options, context)),
     method=_method,
     asks=lambda options: options.informed_by,

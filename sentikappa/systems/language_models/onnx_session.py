@@ -17,9 +17,9 @@ def missing_runtime(settings: object = None) -> str | None:
         return None
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     return (
-        "The language models of hybrid and zero_shot run on ONNX Runtime, which is not installed: "
-        f"it had no build for Python {python}. All else works. To have them, install "
-        "sentikappa on Python 3.11 to 3.14, or try: pip install onnxruntime."
+        "The language models of hybrid, distilled and zero_shot need ONNX Runtime, which is not "
+        f"installed. It has builds for Python 3.11 to 3.14, and this is {python}. "
+        "Install sentikappa on one of those, or try: pip install onnxruntime."
     )
 
 

@@ -17,6 +17,7 @@ from sentikappa.errors import InvalidInput
 from sentikappa.systems.definition import Definition, Options, SystemContext, architecture_field
 from sentikappa.systems.language_models import catalogue, classifier, entailment, fetching
 from sentikappa.systems.language_models.catalogue import HubOptions, ModelSource
+from sentikappa.systems.language_models.onnx_session import missing_runtime
 
 _SETTING = "SENTIKAPPA_ZERO_SHOT_MODELS"
 _PYTORCH_MODELS = (catalogue.NLI_MINILM, catalogue.BART)
@@ -216,6 +217,7 @@ ZERO_SHOT = Definition(
     summary="A language model that is asked about each text. Needs no labels.",
     options=ZeroShotOptions,
     build=_build,
+    unavailable_reason=missing_runtime,
     model=lambda options, context: _source(options, context).public_name,
     method=_method,
     download_bytes=lambda options, context: fetching.download_bytes(
