@@ -134,12 +134,14 @@ def test_a_batch_goes_out_as_a_sheet_and_comes_back(page, client):
     header, *lines = csv.reader(io.StringIO(content.decode("utf-8-sig")))
     filled = as_csv([header, *([*line[:-1], truth(int(line[0]))] for line in lines)]).encode()
     file = {"name": "done.csv", "mimeType": "text/csv", "buffer": filled}
-    page.get_by_label("Spreadsheet with labels").set_input_files(file)
-    page.get_by_role("button", name="Save these labels").click()
-    expect(page.locator("#sheet-refusal")).to_contain_text("Who gave these labels")
+    page.get_by_role("link", name="Send the filled sheet").click()
+    page.locator("#upload-file").set_input_files(file)
+    expect(page.locator("#upload-refusal")).to_contain_text("Who gave these labels")
     page.get_by_label("Who gave these labels").fill("a")
+    page.keyboard.press("Enter")
     page.get_by_role("button", name="Save these labels").click()
-    expect(page.get_by_role("status")).to_contain_text("Saved 6 labels")
+    expect(page.locator("#done")).to_contain_text("Saved 6 labels")
+    page.get_by_role("link", name="Back to the batch").click()
     expect(page.locator("#progress")).to_contain_text("6 of 6 labelled")
 
 

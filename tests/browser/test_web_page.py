@@ -132,12 +132,11 @@ def test_rows_are_searched_and_added_and_an_old_result_says_so(page, client):
     press(page, "Save")
     expect(page.get_by_role("heading", level=1)).to_have_text("Buses, spring")
     page.get_by_role("link", name="Rows").click()
-    unfold(page, "Add rows")
-    choose(
-        page, table(("text", "label"), ("A Zeppelin is quicker", "negative")), field="#rows-file"
-    )
+    page.get_by_role("link", name="Add rows").click()
+    choose(page, table(("text", "label"), ("A Zeppelin is quicker", "negative")))
     press(page, "Add the rows")
-    expect(page.locator("#added")).to_contain_text("1 row added")
+    expect(page.locator("#done")).to_contain_text("1 row added")
+    page.get_by_role("link", name="Rows", exact=True).click()
     page.get_by_label("Search the texts").fill("zeppelin")
     page.keyboard.press("Enter")
     expect(page.locator(".rows tbody tr")).to_have_count(1)

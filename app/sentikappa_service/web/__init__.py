@@ -4,6 +4,8 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from sentikappa_service.web import (
+    added_rows,
+    changes,
     datasets,
     experiments,
     jobs,
@@ -12,6 +14,7 @@ from sentikappa_service.web import (
     models,
     new_experiment,
     shares,
+    sheets,
     upload,
 )
 
@@ -19,6 +22,9 @@ _ROUTERS = (
     upload.router,
     listings.router,
     datasets.router,
+    added_rows.router,
+    sheets.router,
+    changes.router,
     new_experiment.router,
     experiments.router,
     models.router,

@@ -5,17 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Request, Response
 
 from sentikappa.datasets.description import Naming
-from sentikappa.errors import Conflict, InvalidInput
-from sentikappa.reading import ReadOptions
-from sentikappa.reading.contents.later_files import read_later_files
+from sentikappa.errors import InvalidInput
 from sentikappa.schemas import validated
 from sentikappa_service.api.dependencies import Service
-from sentikappa_service.services.changes import added_rows, changes
-from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets, rows, uploaded_predictions
 from sentikappa_service.services.datasets.rows import RowSelection
 from sentikappa_service.services.schemas import Window
-from sentikappa_service.web.forms import filled, uploads_of
+from sentikappa_service.web.forms import filled
 from sentikappa_service.web.listings import (
     Paged,
     PageNumber,
@@ -37,19 +33,15 @@ def show_rows(
     which: Annotated[str, Query(alias="rows")] = "all",
     search: str = "",
 ) -> Response:
-    return _rows_page(context, request, id, None, page, {"rows": which, "search": search})
-
-
-@router.post("/rows")
-def add_rows(context: Service, request: Request, id: str, form: Posted) -> Response:
-    earlier = changes.earlier_files(context, id)
-    try:
-        options = validated(ReadOptions, filled(form))
-        reading = read_later_files(uploads_of(form), None, options, earlier, context.settings)
-        added = added_rows.add(context, id, reading, added_rows.AddingOptions()).added
-    except (InvalidInput, Conflict) as error:
-        return _rows_page(context, request, id, FormState("rows", form, error))
-    return _rows_page(context, request, id, added=added)
+    query, window = {"rows": which, "search": search}, page_window(page, size=50)
+    found = rows.page(context, id, validated(RowSelection, dict(window) | query))
+    return render(
+        request,
+        "rows.html",
+        dataset=datasets.get(context, id),
+        rows=Paged(found.items, found.total, window),
+        query=query,
+    )
 
 
 @router.get("/about")
@@ -86,25 +78,3 @@ def delete_dataset(
 ) -> Response:
     datasets.delete(context, id, purge_answers)
     return go_to(request, "/ui/datasets")
-
-
-def _rows_page(
-    context: AppContext,
-    request: Request,
-    id: str,
-    sent: FormState | None = None,
-    page: int = 1,
-    query: dict[str, str] | None = None,
-    added: object = None,
-) -> Response:
-    query, window = query or {"rows": "all", "search": ""}, page_window(page, size=50)
-    found = rows.page(context, id, validated(RowSelection, dict(window) | query))
-    return render(
-        request,
-        "rows.html",
-        sent,
-        dataset=datasets.get(context, id),
-        rows=Paged(found.items, found.total, window),
-        query=query,
-        added=added,
-    )

@@ -19,6 +19,10 @@ def texts_of(form: FormData, name: str) -> list[str]:
     return [value for value in form.getlist(name) if isinstance(value, str)]
 
 
+def file_names(form: FormData) -> list[str]:
+    return [x.filename for x in form.getlist("file") if isinstance(x, UploadFile) and x.filename]
+
+
 def uploads_of(form: FormData) -> list[Upload]:
     """The files of the field `file`. This reads from the disk, so it is not for an async route."""
     parts = [x for x in form.getlist("file") if isinstance(x, UploadFile) and x.filename]

@@ -11,16 +11,15 @@ from sentikappa.errors import Conflict, InvalidInput
 from sentikappa.reading.options import split_list
 from sentikappa.schemas import validated
 from sentikappa_service.api.dependencies import Service
-from sentikappa_service.services.changes import sheets
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.labels import batches, labels, reviews, screen
 from sentikappa_service.services.labels.batches import MOST_ROWS, BatchRequest, BatchSelection
-from sentikappa_service.services.labels.labels import Labeller, SavedLabels
+from sentikappa_service.services.labels.labels import Labeller
 from sentikappa_service.services.schemas import Window
-from sentikappa_service.web.forms import filled, uploads_of
+from sentikappa_service.web.forms import filled
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
 
 router = APIRouter(prefix="/ui")
@@ -30,11 +29,8 @@ _FIELDS = {
     "by": "Sample equally from each",
     "labellers": "Who will label",
     "overlap": "Texts that all of them label",
-    "labeller": "Who gave these labels",
-    "label_column": "Column of labels",
     "experiment_id": "Comparison",
 }
-_ADVICE = {"unknown_row": "Keep the column “index” of the sheet that you downloaded."}
 _KEYS = "1234567890" + "".join(x for x in string.ascii_lowercase if x not in "su")
 """S skips, and U undoes."""
 
@@ -60,22 +56,11 @@ def draw(context: Service, request: Request, id: str, form: Posted) -> Response:
     return go_to(request, f"/ui/batches/{batch.id}" + ("" if kind == "sample" else "/label"))
 
 
-@router.post("/datasets/{id}/labels")
-def import_labels(context: Service, request: Request, id: str, form: Posted) -> Response:
-    sent, saved = _import(context, id, form)
-    return _tab(context, request, id, sent, saved)
-
-
 @router.get("/batches/{id}")
 def show_batch(context: Service, request: Request, id: str) -> Response:
-    return _batch_page(context, request, id)
-
-
-@router.post("/batches/{id}/labels")
-def import_sheet(context: Service, request: Request, id: str, form: Posted) -> Response:
     batch = batches.get(context, id)
-    sent, saved = _import(context, batch.dataset_id, form)
-    return _batch_page(context, request, id, sent, saved)
+    dataset = datasets.get(context, batch.dataset_id)
+    return render(request, "labelling/batch.html", dataset=dataset, batch=batch)
 
 
 @router.get("/batches/{id}/label")
@@ -106,27 +91,7 @@ def _keys(scale: Sequence[str]) -> list[str]:
     return list(scale) if own else [_KEYS[place : place + 1] for place in range(len(scale))]
 
 
-def _import(
-    context: AppContext, dataset_id: str, form: Posted
-) -> tuple[FormState, SavedLabels | None]:
-    try:
-        fields = validated(sheets.SheetForm, filled(form))
-        file = uploads_of(form)[0]
-        saved = sheets.save(
-            context, dataset_id, file.name, sheets.read(context, dataset_id, file, fields), fields
-        )
-    except InvalidInput as error:
-        return FormState("sheet", form, error, _FIELDS, _ADVICE), None
-    return FormState("sheet", form, labels=_FIELDS), saved
-
-
-def _tab(
-    context: AppContext,
-    request: Request,
-    id: str,
-    sent: FormState | None = None,
-    saved: SavedLabels | None = None,
-) -> Response:
+def _tab(context: AppContext, request: Request, id: str, sent: FormState | None = None) -> Response:
     dataset = datasets.get(context, id)
     recent, _ = jobs.newest(context, experiments.KIND, Window(limit=10), dataset_id=id)
     finished = (job for job in recent if job.status == "succeeded")
@@ -139,19 +104,5 @@ def _tab(
         batches=batches.newest(context, id, Window(limit=20)).items,
         agreement=labels.agreement(context, id) if len(dataset.labellers) > 1 else None,
         experiment=next(judges, None),
-        saved=saved,
         names=_FIELDS,
     )
-
-
-def _batch_page(
-    context: AppContext,
-    request: Request,
-    id: str,
-    sent: FormState | None = None,
-    saved: SavedLabels | None = None,
-) -> Response:
-    batch = batches.get(context, id)
-    dataset = datasets.get(context, batch.dataset_id)
-    values = {"dataset": dataset, "batch": batch, "saved": saved, "names": _FIELDS}
-    return render(request, "labelling/batch.html", sent, **values)

@@ -53,6 +53,7 @@ TEMPLATES.globals.update(
     url=_url,
     NO_COLUMN=NO_COLUMN,
     options=forms.options,
+    file_names=forms.file_names,
     column_options=forms.column_options,
     words=terms,
     version=version("sentikappa"),

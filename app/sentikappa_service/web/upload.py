@@ -1,6 +1,6 @@
 """The first page: a file, its preview, and the dataset that it becomes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -56,6 +56,8 @@ class Known:
     labels: Sequence[LabelChoice] = ()
     other_columns: Sequence[str] = ()
     where_values: Sequence[str] = ()
+    dropped_columns: Collection[str] = ()
+    """Those of `other_columns` that are not to be kept."""
 
 
 @router.get("/")
@@ -83,9 +85,9 @@ def preview_or_store(context: Service, request: Request, form: Posted) -> Respon
         preview = datasets.preview(reading, fields)
     except InvalidInput as error:
         sent.refusal = error
-        known = _known_from_refusal(error, form, files)
+        known = known_from_refusal(error, form, files)
         return render(request, "preview.html", sent, preview=None, known=known)
-    known = _known_from_reading(reading, form, files)
+    known = known_from_reading(reading, form, files)
     return render(
         request, "preview.html", sent, preview=preview, known=known, fingerprint=fingerprint
     )
@@ -104,10 +106,10 @@ def _go_on(request: Request, dataset_id: str, job: object) -> Response:
     return go_to(request, f"/ui/datasets/{dataset_id}{_NEXT_PAGES.get(str(job), '')}")
 
 
-def _known_from_reading(reading: Reading, form: FormData, files: Files) -> Known:
+def known_from_reading(reading: Reading, form: FormData, files: Files) -> Known:
     snapshot = reading.snapshot
     # Once rows are filtered or columns dropped, only the form remembers what else there was.
-    dropped = set(texts_of(form, "other_columns")) - set(texts_of(form, "keep_columns"))
+    dropped = _unticked_columns(form)
     cells = () if form.get("where") else snapshot.columns.get(str(form.get("where_column")), ())
     return Known(
         files,
@@ -118,10 +120,11 @@ def _known_from_reading(reading: Reading, form: FormData, files: Files) -> Known
         upload_form.label_choices(form, reading.found_labels, snapshot.scale.labels),
         [x for x in dict.fromkeys(reading.columns) if x in snapshot.columns or x in dropped],
         values_to_offer(cells) or texts_of(form, "where_values"),
+        dropped,
     )
 
 
-def _known_from_refusal(error: InvalidInput, form: FormData, files: Files | None) -> Known:
+def known_from_refusal(error: InvalidInput, form: FormData, files: Files | None) -> Known:
     facts = error.facts
     found = facts.get("found_labels", {})
     labels = upload_form.label_choices(form, found, None)
@@ -136,4 +139,9 @@ def _known_from_refusal(error: InvalidInput, form: FormData, files: Files | None
         labels,
         texts_of(form, "other_columns"),
         texts_of(form, "where_values"),
+        _unticked_columns(form),
     )
+
+
+def _unticked_columns(form: FormData) -> set[str]:
+    return set(texts_of(form, "other_columns")) - set(texts_of(form, "keep_columns"))

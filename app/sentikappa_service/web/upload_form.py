@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from starlette.datastructures import FormData
 
@@ -17,12 +17,11 @@ from sentikappa_service.api.routes.datasets import DatasetForm
 from sentikappa_service.web.forms import condition, filled, texts_of
 
 _AS_TYPED = (
-    "date_order",
-    *("name", "group", "target", "language", "labelled_at_random", "limit", "dry_run"),
+    *("target", "labelled_at_random", "date_order", "limit", "dry_run"),
     *("text_column", "label_column", "labeller_column", "target_column", "id_column"),
     *("sheet", "encoding", "delimiter", "header_row"),
 )
-_MOST_LABELS_SHOWN = 60
+MOST_LABELS_SHOWN = 60
 _SAMPLED_BYTES = 100_000
 
 
@@ -60,9 +59,18 @@ def assign(uploads: list[Upload], form: FormData) -> Files:
     return Files(uploads, None, named)
 
 
+def reading_options(form: FormData, files: Files) -> dict[str, Any]:
+    """What the controls say that a first file and an added one share."""
+    return filled(form, *_AS_TYPED) | {
+        "label_columns": texts_of(form, "label_columns") or None,
+        "file_labels": list(files.label_of_each) or None,
+        "where": condition(form, "where_column", "where"),
+    }
+
+
 def options(form: FormData, files: Files) -> DatasetForm:
     """The list of labels gives their order, their new names, and those to leave out."""
-    choices = _sent_labels(form)
+    choices = sent_labels(form)
     kept = [choice for choice in choices if not choice.left_out]
     dropped = [choice.label for choice in choices if choice.left_out]
     if clash := {choice.name for choice in kept} & set(dropped):
@@ -70,17 +78,14 @@ def options(form: FormData, files: Files) -> DatasetForm:
             f"“{min(clash)}” is left out, so no other label can take that name.",
             field="label_map",
         )
-    fields = filled(form, *_AS_TYPED)
+    fields = reading_options(form, files) | filled(form, "name", "group", "language")
     fields |= {
         "ordered": not form.get("unordered"),
         "label_map": {x.label: x.name for x in kept if x.name != x.label} or None,
         "drop_labels": dropped or None,
-        "label_columns": texts_of(form, "label_columns") or None,
-        "file_labels": list(files.label_of_each) or None,
     }
     if form.get("order_chosen") and kept:
         fields["labels"] = list(dict.fromkeys(choice.name for choice in kept))
-    fields["where"] = condition(form, "where_column", "where")
     if offered := texts_of(form, "other_columns"):
         wanted = texts_of(form, "keep_columns")
         fields["keep_columns"] = None if wanted == offered else wanted
@@ -91,11 +96,11 @@ def label_choices(
     form: FormData, found: Mapping[str, int], scale: Sequence[str] | None
 ) -> list[LabelChoice]:
     """The list to show. Where the file was read, its order is that of the `scale` to be stored."""
-    if len(found) > _MOST_LABELS_SHOWN:
+    if len(found) > MOST_LABELS_SHOWN:
         return []
-    choices = _sent_labels(form)
+    choices = sent_labels(form)
     known = {choice.label for choice in choices}
-    choices += [LabelChoice(x) for x in sorted(found, key=_likely_place) if x not in known]
+    choices += [LabelChoice(x) for x in sorted(found, key=likely_place) if x not in known]
     if scale is None:
         return choices
     names = {choice.name for choice in choices}
@@ -121,7 +126,8 @@ def fingerprint(uploads: list[Upload], fields: DatasetForm, reading: Reading) ->
     return digest.hexdigest()
 
 
-def _sent_labels(form: FormData) -> list[LabelChoice]:
+def sent_labels(form: FormData) -> list[LabelChoice]:
+    """The list of labels as the form has it."""
     left_out, unused = set(texts_of(form, "left_out")), set(texts_of(form, "unused"))
     choices: dict[str, LabelChoice] = {}
     for label, renamed in zip(texts_of(form, "label"), texts_of(form, "renamed"), strict=False):
@@ -140,11 +146,11 @@ def _likely_labels_file(uploads: list[Upload]) -> str | None:
     lines = uploads[place].data[:_SAMPLED_BYTES].decode(errors="replace").strip().splitlines()
     distinct = set(map(label_key, lines[1:]))  # The first may be a header.
     known = all(is_number(label) or word_rank(label) is not None for label in distinct)
-    few = len(distinct) <= min(_MOST_LABELS_SHOWN, len(lines) / 3)
+    few = len(distinct) <= min(MOST_LABELS_SHOWN, len(lines) / 3)
     return str(place + 1) if distinct and (known or few) else None
 
 
-def _likely_place(label: str) -> tuple[int, float]:
+def likely_place(label: str) -> tuple[int, float]:
     """Numbers in their order, then well-known words in theirs, then the rest."""
     if is_number(label):
         return 0, float(label)

@@ -110,6 +110,9 @@ def _read(table: Table, options: SheetOptions, earlier: EarlierFiles, settings: 
 
     own_renames = None if options.label_map is None else options.renames()
     renames, _ = earlier.label_rules(own_renames, None)
+    # A sheet from this service holds the scale's own labels, whatever the first file held.
+    settled = set(earlier.scale.labels) - set(own_renames or ())
+    renames = {old: new for old, new in renames.items() if old not in settled}
     blanks = (NO_VALUE - {*renames, *earlier.scale.labels}) | options.dropped_labels()
     lines, found = list[SheetLine](), Counter[str]()
     places = [
@@ -120,8 +123,6 @@ def _read(table: Table, options: SheetOptions, earlier: EarlierFiles, settings: 
         index_cell, id_cell, text_cell, target_cell, who = map([*cells, ""].__getitem__, places)
         key = label_of(cells[label])
         found[key] += 1
-        # A sheet from this service holds the scale's own labels, whatever the first file held.
-        is_settled = key in earlier.scale.labels and key not in (own_renames or {})
         lines.append(
             SheetLine(
                 row_number,
@@ -131,7 +132,7 @@ def _read(table: Table, options: SheetOptions, earlier: EarlierFiles, settings: 
                 text_cell,
                 target_key(aliases(target_cell)),
                 who.strip(),
-                "" if key in blanks else key if is_settled else renames.get(key, key),
+                "" if key in blanks else renames.get(key, key),
             )
         )
     read_as = columns.read_as().model_copy(
