@@ -210,6 +210,16 @@ def shown_summary(verdict: Verdict) -> str:
 
 
 def shown_caveats(holder: Caveats) -> list[str]:
-    """The caveats of a verdict, or of a model's expected scores, as a page shows them."""
-    stored = [holder.with_titles.get(caveat, caveat) for caveat in holder.caveats]
-    return for_people(holder.caveat_statements) or stored
+    """The caveats of a verdict, or of a model's expected scores, as a first screen shows them."""
+    if not holder.caveat_statements:
+        return [holder.with_titles.get(caveat, caveat) for caveat in holder.caveats]
+    return for_people(first_screen(holder.caveat_statements))
+
+
+def first_screen(caveats: Sequence[Statement]) -> list[Statement]:
+    return [caveat for caveat in caveats if not is_about_penalized_kappa(caveat)]
+
+
+def is_about_penalized_kappa(caveat: Statement) -> bool:
+    """pκ takes explaining, so a verdict on another metric leaves it to the report's scores."""
+    return caveat.code == "other_kappa" and caveat.facts["metric"] == "penalized_kappa"

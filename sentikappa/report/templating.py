@@ -43,6 +43,7 @@ def environment(loader: BaseLoader, *, auto_reload: bool) -> Environment:
         svg_url=_svg_url,
         file_name=_file_name,
     )
+    templates.tests["about_penalized_kappa"] = sentences.is_about_penalized_kappa
     return templates
 
 

@@ -7,11 +7,14 @@ from pathlib import Path
 import numpy as np
 
 import sentikappa
-from sentikappa.core.results import Comparison, Estimate, Results
+from sentikappa.core.results import Comparison, Estimate, Results, Statement
 from sentikappa.core.verdict import Ranking
 from sentikappa.report import sentences, wording
 from tests.evaluation.test_scores import given, guesses, run, trained
+from tests.report.test_page import report_of
+from tests.support.corpora import jargon
 from tests.support.planted import results_of
+from tests.support.reports import parse
 
 
 def test_every_code_has_words_and_all_words_have_a_code():
@@ -52,3 +55,13 @@ def test_a_system_that_is_beaten_does_not_lead_on_its_score():
     kinds, scores = {"mine": "trained", "theirs": "pretrained"}, {"mine": 0.4, "theirs": 0.41}
     ranking = Ranking(kinds, scores, [pair], "kappa")
     assert (ranking.decision(), ranking.best()) == ("train", ["mine"])
+
+
+def test_penalized_kappa_is_on_the_first_screen_only_as_the_metric():
+    report = report_of(jargon(60))
+    doubt = Statement.of("other_kappa", metric="penalized_kappa", decision="train")
+    report.results.verdict.caveat_statements.append(doubt)
+    page = parse(report.html())
+    assert "pκ" not in page.one("verdict").text
+    assert "On pκ the decision would be to train." in page.one("scores").text
+    assert "pκ" in parse(report_of(jargon(60), metric="penalized_kappa").html()).one("verdict").text

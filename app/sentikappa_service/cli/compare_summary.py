@@ -10,6 +10,7 @@ from sentikappa.core.results import Results
 from sentikappa.report import wording
 from sentikappa.report.page import Report
 from sentikappa.report.result_tables import in_rank_order
+from sentikappa.report.sentences import first_screen, for_programs
 from sentikappa.report.tables import SYSTEM, Column, ReportTable
 from sentikappa.studies.registry import STUDIES
 from sentikappa_service.cli.printing import bullets, print_blocks, table, text
@@ -23,10 +24,11 @@ def _blocks(report: Report) -> Iterator[RenderableType]:
     results, verdict = report.results, report.results.verdict
     rows, labels = counted(results.row_count, "row"), " < ".join(results.labels)
     yield text(f"{report.dataset['name']}: {rows}, labels {labels}")
+    caveats = for_programs(first_screen(verdict.caveat_statements))
     yield Group(
         text(wording.headline(results), "bold"),
         text(f"{wording.opening(results)} {verdict.summary}".strip()),
-        bullets([*verdict.against_baseline, *verdict.caveats, *results.notes]),
+        bullets([*verdict.against_baseline, *caveats, *results.notes]),
     )
     yield table(_ranking(results))
     yield table(_other_scores(results))

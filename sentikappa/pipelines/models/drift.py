@@ -6,6 +6,7 @@ Each text is a unit vector of its hashed words. The two mean vectors are compare
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -18,6 +19,7 @@ from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.results import Document
 from sentikappa.core.scale import POLARITIES
 from sentikappa.systems.stored import checked
+from sentikappa.systems.thesis import STOP_WORDS
 from sentikappa.systems.tokens import words
 
 _CHARACTERS_READ = 1_000
@@ -28,6 +30,7 @@ _MOST_TEXTS, _MOST_FOR_SPREAD, _LEAST_TEXTS = 3_000, 600, 20
 _SIGNIFICANCE = 0.01
 _ALIKE = 0.9
 """Large files always differ a little. From this similarity up, that is not called drift."""
+_LEAST_GAIN, _MOST_NEW_WORDS = 8, 5
 
 
 class Drift(Document):
@@ -38,7 +41,7 @@ class Drift(Document):
         None, description="From 0 for no word in common, to 1 for the same use of words."
     )
     p_value: float | None = Field(None, description="Of such a difference between like texts.")
-    new_words: list[str] = Field([], description="With drift: those that gained most in use.")
+    new_words: list[str] = Field([], description="With drift: common here, and rare in training.")
     reason: str | None = Field(None, description="Why it was not tested.")
 
 
@@ -113,7 +116,7 @@ def measure_drift(profile: WordProfile, sample: Sequence[str]) -> Drift:
     p_value = float(special.chdtrc(freedom, max(statistic, 0)))
     similarity = min(across / max(new * old, 1e-12) ** 0.5, 1)
     detected = p_value < _SIGNIFICANCE and similarity < _ALIKE
-    new_words = _gainers(bags, mean - profile.mean) if detected else []
+    new_words = _new_words(bags, mean, profile.mean) if detected else []
     return Drift(detected=detected, similarity=similarity, p_value=p_value, new_words=new_words)
 
 
@@ -146,9 +149,16 @@ def _among(mean: Floats, count: int) -> float:
     return max(float(mean @ mean * count - 1) / (count - 1), 0)
 
 
-def _gainers(bags: list[set[str]], gains: Floats) -> list[str]:
-    """The commonest word of each of the buckets that gained most."""
+def _new_words(bags: list[set[str]], new: Floats, old: Floats) -> list[str]:
+    """Words that the training texts hardly had, commonest first. `new` and `old` are mean vectors.
+
+    The largest gains alone would be words such as "the", which any longer text has more of.
+    """
     counts = Counter(word for bag in bags for word in sorted(bag))
-    by_bucket = {_bucket(word): word for word, _ in reversed(counts.most_common())}
-    top = [by_bucket[bucket] for bucket in np.argsort(-gains)[:5].tolist() if gains[bucket] > 0]
-    return [word for word in top if counts[word] > 2]
+    commonest = {_bucket(word): word for word, _ in reversed(counts.most_common())}
+    gained = np.flatnonzero(new > _LEAST_GAIN * old)
+    found = (commonest[bucket] for bucket in gained[np.argsort(-new[gained])].tolist())
+    telling = (
+        x for x in found if counts[x] > 2 and x not in STOP_WORDS and any(map(str.isalpha, x))
+    )
+    return list(islice(telling, _MOST_NEW_WORDS))
