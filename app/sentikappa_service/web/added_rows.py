@@ -43,7 +43,7 @@ _ADVICE = {
     "unsure_sheet": "Choose one.",
 }
 _OTHER_CONDITION = "Under $where_column, choose another condition or keep all rows."
-_ABOUT_A_WHOLE_DATASET = {"rare_labels", "lopsided_scale", "unmet_labels", "no_labels"}
+_ABOUT_A_WHOLE_DATASET = {"rare_labels", "lopsided_scale", "unmet_labels", "neutral_off_centre"}
 """Findings of the audit that would mislead about one of its files."""
 
 

@@ -76,7 +76,7 @@ def preview_or_save(
             error.cause = f"Errors in the sheet: {error.facts['error_count']:,}."
     else:
         if saved.change.id is not None:
-            back = f"&batch={shown['batch'].id}" if batch else ""
+            back = f"&batch={batch}" if batch else ""
             return go_to(request, f"/ui/datasets/{id}/changes?done={saved.change.id}{back}")
         shown["change"] = saved.change
         if saved.saved_count or saved.skipped_count:
