@@ -1,4 +1,5 @@
-"""One-text predictions against scikit-learn behind FastAPI, and the memory of scoring a file.
+"""One-text predictions against scikit-learn behind FastAPI and against `/v1/analyze`, and the
+memory of scoring a file.
 
 python -m benchmarks.serving [--corpus FILE] [--texts N] [--postgres] [--ascii]
 """
@@ -90,19 +91,42 @@ def rival(system: str, texts: list[str], labels: list[str]) -> Iterator[tuple[in
         process.kill()
 
 
-def timer(port: int, path: str) -> Callable[[str], float]:
+def predict_body(text: str) -> dict[str, Any]:
+    return {"texts": [text]}
+
+
+def analyze_body(text: str) -> dict[str, Any]:
+    return {"text": text, "features": {"sentiment": {}}}
+
+
+def timer(
+    port: int, path: str, body_of: Callable[[str], dict[str, Any]] = predict_body
+) -> Callable[[str], float]:
     """A client that costs little itself, on one connection that is kept alive."""
     connection = http.client.HTTPConnection("127.0.0.1", port)
 
     def seconds(text: str) -> float:
-        body, started = json.dumps({"texts": [text]}).encode(), time.perf_counter()
+        body, started = json.dumps(body_of(text)).encode(), time.perf_counter()
         connection.request("POST", path, body, {"Content-Type": "application/json"})
         response = connection.getresponse()
         answer, taken = response.read(), time.perf_counter() - started
-        assert json.loads(answer)["predictions"][0]["label"], answer
+        assert response.status == 200 and b'"label":"' in answer, answer
         return taken
 
     return seconds
+
+
+def analyze_against_predict(service: Service, name: str, path: str, texts: list[str]) -> None:
+    """The two routes take turns, text by text."""
+    port = httpx.URL(service.url).port or 80
+    predict = timer(port, f"{path}/predict")
+    analyze = timer(port, f"{path}/v1/analyze?version=2022-08-10", analyze_body)
+    sample = list(islice(cycle(texts), ROUNDS * REQUESTS_A_ROUND))
+    # Each route goes first on half of the texts, since the second finds the text's words cached.
+    pairs = [(predict(text), analyze(text)) for text in sample[::2]]
+    pairs += [(analyze(text), predict(text))[::-1] for text in sample[1::2]]
+    own, watsons = (1000 * statistics.median(times) for times in zip(*pairs, strict=True))
+    print(f"{name}: predict {own:.2f} ms, /v1/analyze {watsons:.2f} ms, ratio {watsons / own:.2f}")
 
 
 def race(service: Service, served: dict[str, Any], texts: list[str], labels: list[str]) -> None:
@@ -232,6 +256,8 @@ def main() -> None:
         for system in ("random_forest", "linear"):
             served = model(client, dataset_id=dataset["id"], system=system)
             race(service, served, texts, labels)
+            analyze_against_predict(service, system, f"/models/{served['id']}", texts)
+        analyze_against_predict(service, "vader", "/systems/vader", texts)
         if arguments.ascii:
             texts = [text.encode("ascii", "replace").decode() for text in texts]
         for count in filter(None, (arguments.texts // 10, arguments.texts)):

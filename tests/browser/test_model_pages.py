@@ -36,6 +36,7 @@ def test_from_a_model_to_next_months_file_and_a_batch_to_check_it(open_page, ser
     expect(page.locator(".lead")).to_contain_text(matches)
     expect(page.locator("#caveats li")).to_have_count(len(model["expected"]["caveats"]))
     is_plain_and_fits(page)
+    expect(page.get_by_label("Service URL")).to_have_value(f"{service.url}/models/{model['id']}")
     name, path = saved(page, "Download the model")
     assert (name, load(path).info.system) == ("bus-comments.sentikappa", "random_forest")
 

@@ -136,6 +136,7 @@ def _model_page(
         "model.html",
         sent,
         job=job,
+        service_url=f"{request.base_url}models/{job.id}",
         dataset=datasets.get(context, job.dataset_id),
         paid=[definition for definition, _ in job.involved if definition.is_remote],
         experiment_exists=job.expected and _exists(context, job.expected.experiment_id),
