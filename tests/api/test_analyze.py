@@ -17,7 +17,7 @@ from ibm_watson.natural_language_understanding_v1 import (
 )
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from tests.support.calls import model, predict, upload
+from tests.support.calls import model, ok, predict, upload
 
 WHOLE = Features(sentiment=SentimentOptions())
 STARS = {1: "dreadful", 2: "poor", 3: "ordinary", 4: "decent", 5: "superb"}
@@ -104,6 +104,17 @@ def test_each_mentioned_target_has_its_own_sentiment(rivals):
     assert "needs a target" in refusal(analyze, text=text)
 
 
+def test_a_name_of_the_datasets_word_list_is_mentioned_by_any_of_its_words(service):
+    rows = [{"text": f"Acme {text}"} for text, _ in star_rows()]
+    words = {"Acme": ["acme", "roadrunner*"]}
+    dataset = upload(service.client, rows, language="en", labels=[*MOODS], each_target=words)
+    labels = [{"index": index, "label": [*MOODS][index % 3]} for index in range(30)]
+    ok(service.client.post(f"/datasets/{dataset['id']}/labels", json={"labels": labels}))
+    made = model(service.client, dataset_id=dataset["id"], system="linear")
+    reply = sdk(service, f"/models/{made['id']}")(toward("acme"), text="Roadrunners are superb")
+    assert [target["text"] for target in reply["sentiment"]["targets"]] == ["acme"]
+
+
 def test_a_model_of_one_target_answers_about_that_one_alone(service):
     rows = [(f"Acme {text}", star) for text, star in star_rows()]
     _, analyze = served(service, rows, target="@acme")
@@ -115,8 +126,8 @@ def test_a_model_of_one_target_answers_about_that_one_alone(service):
 
 def test_a_pretrained_system_gives_its_own_score_alone_or_as_a_model(service):
     two_labels = [(text, "yes" if star > 3 else "no") for text, star in star_rows()]
-    served(service, two_labels, "vader", labels=["no", "yes"])
-    for analyze in (sdk(service, "/systems/vader"),):
+    _, as_model = served(service, two_labels, "vader", labels=["no", "yes"])
+    for analyze in (sdk(service, "/systems/vader"), as_model):
         for text, label in [("Lovely!", "positive"), ("Awful.", "negative"), ("A bus", "neutral")]:
             score = SentimentIntensityAnalyzer().polarity_scores(text)["compound"]
             assert analyze(text=text)["sentiment"] == {"document": {"label": label, "score": score}}

@@ -20,11 +20,17 @@ async def ask_model(request: Request, task_for: Callable[[ServedModel], Predicti
     """The result of a task for the model that the path names."""
     cache: ModelCache = request.app.state.model_cache
     id = request.path_params["id"]
-    if (model := cache.loaded(id)) and (task := task_for(model)).is_instant:
-        found = await cache.check.if_current(id, model.run, lambda: task.run(no_progress))
-        if found is not None:
-            return found
-    return await result_of(task_for(await run_in_threadpool(cache.get, id)), request)
+    loaded = cache.loaded(id)
+    if loaded:
+        task = task_for(loaded)
+        if task.is_instant:
+            found = await cache.check.if_current(id, loaded.run, lambda: task.run(no_progress))
+            if found is not None:
+                return found
+    model = await run_in_threadpool(cache.get, id)
+    if model is not loaded:
+        task = task_for(model)
+    return await result_of(task, request)
 
 
 async def result_of(task: PredictionTask[T], request: Request) -> T:

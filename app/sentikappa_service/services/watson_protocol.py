@@ -228,6 +228,8 @@ class _ModelAsker:
                 continue
             by_label = zip(sides, found.probabilities[row].tolist(), strict=True)
             score = sum(share for side, share in by_label if side == sides[label])
+            if math.isnan(score):  # A pretrained system has no probabilities.
+                score = float(found.scores[row])
             answers.append(Answer(sides[label], None if math.isnan(score) else score))
         return answers
 

@@ -45,6 +45,8 @@ class Labelled(NamedTuple):
     """NaN in the rows that have none, as all of a pretrained system's are."""
     reasons: dict[int, str]
     """Why the model gave a row no label of its own."""
+    scores: Floats
+    """From −1 to 1, where a pretrained system gives one. Otherwise NaN."""
 
 
 class Predictor:
@@ -84,7 +86,7 @@ class Predictor:
         inputs, scale = self.plan.inputs(texts, targets), self.plan.label_scale
         labels = np.full(len(texts), UNANSWERED, np.int8)
         probabilities = np.full((len(texts), len(scale)), np.nan)
-        found = Labelled(labels, probabilities, {})
+        found = Labelled(labels, probabilities, {}, np.full(len(texts), np.nan))
         asked = []
         for row, text in enumerate(inputs.texts):
             if is_blank(text):
@@ -126,6 +128,7 @@ class Predictor:
         assert isinstance(self.system, PretrainedSystem)
         answers = answers_by_row(self.system, inputs, advance)
         mapped = answers_to_labels(answers, self.plan.label_scale)
+        found.scores[rows] = mapped.scores
         found.labels[rows] = np.where(mapped.no_opinion, UNANSWERED, mapped.labels)
         found.reasons.update({int(rows[place]): why for place, why in mapped.reasons.items()})
         found.reasons.update(dict.fromkeys(rows[mapped.no_opinion].tolist(), NO_OPINION))

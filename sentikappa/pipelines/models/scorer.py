@@ -81,7 +81,7 @@ class Scorer:
     def score(self, part: bytes, first: int) -> tuple[list[list[object]], Tally]:
         """The part's rows, in the columns of `header`. `first` is the index of its first row."""
         plan, rows = self.predictor.plan, unpack_rows(part)
-        labels, probabilities, reasons = self.predictor.predict(
+        labels, probabilities, reasons, _ = self.predictor.predict(
             *texts_and_aliases(rows, self.table.read_as), self.min_confidence
         )
         if finds_targets(self.table.read_as):
