@@ -52,14 +52,19 @@ def encoder(tweets, repeat):
         return lambda count: classify(by_length[: count and 2 * count], batch_size=batch_size)
 
     ways = {
-        "ours": lambda count: ours.features(asked[:count], None, no_progress),
+        "ours": lambda count: ours.log_odds(
+            asked[:count], entailment.SENTIMENTS, None, no_progress
+        ),
+        "ours, with a shared pass": lambda count: ours.log_odds(
+            asked[:count], entailment.SENTIMENTS, None, no_progress, shared_pass=True
+        ),
         "`transformers`, float32 pipeline": library(torch.float32),
         "the same in sorted batches of 32": library(torch.float32, 32),
         "sorted batches, PyTorch's int8": library(torch.float32, 32, quantised=True),
     }
     if torch.ops.mkldnn._is_mkldnn_bf16_supported():
         ways["sorted batches, bfloat16"] = library(torch.bfloat16, 32)
-    heading("Small entailment model", "CPU ms a pass", "Times ours")
+    heading("Small entailment model", "CPU ms a hypothesis", "Times ours")
     seconds = {}
     for name, way in ways.items():
         way(2)

@@ -45,7 +45,8 @@ def fit(
     Args:
         data: A path, a pandas or Polars frame, or a list of dicts.
         system: A name, or a dict with a `name` and options. `hybrid` is the strongest, and fetches
-            a language model on first use; `linear` needs none and is far quicker. A pretrained
+            a language model on first use; `linear` needs none and is far quicker. `distilled`
+            also learns from the unlabelled rows, and labels large files quickly. A pretrained
             system learns nothing, but answers on the data's own labels.
         scale: `polarity` collapses the labels to negative, neutral and positive.
         strip: Any of `hashtags`, `mentions` and `urls`, to remove from these and from new texts.
@@ -68,9 +69,13 @@ def fit(
     tell_about(dataset.description, log_warning, in_backticks)
     corpus = dataset.snapshot.corpus
     plan = plan_from_options(options, corpus, context)
-    announce(PreparedTraining(plan, dataset, context).charges)
+    prepared = PreparedTraining(plan, dataset, context)
+    announce(prepared.charges)
     with progress_bar(progress) as bar:
-        return Model(train(plan, corpus, context, bar), context)
+        saved = train(plan, corpus, prepared.context, bar)
+    for note in saved.info.notes:
+        log_warning(note)
+    return Model(saved, context)
 
 
 def load(path: str | PathLike[str], *, allow_remote: bool = False, cache: Cache = None) -> Model:

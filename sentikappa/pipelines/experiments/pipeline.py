@@ -16,6 +16,7 @@ from sentikappa.evaluation.scores import score
 from sentikappa.evaluation.titles import title_of
 from sentikappa.pipelines.experiments.preparing import PreparedExperiment
 from sentikappa.pipelines.sources.provenance import provenance
+from sentikappa.pipelines.sources.unlabelled import lacking_unlabelled
 from sentikappa.report.page import Report
 from sentikappa.report.sentences import with_sentences
 from sentikappa.studies.registry import STUDIES
@@ -53,6 +54,8 @@ def evaluate(experiment: PreparedExperiment, progress: Progress) -> Evaluation:
         notes.append(f"The labels were grouped as {grouping(dataset.scale)}.")
     if dropped := sum(x.description.row_count for x in sources.datasets) - len(run.corpus):
         notes.append(f"Rows with only stop words ({dropped:,}) were left out, as in the thesis.")
+    named = (involved for chosen in plan.systems for involved in chosen.involved)
+    notes += lacking_unlabelled(named, experiment.unlabelled.draw)
     results = Results(
         experiment_id=None,
         dataset_id=None,
@@ -101,7 +104,7 @@ def _fetch_models(
 ) -> tuple[list[str], list[str]]:
     """Gives the systems that are left out for want of a model, and a note on that."""
     plan, context = experiment.plan, experiment.context
-    for definition, options in experiment.involved:
+    for definition, options in experiment.needing_models:
         try:
             definition.fetch(options, context, progress)
         except UpstreamFailure as error:

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from sentikappa.billing.charges import Charge
 from sentikappa.core.arrays import UNANSWERED, Mask
-from sentikappa.core.corpus import Corpus, Question, Texts
+from sentikappa.core.corpus import Corpus, Question
 from sentikappa.core.polarity import collapse
 from sentikappa.core.rescaling import by_polarity
 from sentikappa.core.systems import Answer
@@ -18,12 +18,13 @@ from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.evaluation.run import PreparedRun, prepare_run
 from sentikappa.pipelines.experiments.plans import Plan
 from sentikappa.pipelines.experiments.sources import Sources
-from sentikappa.pipelines.experiments.tested_rows import tested_rows
+from sentikappa.pipelines.experiments.tested_rows import tested_rows, untested_rows
 from sentikappa.pipelines.jobs.prepared import PreparedJob
 from sentikappa.pipelines.jobs.timing import Workload
 from sentikappa.pipelines.models.as_system import as_compared_system
 from sentikappa.pipelines.sources.datasets import DatasetSource, sample_of
 from sentikappa.pipelines.sources.given_answers import as_answers, given_answers, on_scale
+from sentikappa.pipelines.sources.unlabelled import UnlabelledRows
 from sentikappa.studies.registry import STUDIES
 from sentikappa.systems.choosing import ChosenSystem
 from sentikappa.systems.definition import SystemContext
@@ -48,7 +49,14 @@ class PreparedExperiment(PreparedJob):
             language=dataset.language,
             scale=collapse(dataset.scale)[0] if is_collapsed else dataset.scale,
             given_answers=self._given_answers,
+            draw_unlabelled=self.unlabelled.draw,
         )
+
+    @cached_property
+    def unlabelled(self) -> UnlabelledRows:
+        dataset, protocol = self.sources.dataset, self.plan.protocol
+        untested = partial(untested_rows, protocol, dataset)
+        return UnlabelledRows(dataset, protocol, lambda: self._run.corpus, untested)
 
     @cached_property
     def systems(self) -> list[ComparedSystem]:
@@ -68,7 +76,8 @@ class PreparedExperiment(PreparedJob):
 
     def workload(self) -> Workload:
         sample = sample_of(self.sources.dataset).inputs.texts
-        return Workload(self._row_count, sample, self.plan.fits)
+        unlabelled = self.sources.dataset.description.unlabelled_count
+        return Workload(self._row_count, sample, self.plan.fits, unlabelled_count=unlabelled)
 
     def check(self) -> dict[str, Charge]:
         # Reading a large corpus would make a request wait, so only a cost is worth it.
@@ -139,12 +148,8 @@ class PreparedExperiment(PreparedJob):
 
 
 def _joined(first: Corpus, test: Corpus, columns: Sequence[str]) -> Corpus:
-    a, b = first.inputs, test.inputs
-    targets = None
-    if a.row_targets or b.row_targets or b.target not in ((), a.target):
-        targets = [question.aliases for question in (*a.questions(), *b.questions())]
     return Corpus(
-        Texts([*a.texts, *b.texts], targets, a.target, a.language),
+        first.inputs.followed_by(test.inputs),
         np.concatenate([first.labels, on_scale(test.labels, test.scale, first.scale)]),
         first.scale,
         columns={x: [*first.columns[x], *test.columns.get(x, [""] * len(test))] for x in columns},

@@ -1,6 +1,8 @@
-"""The labelled rows that `test_where` sets aside to test on."""
+"""The rows that `test_where` sets aside to test on."""
 
-from sentikappa.core.arrays import Mask
+import numpy as np
+
+from sentikappa.core.arrays import Mask, Rows
 from sentikappa.core.conditions import Condition
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.corpus import Corpus
@@ -26,6 +28,17 @@ def tested_rows(protocol: EvaluationConfig, dataset: DatasetSource) -> tuple[Cor
     if not matches.any():
         raise condition.nothing_matches(cells, protocol.date_order, "labelled row")
     return corpus, matches
+
+
+def untested_rows(protocol: EvaluationConfig, dataset: DatasetSource, rows: Rows) -> Rows:
+    """Of these unlabelled rows, those that `test_where` does not put on the test side."""
+    if protocol.test_where is None:
+        return rows
+    condition = condition_of(protocol.test_where, dataset)
+    # With the labelled rows, whose cells may settle how a date is read.
+    both = np.concatenate([rows, dataset.labelled_rows])
+    cells = dataset.corpus(both, [condition.column]).columns[condition.column]
+    return rows[~condition.matches(cells, protocol.date_order)[: len(rows)]]
 
 
 def check_tested_rows(

@@ -67,6 +67,18 @@ class PreparedJob(ABC):
         """The systems of the registry that it runs, and those that they ask."""
         return [involved for system in self.systems for involved in system.involved]
 
+    @property
+    def needing_models(self) -> list[Configured]:
+        """Those whose pretrained models must be fetched. A trained student can do without."""
+        is_training = self.workload().fits > 0
+        return [
+            involved
+            for system in self.systems
+            for involved in system.involved
+            if involved.definition.share_read(involved.options)
+            or (is_training and system.reference.origin == "registry")
+        ]
+
     def allow(self, new_calls: int) -> None:
         """Lets it make so many calls, whatever its systems' caps say. Call it before `charges`."""
         self.context.budget.agreed_calls = new_calls
@@ -75,7 +87,7 @@ class PreparedJob(ABC):
         """Refuses what `check` does."""
         charges = self.charges
         downloads: dict[str, int] = {}
-        for definition, options in self.involved:
+        for definition, options in self.needing_models:
             downloads |= definition.download_bytes(options, self.context)
         return quotes.Quote(
             calls=[quotes.Calls(system=name, **x._asdict()) for name, x in charges.items()],

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from joblib import cpu_count
 
 from sentikappa.systems.asking import Configured
+from sentikappa.systems.trained import LINEAR
 
 _TREES_A_FIT, _ROWS_A_FIT = 10, 1_000
 """What the fit of a system without trees, and a fit on few rows, cost at the least."""
@@ -22,6 +23,10 @@ class Workload(NamedTuple):
     """Some of those texts, by which their length is judged."""
     fits: float = 0
     """How many times a trained system is fitted."""
+    new_count: int = 0
+    """How many of the texts a trained system only labels, and never learns from."""
+    unlabelled_count: int = 0
+    """How many rows are there for a system that also learns without labels."""
 
 
 def fitting_work(systems: Iterable[Configured], row_count: int, fits: float) -> float:
@@ -33,11 +38,23 @@ def fitting_work(systems: Iterable[Configured], row_count: int, fits: float) -> 
 
 def rough_seconds(systems: Sequence[Configured], workload: Workload) -> float:
     """On this machine's cores, without downloads and remote calls, and with nothing cached."""
-    text_count, sample, fits = workload
+    sample = workload.sample
     words_a_text = sum(text.count(" ") + 1 for text in sample) / max(len(sample), 1)
     # The slowest stands for all: the language models that run by default share their passes.
-    pace = max((system.definition.seconds_per_1000_words for system in systems), default=0)
-    reading = pace * words_a_text * text_count / 1_000
-    fitting = fitting_work(systems, text_count, fits) / _WORK_A_SECOND
-    fitting *= words_a_text / _USUAL_WORDS
-    return round(max(1, (reading + fitting) / int(cpu_count())))
+    reading = max((_seconds_a_word(system, workload) for system in systems), default=0)
+    row_count = workload.text_count + max((_unlabelled(x, workload) for x in systems), default=0)
+    fitting = fitting_work(systems, row_count, workload.fits) / _WORK_A_SECOND / _USUAL_WORDS
+    return round(max(1, (reading + fitting) * words_a_text / int(cpu_count())))
+
+
+def _seconds_a_word(system: Configured, workload: Workload) -> float:
+    """To read the workload, for each word that its texts have on average."""
+    definition, options = system
+    passed_over = workload.new_count * (1 - definition.share_read(options))
+    read = workload.text_count - passed_over + _unlabelled(system, workload)
+    seconds = read * definition.seconds_per_1000_words + passed_over * LINEAR.seconds_per_1000_words
+    return seconds / 1_000
+
+
+def _unlabelled(system: Configured, workload: Workload) -> int:
+    return min(system.definition.unlabelled_rows(system.options), workload.unlabelled_count)

@@ -167,7 +167,7 @@ def build(plan: ModelPlan, context: SystemContext, max_calls: int | None = None)
     chosen = plan.chosen if max_calls is None else plan.chosen.with_cap(max_calls)
     compared = building.build(chosen, system_context(plan, context))
     # An encoder may move to a folder; `hybrid` knows it again by its contents.
-    if compared.model != plan.model and plan.system != "hybrid":
+    if compared.model != plan.model and plan.system not in ("hybrid", "distilled"):
         raise Conflict(
             f"{plan.name} was set up with the model {plan.model}, but the settings now give "
             f"{compared.model}, which would answer differently.",

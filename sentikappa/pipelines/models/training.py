@@ -1,7 +1,7 @@
 """Carries out a model's plan on a corpus, giving all that there is to store."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -26,6 +26,7 @@ from sentikappa.pipelines.models.expected_scores import ExpectedScores
 from sentikappa.pipelines.models.plans import ModelPlan, build, check_available, system_context
 from sentikappa.pipelines.models.text_hashes import TextHashes, text_hashes
 from sentikappa.pipelines.sources.datasets import DatasetSource, sample_of
+from sentikappa.pipelines.sources.unlabelled import UnlabelledRows, lacking_unlabelled
 from sentikappa.systems.definition import SystemContext
 
 FORMAT_VERSION = 1
@@ -53,6 +54,7 @@ class Training(Document):
         description="Its scores on the held-out rows that its probabilities were calibrated on. "
         "Null where they were not.",
     )
+    notes: list[str] = Field([], description="What it lacked when it was trained.")
 
 
 class ModelInfo(Training, ModelPlan):
@@ -93,7 +95,9 @@ class PreparedTraining(PreparedJob):
 
     @cached_property
     def context(self) -> SystemContext:
-        return system_context(self.plan, self.given_context)
+        unlabelled = UnlabelledRows(self.dataset, self.plan.protocol, lambda: self.corpus)
+        context = system_context(self.plan, self.given_context)
+        return replace(context, draw_unlabelled=unlabelled.draw)
 
     @cached_property
     def systems(self) -> list[ComparedSystem]:
@@ -111,8 +115,8 @@ class PreparedTraining(PreparedJob):
     def workload(self) -> Workload:
         if self.plan.kind != "trained":
             return Workload(0, [])
-        sample = sample_of(self.dataset).inputs.texts
-        return Workload(self.dataset.description.row_count, sample, FOLDS + 1)
+        sample, about = sample_of(self.dataset).inputs.texts, self.dataset.description
+        return Workload(about.row_count, sample, FOLDS + 1, unlabelled_count=about.unlabelled_count)
 
     @redirecting("systems", to="system")
     def check(self) -> dict[str, Charge]:
@@ -160,6 +164,8 @@ def train(
         rows = np.arange(len(corpus))
         arrays |= features.fit(rows, corpus.labels, len(corpus.scale), plan.seed).export()
     training.row_count = len(corpus)
+    if context.draw_unlabelled:
+        training.notes = lacking_unlabelled(plan.involved, context.draw_unlabelled)
     arrays |= _named(text_hashes(corpus.inputs.texts))
     if any(found := system.load(arrays).telling_words(_WORDS_A_LABEL)):
         training.telling_words = {

@@ -1,0 +1,115 @@
+"""`distilled` from upload to export, and which unlabelled rows it gets to see."""
+
+import numpy as np
+import pytest
+
+import sentikappa
+from sentikappa.systems.stored import unpack_strings
+from tests.support.calls import by_name, experiment, model, predict, upload
+from tests.support.tiny_encoder import tiny_environment
+
+MOODS = {"negative": "bad", "neutral": "table", "positive": "good"}
+FEW = {"name": "distilled", "unlabelled_rows": 60}
+
+
+def comments(count, start=0, labelled=True, **columns):
+    """No two are copies, and each has a word of its own, such as `own17x`."""
+    random = np.random.default_rng(start)
+    labels = [list(MOODS)[number % 3] for number in range(count)]
+    fillers = [" ".join(f"w{x}" for x in random.integers(500, size=5)) for _ in labels]
+    return [
+        {
+            "text": f"{MOODS[label]} own{start + number}x {filler}",
+            "label": label if labelled else "",
+        }
+        | {name: cell(number) for name, cell in columns.items()}
+        for number, (label, filler) in enumerate(zip(labels, fillers, strict=True))
+    ]
+
+
+@pytest.fixture
+def seen_by_split(monkeypatch):
+    """Compares in this process, and gives for each fit its test rows' and its student's words."""
+    from sentikappa.systems.distilled.system import DistilledFit
+
+    for name, value in tiny_environment().items():
+        monkeypatch.setenv(name, value)
+    fits, original = [], DistilledFit.predict
+
+    def spy(fit, rows):
+        fits.append((rows, set(unpack_strings(fit.export()["words"]))))
+        return original(fit, rows)
+
+    monkeypatch.setattr(DistilledFit, "predict", spy)
+
+    def compare(rows, **fields):
+        sentikappa.compare(rows, systems=["distilled"], language="en", **fields)
+        return fits
+
+    return compare
+
+
+def own_words(rows):
+    return {row["text"].split()[1] for row in rows}
+
+
+def test_no_student_sees_a_test_row_or_a_copy_of_one(seen_by_split):
+    labelled, unlabelled = comments(60), comments(30, 100, labelled=False)
+    copies = [{"text": f"RT @a {row['text']} copied", "label": ""} for row in labelled]
+    fits = seen_by_split(labelled + copies + unlabelled, repeats=2)
+    assert fits
+    for test, seen in fits:
+        assert own_words(unlabelled) <= seen
+        assert not seen & {"copied", *own_words(labelled[row] for row in test)}
+
+
+def test_unlabelled_rows_follow_their_authors_side(seen_by_split):
+    labelled = comments(60, author=lambda n: f"A{n % 10}")
+    unlabelled = comments(36, 100, False, author=lambda n: ["", f"a{n // 3}", f"A{n // 3} "][n % 3])
+    fits = seen_by_split(labelled + unlabelled, split_by="author", repeats=3)
+    assert fits
+    for test, seen in fits:
+        tested = {labelled[row]["author"] for row in test}
+        allowed = [row for row in unlabelled if row["author"].strip().upper() not in tested]
+        assert 0 < len(allowed) < len(unlabelled)
+        assert seen & own_words(unlabelled) == own_words(allowed)
+
+
+def test_unlabelled_rows_of_the_test_period_are_left_out(seen_by_split):
+    def day(number):
+        return f"2024-0{4 + number % 2}-15"
+
+    unlabelled = comments(30, 100, labelled=False, day=day)
+    [(_, seen)] = seen_by_split(comments(80, day=day) + unlabelled, test_where="day>=2024-05-01")
+    assert seen & own_words(unlabelled) == own_words(unlabelled[::2])
+
+
+def test_it_is_compared_served_and_exported(client, tmp_path, monkeypatch):
+    rows = comments(60) + comments(90, 100, labelled=False)
+    dataset = upload(client, [{**row, "label": row["label"] or None} for row in rows])
+    systems = [FEW, {**FEW, "recheck": 0, "as": "student"}]
+    results = experiment(client, dataset, systems=systems, repeats=2)
+    assert not results["notes"]
+    assert all(system["accuracy"]["value"] > 0.9 for system in by_name(results).values())
+
+    texts = [row["text"] for row in comments(12, 500)]
+    for name, environment in [("distilled", tiny_environment()), ("student", {})]:
+        served = model(client, experiment_id=results["experiment_id"], system=name)
+        assert served["expected"] and not served["notes"]
+        answers = predict(client, served, texts)
+        (tmp_path / name).write_bytes(client.get(f"/models/{served['id']}/export").content)
+        with monkeypatch.context() as patched:
+            patched.setenv("SENTIKAPPA_ENTAILMENT_MODEL", str(tmp_path / "missing"))
+            for setting in environment.items():
+                patched.setenv(*setting)
+            loaded = sentikappa.load(tmp_path / name).predict(texts)
+        assert [x.probabilities for x in loaded] == [x["probabilities"] for x in answers]
+
+
+def test_with_no_unlabelled_rows_it_works_and_says_what_it_lacks(client):
+    dataset = upload(client, comments(60))
+    results = experiment(client, dataset, systems=["distilled"], repeats=2)
+    assert by_name(results)["distilled"]["accuracy"]["value"] > 0.9
+    served = model(client, dataset_id=dataset["id"], system="distilled")
+    for [note] in (results["notes"], served["notes"]):
+        assert note.startswith("distilled had no unlabelled rows")
