@@ -27,15 +27,17 @@ from sentikappa.pipelines.models.predictions import (
     predict_targets,
 )
 from sentikappa.pipelines.models.predictor import Predictor
-from sentikappa.pipelines.models.scorer import RecentVectors, Scorer, header
+from sentikappa.pipelines.models.scorer import RecentVectors, Scorer, as_workbook_rows, header
 from sentikappa.pipelines.models.scoring import (
     PreparedScoring,
     ScoringOptions,
     ScoringSummary,
+    TableDescription,
 )
 from sentikappa.pipelines.models.training import ModelInfo, SavedModel
 from sentikappa.reading import Source
-from sentikappa.report.spreadsheet import BYTE_ORDER_MARK, csv_chunks, write_xlsx
+from sentikappa.report.spreadsheet import BYTE_ORDER_MARK, csv_chunks
+from sentikappa.report.workbook import write_xlsx
 from sentikappa.schemas import invalid_fields
 from sentikappa.systems.definition import SystemContext
 
@@ -194,7 +196,7 @@ class Model:
                     yield from lines
                     advance(len(lines))
 
-            _write_table(rows(), output)
+            _write_table(rows(), table, output)
         return scorer.summary(tallies)
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -225,7 +227,9 @@ def _is_missing(value: object) -> bool:
 
 
 def _write_table(
-    rows: Iterator[Sequence[object]], output: str | PathLike[str] | IO[bytes] | None
+    rows: Iterator[Sequence[object]],
+    table: TableDescription,
+    output: str | PathLike[str] | IO[bytes] | None,
 ) -> None:
     if output is None:
         for _ in rows:
@@ -235,7 +239,7 @@ def _write_table(
     else:
         with replacing(Path(output), "output") as file:
             if Path(output).suffix.lower() == ".xlsx":
-                write_xlsx(rows, file)
+                write_xlsx(as_workbook_rows(rows, table), file)
             else:
                 file.write(BYTE_ORDER_MARK.encode())
                 file.writelines(csv_chunks(rows))

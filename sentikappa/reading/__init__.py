@@ -3,7 +3,8 @@
 from sentikappa.datasets.audit import Audit
 from sentikappa.datasets.read_as import ReadAs, Skipped
 from sentikappa.datasets.reading import Origin, Reading
-from sentikappa.reading.contents.answers import MatchedAnswers, encode_answers, read_answers
+from sentikappa.reading.contents.answer_values import encode_answers
+from sentikappa.reading.contents.answers import MatchedAnswers, read_answers
 from sentikappa.reading.contents.dataset import read_files, read_rows, read_source
 from sentikappa.reading.contents.texts import TextRow, TextsToScore, open_texts
 from sentikappa.reading.formats.json_records import check_body_rows

@@ -5,7 +5,16 @@ import re
 from contextlib import suppress
 from typing import Annotated, NotRequired, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator, with_config
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    model_validator,
+    with_config,
+)
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12.
 
 from sentikappa.core.dates import DateOrder
@@ -37,6 +46,20 @@ _EachTarget = Annotated[
         description="Makes a row for each of these names that a text mentions, with that name as "
         'its target: `Acme,Zenith`, or names with their words, `{"bags": ["bag*", "luggage"]}`.'
     ),
+]
+
+
+def _rising(cuts: list[float]) -> list[float]:
+    if cuts != sorted(cuts):
+        raise ValueError("Give the cuts lowest first")
+    return cuts
+
+
+_Cuts = Annotated[
+    list[FiniteFloat],
+    Field(fail_fast=True, max_length=100),
+    BeforeValidator(lambda cuts: [cut.replace("−", "-") for cut in split_list(cuts)]),
+    AfterValidator(_rising),
 ]
 
 
@@ -209,6 +232,11 @@ class PredictionOptions(_LabelOptions):
 
     text_column: _TextColumn = None
     target_column: _TargetColumn = None
+    cuts: _Cuts | None = Field(
+        None,
+        description="For answers that are scores: where each label ends and the next begins, as in "
+        f"`-0.05,0.05`. Two cuts give negative, neutral and positive on any scale. {_LIST}",
+    )
 
 
 class TextOptions(FileOptions):

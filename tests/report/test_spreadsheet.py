@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentikappa.errors import InvalidInput
-from sentikappa.report import spreadsheet
-from sentikappa.report.spreadsheet import csv_chunks, csv_text, unescape_formula, write_xlsx
+from sentikappa.report import workbook
+from sentikappa.report.spreadsheet import csv_chunks, csv_text, unescape_formula
+from sentikappa.report.workbook import write_xlsx
 from sentikappa_service.api.downloads import attachment
 
 TEXTS = ["=1+1", "@bus", " 007 ", "https://example.org", "<r>a & b</r>", "{=A1}", "é😀\nsecond"]
@@ -28,7 +29,7 @@ def test_a_workbook_keeps_texts_as_texts_and_numbers_as_numbers():
 
 
 def test_nothing_is_cut_to_fit_a_workbook(monkeypatch):
-    monkeypatch.setattr(spreadsheet, "_EXCEL_ROWS", 3)
+    monkeypatch.setattr(workbook, "_EXCEL_ROWS", 3)
     found = [[cell for (cell,) in sheet.values] for sheet in sheets([["n"], [1], [2], [3]])]
     assert found == [["n", 1, 2], ["n", 3]]
     with pytest.raises(InvalidInput, match="row 1 has 32,768 characters"):

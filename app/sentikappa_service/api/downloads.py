@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from itertools import chain
 from tempfile import TemporaryFile
@@ -11,7 +11,8 @@ from urllib.parse import quote
 from fastapi.responses import StreamingResponse
 from pydantic import Field
 
-from sentikappa.report.spreadsheet import BYTE_ORDER_MARK, SpreadsheetFormat, csv_chunks, write_xlsx
+from sentikappa.report.spreadsheet import BYTE_ORDER_MARK, SpreadsheetFormat, csv_chunks
+from sentikappa.report.workbook import write_xlsx
 from sentikappa.schemas import Request
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -51,16 +52,18 @@ def spreadsheet_download(
     format: SpreadsheetFormat = "csv",
     *,
     bom: bool = False,
+    choices: Mapping[str, Sequence[str]] = {},
 ) -> StreamingResponse:
     """The rows, header first, as `{source}{suffix}.{format}`.
 
-    A workbook is written whole by this call, so make it in a thread, as a `def` route does.
+    A workbook is written whole by this call, so make it in a thread, as a `def` route does. In it,
+    the columns named in `choices` offer those values in a list.
     """
     if format == "csv":
         return csv_download(csv_chunks(rows), source, suffix, bom=bom)
     with ExitStack() as stack:
         file = stack.enter_context(TemporaryFile())
-        write_xlsx(rows, file)
+        write_xlsx(rows, file, choices)
         stack.pop_all()
 
     def chunks() -> Iterator[bytes]:

@@ -13,8 +13,8 @@ from sentikappa_service.services.datasets.datasets import Dataset
 from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.jobs.submitting import NewJob
 from sentikappa_service.services.schemas import Window
-from sentikappa_service.web import experiment_form
-from sentikappa_service.web.forms import filled, texts_of, uploads_of, values_to_offer
+from sentikappa_service.web import answer_meanings, experiment_form
+from sentikappa_service.web.forms import filled, uploads_of, values_to_offer
 from sentikappa_service.web.listings import PageNumber, page_window, paged_experiments
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
 from sentikappa_service.web.starting import start_if_agreed
@@ -29,8 +29,9 @@ _ANSWER_FIELDS = (
     "encoding",
     "delimiter",
     "header_row",
+    "rows_from",
 )
-_ANSWER_ADVICE = {"unknown_answer": "Say which of your labels each one stands for."}
+_ANSWER_LABELS = {"label_column": "Column of answers", "cuts": "Cut the scores at"}
 
 
 @router.get("")
@@ -41,7 +42,7 @@ def show_form(context: Service, request: Request, id: str, page: PageNumber = 1)
 @router.post("/experiments")
 def start_experiment(context: Service, request: Request, id: str, form: Posted) -> Response:
     """A dry run, and a start whose price is not agreed yet, show the form with its quote."""
-    sent = FormState("experiment", form)
+    sent = FormState("experiment", form, advice=answer_meanings.ADVICE)
 
     def prepare() -> NewJob:
         choices = experiment_form.read(context, datasets.get(context, id), form)
@@ -54,13 +55,13 @@ def start_experiment(context: Service, request: Request, id: str, form: Posted) 
 
 @router.post("/answers")
 def add_answers(context: Service, request: Request, id: str, form: Posted) -> Response:
-    answers = texts_of(form, "answer")
-    meanings = {x: form[key] for n, x in enumerate(answers) if form.get(key := f"means_{n}")}
+    meanings = answer_meanings.options(form, answer_meanings.IN_THE_FILE)
     try:
-        fields = validated(PredictionsForm, filled(form, *_ANSWER_FIELDS) | {"label_map": meanings})
+        fields = validated(PredictionsForm, filled(form, *_ANSWER_FIELDS) | meanings)
         uploaded_predictions.create(context, id, fields.name, uploads_of(form)[0], fields)
     except (InvalidInput, Conflict) as error:
-        return _page(context, request, id, FormState("answers", form, error, advice=_ANSWER_ADVICE))
+        sent = FormState("answers", form, error, _ANSWER_LABELS, answer_meanings.ADVICE)
+        return _page(context, request, id, sent)
     return go_to(request, f"/ui/datasets/{id}")
 
 
@@ -97,6 +98,7 @@ def _page(
         quote=quote,
         test_values=_values_of(context, dataset, str(own.values.get("test_column"))),
         test_datasets=_with_the_same_labels(context, dataset),
+        questions_of=lambda state: answer_meanings.questions(state, dataset),
         studies=STUDIES.values(),
         answers=uploaded_predictions.listed(context, id, Window()).items,
         experiments=paged_experiments(context, page_window(page, size=10), id),

@@ -20,6 +20,8 @@ STATUSES = {
 
 FIELDS = {
     "group": "Kind of texts",
+    "each_target": "A row for each of these targets",
+    "rows_from": "A row for each item of",
     "label_columns": "A column for each labeller",
     "labeller_column": "Labeller column",
     "labelled_at_random": "The labelled rows were picked at random from this file",

@@ -1,6 +1,6 @@
 """Labels the parts of a table, in any order and in any process, and sums them up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import isnan
 
 import numpy as np
@@ -23,6 +23,7 @@ from sentikappa.pipelines.models.scoring import (
     texts_and_aliases,
     unpack_rows,
 )
+from sentikappa.reading.tables.typed_cells import typed_cell
 
 _MODEL_ALONE = (
     "The shares are the model's mean probabilities. They rest on the model alone, so they have no "
@@ -128,3 +129,19 @@ class Scorer:
             label_counts=dict(zip(names, counts.tolist(), strict=True)),
             unanswered=self.table.row_count - counts.sum(),
         )
+
+
+def as_workbook_rows(
+    rows: Iterator[Sequence[object]], table: TableDescription
+) -> Iterator[Sequence[object]]:
+    """A scored table, header first, with our numbers and the file's own as numbers and dates."""
+    yield (names := next(rows))
+    first_own = names.index("reason") + 1
+    typed = [0, *range(names.index("label") + 1, first_own - 1)]
+    typed += [first_own + place for place in table.typed_columns]
+    for row in rows:
+        cells = list(row)
+        for place in typed:
+            if isinstance(cell := cells[place], str):
+                cells[place] = typed_cell(cell)
+        yield cells

@@ -63,6 +63,9 @@ class ScoringOptions(TextOptions):
 class TableDescription(Document):
     read_as: ReadAs
     columns: list[str] = Field([], description="The file's own, which come back with the labels.")
+    typed_columns: list[int] = Field(
+        [], description="The places in `columns` whose numbers and dates a workbook gets as such."
+    )
     row_count: int
     without_target_count: int = Field(
         0, description="With `each_target` or `rows_from`: texts that mention no target."
@@ -146,6 +149,7 @@ def pack_table(
     description = TableDescription(
         read_as=table.read_as,
         columns=columns,
+        typed_columns=table.typed_columns if columns else [],
         row_count=row_count,
         without_target_count=without_target_count,
         skipped=table.skipped,

@@ -1,25 +1,48 @@
 """Given answers: those that came in a file, as `uploaded:NAME` and `column:NAME` name them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from pydantic import JsonValue
 
 from sentikappa.core.arrays import UNANSWERED, Labels, Rows
 from sentikappa.core.rescaling import places_by_name, relabel
 from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Answer
-from sentikappa.errors import InvalidInput
+from sentikappa.errors import InvalidInput, redirecting
 from sentikappa.evaluation.compared_systems import GivenAnswers
 from sentikappa.pipelines.sources.columns import find_column
 from sentikappa.pipelines.sources.datasets import DatasetSource
-from sentikappa.reading import encode_answers
+from sentikappa.reading import PredictionOptions, encode_answers
+from sentikappa.schemas import validated
 from sentikappa.systems.references import SystemReference
 
 
+def column_options(reference: SystemReference, given: Mapping[str, Any]) -> dict[str, JsonValue]:
+    """What a request says of such a system. Only a column has options, for what its cells mean."""
+    allowed = {"label_map", "cuts"} if reference.origin == "column" else set()
+    if given.keys() - allowed:
+        takes = "only the options label_map and cuts" if allowed else "no options"
+        raise InvalidInput(f"{reference} takes {takes}.", field="systems")
+    options = validated(PredictionOptions, given, "systems")
+    with redirecting("label_map", to="systems"):
+        meanings: dict[str, Any] = {"label_map": options.renames(), "cuts": options.cuts}
+    return {name: value for name, value in meanings.items() if value}
+
+
 def given_answers(
-    reference: SystemReference, dataset: DatasetSource, rows: Rows, scale: Scale
+    reference: SystemReference,
+    dataset: DatasetSource,
+    rows: Rows,
+    scale: Scale,
+    options: Mapping[str, JsonValue] = {},
 ) -> GivenAnswers:
-    """The answers for these rows of the dataset, as polarities or as labels of `scale`."""
+    """The answers for these rows of the dataset, as polarities or as labels of `scale`.
+
+    `options` are those of a column, from `column_options`.
+    """
     if reference.origin == "uploaded":
         given = dataset.uploaded(reference.name, rows)
         if given.as_polarity:
@@ -27,12 +50,21 @@ def given_answers(
         return replace(given, labels=on_scale(given.labels, dataset.description.scale, scale))
     column = find_column(reference.name, dataset.description.columns, "systems")
     cells = dataset.corpus(rows, [column]).columns[column]
+    meanings = PredictionOptions.model_validate(options)
     try:
-        return GivenAnswers(*encode_answers(cells, scale), reason="left blank in the column")
+        answers = encode_answers(cells, scale, meanings.renames(), meanings.cuts)
     except InvalidInput as error:
+        option = "cuts" if error.field == "cuts" else "label_map"
+        advice = f"In $systems, give that column as an object, with a `name` and `{option}`."
         raise InvalidInput(
-            f"In the column '{column[:50]}': {error.cause}", code=error.code, field="systems"
+            f"In the column '{column[:50]}': {error.cause}",
+            advice if error.field == option else "",
+            code=error.code,
+            field="systems",
+            column=column,
+            **error.facts,
         ) from None
+    return GivenAnswers(*answers, reason="left blank in the column")
 
 
 def as_answers(given: GivenAnswers) -> list[Answer]:

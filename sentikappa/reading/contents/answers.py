@@ -1,23 +1,16 @@
 """Another tool's answers, matched to a dataset's rows and put on its scale."""
 
 from array import array
-from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
-from sentikappa.core.arrays import UNANSWERED, Labels
-from sentikappa.core.labels import label_key, label_number, word_rank
-from sentikappa.core.mapping import as_three_way
-from sentikappa.core.scale import Scale
+from sentikappa.core.arrays import Labels
 from sentikappa.core.snapshot import Snapshot
 from sentikappa.datasets.reading import Origin
-from sentikappa.errors import InvalidInput
+from sentikappa.reading.contents.answer_values import encode_answers
 from sentikappa.reading.formats.opening import Source, open_table
 from sentikappa.reading.matching.answer_lines import AnswerLines, MatchedBy
 from sentikappa.reading.matching.listed_answers import listed_target_column, match_listed
 from sentikappa.reading.options import PredictionOptions
-from sentikappa.reading.tables import names
 from sentikappa.reading.tables.columns import Columns
 from sentikappa.reading.tables.packed import Packer
 from sentikappa.reading.upload import check_row_count
@@ -70,6 +63,7 @@ def read_answers(
         [written[place] for place in places.tolist()],
         snapshot.scale,
         options.renames(),
+        options.cuts,
         lambda row: f"Line {lines[places[row]]:,}",
     )
     return MatchedAnswers(labels, as_polarity, matched_by, table.columns[label])
@@ -80,49 +74,3 @@ def _answer_column(columns: Columns) -> int:
     if label is None:
         raise columns.refusal("No column looks like the answers", "label_column")
     return label
-
-
-def _coded(cells: Sequence[str], keys: Mapping[str, str], meanings: Mapping[str, int]) -> Labels:
-    codes = {cell: meanings.get(key, UNANSWERED) for cell, key in keys.items()}
-    return np.fromiter(map(codes.__getitem__, cells), np.int8, len(cells))
-
-
-def encode_answers(
-    cells: Sequence[str],
-    scale: Scale,
-    renames: Mapping[str, str] | None = None,
-    place: Callable[[int], str] = lambda row: f"Row {row + 1:,}",
-) -> tuple[Labels, bool]:
-    """Answers as places on the scale or, where the second value is true, as polarities 0, 1, 2.
-
-    A tool that says only negative, neutral and positive, or −1, 0 and 1, gives polarities on any
-    longer scale, even one that has those very labels.
-    """
-    keys = {cell: names.label_of(cell) for cell in set(cells)}
-    keys = {cell: (renames or {}).get(key, key) for cell, key in keys.items()}
-    places = {label_key(label): at for at, label in enumerate(scale.labels)}
-    places = {label_number(label) or label: at for label, at in places.items()} | places
-    answers = set(keys.values()) - ({*names.NO_VALUE, "none"} - set(places))
-    if not answers:
-        raise InvalidInput("Every answer is blank.", "Check $label_column.", field="label_column")
-    if answers <= places.keys():
-        labels = _coded(cells, keys, places)
-        three_way = as_three_way(labels, scale)
-        return (labels, False) if three_way is None else (three_way, True)
-    ranks = {key: rank for key in answers if (rank := word_rank(key)) is not None}
-    # Beside the labels 0 and 1, a −1 may as well mean no answer.
-    if "-1" in answers and (len(scale) > 3 or "1" not in places):
-        ranks |= {key: int(key) for key in answers & {"-1", "0", "1"}}
-    polarities = {key: int(np.sign(rank)) + 1 for key, rank in ranks.items() if scale.ordered}
-    if answers <= polarities.keys():
-        return _coded(cells, keys, polarities), True
-    strays = answers - set(places) - set(polarities) or answers - set(places)
-    row, stray = next((at, keys[cell]) for at, cell in enumerate(cells) if keys[cell] in strays)
-    raise InvalidInput(
-        f"{place(row)} has the answer '{stray[:60]}'. Answers must all be the dataset's labels "
-        f"({', '.join(scale.labels)}){', or all be polarities such as negative' * scale.ordered}.",
-        "$label_map renames them.",
-        code="unknown_answer",
-        field="label_map",
-        unknown_answers=sorted(strays)[:30],
-    )

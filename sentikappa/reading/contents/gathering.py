@@ -19,8 +19,7 @@ from sentikappa.core.labels import label_key
 from sentikappa.core.snapshot import FILE_LABELLER
 from sentikappa.datasets.read_as import NO_TEXT, Skipped
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.contents.each_target import NO_TARGET, rows_by_target
-from sentikappa.reading.formats.tools import is_own_export
+from sentikappa.reading.contents.each_target import NO_TARGET, rows_by_target, target_column
 from sentikappa.reading.options import ReadOptions, split_list
 from sentikappa.reading.tables.columns import Columns
 from sentikappa.reading.tables.names import (
@@ -92,9 +91,8 @@ class Gathered:
         labels = {names[at]: at for at, field in columns.taken.items() if field == "label_columns"}
         label = None if labels else columns.label_if_any(scale_is_known=options.labels is not None)
         labels |= {} if label is None else {FILE_LABELLER: label}
-        target, ids, doubtful_id = columns.given("target_column"), columns.id(), None
-        if options.each_target and target is None and is_own_export(table) and "target" in names:
-            target = columns.take(names.index("target"), "target_column")
+        target = target_column(columns, has_word_list=options.each_target is not None)
+        ids, doubtful_id = columns.id(), None
         if ids is None:  # Only the first rows vouch for this one, so it is kept as a column too.
             ids = doubtful_id = columns.other_id(text, target, repeats=labeller is not None)
         self.passed_over = [] if labels else columns.categories()

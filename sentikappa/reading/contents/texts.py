@@ -17,6 +17,7 @@ from sentikappa.reading.tables.names import is_known_name, looks_like_label
 from sentikappa.reading.tables.rows import aliases, check_row, row_id
 from sentikappa.reading.tables.summaries import body_rows
 from sentikappa.reading.tables.table import Table
+from sentikappa.reading.tables.typed_cells import typed_columns
 from sentikappa.reading.upload import check_row_count
 from sentikappa.settings import Settings
 
@@ -41,6 +42,8 @@ class TextsToScore(NamedTuple):
     rows: Iterator[TextRow]
     skipped: Skipped
     """Further header rows and closing summaries. Complete once `rows` has ended."""
+    typed_columns: list[int]
+    """Those whose numbers and dates are not meant as text."""
 
 
 def open_texts(source: Source, options: TextOptions, settings: Settings) -> TextsToScore:
@@ -74,10 +77,10 @@ def open_texts(source: Source, options: TextOptions, settings: Settings) -> Text
             )
 
     read_as = columns.read_as().model_copy(update={"each_target": options.each_target})
+    found = rows()
     if options.each_target and target is None:
-        by_target = _for_each_target(rows(), options.each_target, settings)
-        return TextsToScore(read_as, table.columns, by_target, skipped)
-    return TextsToScore(read_as, table.columns, rows(), skipped)
+        found = _for_each_target(found, options.each_target, settings)
+    return TextsToScore(read_as, table.columns, found, skipped, typed_columns(table, text))
 
 
 def _for_each_target(

@@ -58,6 +58,7 @@ def item_rows(table: Table, name: str, options: FileOptions, settings: Settings)
         read_as=table.read_as.model_copy(update={"rows_from": name}),
         columns=[*parents, *(f"{name}.{cell_text(key).strip()}" for key in keys)],
         rows=rows,
+        text_columns=None,
         first_item_column=len(parents),
     )
 

@@ -75,7 +75,14 @@ def frame_table(native: object) -> Table:
     names = [cell_text(name).strip() or str(at) for at, name in enumerate(frame.columns, 1)]
     columns = zip(names, frame.iter_columns(), strict=True)
     orders = {name: ordered_categories(column.to_native()) for name, column in columns}
-    return Table(ReadAs(format="frame"), names, lambda: enumerate(rows(), 1), categories=orders)
+    kinds = enumerate(frame.schema.dtypes())
+    return Table(
+        ReadAs(format="frame"),
+        names,
+        lambda: enumerate(rows(), 1),
+        categories=orders,
+        text_columns={at for at, kind in kinds if kind == narwhals.String},
+    )
 
 
 def ordered_categories(column: object) -> list[str]:

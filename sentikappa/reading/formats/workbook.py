@@ -54,7 +54,8 @@ def workbook_table(
     def rows() -> Iterator[Row]:
         output = io.BytesIO(done.stdout)
         output.readline()
-        return enumerate((cells for batch in output for cells in json.loads(batch)), 1)
+        batches = (line for line in output if line.startswith(b"["))
+        return enumerate((cells for batch in batches for cells in json.loads(batch)), 1)
 
     try:
         table = grid_table(
@@ -63,7 +64,10 @@ def workbook_table(
     except InvalidInput as error:
         error.facts["sheets"] = sheets
         raise
-    return replace(table, sheets=sheets)
+    last_lines = json.loads(done.stdout[done.stdout.rindex(b"\n{") :])
+    header_line = table.read_as.header_row or 0
+    text_columns = {int(column) for column, line in last_lines.items() if line > header_line}
+    return replace(table, sheets=sheets, text_columns=text_columns)
 
 
 def _too_large() -> TooLarge:

@@ -1,11 +1,13 @@
 """The process behind `workbook.py`. It imports nothing of the package, so that it starts at once.
 
 In: a line of JSON with the request, then the workbook. Out: a line with the sheet chosen (or null)
-and those to choose from, then lines that each hold a batch of rows.
+and those to choose from, then lines that each hold a batch of rows. A last line gives, by column,
+the last row in which text looks like a number or a date.
 """
 
 import io
 import json
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -16,6 +18,9 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 _MOST_CELLS = 30_000_000
 _BASE_BYTES, _BYTES_PER_BYTE = 200 * 2**20, 20
 _EXACT_WHOLE_NUMBERS = 2**53
+_LIKE_A_VALUE = re.compile(
+    r"-?(?:0|[1-9]\d{0,14})(?:\.\d+)?|\d+[-:]\d\d[-:][\d:. T]+|[Tt]rue|[Ff]alse"
+)
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 _Range = tuple[tuple[int, int], tuple[int, int]]
@@ -96,8 +101,16 @@ def _write(sheet: CalamineSheet, merged: Iterable[_Range], most_bytes: int) -> N
         return
     # calamine gives the empty rows above the data, but not the empty columns to its left.
     margin = [""] * sheet.start[1]
-    written = ([*margin, *map(_text, cells)] for cells in sheet.iter_rows())
-    rows = _with_merged_cells_filled(written, merged)
+    like_values: dict[int, int] = {}
+
+    def written() -> Iterator[list[str]]:
+        for line, cells in enumerate(sheet.iter_rows(), 1):
+            for column, cell in enumerate(cells, len(margin)):
+                if cell and isinstance(cell, str) and _LIKE_A_VALUE.fullmatch(cell):
+                    like_values[column] = line
+            yield [*margin, *map(_text, cells)]
+
+    rows = _with_merged_cells_filled(written(), merged)
     while batch := list(islice(rows, 100)):
         line = json.dumps(batch, ensure_ascii=False, separators=(",", ":")).encode()
         most_bytes -= len(line)
@@ -105,6 +118,7 @@ def _write(sheet: CalamineSheet, merged: Iterable[_Range], most_bytes: int) -> N
             raise MemoryError
         sys.stdout.flush()
         sys.stdout.buffer.write(line + b"\n")
+    sys.stdout.buffer.write(json.dumps(like_values).encode())
 
 
 def _with_merged_cells_filled(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -40,6 +40,8 @@ class Table:
     """What the writer of a Parquet file said about it."""
     categories: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each column whose type lists its values in order, those values."""
+    text_columns: Collection[int] | None = None
+    """Where the format has types: the columns in which what looks like a number or date is text."""
     other_names: Mapping[str, str] = field(default_factory=dict)
     """Further names that the file has for its columns, each with the header in `columns`."""
     first_item_column: int | None = None

@@ -30,6 +30,7 @@ class UploadedPredictions(Document):
     as_polarity: bool = Field(description="Polarity words, rather than the dataset's own labels.")
     matched_by: Literal["id", "text", "position"]
     label_column: str | None = Field(None, description="The column that the answers came from.")
+    cuts: list[float] | None = Field(None, description="Where its scores were cut into labels.")
 
 
 def create(
@@ -45,12 +46,14 @@ def create(
     read = read_answers(file, rows, options, context.settings, origin(context, dataset_id))
     by_index = np.full(dataset.next_index, UNANSWERED, np.int8)
     by_index[rows.indices] = read.labels
-    description = {
+    description: dict[str, object] = {
         "answered": int(np.count_nonzero(read.labels != UNANSWERED)),
         "as_polarity": read.as_polarity,
         "matched_by": read.matched_by,
         "label_column": read.column,
     }
+    if options.cuts:
+        description["cuts"] = options.cuts
     with context.database.write() as session:
         datasets.get(session, dataset_id, hold=True)
         datasets.add_predictions(session, dataset_id, name, description, by_index.tobytes())

@@ -10,7 +10,7 @@ from pydantic import Field
 from sentikappa.core.progress import Progress
 from sentikappa.pipelines.jobs.quotes import Fingerprint, Quote
 from sentikappa.pipelines.models import scoring
-from sentikappa.pipelines.models.scorer import Tally, header
+from sentikappa.pipelines.models.scorer import Tally, as_workbook_rows, header
 from sentikappa.pipelines.models.scoring import (
     PreparedScoring,
     ScoringOptions,
@@ -140,9 +140,6 @@ def as_csv(context: AppContext, job: Job) -> Iterator[bytes]:
 
 
 def as_rows(context: AppContext, job: Job) -> Iterator[Sequence[object]]:
-    """The same, header first, with our own numbers as numbers."""
+    """The same, header first, with numbers and dates as such."""
     rows = (row for chunk in as_csv(context, job) for row in csv_rows(chunk.decode()))
-    yield (header := next(rows))
-    numbers = [0, *range(header.index("label") + 1, header.index("reason"))]
-    for row in rows:
-        yield [float(x) if x and place in numbers else x for place, x in enumerate(row)]
+    return as_workbook_rows(rows, ScoringPlan(**job.plan))
