@@ -24,6 +24,7 @@ from threadpoolctl import threadpool_limits
 import sentikappa
 from benchmarks.timing import heading, row
 from sentikappa.core.arrays import UNANSWERED
+from sentikappa.core.batches import EVERYONE, GrowingSample
 from sentikappa.core.corpus import Texts
 from sentikappa.core.sampling import Sample
 from sentikappa.core.scale import Scale
@@ -123,19 +124,28 @@ class Labeller:
     def __init__(self, corpus, seed):
         self.corpus, self.random = corpus, np.random.default_rng([seed, 1])
         self.labelled, self.skipped = np.zeros((2, len(corpus.labels)), bool)
-        self.sample = Sample.of_file(self.labelled, False, [seed, 2])
+        self.growing = GrowingSample.starting_from(Sample.of_file(self.labelled, False, [seed, 2]))
 
-    def batch(self, size, by=None, answered=None, skip=0.0, among=None):
-        """`among` is how many of the rows the dataset has so far."""
+    @property
+    def sample(self):
+        return self.growing.as_sample()
+
+    def batch(self, size, by=None, answered=None, skip=0.0, among=None, reached=(1,)):
+        """`among` is how many of the rows the dataset has so far. `reached` is, for each
+        labeller, the share of their rows that they get through."""
         done = (self.labelled | self.skipped)[:among]
-        groups = by and np.unique(self.corpus.columns[by], return_inverse=True)[1]
-        so_far = Sample(self.sample.numbers[:among], self.sample.probabilities[:among])
-        batch = so_far.draw(size, done, groups)
-        rows = batch.rows[:answered]
-        # Only neutral texts are skipped, which would bias an estimate that left them out.
-        skips = (self.corpus.labels[rows] == 1) & (self.random.random(len(rows)) < skip)
-        self.labelled[rows[~skips]], self.skipped[rows[skips]] = True, True
-        self.sample = self.sample.after(batch, batch.cuts((self.labelled | self.skipped)[:among]))
+        groups = by and np.unique(self.corpus.columns[by][:among], return_inverse=True)[1]
+        so_far = GrowingSample(*(values[:among] for values in vars(self.growing).values()))
+        overlap = 0.2 if len(reached) > 1 else 0
+        batch = so_far.draw(size, done, self.random, groups, len(reached), overlap)
+        for labeller, share in enumerate(reached):
+            theirs = batch.rows[np.isin(batch.owners, [labeller, EVERYONE])][:answered]
+            rows = theirs[: round(share * len(theirs))]
+            # Only neutral texts are skipped, which would bias an estimate that left them out.
+            skips = (self.corpus.labels[rows] == 1) & (self.random.random(len(rows)) < skip)
+            self.labelled[rows[~skips]], self.skipped[rows[skips]] = True, True
+        done, seed = self.labelled | self.skipped, int(self.random.integers(2**32))
+        self.growing = self.growing.after(batch, done[batch.rows], done, seed)
         return self
 
     def pick(self, count, in_file):
@@ -144,7 +154,8 @@ class Labeller:
             True
         )
         if in_file:
-            self.sample = Sample(self.sample.numbers, self.labelled.astype(float))
+            came = Sample(self.growing.numbers, self.labelled.astype(float))
+            self.growing = GrowingSample.starting_from(came)
         return self
 
     def evidence(self, prepared, groupings):
@@ -223,6 +234,18 @@ def hard_cases():
         "An added file, with 20 of its labels": (
             grown,
             lambda x: x.batch(size, among=first).batch(size, answered=20),
+        ),
+        "One of two labellers has done a tenth": (
+            few,
+            lambda x: x.batch(size, "airline", reached=(1, 0.1)),
+        ),
+        "That lag, then an added file and the lag again": (
+            grown,
+            lambda x: x.batch(size, among=first, reached=(1, 0.1)).batch(size, reached=(0.1, 1)),
+        ),
+        "A batch, an added file, then a batch by airline": (
+            grown,
+            lambda x: x.batch(size // 2, among=first).batch(size, "airline", reached=(1, 0.5)),
         ),
         "400 hand-picked labels in the file": (few, lambda x: x.pick(400, True).batch(150)),
         "400 hand-picked labels added later": (few, lambda x: x.pick(400, False).batch(150)),

@@ -12,6 +12,7 @@ from sentikappa.core.arrays import Rows
 
 # Pasting leaves these behind: soft hyphens, zero-width spaces, and marks of writing direction.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _CLOSING_STOP = re.compile(r"(?<=[^.。 ]) ?[.。]$")
 _WHOLE_NUMBER_AS_FLOAT = re.compile(r"([+-]?\d+)\.0+")
 _TYPOGRAPHIC_FORMS = str.maketrans(
@@ -34,9 +35,7 @@ class ValueGroups(NamedTuple):
 
 def folded(text: str) -> str:
     """The text in lower case, with single spaces and in one Unicode form. It is fit to be shown."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", text))
-    return " ".join(text.lower().split())
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
 
 
 def value_key(cell: str) -> str:
@@ -46,7 +45,7 @@ def value_key(cell: str) -> str:
     spreadsheets and pandas write whole numbers, but `1.10` is not `1.1`, nor `007` `7`: those may
     be versions and codes. Accents do count.
     """
-    key = folded(cell)
+    key = folded(cell if cell.isascii() else _INVISIBLE.sub("", cell))
     if not key.isascii():
         # In lower case, the Turkish İ keeps its dot as a mark of its own.
         key = key.casefold().replace("i\u0307", "i").translate(_TYPOGRAPHIC_FORMS)
@@ -54,6 +53,15 @@ def value_key(cell: str) -> str:
         key = _CLOSING_STOP.sub("", key)
     whole = _WHOLE_NUMBER_AS_FLOAT.fullmatch(key)
     return whole[1] if whole else key
+
+
+def search_key(text: str) -> str:
+    """What a search compares. As in `value_key`, case and spacing do not count; nor do accents."""
+    key = folded(text)
+    if key.isascii():
+        return key
+    letters = unicodedata.normalize("NFD", key.casefold().translate(_TYPOGRAPHIC_FORMS))
+    return _ACCENTS.sub("", letters)
 
 
 def group_values(cells: Sequence[str]) -> ValueGroups:

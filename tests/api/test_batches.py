@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections import Counter
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 import numpy as np
@@ -11,7 +13,7 @@ import pytest
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.labels import batches
 from sentikappa_service.settings import Settings
-from tests.support.calls import by_name, experiment, ok, refused
+from tests.support.calls import by_name, experiment, ok, refused, upload
 from tests.support.labelling import (
     SCALE,
     as_csv,
@@ -132,6 +134,8 @@ def test_labellers_share_the_rows_out_and_each_answers_the_overlap(client):
         {"labellers": ["a", "b"], "overlap": 11},
         {"labellers": ["a", "b"], "overlap": 1.5},
         {"kind": "review"},
+        {"kind": "second_opinion", "period": "month"},
+        {"period": "month"},
     ],
 )
 def test_a_refused_batch_leaves_the_open_one_open(client, fields):
@@ -167,7 +171,8 @@ def test_in_a_returned_sheet_a_blank_before_the_last_label_is_a_skip(client, sam
             book.active.cell(place + 2, 5, truth(order[place]))
         book.save(file)
         content = file.getvalue()
-    sent = {"files": {"file": (f"done.{format}", content)}, "data": {"labeller": "a"}}
+    fields = {"labeller": "a", "blanks": "skip"}
+    sent = {"files": {"file": (f"done.{format}", content)}, "data": fields}
     saved, again = (ok(client.post(f"{path}/labels", **sent)) for _ in range(2))
     assert (saved["saved_count"], saved["skipped_count"]) == (3, 1)
     assert again["version"] == saved["version"]
@@ -257,11 +262,86 @@ def test_a_settled_dispute_still_counts_as_a_disagreement(client):
     assert (found["disagreed_count"], found["disputed_count"]) == (6, 0)
 
 
-def test_shares_say_when_labels_wait_for_a_labeller_who_lags(client):
-    path = new_dataset(client, count=120)
-    batch = draw(client, path, size=60, labellers=["a", "b"])
-    answer(client, path, "a", indices(client, batch, labeller="a"))
-    body = {"dataset_id": path.rpartition("/")[2], "system": "linear"}
+def test_one_labellers_lag_holds_up_nobody_else_and_a_gap_only_their_own_labels(client, sample):
+    path = new_dataset(client, count=300)
+    batch = draw(client, path, size=100, labellers=["a", "b"])
+    a, b = (indices(client, batch, labeller=name) for name in "ab")
+    answer(client, path, "a", a)
+    assert sampled(sample(path)) == set(a) and (sample(path).probabilities == 0.2).all()
+
+    gap, *later = [index for index in b if index not in a][:6]
+    answer(client, path, "b", later)
+    found = ok(client.get(batch))
+    assert (found["counted_count"], found["held_up_count"]) == (60, 5)
+    assert [x["held_up_count"] for x in found["progress"]] == [0, 5]
+    body = {"dataset_id": found["dataset_id"], "system": "linear"}
     started = ok(client.post("/shares", json=body))
-    found = ok(client.get(f"/shares/{started['id']}/estimates?wait=300"))
-    assert found["labelling"]["outside_count"] > 30 and "catch up" in " ".join(found["notes"])
+    labelling = ok(client.get(f"/shares/{started['id']}/estimates?wait=300"))["labelling"]
+    assert (labelling["random_count"], labelling["outside_count"]) == (60, 5)
+
+    newer = draw(client, path, size=1)
+    assert (indices(client, newer), ok(client.get(batch))["held_up_count"]) == ([gap], 5)
+    answer(client, path, "a", [gap])
+    assert ok(client.get(batch))["counted_count"] == len(sampled(sample(path))) == 66
+
+
+def dated_dataset(client):
+    """Two depots in three spellings, with one row an hour from January to the start of March."""
+    dated = comments(1500)
+    for n, row in enumerate(dated):
+        sent = datetime(2024, 1, 1) + timedelta(hours=n)
+        row["fields"] = {"depot": ["North", "north ", "South"][n % 3], "sent": f"{sent}"}
+    return f"/datasets/{upload(client, dated, labels=SCALE)['id']}", [x["fields"] for x in dated]
+
+
+def test_every_labeller_gets_their_part_of_every_group(client):
+    path, fields = dated_dataset(client)
+    batch = draw(client, path, size=40, by="Depot", labellers=["a", "b"], overlap=0)
+    for name in "ab":
+        depots = Counter(
+            fields[n]["depot"][0].upper() for n in indices(client, batch, labeller=name)
+        )
+        assert depots == {"N": 10, "S": 10}
+
+
+def test_a_batch_by_period_samples_each_alike_and_too_many_groups_are_refused(client):
+    path, fields = dated_dataset(client)
+    batch = draw(client, path, size=60, by="depot", period="month")
+    cells = Counter((fields[n]["sent"][:7], n % 3 == 2) for n in indices(client, batch))
+    assert list(cells.values()) == [10] * 6
+    assert ok(client.get(batch))["period"] == {"column": "sent", "unit": "month"}
+
+    problem = refused(client.post(f"{path}/batches", json={"size": 200, "by": "sent"}))
+    assert (problem["code"], problem["field"]) == ("too_many_groups", "by")
+    assert "`period`" in problem["detail"]
+    problem = refused(client.post(f"{path}/batches", json={"size": 100, "period": "day"}))
+    assert "63 groups" in problem["detail"] and "126 or more" in problem["detail"]
+    assert ok(client.get(batch))["status"] == "open"
+
+
+def test_a_second_opinion_gives_labelled_rows_to_someone_else_and_replaces_no_label(client, sample):
+    path = new_dataset(client, 100, lambda n: n < 60)
+    answer(client, path, "a", range(50, 70))
+    before = sample(path).probabilities
+    batch = draw(client, path, size=100, kind="second_opinion", labellers=["A"])
+    order = indices(client, batch, labeller="a")
+    assert sorted(order) == list(range(50)) != order
+
+    give(client, path, "file", {order[0]: truth(order[0] + 1)})
+    give(client, path, "final", {order[1]: truth(order[1])})
+    assert ok(client.get(batch))["labelled_count"] == 0
+    answer(client, path, "a", order)
+    assert ok(client.get(batch))["status"] == "finished"
+    agreement = ok(client.get(f"{path}/agreement"))
+    assert (agreement["row_count"], agreement["disputed_count"]) == (60, 1)
+    assert np.array_equal(sample(path).probabilities, before)
+    body = {"size": 5, "kind": "second_opinion", "labellers": ["a"]}
+    refused(client.post(f"{path}/batches", json=body), 409)
+
+
+def test_a_second_opinion_for_anyone_offers_nobody_their_own_rows(client):
+    path = new_dataset(client, 30, lambda n: n < 10)
+    answer(client, path, "a", range(5, 20))
+    batch = draw(client, path, size=15, kind="second_opinion")
+    assert set(indices(client, batch)) == {*range(5), *range(10, 20)}
+    assert set(indices(client, batch, labeller="a")) == set(range(5))

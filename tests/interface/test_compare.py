@@ -164,7 +164,7 @@ class TestFixedTestSet:
             assert kappa.low < kappa.value < kappa.high
 
     def test_a_value_that_no_row_has_is_refused_with_those_there_are(self):
-        with pytest.raises(sentikappa.InvalidInput, match="It has: train"):
+        with pytest.raises(sentikappa.InvalidInput, match="column has: train"):
             sentikappa.compare(rows_of(self.TRAIN, part="train"), test_where="part=test")
 
 

@@ -26,6 +26,7 @@ from sentikappa_service.services.changes.changes import Counts
 from sentikappa_service.services.datasets import datasets, rows
 from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.labels import batches, labels
+from sentikappa_service.services.labels.batch_requests import BatchRequest
 from sentikappa_service.services.schemas import Window
 from tests.support.labelling import SCALE, as_csv
 
@@ -168,7 +169,7 @@ class DatasetLife(RuleBasedStateMachine):
 
     @rule(size=st.integers(1, 12), labellers=st.sampled_from([[], ["ann", "bo"]]))
     def draw(self, size, labellers):
-        request = batches.BatchRequest(size=size, labellers=labellers)
+        request = BatchRequest(size=size, labellers=labellers)
         with suppress(Conflict):  # Nothing is left to label.
             self.batch = batches.draw(self.context, self.id, request)
             assert not any(self.model.labels[index] for index in self.batch_rows(None))

@@ -156,7 +156,9 @@ class Batch(Base):
     request: Mapped[dict[str, Any]]
     rows: Mapped[bytes]
     draw: Mapped[bytes | None] = mapped_column(deferred=True)
-    """For a random batch, the rest of `sampling.Batch`."""
+    """For a random batch, the rest of `core.batches.Batch`."""
+    owners: Mapped[bytes | None]
+    """Where labellers are named: for each row, its labeller's position, or −1 for all of them."""
 
 
 class Claim(Base):

@@ -9,7 +9,8 @@ from sentikappa_service.api.bodies import JsonOrSpreadsheet
 from sentikappa_service.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service
 from sentikappa_service.api.downloads import SPREADSHEETS, spreadsheet_download
 from sentikappa_service.services.labels import batches
-from sentikappa_service.services.labels.batches import Batch, BatchRequest, BatchRow, BatchSelection
+from sentikappa_service.services.labels.batch_requests import BatchRequest
+from sentikappa_service.services.labels.batches import Batch, BatchRow, BatchSelection
 from sentikappa_service.services.schemas import Page
 
 router = APIRouter(tags=["Labelling"])

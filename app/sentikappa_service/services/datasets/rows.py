@@ -11,6 +11,7 @@ from sentikappa.core.arrays import Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.results import Document
 from sentikappa.core.snapshot import LabelRecords
+from sentikappa.core.values import search_key
 from sentikappa.errors import StorageFull
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.versions import Dataset, Version
@@ -39,7 +40,9 @@ class RowSelection(Window):
         "labelled", description="`disputed`: labellers differ, and `final` has given no label."
     )
     search: str | None = Field(
-        None, max_length=1_000, description="Only rows whose text or id has this, in any case."
+        None,
+        max_length=1_000,
+        description="Only rows whose text or id has this. Case, spacing and accents do not count.",
     )
     version: int | None = Field(
         None, ge=1, lt=2**31, description="The dataset as it was. By default, as it is."
@@ -160,13 +163,13 @@ def _matching(opened: Version, selection: RowSelection) -> Rows:
         rows = opened.labelled_rows()
     else:
         rows = np.setdiff1d(opened.all_rows, opened.labelled_rows(), assume_unique=True)
-    if not (wanted := (selection.search or "").casefold()):
+    if not (wanted := search_key(selection.search or "")):
         return rows
     found: list[bool] = []
     for some in in_parts(rows):
         inputs, ids = opened.texts(some)
         pairs = zip(inputs.texts, ids or [None] * len(some), strict=True)
         found += [
-            wanted in text.casefold() or wanted in (id or "").casefold() for text, id in pairs
+            wanted in search_key(text) or wanted in search_key(id or "") for text, id in pairs
         ]
     return rows[np.array(found, np.bool_)]

@@ -2,82 +2,43 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field
 
-from sentikappa.core import sampling
-from sentikappa.core.arrays import Mask, Rows
+from sentikappa.core.arrays import Rows
 from sentikappa.core.results import Document
 from sentikappa.core.sampling import Sample
-from sentikappa.errors import Conflict, redirecting
-from sentikappa.npz import pack_arrays, unpack_arrays
-from sentikappa.schemas import Id, Request
+from sentikappa.errors import Conflict
+from sentikappa.pipelines.shares.plans import PeriodChoice
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.datasets.file_samples import sample_of_files
+from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.datasets.rows import as_rows, file_span, in_parts, written_targets
+from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.datasets.versions import Dataset, Version
-from sentikappa_service.services.labels import reviews
+from sentikappa_service.services.labels import drawing, reviews
+from sentikappa_service.services.labels.batch_requests import MOST_ROWS as MOST_ROWS
+from sentikappa_service.services.labels.batch_requests import BatchRequest as BatchRequest
+from sentikappa_service.services.labels.batch_requests import Kind
+from sentikappa_service.services.labels.drawing import Drawn
 from sentikappa_service.services.labels.labels import Labeller
-from sentikappa_service.services.labels.progress import Counts, Kind, Progress
+from sentikappa_service.services.labels.progress import Counts, Progress
+from sentikappa_service.services.labels.sample import sample_of
 from sentikappa_service.services.schemas import Page, Window, key_reused, new_id
 from sentikappa_service.store import batches, tables
-from sentikappa_service.store.blocks import WITHDRAWN
 
-MOST_ROWS = 100_000
-_DEFAULT_OVERLAP = 0.2
 _NOTHING_LEFT = {
     "sample": "Every row has a label, or was skipped and waits in its own batch.",
+    "second_opinion": "No row has a label from anyone else.",
     "disputes": "No row is disputed.",
     "review": "The experiment's best model contradicts no label that is still unsettled.",
 }
 
 
-class BatchRequest(Request):
-    size: int = Field(ge=1, le=MOST_ROWS, description="How many rows; fewer if fewer are left.")
-    by: Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x or [])] = (
-        Field([], max_length=10, description="Columns whose groups are to be sampled equally.")
-    )
-    labellers: Annotated[list[Labeller], BeforeValidator(lambda x: x or [])] = Field(
-        [], max_length=100, description="Who shares the rows out. By default, anyone may label."
-    )
-    overlap: float | None = Field(
-        None,
-        ge=0,
-        description="The share of the rows that go to all `labellers`, to measure their "
-        "agreement: 0.2 by default, and 1 for all. Above 1, it is a number of rows.",
-    )
-    kind: Kind = Field(
-        "sample",
-        description="`disputes` takes the disputed rows. `review` takes those that an experiment's "
-        "model most firmly contradicts, mixed with random ones. The labeller `final` answers both.",
-    )
-    experiment_id: Id | None = Field(None, description="For a `review`.")
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if len({name.casefold() for name in self.labellers}) < len(self.labellers):
-            raise ValueError("A labeller is named twice")
-        if self.overlap and len(self.labellers) < 2:
-            raise ValueError("An overlap needs two labellers or more")
-        if (self.overlap or 0) > self.size or (self.overlap or 0) > 1 > (self.overlap or 0) % 1 > 0:
-            raise ValueError("The overlap must be a share up to 1, or a number of the batch's rows")
-        if self.kind != "sample" and (self.by or self.labellers):
-            raise ValueError("Groups and labellers are only for a sample")
-        if (self.kind == "review") != (self.experiment_id is not None):
-            raise ValueError("A review, and only a review, needs an experiment")
-        return self
-
-    @property
-    def shared(self) -> float:
-        if self.overlap is None:
-            return _DEFAULT_OVERLAP if len(self.labellers) > 1 else 0
-        return self.overlap / self.size if self.overlap > 1 else self.overlap
-
-
 class LabellerProgress(Counts):
     labeller: str
+    held_up_count: int = Field(description="Those of the batch's `held_up_count` that are theirs.")
 
 
 class Batch(Counts):
@@ -89,7 +50,15 @@ class Batch(Counts):
     status: Literal["open", "finished", "closed"] = Field(
         description="A newer batch of its kind closes it, and takes over the rows that wait."
     )
+    counted_count: int = Field(
+        description="Its labels that count: in a `sample`, those that are in the random sample."
+    )
+    held_up_count: int = Field(
+        description="Its other labels. Each comes after a row that its labeller has neither "
+        "labelled nor skipped, and counts once that gap is filled."
+    )
     by: list[str]
+    period: PeriodChoice | None = None
     labellers: list[str]
     overlap: float = Field(description="The share of the rows that go to all `labellers`.")
     experiment_id: str | None
@@ -113,35 +82,72 @@ class BatchSelection(Window):
 
 
 def draw(
-    context: AppContext, dataset_id: str, request: BatchRequest, key: str | None = None
+    context: AppContext,
+    dataset_id: str,
+    request: BatchRequest,
+    key: str | None = None,
+    *,
+    may_close: bool = True,
 ) -> Batch:
-    """Closes the open batch of the same kind."""
-    id = new_id(f"batch:{dataset_id}", key)
-    asked = request.model_dump() | {"overlap": request.shared}
-    experiment_id = request.experiment_id
+    """Draws a batch, and closes the open one of the same kind.
+
+    Raises:
+        Conflict: With the code `batch_is_open`, if there is one and not `may_close`.
+    """
+    id, experiment_id = new_id(f"batch:{dataset_id}", key), request.experiment_id
+    source = StoredDataset(context, datasets.get(context, dataset_id))
+    request = drawing.with_columns_found(request, source)
     doubts = None if experiment_id is None else reviews.doubts(context, dataset_id, experiment_id)
     with context.database.write() as session:
         opened = Version.to_change(session, dataset_id)
         if known := session.get(tables.Batch, id):
-            if known.request != asked:
+            if BatchRequest.model_validate(known.request) != request:
                 raise key_reused()
             return view(Progress(opened, known))
-        version = opened.dataset.version
-        batch = tables.Batch(id=id, dataset_id=dataset_id, version=version, request=asked)
-        if request.kind == "sample":
-            rows, batch.draw = _draw_sample(opened, request)
-        elif doubts is None:
-            rows = opened.labels_given().disputed()[: request.size]
-        else:
-            rows = reviews.choose(opened, doubts, request.size, seed=int(id, 16))
-        if not len(rows):
+        drawn = _choose_rows(opened, request, doubts, seed=int(id, 16))
+        if not len(drawn.rows):
             raise Conflict(_NOTHING_LEFT[request.kind], code="nothing_to_label")
         for older in batches.of_dataset(session, dataset_id, request.kind):
-            older.closed_version = older.closed_version or version
-        batch.rows = batches.pack_rows(rows)
+            if older.closed_version is None:
+                if not may_close and view(Progress(opened, older)).status == "open":
+                    raise Conflict("A batch is still open.", code="batch_is_open", batch=older.id)
+                older.closed_version = opened.dataset.version
+        batch = tables.Batch(
+            id=id,
+            dataset_id=dataset_id,
+            version=opened.dataset.version,
+            request=request.model_dump(),
+            rows=batches.pack_rows(drawn.rows),
+            owners=None if drawn.owners is None else batches.pack_rows(drawn.owners),
+            draw=drawn.draw,
+        )
         session.add(batch)
         session.flush()
         return view(Progress(opened, batch))
+
+
+def _choose_rows(
+    opened: Version, request: BatchRequest, doubts: reviews.Doubts | None, seed: int
+) -> Drawn:
+    # The batch's id alone seeds the numbers that count it later, and these must differ from them.
+    random = np.random.default_rng([seed, 1])
+    if request.kind == "sample":
+        return drawing.draw_sample(opened, request, random)
+    if request.kind == "second_opinion":
+        return drawing.draw_second_opinion(opened, request, random)
+    if doubts is None:
+        return Drawn(opened.labels_given().disputed()[: request.size])
+    return Drawn(reviews.choose(opened, doubts, request.size, seed))
+
+
+def open_batch(context: AppContext, dataset_id: str, kind: Kind = "sample") -> Batch | None:
+    """The batch of this kind that still has rows waiting, if any."""
+    with context.database.read() as session:
+        opened = Version.open(session, dataset_id)
+        for batch in batches.of_dataset(session, dataset_id, kind)[:1]:
+            if (found := view(Progress(opened, batch))).status == "open":
+                return found
+    return None
 
 
 def get(context: AppContext, id: str) -> Batch:
@@ -187,15 +193,19 @@ def sample(context: AppContext, dataset_id: str, version: int | None = None) -> 
     """Each row's π at that version, and whether it is in the sample, in the order of `all_rows`."""
     with context.database.read() as session:
         opened = Version.open(session, dataset_id, version)
-        by_index, rows = _sample(opened), opened.all_rows
-    return Sample(by_index.numbers[rows], by_index.probabilities[rows])
+        return sample_of(opened).as_sample(opened.all_rows)
 
 
 def view(progress: Progress) -> Batch:
-    batch, counts = progress.batch, progress.share().counts
+    batch, counts, held_up = progress.batch, progress.share().counts, _held_up_rows(progress)
+    shares = {name: progress.share(name) for name in progress.labellers}
     each = [
-        LabellerProgress(labeller=name, **dict(progress.share(name).counts))
-        for name in progress.labellers
+        LabellerProgress(
+            labeller=name,
+            held_up_count=int(np.isin(share.rows[share.labelled], held_up).sum()),
+            **dict(share.counts),
+        )
+        for name, share in shares.items()
     ]
     waiting = any(x.waiting_count for x in [counts, *each])
     finished = not waiting and counts.labelled_count + counts.skipped_count == counts.size
@@ -206,6 +216,8 @@ def view(progress: Progress) -> Batch:
         dataset_version=batch.version,
         created_at=batch.created_at,
         status="finished" if finished else "closed" if batch.closed_version else "open",
+        counted_count=counts.labelled_count - len(held_up),
+        held_up_count=len(held_up),
         progress=each,
     )
 
@@ -219,38 +231,15 @@ def _selected(progress: Progress, selection: BatchSelection) -> Rows:
     return share.left if selection.rows == "left" else share.rows
 
 
-def _draw_sample(opened: Version, request: BatchRequest) -> tuple[Rows, bytes]:
-    records, groups = opened.records(), None
-    if request.by:
-        with redirecting("column", to="by"):
-            cells = zip(*(opened.column(name, opened.all_rows) for name in request.by), strict=True)
-        places: dict[tuple[str, ...], int] = {}
-        groups = np.zeros(opened.dataset.next_index, np.intp)
-        groups[opened.all_rows] = [places.setdefault(group, len(places)) for group in cells]
-    done = _done(opened, records["row"][records["label"] != WITHDRAWN])
-    drawn = _sample(opened).draw(request.size, done, groups)
-    small = drawn.groups.astype(np.min_scalar_type(len(drawn.limits)))
-    return drawn.rows, pack_arrays(
-        {"numbers": drawn.numbers, "groups": small, "limits": drawn.limits}
-    )
-
-
-def _sample(opened: Version) -> Sample:
-    """By index, so with the rows that were taken back."""
-    dataset, whole = opened.dataset, sample_of_files(opened)
-    for batch in batches.of_dataset(opened.session, dataset.id, "sample"):
-        if batch.version < dataset.version:
-            until = min(batch.closed_version or dataset.version, dataset.version)
-            progress = Progress(opened, batch, until)
-            share = progress.share()
-            drawn = sampling.Batch(progress.rows, **unpack_arrays(batch.draw or b""))
-            done = _done(opened, share.rows[share.labelled | share.skipped])
-            whole = whole.after(drawn, drawn.cuts(done))
-    return whole
-
-
-def _done(opened: Version, rows: Rows) -> Mask:
-    """By index: these rows, and those that were taken back, which nobody is to label."""
-    done = ~opened.has_rows(np.arange(opened.dataset.next_index))
-    done[rows] = True
-    return done
+def _held_up_rows(progress: Progress) -> Rows:
+    """The batch's labelled rows that are outside the sample."""
+    if progress.batch.request["kind"] != "sample":
+        return np.empty(0, np.intp)
+    if progress.batch.closed_version is None:
+        return progress.rows_past_a_gap
+    whole, then = progress.share(), progress.at_closing()
+    labelled = whole.rows[whole.labelled]
+    if not len(then.rows_past_a_gap) and np.isin(labelled, then.rows[then.answered]).all():
+        return np.empty(0, np.intp)
+    # Newer batches may have reached them since, which only the whole sample shows.
+    return labelled[~sample_of(progress.opened).included[labelled]]

@@ -7,22 +7,31 @@ from sentikappa.schemas import Name
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.versions import Version
 from sentikappa_service.services.labels import labels
-from sentikappa_service.services.labels.batches import MOST_ROWS, BatchRow, blind_rows
+from sentikappa_service.services.labels.batch_requests import MOST_ROWS
+from sentikappa_service.services.labels.batches import BatchRow, blind_rows
 from sentikappa_service.services.labels.labels import NewLabels
 from sentikappa_service.services.labels.progress import Counts, Progress
 from sentikappa_service.store import batches
+from sentikappa_service.store.blocks import WITHDRAWN
 
 _ROWS_AHEAD = 5
+_EARLIER_ANSWERS = 100
 
 
 class Step(NewLabels):
     screen: Name = Field(description="Tells this screen from others that are open.")
     passed: list[int] = Field([], max_length=MOST_ROWS, description="Rows not to offer again.")
+    with_answers: bool = Field(False, description="For a screen that has just been opened.")
+
+
+class Answer(BatchRow):
+    label: str | None = Field(description="Null for a skip.")
 
 
 class Next(Counts):
     rows: list[BatchRow]
     skipped: list[int] = Field(description="Those of `rows` that are offered for a second time.")
+    answers: list[Answer] = Field(description="The labeller's own last few, the newest last.")
 
 
 def step(context: AppContext, batch_id: str, sent: Step) -> Next:
@@ -40,4 +49,20 @@ def step(context: AppContext, batch_id: str, sent: Step) -> Next:
             batches.claim(session, batch_id, sent.screen, left[:_ROWS_AHEAD])
         rows = left[:_ROWS_AHEAD]
         skipped = np.intersect1d(rows, share.rows[share.skipped]).tolist()
-        return Next(**dict(share.counts), rows=blind_rows(opened, rows), skipped=skipped)
+        return Next(
+            **dict(share.counts),
+            rows=blind_rows(opened, rows),
+            skipped=skipped,
+            answers=_answers(progress, sent.labeller) if sent.with_answers else [],
+        )
+
+
+def _answers(progress: Progress, labeller: str) -> list[Answer]:
+    opened, records = progress.opened, progress.answers_of(labeller)
+    records = records[records["label"] != WITHDRAWN]
+    last = records[np.argsort(records["version"], kind="stable")][-_EARLIER_ANSWERS:]
+    rows = blind_rows(opened, last["row"].astype(np.intp))
+    return [
+        Answer(**dict(row), label=opened.dataset.labels[label] if label >= 0 else None)
+        for row, label in zip(rows, last["label"].tolist(), strict=True)
+    ]

@@ -7,43 +7,79 @@ const buttons = [...document.querySelectorAll("#labels button")];
 const storageKey = JSON.stringify([step, labeller]);
 const screenName = (sessionStorage.screen ??= String(Math.random()));
 const RETRY_MS = 1500;
+const QUOTED_CHARACTERS = 200;
 
 const unsaved = JSON.parse(sessionStorage[storageKey] ?? "[]");
-const answered = []; // For undo, the newest last.
+// Each is a row as it was before, and its new label or null for a skip. The newest is last.
+const answered = [];
 const passed = new Set(); // Skipped for a second time, and so not offered again on this visit.
 let queue = []; // The first is on the screen.
 let shown = null;
 let sending = false;
+let isNewlyOpened = true;
 
 function show() {
   const [row] = queue;
   $("#row").hidden = !row;
   $("#end").hidden = Boolean(row) || sending;
   for (const button of [...buttons, $("#skip")]) button.disabled = !row;
-  $("#undo").disabled = !answered.length;
+  $("#undo").disabled = $("#earlier").disabled = !answered.length;
   $("#saving").textContent = unsaved.length ? "Saving…" : answered.length ? "Saved" : "";
+  $("#last span").textContent = answered.length ? "Last answer:" : "";
+  describe($("#last"), answered.at(-1));
   if (row && row !== shown) {
     $("#text").textContent = row.text;
     $("#target").hidden = !row.target;
     $("#target b").textContent = [row.target].flat().join(", ");
-    $("#again").hidden = !row.again;
+    $("#again").hidden = !row.again && !row.label;
+    $("#again").textContent = row.label ? `You labelled it ${row.label}` : "Skipped earlier";
     $("#row").scrollTop = 0;
+    // Then Space and the arrows scroll the text, and cannot press the last button again.
+    $("#row").focus();
   }
   shown = row;
 }
 
-function answer(entry) {
+function describe(element, given) {
+  element.querySelector("b").textContent = given ? (given.label ?? "skipped") : "";
+  element.querySelector("bdi").textContent = given?.row.text.slice(0, QUOTED_CHARACTERS) ?? "";
+}
+
+function answer(label) {
   const row = queue.shift();
-  answered.push(row);
-  if (entry.skip && row.again) passed.add(row.index);
-  save({ index: row.index, ...entry });
+  if (label === null && row.label) return show(); // A skip takes no label away.
+  answered.push({ row, label });
+  if (label === null && row.again) passed.add(row.index);
+  save(label === null ? { index: row.index, skip: true } : { index: row.index, label });
+}
+
+function bringBack(row) {
+  passed.delete(row.index);
+  queue = [row, ...queue.filter(({ index, label }) => index !== row.index && !label)];
 }
 
 function undo() {
-  const row = answered.pop();
-  passed.delete(row.index);
-  queue = [row, ...queue.filter(({ index }) => index !== row.index)];
-  save({ index: row.index, label: null }, ...(row.again ? [{ index: row.index, skip: true }] : []));
+  const { row } = answered.pop();
+  const { index, again, label = null } = row;
+  bringBack(row);
+  save({ index, label }, ...(again ? [{ index, skip: true }] : []));
+}
+
+function listAnswers() {
+  const newest = new Map(answered.toReversed().map(({ row }) => [row.index, null]));
+  for (const given of answered) newest.set(given.row.index, given);
+  const items = [...newest.values()].map((given) => {
+    const item = $("#answers template").content.firstElementChild.cloneNode(true);
+    describe(item, given);
+    item.querySelector("button").addEventListener("click", () => {
+      $("#answers").close();
+      bringBack({ ...given.row, label: given.label, again: given.label === null });
+      show();
+    });
+    return item;
+  });
+  $("#answers ol").replaceChildren(...items);
+  $("#answers").showModal();
 }
 
 function save(...entries) {
@@ -57,14 +93,17 @@ async function send() {
   sending = true;
   for (let next = null; !next || unsaved.length; ) {
     const labels = unsaved.slice(0, 1);
-    next = await post({ labeller, labels, screen: screenName, passed: [...passed] });
+    // Answers that waited through a reload are saved first, so that the list has them too.
+    const with_answers = isNewlyOpened && unsaved.length <= 1;
+    next = await post({ labeller, labels, screen: screenName, passed: [...passed], with_answers });
     if (!next) {
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       continue;
     }
     unsaved.splice(0, labels.length);
     sessionStorage[storageKey] = JSON.stringify(unsaved);
-    take(next);
+    if (with_answers) remember(next.answers);
+    if (!isNewlyOpened) take(next);
     show();
   }
   sending = false;
@@ -81,7 +120,7 @@ async function post(body) {
       signal: AbortSignal.timeout(30_000),
     });
     if (response.ok) {
-      $("#trouble").hidden = true;
+      $("#offline").hidden = true;
       return await response.json();
     }
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
@@ -90,8 +129,13 @@ async function post(body) {
     // Said below, and tried again.
   }
   const kept = unsaved.length ? " Keep this tab open: your last answers will be sent again." : "";
-  Object.assign($("#trouble"), { textContent: trouble + kept, hidden: false });
+  Object.assign($("#offline"), { textContent: trouble + kept, hidden: false });
   return null;
+}
+
+function remember(answers) {
+  answered.push(...answers.map(({ label, ...row }) => ({ row, label })));
+  isNewlyOpened = false;
 }
 
 // The text on the screen stays, so that a key never lands on a text that was not read.
@@ -112,12 +156,13 @@ function on(button, act) {
   });
 }
 
-for (const button of buttons) on(button, () => answer({ label: button.dataset.label }));
-on($("#skip"), () => answer({ skip: true }));
+for (const button of buttons) on(button, () => answer(button.dataset.label));
+on($("#skip"), () => answer(null));
 on($("#undo"), undo);
+on($("#earlier"), listAnswers);
 
 addEventListener("keydown", (event) => {
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || $("#answers").open) return;
   const key = event.key === "Backspace" ? "u" : event.key.toLowerCase();
   const button = [...buttons, $("#skip"), $("#undo")].find((x) => x.ariaKeyShortcuts === key);
   if (button) {
