@@ -109,7 +109,8 @@ def test_a_name_of_the_datasets_word_list_is_mentioned_by_any_of_its_words(servi
     words = {"Acme": ["acme", "roadrunner*"]}
     dataset = upload(service.client, rows, language="en", labels=[*MOODS], each_target=words)
     labels = [{"index": index, "label": [*MOODS][index % 3]} for index in range(30)]
-    ok(service.client.post(f"/datasets/{dataset['id']}/labels", json={"labels": labels}))
+    given = {"labeller": "first", "labels": labels}
+    ok(service.client.post(f"/datasets/{dataset['id']}/labels", json=given))
     made = model(service.client, dataset_id=dataset["id"], system="linear")
     reply = sdk(service, f"/models/{made['id']}")(toward("acme"), text="Roadrunners are superb")
     assert [target["text"] for target in reply["sentiment"]["targets"]] == ["acme"]

@@ -153,6 +153,7 @@ def _joined(first: Corpus, test: Corpus, columns: Sequence[str]) -> Corpus:
         np.concatenate([first.labels, on_scale(test.labels, test.scale, first.scale)]),
         first.scale,
         columns={x: [*first.columns[x], *test.columns.get(x, [""] * len(test))] for x in columns},
+        find_copies=first.find_copies,
     )
 
 
