@@ -1,5 +1,6 @@
 """Plain words for what the documents hold as codes."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any, Protocol
@@ -171,9 +172,14 @@ def differences(
 
 def selection(read_as: Mapping[str, Any]) -> Iterator[str]:
     """How the corpus was made from the file's rows, in the order that the steps apply."""
-    if read_as["where"]:
+    if read_as["where"] and re.match("[^=]*[<>]", read_as["where"]):
+        yield f"Only rows with “{read_as['where']}” were used."
+    elif read_as["where"]:
         column, _, value = map(str.strip, read_as["where"].partition("="))
         yield f"Only rows with “{value}” in the column “{column}” were used."
+    if read_as.get("each_target") and not read_as["target_column"]:
+        names = listed(f"“{name}”" for name in read_as["each_target"])
+        yield f"Each text gave a row for each of these targets that it mentions: {names}."
     if renames := [f"“{old}” as “{new}”" for old, new in read_as["label_map"].items()]:
         yield f"Labels were recoded: {listed(renames)}."
     if dropped := [f"“{label}”" for label in read_as["drop_labels"]]:

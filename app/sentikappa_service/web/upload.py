@@ -39,6 +39,8 @@ _ADVICE = {
     "one_label": "Check the $label_column, and what is left out.",
     "unsure_column": "Choose one.",
     "no_such_column": "Choose another.",
+    "label_for_whole_text": "To label each target here, choose “None” as the $label_column. To use "
+    "the file's labels, empty this list.",
     "unsure_sheet": "Choose one.",
     "unequal_files": "Each file needs one a line, in the same order.",
 }

@@ -19,7 +19,7 @@ from sentikappa_service.web.forms import condition, filled, texts_of
 _AS_TYPED = (
     *("target", "labelled_at_random", "date_order", "limit", "dry_run"),
     *("text_column", "label_column", "labeller_column", "target_column", "id_column"),
-    *("sheet", "encoding", "delimiter", "header_row"),
+    *("sheet", "encoding", "delimiter", "header_row", "rows_from", "each_target"),
 )
 MOST_LABELS_SHOWN = 60
 _SAMPLED_BYTES = 100_000
