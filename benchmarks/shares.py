@@ -2,7 +2,7 @@
 
 Each sample hides a corpus's labels, uncovers some through batches, and estimates the shares of
 them all. A corpus's features are prepared once. The hard cases run `linear` on 4,000 tweets.
-`worth` and `again` each have a language model read all tweets, for up to half a CPU-hour. A quick
+`worth`, `again` and the case with `distilled` have a language model read all tweets. A quick
 setting is `--samples 10 --rows 1500`.
 """
 
@@ -15,7 +15,7 @@ import time
 from collections import defaultdict
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -35,6 +35,7 @@ from sentikappa.pipelines.shares.cross_prediction import FOLDS, cross_predict
 from sentikappa.pipelines.shares.document import Period
 from sentikappa.pipelines.shares.estimates import Measured
 from sentikappa.pipelines.shares.groupings import make_groupings
+from sentikappa.pipelines.sources.unlabelled import draw_from_all
 from sentikappa.report.spreadsheet import csv_text
 from sentikappa.systems.choosing import SystemSpec, choose
 from tests.support.service import Service
@@ -54,6 +55,8 @@ class Hidden:
     columns: dict
     by: tuple = ()
     period: Period | None = None
+    system: str = "linear"
+    """The one that its case of coverage runs."""
 
     def take(self, rows):
         columns = {name: cells[rows] for name, cells in self.columns.items()}
@@ -71,8 +74,12 @@ class Hidden:
         return make_groupings(self.columns, self.by, self.period, None, self.label_count)
 
     def prepare(self, system):
-        chosen = choose(SystemSpec(name=system), "en", "system")
-        return build(chosen, CONTEXT).runner.prepare(Texts(self.texts.tolist()))
+        """`distilled` rechecks nothing, as when it is the default."""
+        spec = SystemSpec(name=system, **{"recheck": 0} if system == "distilled" else {})
+        inputs = Texts(self.texts.tolist())
+        draw = partial(draw_from_all, inputs, np.arange(len(inputs)), 0)
+        context = replace(CONTEXT, draw_unlabelled=draw)
+        return build(choose(spec, "en", "system"), context).runner.prepare(inputs)
 
 
 def hide(rows, text, label, by, period):
@@ -222,6 +229,7 @@ def hard_cases():
     grown, first = few.take(np.argsort(later, kind="stable")), int((~later).sum())
     return {
         "600 labels on all of `Tweets.csv`": (tweets(), one_batch(600)),
+        "The same with `distilled`": (replace(tweets(), system="distilled"), one_batch(600)),
         "Heavy duplicates (`All_Beauty_5.json`)": (beauty(), one_batch(size)),
         "A label of 2%": (with_rare_label(), one_batch(size)),
         "40 labels in all": (few, one_batch(40)),
@@ -259,7 +267,7 @@ def coverage(options):
     heading("Intervals that held", *titles, "Differences", "Overall, worst label")
     for name, (corpus, label) in hard_cases().items():
         if options.only in name:
-            found = tally(corpus, samples(corpus, "linear", label, options.samples))
+            found = tally(corpus, samples(corpus, corpus.system, label, options.samples))
             held = [f"{np.mean(found[kind]):.1%}" if found[kind] else "" for kind in kinds]
             row(name, *held, f"{np.mean(found['overall'], 0).min():.1%}")
 
@@ -425,7 +433,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"Some of {', '.join(PARTS)}; by default all.")
     parser.add_argument("--samples", type=int, default=200, help="For each case; 10 is quick.")
-    parser.add_argument("--systems", nargs="*", default=["linear", "hybrid"], help="For worth.")
+    parser.add_argument(
+        "--systems", nargs="*", default=["linear", "distilled", "hybrid"], help="For worth."
+    )
     parser.add_argument("--only", default="", help="The coverage cases whose names hold this.")
     parser.add_argument("--rows", type=int, default=14_640, help="For worth, growth and again.")
     parser.add_argument("--vectors", help="A file in which to keep the language models' vectors.")

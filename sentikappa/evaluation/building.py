@@ -14,12 +14,18 @@ from sentikappa.systems.choosing import ChosenSystem
 from sentikappa.systems.definition import SystemContext
 
 
-def build(chosen: ChosenSystem, context: SystemContext) -> ComparedSystem:
-    """Builds a system of the registry. No model is loaded and no call is made."""
+def build(
+    chosen: ChosenSystem, context: SystemContext, *, is_trained: bool = False
+) -> ComparedSystem:
+    """Builds a system of the registry. No model is loaded and no call is made.
+
+    With `is_trained` it has only to label, for which a student may need no language model.
+    """
     own, *asked = chosen.involved
     definition, options = own
     runner = definition.build(options, context)
-    if reason := definition.obstacle(context.settings):
+    needs_models = not is_trained or definition.share_read(options) > 0
+    if needs_models and (reason := definition.obstacle(context.settings)):
         raise InvalidInput(
             f"{chosen.system} is not available. {reason}",
             code="system_unavailable",

@@ -78,7 +78,8 @@ def shares(
             `column`, if several hold dates.
         date_order: `dmy`, `mdy` or `ymd`, if the dates do not show which comes first.
         system: A trained system's name, or a dict with a `name` and options. By default `hybrid`,
-            which fetches a language model on first use, or `linear` above 20,000 different texts.
+            which fetches a language model on first use, or above 20,000 different texts
+            `distilled` with `recheck` 0.
         population: `wider` if the rows are themselves a sample of what you study.
         margin: A further half-width for `labels_needed`, such as 0.04 for ±4 points.
         seed: The same seed gives the same numbers.

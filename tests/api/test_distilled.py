@@ -1,11 +1,22 @@
 """`distilled` from upload to export, and which unlabelled rows it gets to see."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
 import sentikappa
+from sentikappa.core.corpus import Texts
+from sentikappa.core.systems import no_progress
+from sentikappa.interface.sources import read_dataset
+from sentikappa.pipelines.shares import plans
+from sentikappa.pipelines.shares.labelled_only import prepare_labelled
+from sentikappa.pipelines.sources.unlabelled import draw_from_all
+from sentikappa.systems.distilled.system import DistilledFit
+from sentikappa.systems.language_models.deberta import Deberta
 from sentikappa.systems.stored import unpack_strings
 from tests.support.calls import by_name, experiment, model, predict, upload
+from tests.support.systems import build, context_for, settings_from
 from tests.support.tiny_encoder import tiny_environment
 
 MOODS = {"negative": "bad", "neutral": "table", "positive": "good"}
@@ -30,8 +41,6 @@ def comments(count, start=0, labelled=True, **columns):
 @pytest.fixture
 def seen_by_split(monkeypatch):
     """Compares in this process, and gives for each fit its test rows' and its student's words."""
-    from sentikappa.systems.distilled.system import DistilledFit
-
     for name, value in tiny_environment().items():
         monkeypatch.setenv(name, value)
     fits, original = [], DistilledFit.predict
@@ -113,3 +122,48 @@ def test_with_no_unlabelled_rows_it_works_and_says_what_it_lacks(client):
     served = model(client, dataset_id=dataset["id"], system="distilled")
     for [note] in (results["notes"], served["notes"]):
         assert note.startswith("distilled had no unlabelled rows")
+
+
+class TestShares:
+    @pytest.fixture(autouse=True)
+    def few_are_many(self, monkeypatch):
+        for name, value in tiny_environment().items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(plans, "MOST_TEXTS_FOR_LANGUAGE_MODELS", 4_100)
+
+    def shares(self, labelled, unlabelled, **fields):
+        rows = comments(labelled, 10_000) + comments(unlabelled, 20_000, labelled=False)
+        shuffled = [rows[place] for place in np.random.default_rng(0).permutation(len(rows))]
+        return sentikappa.shares(shuffled, labelled_at_random=True, language="en", **fields)
+
+    def test_with_many_texts_the_default_is_the_student_alone(self):
+        dataset = read_dataset(comments(60) + comments(4_100, 100, False), {}, settings_from({}))
+        plan = plans.make_plan(plans.ShareOptions(), dataset)
+        assert (plan.system.system, plan.system.options["recheck"]) == ("distilled", 0)
+        assert "4,000 random texts" in plan.notes[0]
+
+    def test_with_more_labels_than_it_may_read_the_default_is_linear(self):
+        dataset = read_dataset(comments(150) + comments(4_100, 200, False), {}, settings_from({}))
+        assert plans.make_plan(plans.ShareOptions(), dataset).system.system == "linear"
+
+    def test_the_texts_that_are_read_do_not_grow_with_the_rows(self, monkeypatch):
+        passes, run = [], Deberta.run
+        monkeypatch.setattr(Deberta, "run", lambda *given: passes.append(1) or run(*given))
+        found = self.shares(90, 1_500, system={**FEW, "recheck": 0})
+        assert 90 < len(passes) <= 90 + FEW["unlabelled_rows"]
+        assert found.overall.worth > 2
+        for share in found.overall.shares.values():
+            assert share.low <= 1 / 3 <= share.high
+
+    def test_a_rows_probabilities_do_not_depend_on_whether_it_has_a_label(self):
+        """Row 0 joins the sample. The model of its own fold must not change."""
+        inputs = Texts([row["text"] for row in comments(200)])
+        draw = partial(draw_from_all, inputs, np.arange(200), 0)
+        context = context_for(tiny_environment(), draw_unlabelled=draw, balanced=False)
+        system = build("distilled", context=context, unlabelled_rows=150)
+        train, found = np.arange(30, 90), []
+        for labelled in (train, np.array([0, *train])):
+            features = prepare_labelled(system, inputs, labelled, no_progress)
+            fit = features.fit(train, (train % 3).astype(np.int8), 3, 0)
+            found.append(fit.predict(np.arange(30)).probabilities)
+        assert np.array_equal(*found)

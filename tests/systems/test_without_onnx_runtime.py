@@ -5,7 +5,8 @@ import sys
 import pytest
 
 import sentikappa
-from sentikappa_service.examples import EXAMPLE
+from sentikappa_service.examples import EXAMPLE, SHARES_EXAMPLE
+from tests.support.tiny_encoder import tiny_environment
 
 
 @pytest.fixture(autouse=True)
@@ -24,3 +25,22 @@ def test_naming_a_language_model_is_refused_with_the_remedy(system):
     with pytest.raises(sentikappa.InvalidInput, match=r"Python 3\.11 to 3\.14") as refusal:
         sentikappa.fit(EXAMPLE, system)
     assert refusal.value.code == "system_unavailable"
+
+
+def test_shares_fall_back_to_linear_and_say_why():
+    results = sentikappa.shares(SHARES_EXAMPLE, labelled_at_random=True)
+    assert results.system.system == "linear"
+    assert any("ONNX Runtime" in note for note in results.notes)
+
+
+def test_a_student_that_rechecks_nothing_still_labels(monkeypatch, tmp_path):
+    with monkeypatch.context() as installed:
+        installed.delitem(sys.modules, "onnxruntime")
+        for setting in tiny_environment().items():
+            installed.setenv(*setting)
+        for recheck in (0, 0.25):
+            model = sentikappa.fit(EXAMPLE, {"name": "distilled", "recheck": recheck})
+            model.save(tmp_path / str(recheck))
+    assert sentikappa.load(tmp_path / "0").predict(["Late again."])[0].label
+    with pytest.raises(sentikappa.InvalidInput, match="ONNX Runtime"):
+        sentikappa.load(tmp_path / "0.25")

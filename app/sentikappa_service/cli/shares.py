@@ -23,7 +23,8 @@ def shares(
         bool, typer.Option("--json", help="Print the estimates document, and nothing else.")
     ] = False,
     system: Annotated[
-        str | None, option("NAME", "A trained system, or a JSON object. Default: hybrid.")
+        str | None,
+        option("NAME", "A trained system, or a JSON object. Default: hybrid; distilled if large."),
     ] = None,
     population: Annotated[
         str | None, option("WHICH", "dataset (default), or wider if the rows are a sample.")

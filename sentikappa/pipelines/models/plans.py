@@ -165,7 +165,7 @@ def as_set_up_now(plan: ModelPlan, context: SystemContext) -> ModelPlan:
 def build(plan: ModelPlan, context: SystemContext, max_calls: int | None = None) -> ComparedSystem:
     """The plan's system, with another cap on its paid calls if one is given."""
     chosen = plan.chosen if max_calls is None else plan.chosen.with_cap(max_calls)
-    compared = building.build(chosen, system_context(plan, context))
+    compared = building.build(chosen, system_context(plan, context), is_trained=True)
     # An encoder may move to a folder; `hybrid` knows it again by its contents.
     if compared.model != plan.model and plan.system not in ("hybrid", "distilled"):
         raise Conflict(
@@ -179,8 +179,9 @@ def build(plan: ModelPlan, context: SystemContext, max_calls: int | None = None)
 
 def check_available(plan: ModelPlan, context: SystemContext) -> None:
     """An experiment can live on cached answers, but no cache holds those of texts to come."""
-    for definition, _ in plan.involved:
-        if reason := definition.unavailable_reason(context.settings):
+    for definition, options in plan.involved:
+        reason = definition.unavailable_reason(context.settings)
+        if reason and definition.share_read(options):
             raise InvalidInput(
                 f"{plan.name} cannot answer about new texts. {reason}",
                 code="system_unavailable",

@@ -216,7 +216,8 @@ class PreparedScoring(PreparedJob):
         )
 
     def workload(self) -> Workload:
-        return Workload(self.table.row_count, [row.text for row in unpack_rows(self.part(0))])
+        sample = [row.text for row in unpack_rows(self.part(0))]
+        return Workload(self.table.row_count, sample, new_count=self.table.row_count)
 
     @redirecting("systems", to=None)
     @advising("too_many_calls", "To allow them, send $max_calls with the file.")

@@ -23,10 +23,12 @@ from sentikappa.pipelines.shares.document import Labelling, ShareEstimates, Shar
 from sentikappa.pipelines.shares.estimates import Measured
 from sentikappa.pipelines.shares.evidence import gather_evidence
 from sentikappa.pipelines.shares.groupings import NamedGrouping, make_groupings
+from sentikappa.pipelines.shares.labelled_only import prepare_labelled
 from sentikappa.pipelines.shares.plans import QUICKEST, SharesPlan, choose_trained
 from sentikappa.pipelines.sources.datasets import DatasetSource, sample_of
 from sentikappa.pipelines.sources.given_answers import as_answers, given_answers
 from sentikappa.pipelines.sources.provenance import provenance
+from sentikappa.pipelines.sources.unlabelled import draw_from_all
 from sentikappa.systems.choosing import SystemSpec
 from sentikappa.systems.definition import SystemContext
 from sentikappa.systems.references import SystemReference
@@ -63,6 +65,9 @@ class PreparedShares(PreparedJob):
             scale=about.scale,
             balanced=False,
             given_answers=lambda name: self._given(SystemReference.parse(name)),
+            draw_unlabelled=lambda most: draw_from_all(
+                self.rows.inputs, self.dataset.all_rows, self.plan.seed, most
+            ),
         )
 
     def _given(self, reference: SystemReference) -> list[Answer]:
@@ -82,8 +87,9 @@ class PreparedShares(PreparedJob):
         return self.rows.inputs.distinct_questions()[0]
 
     def workload(self) -> Workload:
-        sample = sample_of(self.dataset).inputs.texts
-        return Workload(self.dataset.description.total_count, sample, FOLDS)
+        sample, about = sample_of(self.dataset).inputs.texts, self.dataset.description
+        unlabelled = about.unlabelled_count
+        return Workload(about.total_count, sample, FOLDS, unlabelled, unlabelled)
 
     @redirecting("systems", to="system")
     def check(self) -> dict[str, Charge]:
@@ -178,9 +184,16 @@ def _probabilities(
     rows, compared = prepared.rows, prepared.compared
     assert compared and isinstance(compared.runner, TrainedSystem)
     reading, training = progress.parts(3, 1)
-    advance = reading.stage(f"reading the texts for {compared.name}", len(rows))
+    stage = f"reading the texts for {compared.name}"
+    definition, options = compared.involved[0]
+    if definition.share_read(options) < 1:
+        labelled = np.flatnonzero(rows.labels != UNANSWERED)
+        advance = reading.stage(stage, len(labelled))
+        features = prepare_labelled(compared.runner, rows.inputs, labelled, advance)
+    else:
+        features = compared.runner.prepare(rows.inputs, reading.stage(stage, len(rows)))
     return cross_predict(
-        compared.runner.prepare(rows.inputs, advance),
+        features,
         rows.labels,
         len(rows.scale),
         sample,

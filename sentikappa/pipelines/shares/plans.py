@@ -21,9 +21,11 @@ from sentikappa.pipelines.sources.datasets import (
 )
 from sentikappa.schemas import Request
 from sentikappa.systems.choosing import ChosenSystem, SystemChoice, SystemSpec, choose
+from sentikappa.systems.distilled.definition import DistilledOptions
+from sentikappa.systems.language_models.onnx_session import missing_runtime
 from sentikappa.systems.registry import SYSTEMS
 
-STRONGEST, QUICKEST = "hybrid", "linear"
+STRONGEST, STUDENT, QUICKEST = "hybrid", "distilled", "linear"
 MOST_COLUMNS = 5
 TARGET = "target"
 
@@ -56,8 +58,9 @@ class ShareOptions(Request):
     )
     system: SystemChoice | None = Field(
         None,
-        description=f"Any trained system. By default {STRONGEST}, or {QUICKEST} above "
-        f"{MOST_TEXTS_FOR_LANGUAGE_MODELS:,} different texts. A better one narrows the intervals.",
+        description=f"Any trained system. By default {STRONGEST}, or above "
+        f"{MOST_TEXTS_FOR_LANGUAGE_MODELS:,} different texts {STUDENT} with `recheck` 0. A better "
+        "one narrows the intervals.",
     )
     population: Population = Field(
         "dataset", description="`wider` if the rows are themselves a sample of what you study."
@@ -108,18 +111,7 @@ def make_plan(options: ShareOptions, source: DatasetSource) -> SharesPlan:
             "Take it out of $by: $period groups by it.",
             field="by",
         )
-    spec, notes = options.system, []
-    if spec is None:
-        many = _has_use_for_a_model(dataset) and has_many_texts(
-            [(source, source.all_rows)], MOST_TEXTS_FOR_LANGUAGE_MODELS
-        )
-        spec = SystemSpec(name=QUICKEST if many else STRONGEST)
-        if many:
-            notes.append(
-                f"The model is {QUICKEST}, as a language model is slow on over "
-                f"{MOST_TEXTS_FOR_LANGUAGE_MODELS:,} different texts. Naming {STRONGEST} would "
-                "take longer, and likely narrow the intervals."
-            )
+    spec, notes = (options.system, []) if options.system else _default_system(source)
     system = choose_trained(spec, dataset)
     return SharesPlan(
         dataset_version=dataset.version,
@@ -133,6 +125,27 @@ def make_plan(options: ShareOptions, source: DatasetSource) -> SharesPlan:
         seed=options.seed,
         notes=notes,
     )
+
+
+def _default_system(source: DatasetSource) -> tuple[SystemSpec, list[str]]:
+    """The strongest whose language model reads a bounded number of texts, and a note on that."""
+    dataset, most = source.description, MOST_TEXTS_FOR_LANGUAGE_MODELS
+    if not _has_use_for_a_model(dataset):
+        return SystemSpec(name=QUICKEST), []
+    if reason := missing_runtime():
+        note = f"The model is {QUICKEST}, so the intervals are wider than they might be. {reason}"
+        return SystemSpec(name=QUICKEST), [note]
+    if not has_many_texts([(source, source.all_rows)], most):
+        return SystemSpec(name=STRONGEST), []
+    spec = SystemSpec.model_validate({"name": STUDENT, "recheck": 0})
+    taught = DistilledOptions().unlabelled_rows
+    chosen = f"{STUDENT}, a quick student of what {STRONGEST} says of {taught:,} random texts"
+    if dataset.row_count + taught > most:
+        spec, chosen = SystemSpec(name=QUICKEST), QUICKEST
+    return spec, [
+        f"The model is {chosen}, as a language model is slow on over {most:,} different texts. "
+        f"Naming {STRONGEST} would take longer, and likely narrow the intervals."
+    ]
 
 
 def groupable_columns(dataset: Description) -> list[str]:
