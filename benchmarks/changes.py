@@ -27,8 +27,8 @@ _LABELS_BY_ID = 100
 
 def read_ids(service, dataset_id):
     """The seconds and CPU seconds that reading every stored id takes."""
-    url = service.environment["SENTIKAPPA_DATABASE_URL"]
-    with AppContext(Settings(_env_file=None, database_url=url)).database.read() as session:
+    settings = Settings(_env_file=None, data_dir=service.environment["SENTIKAPPA_DATA_DIR"])
+    with AppContext(settings).database.read() as session:
         opened = Version.open(session, dataset_id)
         started, cpu = time.perf_counter(), time.process_time()
         for rows in in_parts(opened.all_rows):

@@ -7,6 +7,7 @@ import numpy as np
 from sentikappa.core.agreement import MetricName
 from sentikappa.core.results import FixedTestCounts, LabelInText, Statement, SystemResult
 from sentikappa.core.verdict import LEAST_COVERAGE
+from sentikappa.evaluation.compared_systems import GivenAnswers
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.summary import about_stated_labels, only_word_lists
 
@@ -28,6 +29,11 @@ def caveat_statements(
             Statement.of("training_rows_unknown", system=system.name)
             for system in run.compared_systems
             if system.may_know_rows
+        ),
+        *(
+            Statement.of("matched_by_position", system=system.name)
+            for system in run.compared_systems
+            if isinstance(system.runner, GivenAnswers) and system.runner.by_position
         ),
         *(caveat for system in systems for caveat in _about_score(run, system)),
         *_about_other_kappas(run),

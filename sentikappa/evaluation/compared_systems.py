@@ -24,6 +24,8 @@ class GivenAnswers:
     """Whether 0, 1 and 2 stand for negative, neutral and positive instead of for labels."""
     reason: str = "left blank in the upload"
     """Why a row has no answer."""
+    by_position: bool = False
+    """Whether only their order matched them to the rows."""
 
 
 @dataclass(frozen=True, eq=False)

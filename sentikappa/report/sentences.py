@@ -100,6 +100,8 @@ TEMPLATES = {
     "answered_some_scores_otherwise": "{system:system} answered {coverage:percent} of the rows. "
     "With the others counted as {ordered:stand_in}, its {metric:metric} is {on_all_rows:z.2f} "
     "instead of {score:z.2f}.",
+    "matched_by_position": "The answers of {system:system} were matched to the rows by position "
+    "alone. If its file was in another order, its scores are wrong.",
     "long_texts_cut": "{system:system} read only the start of the text in {rows:rows}.",
     "three_answers": "{system:system} answers negative, neutral or positive, so it can give only "
     "3 of the {label_count} labels: {labels:labels}. That holds its score down; to compare on "

@@ -159,6 +159,7 @@ def test_a_sheet_says_whose_labels_it_would_change(client):
 @pytest.mark.parametrize("width", [None, 4])
 def test_a_download_that_comes_back_as_final_saves_only_its_corrections(client, width):
     path = new_dataset(client, 40)
+    draw(client, path, size=40)
     give(client, path, "a", {n: truth(n) for n in range(40)})
     give(client, path, "b", {n: truth(n + (n < 10)) for n in range(40)})
     sheet = [line[:width] for line in download(client, path)]

@@ -1,7 +1,7 @@
 """Taking back an added file or a returned sheet."""
 
 from tests.support.calls import by_name, experiment, metrics, ok, refused
-from tests.support.changes import add, counts, download, return_sheet, send, take_back
+from tests.support.changes import add, counts, download, return_sheet, send, stored, take_back
 from tests.support.labelling import comments, draw, give, indices, new_dataset, rows, truth
 
 
@@ -85,3 +85,24 @@ def test_taken_back_rows_leave_batches_jobs_and_agreement_but_earlier_results_st
     found = ok(client.get(f"/shares/{started['id']}/estimates?wait=300"))
     assert found["overall"]["row_count"] == 120
     assert client.get(f"/ui{path}/shares").is_success
+
+
+def test_a_batchs_sheet_names_its_rows_that_were_taken_back(client):
+    path = new_dataset(client, 5)
+    june = add(client, path, [line[:2] for line in month(5, 5)])
+    header, *lines = download(client, draw(client, path, size=10))
+    take_back(client, path, june)
+    sheet = [header, *([*line[:-1], "neutral"] for line in lines)]
+    problem = refused(send(client, f"{path}/labels", sheet, labeller="a"))
+    assert [x["code"] for x in problem["errors"]] == ["taken_back_row"] * 5
+    sheet = [header, *([*x[:-1], "neutral" if int(x[0]) < 5 else ""] for x in lines)]
+    assert return_sheet(client, path, sheet, labeller="a")["new_labels"] == 5
+
+
+def test_a_files_own_word_list_leaves_with_it(client):
+    lines = [["id", "text"], [1, "The bags were late"], [2, "The crew was kind"]]
+    path = stored(client, lines, each_target="bags", labels="bad,good")
+    june = add(client, path, lines, each_target='{"staff": ["crew"]}')
+    assert list(ok(client.get(path))["each_target"]) == ["bags", "staff"]
+    take_back(client, path, june)
+    assert list(ok(client.get(path))["each_target"]) == ["bags"]

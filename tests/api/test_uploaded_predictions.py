@@ -127,3 +127,11 @@ def test_one_system_can_appear_twice_under_names_of_the_users_own(client, stars,
     assert found["30 trees"]["confusion_matrix"] != found["1 trees"]["confusion_matrix"]
     body = {"dataset_id": stars["id"], "systems": ["linear", "linear"]}
     assert '"as"' in refused(client.post("/experiments", json=body))["detail"]
+
+
+def test_results_say_which_answers_only_their_position_matched(client, stars):
+    ok(send(client, stars, "in order", SAID))
+    ok(send(client, stars, "named", with_ids(SAID)))
+    results = experiment(client, stars, systems=["uploaded:in order", "uploaded:named"], repeats=2)
+    [caveat] = [x for x in results["verdict"]["caveats"] if "by position" in x]
+    assert "in order" in caveat

@@ -34,7 +34,7 @@ def added_files(session: Session, dataset_id: str, version: int) -> list[Change]
     return list(session.scalars(query.where(Change.version <= version).order_by(Change.version)))
 
 
-def taken_back_versions(session: Session, dataset_id: str, version: int) -> list[int]:
-    """The versions made by those changes that had been taken back by that version."""
-    query = sa.select(Change.version).filter_by(dataset_id=dataset_id)
-    return list(session.connection().scalars(query.where(Change.taken_back_version <= version)))
+def taken_back(session: Session, dataset_id: str, version: int) -> list[Change]:
+    """Those that had been taken back by that version."""
+    query = sa.select(Change).filter_by(dataset_id=dataset_id)
+    return list(session.scalars(query.where(Change.taken_back_version <= version)))

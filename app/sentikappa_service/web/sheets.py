@@ -4,6 +4,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from sentikappa.core.phrasing import counted
 from sentikappa.core.snapshot import FINAL
 from sentikappa.errors import InvalidInput
 from sentikappa.schemas import validated
@@ -13,6 +14,7 @@ from sentikappa_service.services.changes.changes import Counts
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.labels import batches
+from sentikappa_service.services.labels.batch_requests import SETTLING_KINDS
 from sentikappa_service.web import later_files
 from sentikappa_service.web.forms import filled, uploads_of
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
@@ -73,7 +75,8 @@ def preview_or_save(
         sent.refusal = error
         if "error_count" in error.facts:
             shown["errors"] = error.facts["errors"]
-            error.cause = f"Errors in the sheet: {error.facts['error_count']:,}."
+            error.cause = f"The sheet has {counted(error.facts['error_count'], 'error')}."
+            error.field = None  # It is shown with the list.
     else:
         if saved.change.id is not None:
             back = f"&batch={batch}" if batch else ""
@@ -89,5 +92,5 @@ def preview_or_save(
 
 def _about(context: AppContext, dataset_id: str, batch_id: str | None) -> dict[str, Any]:
     batch = batches.get(context, batch_id) if batch_id else None
-    settles = batch is not None and batch.kind in ("disputes", "review")
+    settles = batch is not None and batch.kind in SETTLING_KINDS
     return {"dataset": datasets.get(context, dataset_id), "batch": batch, "settles": settles}

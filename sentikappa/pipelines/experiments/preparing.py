@@ -120,7 +120,8 @@ class PreparedExperiment(PreparedJob):
             )
         labels = np.concatenate([part.labels for part in parts])
         blank = sum(x.description.row_count for x in self.sources.datasets) - len(labels)
-        return replace(parts[0], labels=np.pad(labels, (blank, 0), constant_values=UNANSWERED))
+        labels = np.pad(labels, (blank, 0), constant_values=UNANSWERED)
+        return replace(parts[0], labels=labels, by_position=any(x.by_position for x in parts))
 
     def _given_answers(self, system: str) -> list[Answer]:
         """A file's answers for a system that learns from them, by row of the run."""

@@ -54,12 +54,16 @@ class Sheet:
         return RowNames([x.id for x in lines], [x.text for x in lines], [x.target for x in lines])
 
     @property
+    def has_layout_of_batch(self) -> bool:
+        """Whether it began as a batch's sheet, which ends with its empty labels."""
+        return self.columns[:5] == ["index", "id", "text", "target", "label"]
+
+    @property
     def has_layout_of_download(self) -> bool:
         """Whether it began as a download of the dataset's rows, which held their labels."""
         columns = self.columns
         if any(name.startswith("label: ") for name in columns):
             return True
-        # A batch's sheet has the same five columns, but ends with its empty labels.
         return columns[:5] == ["index", "id", "text", "label", "target"]
 
 

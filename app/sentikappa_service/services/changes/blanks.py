@@ -35,8 +35,8 @@ def judge_blanks(progress: Progress, sent: Entries, choice: BlanksChoice | None)
     rows, labellers, waiting = list[Rows](), list[str](), list[Rows]()
     spellings = {names[line]: sent.labellers[line] for line in np.flatnonzero(given).tolist()}
     for key, name in sorted(spellings.items()):
-        is_named = find_name(name, progress.labellers) is not None
-        own = progress.share(name if is_named else None)
+        is_stranger = progress.labellers and find_name(name, progress.labellers) is None
+        own = progress.share(None if is_stranger else name)
         labelled = np.isin(own.rows, sent.rows[given & (names == key)])
         blank = np.isin(own.rows, sent.rows[(~given & (names == key)) | unclaimed])
         blank &= ~labelled & ~own.labelled

@@ -30,6 +30,7 @@ _ADVICE = {
     "no_labeller": "Give a name as $labeller.",
     "unknown_row": "Keep the column 'index' of the sheet that you downloaded.",
     "other_texts": "The sheet may be another dataset's, or only some of its columns were sorted.",
+    "taken_back_row": "Empty the labels of rows that were taken back.",
     "two_labels": "Keep one line for each row and labeller.",
 }
 
@@ -83,7 +84,9 @@ def find_rows(opened: Version, sheet: Sheet, faults: Faults) -> Matches:
     stored = StoredRows(opened, next(iter(kept), None))
     indexed = np.array([bool(line.row_index) for line in lines], np.bool_)
     by_id = match_by_id(names, stored)
-    matches = Matches(np.where(indexed, _indices(opened, lines), by_id.rows))
+    indices = _indices(lines)
+    by_index = np.where(opened.has_rows(indices), indices, NO_ROW)
+    matches = Matches(np.where(indexed, by_index, by_id.rows))
     matches.several = {line: rows for line, rows in by_id.several.items() if not indexed[line]}
     rest = ~indexed & ~by_id.found & np.array([not is_lost(x) for x in names.texts], np.bool_)
     by_text = match_by_text(names, stored, rest)
@@ -91,7 +94,9 @@ def find_rows(opened: Version, sheet: Sheet, faults: Faults) -> Matches:
     matches.several |= by_text.several
 
     for place in np.flatnonzero(~matches.found).tolist():
-        if lines[place].label or lines[place].row_index:
+        if lines[place].label and 0 <= indices[place] < opened.dataset.next_index:
+            faults.add(place, "taken_back_row", f"the index {indices[place]} was taken back")
+        elif lines[place].label:
             faults.add(place, "unknown_row", _no_row(lines[place]))
     _check_copies(stored, matches, lines, faults)
     contradicted = _check_ids(stored, np.where(indexed, matches.rows, NO_ROW), by_id, names, faults)
@@ -106,11 +111,10 @@ def find_rows(opened: Version, sheet: Sheet, faults: Faults) -> Matches:
     return matches
 
 
-def _indices(opened: Version, lines: Sequence[SheetLine]) -> Rows:
-    """Each line's index, or `NO_ROW` if no row has it."""
+def _indices(lines: Sequence[SheetLine]) -> Rows:
+    """Each line's index, or `NO_ROW` if its cell holds none."""
     cells = (plain_id(line.row_index) for line in lines)
-    rows = np.array([int(x) if x.isdecimal() and len(x) < 10 else NO_ROW for x in cells], np.intp)
-    return np.where(opened.has_rows(rows), rows, NO_ROW)
+    return np.array([int(x) if x.isdecimal() and len(x) < 10 else NO_ROW for x in cells], np.intp)
 
 
 def _no_row(line: SheetLine) -> str:

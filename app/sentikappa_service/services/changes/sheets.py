@@ -17,6 +17,7 @@ from sentikappa_service.services.changes.sheet_rows import Faults, find_rows
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.next_version import Entries, NextVersion
 from sentikappa_service.services.datasets.versions import Version
+from sentikappa_service.services.labels.batch_requests import SETTLING_KINDS
 from sentikappa_service.services.labels.labels import (
     ABOUT_LABELLER,
     Labeller,
@@ -78,10 +79,12 @@ def _proposal(opened: Version, name: str, sheet: Sheet, form: SheetForm) -> Prop
     labels = _take(sent, sent.labels != WITHDRAWN)
     counts = Counts(name=name, known_rows=len(np.unique(sent.rows)))
     progress = None if sheet.has_layout_of_download else _batch_of(opened, sent.rows)
-    if progress is None:
+    settles = progress is not None and progress.batch.request["kind"] in SETTLING_KINDS
+    if not (settles or sheet.has_layout_of_batch):
         unchanged = came_with_download(opened, labels, has_layout=sheet.has_layout_of_download)
-        counts.unsaved_labels = int(unchanged.sum())
-        return Proposal(NextVersion(opened, _take(labels, ~unchanged), from_file=True), counts)
+        labels, counts.unsaved_labels = _take(labels, ~unchanged), int(unchanged.sum())
+    if progress is None or counts.unsaved_labels:
+        return Proposal(NextVersion(opened, labels, from_file=True), counts)
     _check_own_sheet(progress, sent)
     skips, counts.waiting_blanks = judge_blanks(progress, sent, form.blanks)
     entries = Entries(

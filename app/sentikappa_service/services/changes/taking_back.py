@@ -13,7 +13,7 @@ from sentikappa.errors import Conflict
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.next_version import advanced, store_version
 from sentikappa_service.services.datasets.versions import Version, counting, rows_of_file
-from sentikappa_service.store import blocks, changes, datasets, tables
+from sentikappa_service.store import batches, blocks, changes, datasets, tables
 from sentikappa_service.store.blocks import Records
 
 
@@ -63,6 +63,8 @@ def take_back(context: AppContext, dataset_id: str, change_id: str) -> None:
         )
         store_version(opened, new)
         change.taken_back_version = new.version
+        if change.file is not None:
+            change.file = change.file | {"gaps": _run_edges(undoing.leaving_rows)}
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,12 @@ class _TakingBack:
         if self.change.kind != "rows":
             return np.empty(0, np.intp)
         self._check_later_files()
-        rows = self.opened.rows_without([*self.opened.taken_back_versions, self.change.version])
+        rows = np.union1d(_added_rows(self.change), _known_rows(self.change))
+        for file in self.opened.file_rows:
+            if file.version not in (self.change.version, *self.opened.taken_back_versions):
+                rows = rows[(rows < file.start) | (rows >= file.stop)]
+        others = [x for x in self.opened.added_files if x.version != self.change.version]
+        rows = np.setdiff1d(rows, np.concatenate([rows[:0], *map(_known_rows, others)]))
         return rows[self.opened.has_rows(rows)]
 
     @property
@@ -128,6 +135,16 @@ class _TakingBack:
                     "Take that file back first, and add it again afterwards.",
                     code="later_file_overlaps",
                 )
+
+
+def _run_edges(rows: Rows) -> list[int]:
+    """Where each run of these rising indices starts and stops: 3, 4, 7 gives 3, 5, 7, 8."""
+    edges: list[int] = np.setxor1d(rows, rows + 1, assume_unique=True).tolist()
+    return edges
+
+
+def _known_rows(change: tables.Change) -> Rows:
+    return batches.unpack_rows(change.known_rows or b"")
 
 
 def _added_rows(change: tables.Change) -> Rows:

@@ -12,7 +12,7 @@ from sentikappa.core.corpus import Corpus
 from sentikappa.core.results import Document
 from sentikappa.core.snapshot import LabelRecords
 from sentikappa.core.values import search_key
-from sentikappa.errors import StorageFull
+from sentikappa.errors import StorageFull, Unavailable
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.versions import Dataset, Version
 from sentikappa_service.services.schemas import Page, Window
@@ -68,7 +68,7 @@ def table(
         is_noted = dataset.version in datasets.downloaded_versions(session, id)
     if not is_noted and dataset.row_count:
         # If the sheet comes back, this tells its corrections from labels that have changed since.
-        with suppress(StorageFull), context.database.write() as session:
+        with suppress(StorageFull, Unavailable), context.database.write() as session:
             datasets.note_download(session, id, dataset.version)
     labellers = dataset.labellers if 1 < len(dataset.labellers) <= _MOST_LABELLER_COLUMNS else []
     header = ["index", "id", "text", "label", "target", *(f"label: {name}" for name in labellers)]

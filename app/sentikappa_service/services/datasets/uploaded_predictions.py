@@ -95,7 +95,9 @@ def given_answers(context: AppContext, dataset_id: str, name: str, rows: Rows) -
                 error.cause, error.advice, code=error.code, field="systems"
             ) from None
         labels = np.append(np.frombuffer(stored.labels, np.int8), np.int8(UNANSWERED))
-    return GivenAnswers(labels.take(rows, mode="clip"), _view(stored).as_polarity)
+    about = _view(stored)
+    by_position = about.matched_by == "position"
+    return GivenAnswers(labels.take(rows, mode="clip"), about.as_polarity, by_position=by_position)
 
 
 def _named(session: Session, dataset_id: str, name: str) -> tables.UploadedPredictions:

@@ -81,12 +81,15 @@ class Version:
     @property
     def all_rows(self) -> Rows:
         """The rising indices of the rows. Those that were taken back leave gaps."""
-        return np.delete(np.arange(self.dataset.next_index), self._removed_rows)
+        rows = np.arange(self.dataset.next_index)
+        return rows[self.has_rows(rows)] if self.dataset.taken_back_count else rows
 
     def has_rows(self, rows: Rows) -> Mask:
         """For each of these indices, whether a row has it."""
         exist = (rows >= 0) & (rows < self.dataset.next_index)
-        return exist & ~np.isin(rows, self._removed_rows)
+        if len(self._gaps):
+            exist &= np.searchsorted(self._gaps, rows, "right") % 2 == 0
+        return exist
 
     def labelled_rows(self) -> Rows:
         if not self.dataset.unlabelled_count:
@@ -161,10 +164,10 @@ class Version:
         changed = int((given.labels != before[given.rows]).sum())
         return Reviewed(row_count=len(given.rows), changed=changed) if len(given.rows) else None
 
-    @cached_property
+    @property
     def taken_back_versions(self) -> list[int]:
         """The versions whose files had been taken back by this one."""
-        return changes.taken_back_versions(self.session, self.dataset.id, self.dataset.version)
+        return [change.version for change in self._taken_back]
 
     @cached_property
     def _every_added_file(self) -> list[tables.Change]:
@@ -183,21 +186,16 @@ class Version:
         first = Version.open(self.session, self.dataset.id, 1).dataset
         return [FileRows(1, 0, first.total_count, first.labelled_at_random, first.columns), *added]
 
-    def rows_without(self, versions: Sequence[int]) -> Rows:
-        """The rows that only the files of these versions had, and no other file."""
-        left = np.zeros(self.dataset.next_index, np.bool_)
-        for file in self.file_rows:
-            left[file.start : file.stop] = file.version in versions
-        for added in self._every_added_file:
-            if added.version not in versions and added.version > min(versions):
-                left[batches.unpack_rows(added.known_rows or b"")] = False
-        return np.flatnonzero(left)
+    @cached_property
+    def _taken_back(self) -> list[tables.Change]:
+        return changes.taken_back(self.session, self.dataset.id, self.dataset.version)
 
     @cached_property
-    def _removed_rows(self) -> Rows:
-        if not self.dataset.taken_back_count:
-            return np.empty(0, np.intp)
-        return self.rows_without(self.taken_back_versions)
+    def _gaps(self) -> Rows:
+        """The rising indices at which each run of rows that were taken back starts and stops."""
+        gone = self._taken_back if self.dataset.taken_back_count else []
+        edges = [edge for change in gone if change.file for edge in change.file["gaps"]]
+        return np.sort(np.array(edges, np.intp))
 
     def _standing(self, records: Records) -> Records:
         """Without those of files that were taken back, and those of rows that went with them."""
