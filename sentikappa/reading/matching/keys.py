@@ -1,37 +1,19 @@
 """When two texts, or two targets, are the same for telling rows apart."""
 
 import re
-import string
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from sentikappa.core.values import value_key
 
 _LINK = re.compile(r"(?:https?://|www\.)\S+")
-_ASCII_SPACING_AND_PUNCTUATION = (string.whitespace + string.punctuation).encode()
+_ASCII = bytes(range(128))
+_ASCII_SPACING_AND_PUNCTUATION = bytes(code for code in _ASCII if not chr(code).isalnum())
 _SPREADSHEET_ERROR = re.compile(r"#(?:[¿¡]?[A-ZÀ-Я/0]+[?!]|N/[AD])|Err:\d{3}")
 _WORD = re.compile(r"\w+")
 _MISTAKEN_FOR_UTF8 = ("cp1252", "latin-1", "mac-roman", "cp1251")
 _LONGEST_COMPARED = 1_000
-
-
-class _WithoutPunctuation(dict[int, int | None]):
-    """For `str.translate`. Emoji stay, and so do the vowel signs of Hindi or Thai."""
-
-    def __missing__(self, code: int) -> int | None:
-        character = chr(code)
-        is_variant_selector = 0xFE00 <= code <= 0xFE0F
-        is_dropped = (
-            unicodedata.category(character)[0] in "PZ"
-            or unicodedata.category(character) in ("Cc", "Cf")
-            or character in string.punctuation
-            or is_variant_selector
-        )
-        return self.setdefault(code, None if is_dropped else code)
-
-
-_WITHOUT_PUNCTUATION = _WithoutPunctuation()
 
 
 def text_key(text: str) -> str:
@@ -39,13 +21,16 @@ def text_key(text: str) -> str:
 
     So `:)` is not `:(`. A text that is only a link keeps it.
     """
-    text = text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
+    is_ascii = text.isascii()
+    text = text.lower() if is_ascii else unicodedata.normalize("NFKC", text).casefold()
     if "://" in text or "www." in text:
         text = _LINK.sub("", text).strip() or text
-    if text.isascii():  # Several times as fast, and a million texts may be compared.
-        key = text.encode().translate(None, _ASCII_SPACING_AND_PUNCTUATION).decode()
-    else:
-        key = text.translate(_WITHOUT_PUNCTUATION)
+    # As bytes this is several times as fast, and a million texts may be compared.
+    letters = text.encode().translate(None, _ASCII_SPACING_AND_PUNCTUATION)
+    key = letters.decode()
+    if not is_ascii:
+        for character in filter(_is_set_aside, set(letters.translate(None, _ASCII).decode())):
+            key = key.replace(character, "")
     return key if key[:1].isalpha() or any(map(str.isalpha, key)) else "".join(text.split())
 
 
@@ -79,6 +64,14 @@ def share_of_words_kept(copy: str, text: str) -> float:
     words = _WORD.findall(copy[:_LONGEST_COMPARED].casefold())
     known = set(_WORD.findall(text[: 2 * _LONGEST_COMPARED].casefold()))
     return sum(word in known for word in words) / len(words) if words else 0
+
+
+@cache
+def _is_set_aside(character: str) -> bool:
+    """Punctuation, spaces and invisible marks are. Emoji and the vowel signs of Hindi are not."""
+    category = unicodedata.category(character)
+    is_variant_selector = "\ufe00" <= character <= "\ufe0f"
+    return category[0] in "PZ" or category in ("Cc", "Cf") or is_variant_selector
 
 
 def _forms(text: str) -> Iterator[str]:

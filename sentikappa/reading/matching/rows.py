@@ -7,6 +7,7 @@ make of a line that has no row, or several.
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple, Protocol, TypeAlias
 
 import numpy as np
@@ -218,9 +219,9 @@ def _rows_with_texts(
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         some = rows[start : start + _ROWS_AT_ONCE]
         ids, texts, targets = known.names(some)
-        for place, key in enumerate(map(text_key, texts)):
-            if key in keys:
-                yield int(some[place]), key, ids[place], targets[place]
+        own_keys = list(map(text_key, texts))
+        for place in compress(range(len(some)), map(keys.__contains__, own_keys)):
+            yield int(some[place]), own_keys[place], ids[place], targets[place]
 
 
 def _spelt_as(known: Collection[str | None], ids: Sequence[str | None]) -> Sequence[str | None]:
