@@ -4,11 +4,12 @@ import csv
 import io
 import json
 import subprocess
+from collections import defaultdict
 
 import pytest
 
 import sentikappa
-from tests.support.calls import finish, model, ok, refused, upload
+from tests.support.calls import experiment, finish, model, ok, refused, upload
 from tests.support.service import COMMAND, environment
 from tests.support.targets import MIXED, WORDS, labelled_rows
 
@@ -100,3 +101,22 @@ def test_an_exported_model_keeps_the_words(client, linear, tmp_path):
         check=True,
     )
     assert scored(done.stdout) == SCORED
+
+
+def test_a_text_s_rows_are_tested_together_and_downloaded_with_their_targets(client):
+    dataset = upload(client, labelled_rows(), each_target=WORDS)
+    id = experiment(client, dataset, systems=["linear"], repeats=2, analyses=[])["experiment_id"]
+    download = client.get(f"/experiments/{id}/predictions", params={"format": "csv", "split": 0})
+    targets = defaultdict(list)
+    for row in csv.DictReader(io.StringIO(download.text)):
+        targets[row["text"]].append(row["target"])
+    assert {tuple(sorted(names)) for names in targets.values()} == {("food", "staff")}
+
+
+def test_an_added_file_is_split_as_the_first_was(client):
+    fields = {"each_target": json.dumps(WORDS), "labels": "negative,positive"}
+    dataset = ok(client.post("/datasets", files={"file": ("a.csv", PLAIN)}, data=fields))
+    path = f"/datasets/{dataset['id']}/rows"
+    ok(client.post(path, files={"file": ("b.csv", PLAIN + "e,Our host spilt the soup\n")}))
+    rows = ok(client.get(path, params={"rows": "all"}))["items"]
+    assert [(row["id"], row["target"]) for row in rows[3:]] == [("e", "food"), ("e", "staff")]

@@ -60,3 +60,27 @@ def test_from_a_csv_file_codes_and_long_ids_stay_text(client, linear):
         (1.5, "12345", "570306133677760513", datetime(2024, 5, 1)),
         (20, "01234", "5", "05/01/2024"),
     ]
+
+
+@pytest.mark.parametrize("labels", [["bad", "fine, but slow", "good"], ["-1", "0", "1"]])
+def test_a_batch_s_sheet_is_laid_out_offers_the_labels_and_comes_back(client, labels):
+    rows = [{"text": f"ride {n} " + "was rather long " * 20} for n in range(6)]
+    path = f"/datasets/{upload(client, rows, labels=labels)['id']}"
+    batch = ok(client.post(f"{path}/batches", json={"size": 4}))
+    content = client.get(f"/batches/{batch['id']}/rows", params={"format": "xlsx"}).content
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    sheet, [rule] = book.active, book.active.data_validations.dataValidation
+    assert (sheet.column_dimensions["C"].width > 60, sheet["C2"].alignment.wrap_text) == (
+        True,
+        True,
+    )
+    assert (str(rule.sqref), rule.formula1) == ("E2:E5", "Choices!$A$1:$C$1")
+    offered = [cell.value for cell in book["Choices"][1]]
+    assert [*map(str, offered)] == labels
+
+    for line in range(2, 6):
+        sheet[f"E{line}"] = offered[line % 3]
+    book.save(filled := io.BytesIO())
+    files = {"file": ("a.xlsx", filled.getvalue())}
+    ok(client.post(f"{path}/labels", files=files, data={"labeller": "a"}))
+    assert list(ok(client.get(path))["label_counts"].values()) == [1, 1, 2]

@@ -60,3 +60,13 @@ def test_watson_s_replies_are_unfolded_as_the_page_advises(page):
     page.get_by_label("A row for each item of").fill("sentiment.targets")
     page.keyboard.press("Enter")
     expect(page.locator("#read")).to_contain_text("4 rows")
+
+
+def test_the_labelling_screen_marks_the_mention(page, client):
+    rows = [{"text": "😀😀 <b>Pizzas</b> and soup, but no waiter"}]
+    dataset = calls.upload(client, rows, each_target={"food": WORDS["food"]}, labels="bad,good")
+    batch = calls.ok(client.post(f"/datasets/{dataset['id']}/batches", json={"size": 1}))
+    page.goto(f"/ui/batches/{batch['id']}/label?labeller=a")
+    expect(page.locator("#text mark")).to_have_text(["Pizzas", "soup"])
+    expect(page.locator("#text")).to_have_text(rows[0]["text"])
+    expect(page.locator("#target b")).to_have_text("food")

@@ -24,6 +24,7 @@ from sentikappa_service.services.experiments.experiments import ExperimentReques
 from sentikappa_service.services.experiments.sources import stored_sources
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.settings import Settings
+from sentikappa_service.web import answer_meanings
 from sentikappa_service.web.forms import condition, filled, texts_of
 from sentikappa_service.web.listings import paged_models
 
@@ -91,7 +92,8 @@ class Choices:
         """The chosen systems, as a request names them."""
         specs = [offer.spec for offer in self.ticked]
         for column in texts_of(self.form, "answer_columns"):
-            specs.append({"name": str(SystemReference("column", column))})
+            meanings = answer_meanings.options(self.form, column)
+            specs.append({"name": str(SystemReference("column", column)), **meanings})
         if asked := [x for x in self.learnable if x.key in self.form.getlist("informed_by")]:
             specs += [_informed(x, asked) for x in self.ticked if x.learns_from_others]
         return specs

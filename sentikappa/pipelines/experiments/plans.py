@@ -22,6 +22,7 @@ from sentikappa.pipelines.sources.datasets import (
     has_many_texts,
     sample_of,
 )
+from sentikappa.pipelines.sources.given_answers import column_options
 from sentikappa.report.wording import NamedSystem
 from sentikappa.settings import Settings
 from sentikappa.studies.registry import STUDIES
@@ -224,9 +225,8 @@ def _default_systems(preset: Preset | None, sources: Sources) -> tuple[list[str]
 
 def _choose(spec: SystemSpec, preset: Preset | None, dataset: Description) -> ChosenSystem:
     if spec.reference.origin != "registry":
-        if spec.model_extra:
-            raise InvalidInput(f"{spec.name} takes no options.", field="systems")
-        return ChosenSystem(name=spec.shown_as or spec.name, system=spec.name, options={})
+        options = column_options(spec.reference, spec.model_extra or {})
+        return ChosenSystem(name=spec.shown_as or spec.name, system=spec.name, options=options)
     if preset == "thesis" and spec.name in _THESIS_OPTIONS:
         spec = SystemSpec.model_validate(
             _THESIS_OPTIONS[spec.name] | spec.model_dump(by_alias=True)

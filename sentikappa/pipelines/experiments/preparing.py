@@ -101,17 +101,28 @@ class PreparedExperiment(PreparedJob):
             model = self.sources.open_model(reference.name)
             return as_compared_system(model, chosen, context)
         if reference.is_given:
-            given = self._given(reference, self.sources.datasets[-1:])
+            given = self._given(reference, self.sources.datasets[-1:], chosen)
             return ComparedSystem(chosen.name, chosen.system, "pretrained", given)
         for asked in chosen.learns_from_given:
             self._given(asked, self.sources.datasets)  # Refuses now what it would refuse later.
         return build(chosen, context)
 
-    def _given(self, system: SystemReference, answered: Sequence[DatasetSource]) -> GivenAnswers:
-        """By labelled row of all datasets. The rows of those not `answered` are left blank."""
+    def _given(
+        self,
+        system: SystemReference,
+        answered: Sequence[DatasetSource],
+        chosen: ChosenSystem | None = None,
+    ) -> GivenAnswers:
+        """By labelled row of all datasets. The rows of those not `answered` are left blank.
+
+        A column that another system learns from is read as it is where it competes.
+        """
+        chosen = chosen or next((x for x in self.plan.systems if x.reference == system), None)
+        options = chosen.options if chosen else {}
         scale = self.sources.dataset.description.scale
         parts = [
-            given_answers(system, dataset, dataset.labelled_rows, scale) for dataset in answered
+            given_answers(system, dataset, dataset.labelled_rows, scale, options)
+            for dataset in answered
         ]
         if len({part.as_polarity for part in parts}) > 1:
             raise InvalidInput(

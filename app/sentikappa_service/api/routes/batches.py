@@ -67,4 +67,7 @@ def list_batch_rows(
         return batches.page(context, id, query)
     dataset, lines = batches.table(context, id, query)
     source = dataset.name if query.labeller is None else f"{query.labeller} {dataset.name}"
-    return spreadsheet_download(lines, source, "-batch", query.format, bom=query.bom)
+    choices = {"label": dataset.labels}
+    return spreadsheet_download(
+        lines, source, "-batch", query.format, bom=query.bom, choices=choices
+    )

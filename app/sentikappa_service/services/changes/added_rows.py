@@ -146,5 +146,5 @@ def _with_own_target(rows: Snapshot, dataset: Dataset) -> Snapshot:
     """A target that the file's rows share, and the dataset's do not, goes into each row."""
     inputs, shared = rows.inputs, tuple(dataset.target)
     if inputs.target not in ((), shared):
-        inputs = replace(inputs, row_targets=[aliases for _, aliases in inputs.questions()])
+        inputs = replace(inputs, row_targets=inputs.targets())
     return replace(rows, inputs=replace(inputs, target=shared))

@@ -13,6 +13,7 @@ from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.experiments.plans import Plan
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
+from sentikappa_service.services.datasets.rows import in_parts, written_targets
 from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.experiments.sources import planned_sources
 from sentikappa_service.services.jobs import jobs
@@ -101,18 +102,28 @@ class PredictionTable:
         matches = self._matches[
             self._selection.span if limited else slice(self._selection.offset, None)
         ]
-        yield ["index", "id", "text", "label", *self._shown]
+        header = ["index", "id", "text", "label", *self._shown]
+        has_targets = self._has_own_targets()
+        yield [*header, "target"] if has_targets else header
         for start in range(0, len(matches), _ROWS_AT_ONCE):
             rows = matches[start : start + _ROWS_AT_ONCE]
             part = self.dataset.corpus(self._indices[rows])
             labels = [self._truth[rows], *(self._usual(name, rows) for name in self._shown)]
+            cells = [*map(self._words, labels)]
+            if has_targets:
+                cells.append([*written_targets(part)])
             yield from zip(
                 self._indices[rows].tolist(),
                 part.ids or [None] * len(rows),
                 part.inputs.texts,
-                *map(self._words, labels),
+                *cells,
                 strict=True,
             )
+
+    def _has_own_targets(self) -> bool:
+        """Whether rows have targets of their own, so that a text alone does not name a row."""
+        parts = (self.dataset.corpus(rows).inputs for rows in in_parts(self._indices))
+        return any(any(part.row_targets or ()) for part in parts)
 
     def _usual(self, name: str, rows: Rows | slice = _EVERY_ROW) -> Labels:
         """Each row's most frequent prediction, the lowest label on a tie."""

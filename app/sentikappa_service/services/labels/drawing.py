@@ -85,7 +85,7 @@ def _cells(opened: Version, name: str) -> Sequence[str]:
     """A name that is none of the dataset's other columns stands for its targets."""
     if name in opened.dataset.columns:
         return opened.column(name, opened.all_rows)
-    return [", ".join(aliases) for _, aliases in opened.texts(opened.all_rows)[0].questions()]
+    return [", ".join(aliases) for aliases in opened.texts(opened.all_rows)[0].targets()]
 
 
 def _refuse_too_many_groups(opened: Version, request: BatchRequest, group_count: int) -> None:

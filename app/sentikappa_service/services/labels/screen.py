@@ -3,12 +3,15 @@
 import numpy as np
 from pydantic import Field
 
+from sentikappa.core.arrays import Rows
+from sentikappa.core.word_lists import mention_spans
 from sentikappa.schemas import Name
 from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets.rows import as_rows
 from sentikappa_service.services.datasets.versions import Version
 from sentikappa_service.services.labels import labels
 from sentikappa_service.services.labels.batch_requests import MOST_ROWS
-from sentikappa_service.services.labels.batches import BatchRow, blind_rows
+from sentikappa_service.services.labels.batches import BatchRow
 from sentikappa_service.services.labels.labels import NewLabels
 from sentikappa_service.services.labels.progress import Counts, Progress
 from sentikappa_service.store import batches
@@ -16,6 +19,7 @@ from sentikappa_service.store.blocks import WITHDRAWN
 
 _ROWS_AHEAD = 5
 _EARLIER_ANSWERS = 100
+_MOST_MENTIONS = 200
 
 
 class Step(NewLabels):
@@ -24,12 +28,18 @@ class Step(NewLabels):
     with_answers: bool = Field(False, description="For a screen that has just been opened.")
 
 
-class Answer(BatchRow):
+class ScreenRow(BatchRow):
+    mentions: list[tuple[int, int]] = Field(
+        description="Where the text names its target: each start and end, in code points."
+    )
+
+
+class Answer(ScreenRow):
     label: str | None = Field(description="Null for a skip.")
 
 
 class Next(Counts):
-    rows: list[BatchRow]
+    rows: list[ScreenRow]
     skipped: list[int] = Field(description="Those of `rows` that are offered for a second time.")
     answers: list[Answer] = Field(description="The labeller's own last few, the newest last.")
 
@@ -51,17 +61,25 @@ def step(context: AppContext, batch_id: str, sent: Step) -> Next:
         skipped = np.intersect1d(rows, share.rows[share.skipped]).tolist()
         return Next(
             **dict(share.counts),
-            rows=blind_rows(opened, rows),
+            rows=_screen_rows(opened, rows),
             skipped=skipped,
             answers=_answers(progress, sent.labeller) if sent.with_answers else [],
         )
+
+
+def _screen_rows(opened: Version, rows: Rows) -> list[ScreenRow]:
+    part = opened.corpus(rows)
+    return [
+        ScreenRow(**dict(row), mentions=mention_spans(*question)[:_MOST_MENTIONS])
+        for row, question in zip(as_rows(part, rows), part.inputs.questions(), strict=True)
+    ]
 
 
 def _answers(progress: Progress, labeller: str) -> list[Answer]:
     opened, records = progress.opened, progress.answers_of(labeller)
     records = records[records["label"] != WITHDRAWN]
     last = records[np.argsort(records["version"], kind="stable")][-_EARLIER_ANSWERS:]
-    rows = blind_rows(opened, last["row"].astype(np.intp))
+    rows = _screen_rows(opened, last["row"].astype(np.intp))
     return [
         Answer(**dict(row), label=opened.dataset.labels[label] if label >= 0 else None)
         for row, label in zip(rows, last["label"].tolist(), strict=True)

@@ -18,6 +18,20 @@ let shown = null;
 let sending = false;
 let isNewlyOpened = true;
 
+// The service counts in code points, and a string's own indexes would count an emoji twice.
+function withMentionsMarked({ text, mentions }) {
+  const characters = [...text];
+  const piece = (start, end) => characters.slice(start, end).join("");
+  const parts = [];
+  let done = 0;
+  for (const [start, end] of mentions) {
+    const mark = Object.assign(document.createElement("mark"), { textContent: piece(start, end) });
+    parts.push(piece(done, start), mark);
+    done = end;
+  }
+  return [...parts, piece(done)];
+}
+
 function show() {
   const [row] = queue;
   $("#row").hidden = !row;
@@ -28,7 +42,7 @@ function show() {
   $("#last span").textContent = answered.length ? "Last answer:" : "";
   describe($("#last"), answered.at(-1));
   if (row && row !== shown) {
-    $("#text").textContent = row.text;
+    $("#text").replaceChildren(...withMentionsMarked(row));
     $("#target").hidden = !row.target;
     $("#target b").textContent = [row.target].flat().join(", ");
     $("#again").hidden = !row.again && !row.label;
