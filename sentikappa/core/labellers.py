@@ -5,11 +5,11 @@ from scipy import sparse
 
 from sentikappa.core import agreement
 from sentikappa.core.agreement import Metric, confusion_table
-from sentikappa.core.arrays import Floats
+from sentikappa.core.arrays import Floats, Labels
 from sentikappa.core.bootstrap import replicate_tables, resample_table
 from sentikappa.core.intervals import OverResamples
 from sentikappa.core.metrics import estimate_metric
-from sentikappa.core.results import Estimate, LabellerAgreement, LabellerPair
+from sentikappa.core.results import Estimate, LabellerAgreement, LabellerPair, LabelMatch
 from sentikappa.core.scale import Scale
 from sentikappa.core.snapshot import LabelRecords
 
@@ -47,6 +47,18 @@ def labeller_agreement(records: LabelRecords, scale: Scale) -> LabellerAgreement
         alpha=_estimate_alpha(ordinal_alpha, tables, method) if scale.ordered else _UNORDERED,
         nominal_alpha=_estimate_alpha(nominal_alpha, tables, method),
         pairs=_pairs(shared, scale),
+    )
+
+
+def match_labels(first: Labels, second: Labels, scale: Scale) -> LabelMatch:
+    """κ, wκ and the share of equal labels, with bootstrap intervals over the rows."""
+    tables, method = resample_table(confusion_table(first, second, len(scale)), seed=0)
+    weighted = estimate_metric(agreement.weighted_kappa, tables, method)
+    return LabelMatch(
+        row_count=len(first),
+        kappa=estimate_metric(agreement.kappa, tables, method),
+        weighted_kappa=weighted if scale.ordered else _UNORDERED,
+        accuracy=estimate_metric(agreement.accuracy, tables, method),
     )
 
 
@@ -100,15 +112,6 @@ def _pairs(shared: LabelRecords, scale: Scale) -> list[LabellerPair]:
     for a, b in sorted(zip(overlaps.row[largest], overlaps.col[largest], strict=True)):
         both = labels[[a, b]].toarray()
         first, second = both[:, both.all(0)] - 1
-        tables, method = resample_table(confusion_table(first, second, len(scale)), seed=0)
-        weighted = estimate_metric(agreement.weighted_kappa, tables, method)
-        pair = LabellerPair(
-            a=shared.labellers[a],
-            b=shared.labellers[b],
-            row_count=len(first),
-            kappa=estimate_metric(agreement.kappa, tables, method),
-            weighted_kappa=weighted if scale.ordered else _UNORDERED,
-            accuracy=estimate_metric(agreement.accuracy, tables, method),
-        )
-        pairs.append(pair)
+        match = match_labels(first, second, scale)
+        pairs.append(LabellerPair(a=shared.labellers[a], b=shared.labellers[b], **dict(match)))
     return pairs

@@ -200,13 +200,18 @@ class LabelInText(Document):
     decision_without: Decision | None
 
 
-class LabellerPair(Document):
-    a: str
-    b: str
+class LabelMatch(Document):
+    """How well two sets of labels for the same rows agree."""
+
     row_count: int = Field(description="Rows that both labelled.")
     kappa: Estimate
     weighted_kappa: Estimate
     accuracy: Estimate = Field(description="The share of those rows on which they agree.")
+
+
+class LabellerPair(LabelMatch):
+    a: str
+    b: str
 
 
 class LabellerAgreement(Document):

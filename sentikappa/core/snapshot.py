@@ -54,10 +54,14 @@ class LabelRecords:
         found = np.append(having, -1)[places] == rows
         return np.where(found, np.append(labels, 0)[places], UNANSWERED).astype(np.int8)
 
+    def disagreed(self) -> Rows:
+        """The rows that were given different labels, settled or not."""
+        rows = np.unique(self.rows * 128 + self.labels) // 128
+        return np.unique(rows[1:][np.diff(rows) == 0])
+
     def disputed(self) -> Rows:
         """The rows on which labellers differ, and that `FINAL` has not settled."""
-        rows = np.unique(self.rows * 128 + self.labels) // 128
-        return np.setdiff1d(rows[1:][np.diff(rows) == 0], self.rows[self.final])
+        return np.setdiff1d(self.disagreed(), self.rows[self.final])
 
 
 @dataclass(frozen=True, eq=False)

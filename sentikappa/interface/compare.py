@@ -130,7 +130,8 @@ def compare(
         unanswered: Whether a system's unanswered rows are left out, or count as neutral.
         scale: `polarity` collapses the labels to negative, neutral and positive.
         strip: Elements to remove before any system reads.
-        test_where: `column=value`: test on these rows, and train once on the others.
+        test_where: `column=value`, or a range such as `date>=2024-05-01`: test on these rows, and
+            train once on the others.
         test_dataset: Train once on `data`, and test on this. It is read in the same way.
         split_by: A column, such as the author, whose values stay on one side of each split.
         slice_by: Columns that the study `slices` also groups by.

@@ -4,12 +4,15 @@ import csv
 import io
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+from sentikappa_service.web.label_keys import label_keys
 from tests.support.calls import experiment, ok, upload
 from tests.support.labelling import (
     SCALE,
     as_csv,
+    comments,
     draw,
     give,
     indices,
@@ -114,6 +117,8 @@ def test_texts_follow_without_waiting_and_answers_outlast_a_reload(page, client)
         assert shown(page) == index
         press(page, truth(index))
     expect(page.get_by_role("alert")).to_contain_text("will be sent again")
+    banner, text = (page.locator(part).bounding_box() for part in ("#offline", "#text"))
+    assert banner["y"] + banner["height"] <= text["y"]
     assert labels(client, path) == {}
 
     page.on("dialog", lambda dialog: dialog.accept())
@@ -157,6 +162,142 @@ def test_a_review_corrects_a_wrong_label_without_showing_it(page, client):
         press(page, truth(shown(page)))
     saved(page)
     assert ok(client.get(path))["reviewed"] == {"row_count": 2, "changed": 1}
+    page.get_by_role("link", name="Finish").click()
+    expect(page.locator("#outcome")).to_contain_text("changed 1 of the 2 labels")
+    expect(page.get_by_role("row", name="Bus 30")).to_contain_text("file: positive")
+
+
+@pytest.mark.parametrize(
+    ("scale", "keys"),
+    [
+        (["bad", "good"], "12"),
+        (["-1", "0", "1"], "-01"),
+        (["-2", "-1", "0", "1", "2"], "ab012"),
+        ([str(number) for number in range(11)], "0123456789a"),
+        (["0 - poor", "1 - good"], "01"),
+        (["0.5", "1", "1.5"], "a1b"),
+    ],
+)
+def test_a_digit_is_never_the_key_of_another_number(scale, keys):
+    assert "".join(label_keys(scale)) == keys
+
+
+def test_the_last_answer_shows_and_any_can_be_changed_after_a_reload(page, client):
+    dataset = upload(client, comments(6), labels=[-1, 0, 1])
+    path = f"/datasets/{dataset['id']}"
+    batch = draw(client, path, size=6)
+    order = indices(client, batch)
+    open_screen(page, batch)
+    for key in "1-0":
+        page.keyboard.press(key)
+    saved(page)
+    page.reload()
+    expect(page.locator("#last")).to_contain_text(f"Last answer: 0 Bus {order[2]} ")
+    page.keyboard.press("u")
+    assert shown(page) == order[2]
+    page.keyboard.press("-")
+
+    page.get_by_role("button", name="Your answers").click()
+    page.get_by_role("button", name=f"1 Bus {order[0]} ").click()
+    expect(page.get_by_text("You labelled it 1")).to_be_visible()
+    page.keyboard.press("0")
+    assert shown(page) == order[3]
+    saved(page)
+    wanted = dict(zip(order, ["0", "-1", "-1"], strict=False))
+    assert labels(client, path) == {index: {"a": label} for index, label in wanted.items()}
+    page.keyboard.press("u")
+    saved(page)
+    assert labels(client, path)[order[0]] == {"a": "1"}
+
+
+def test_after_a_click_space_scrolls_the_next_text_and_labels_nothing(page, client):
+    long_texts = [{"text": f"Bus {n}" + " word" * 3000} for n in range(3)]
+    path = f"/datasets/{upload(client, long_texts, labels=SCALE)['id']}"
+    open_screen(page, draw(client, path, size=3))
+    page.get_by_role("button", name="neutral").click()
+    saved(page)
+    page.keyboard.press("Space")
+    expect(page.locator("#row")).not_to_have_js_property("scrollTop", 0)
+    expect(page.locator("#count")).to_have_text("1 of 3")
+    assert len(labels(client, path)) == 1
+
+
+def test_no_button_closes_an_open_batch_without_asking(page, client):
+    path = new_dataset(client, 1200)
+    batch = draw(client, path, size=20, labellers=["a", "b"], overlap=0)
+    passed_over, *later = indices(client, batch, labeller="b")[:4]
+    give(client, path, "b", {index: truth(index) for index in later})
+    page.goto(f"/ui{path}/shares")
+    page.get_by_role("button", name="Draw a sample").click()
+    page.get_by_role("link", name="Go on with that batch").click()
+    expect(page.locator("#counted")).to_contain_text("has 0 of these 3 labels")
+    expect(page.locator("#counted")).to_contain_text("next text for b.")
+    assert ok(client.get(batch))["status"] == "open"
+    assert indices(client, batch, labeller="b")[0] == passed_over
+
+    page.goto(f"/ui{path}/labelling")
+    page.get_by_label("How many texts").fill("1,000")
+    page.get_by_role("button", name="Draw a batch").click()
+    page.get_by_role("button", name="Close it, and draw a new one").click()
+    expect(page.get_by_role("heading", name="A batch of 1,000 texts")).to_be_visible()
+    assert ok(client.get(batch))["status"] == "closed"
+
+
+def test_a_batch_by_timestamp_leads_to_a_period_and_old_batches_can_be_reached(page, client):
+    dated = comments(60)
+    for n, row in enumerate(dated):
+        row["fields"] = {"sent": f"0{1 + n % 3}/0{1 + n % 2}/2024 10:{n:02}"}
+    path = f"/datasets/{upload(client, dated, labels=SCALE)['id']}"
+    page.goto(f"/ui{path}/labelling")
+    page.get_by_label("Sample equally from each").select_option("sent")
+    page.get_by_role("button", name="Draw a batch").click()
+    expect(page.get_by_role("alert")).to_contain_text("choose a “Sample equally over time”")
+    page.get_by_label("Sample equally from each").select_option("")
+    page.get_by_label("Sample equally over time").select_option("month")
+    page.get_by_role("button", name="Draw a batch").click()
+    page.get_by_label("Order of the dates").select_option("dmy")
+    page.get_by_role("button", name="Draw a batch").click()
+    expect(page.locator("#progress")).to_contain_text("from each month of “sent”")
+
+    for _ in range(20):
+        draw(client, path, size=2)
+    page.goto(f"/ui{path}/labelling")
+    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_role("link", name="A batch of 60 texts")).to_be_visible()
+
+
+def test_a_second_opinion_ends_with_its_result_and_disputes_show_who_said_what(page, client):
+    path = new_dataset(client, 30, lambda n: True)
+    page.goto(f"/ui{path}/labelling#second-opinion")
+    page.get_by_label("Texts for a second opinion").fill("5")
+    page.get_by_label("Who will give it").fill("second")
+    page.get_by_role("button", name="Ask for a second opinion").click()
+    page.get_by_role("link", name="Label as second").click()
+    disputed = shown(page)
+    press(page, truth(disputed + 1))
+    for _ in range(4):
+        press(page, truth(shown(page)))
+    page.get_by_role("link", name="Finish").click()
+    expect(page.locator("#outcome")).to_contain_text("same on 80 of 100 texts (likely")
+
+    page.get_by_role("link", name="settle the disputes").click()
+    page.get_by_role("button", name="Settle the disputes").click()
+    press(page, truth(shown(page)))
+    page.get_by_role("link", name="Finish").click()
+    said = f"file: {truth(disputed)}.*second: {truth(disputed + 1)}.*final: {truth(disputed)}"
+    expect(page.locator("#outcome")).to_contain_text(re.compile(said))
+    page.goto(f"/ui{path}/labelling")
+    page.get_by_role("link", name="See who said what").click()
+    expect(page.locator("table.rows tbody tr")).to_have_text([re.compile(said)])
+
+
+def test_search_ignores_spaces_case_and_accents(page, client):
+    dataset = upload(client, [("El CAFÉ  frío", "negative"), ("Buen té", "positive")])
+    page.goto(f"/ui/datasets/{dataset['id']}/rows")
+    for words in (" cafe frio ", "Cafe\u0301"):
+        page.get_by_role("searchbox").fill(words)
+        page.keyboard.press("Enter")
+        expect(page.locator("#found")).to_have_text("1 row found")
 
 
 @needs_corpora

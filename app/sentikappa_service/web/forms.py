@@ -1,5 +1,6 @@
 """The values and the files of a posted form."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -13,6 +14,8 @@ from sentikappa.reading import Upload
 
 _MOST_CHOICES = 200
 _LONGEST_CHOICE = 200
+_COUNTS = ("size", "limit", "repeats", "max_calls")
+_IN_THOUSANDS = re.compile(r"\d{1,3}(?:[,.'\s]\d{3})+")
 
 
 def texts_of(form: FormData, name: str) -> list[str]:
@@ -65,7 +68,12 @@ def column_options(headers: Sequence[str]) -> list[tuple[str, str]]:
 def filled(form: FormData, *only: str) -> dict[str, Any]:
     """The text fields that were not left blank; or, of those, the ones named."""
     return {
-        name: value
+        name: _without_thousands_marks(value) if name in _COUNTS else value
         for name, value in form.items()
         if isinstance(value, str) and value and (name in only or not only)
     }
+
+
+def _without_thousands_marks(count: str) -> str:
+    """`1000` for `1,000`, as the pages write it, and for `1.000` or `1 000`."""
+    return re.sub(r"\D", "", count) if _IN_THOUSANDS.fullmatch(count.strip()) else count

@@ -36,8 +36,10 @@ class DatasetRow(Row):
 
 
 class RowSelection(Window):
-    rows: Literal["labelled", "unlabelled", "disputed", "all"] = Field(
-        "labelled", description="`disputed`: labellers differ, and `final` has given no label."
+    rows: Literal["labelled", "unlabelled", "disputed", "disagreed", "all"] = Field(
+        "labelled",
+        description="`disagreed`: labellers differ. `disputed`: they do, and `final` has given no "
+        "label.",
     )
     search: str | None = Field(
         None,
@@ -159,6 +161,8 @@ def _matching(opened: Version, selection: RowSelection) -> Rows:
         rows = opened.all_rows
     elif selection.rows == "disputed":
         rows = opened.labels_given().disputed()
+    elif selection.rows == "disagreed":
+        rows = opened.labels_given().disagreed()
     elif selection.rows == "labelled":
         rows = opened.labelled_rows()
     else:
