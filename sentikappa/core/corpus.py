@@ -72,8 +72,10 @@ class Texts:
         """These rows and then the others, each about the target that it had."""
         targets = None
         if self.row_targets or others.row_targets or others.target not in ((), self.target):
-            targets = [question.aliases for question in (*self.questions(), *others.questions())]
-        return Texts([*self.texts, *others.texts], targets, self.target, self.language)
+            targets = [*self.targets(), *others.targets()]
+            if others.each_target != self.each_target:  # Only our own list stays with the rows.
+                targets[len(self) :] = [question.aliases for question in others.questions()]
+        return replace(self, texts=[*self.texts, *others.texts], row_targets=targets)
 
     def take(self, rows: Rows) -> "Texts":
         picked: list[int] = rows.tolist()

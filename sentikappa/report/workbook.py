@@ -1,5 +1,6 @@
 """A table as an Excel workbook that people can read and fill in."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time
@@ -14,6 +15,11 @@ from sentikappa.errors import InvalidInput
 _EXCEL_ROWS, _EXCEL_CHARACTERS = 1_048_576, 32_767
 _ROWS_MEASURED = 200
 _NARROWEST, _WIDEST, _WIDEST_TEXT = 9, 40, 80
+_FILLED = 0.95
+"""The share of a column's width that a wrapped line takes."""
+_LINE_HEIGHT, _TALLEST = 15, 409
+_ROWS_FITTED = 50_000
+"""A row's height stays in memory until the workbook is closed. Excel fits the others itself."""
 _ROOM_FOR_A_BUTTON = 4
 _MOMENT_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
 
@@ -78,6 +84,8 @@ class _Writer:
         sheet.freeze_panes(1, 0)
         line = 0
         for line, row in enumerate(chain([self._header], rows)):
+            if 0 < line <= _ROWS_FITTED and (count := self._line_count(row)) > 1:
+                sheet.set_row(line, min(count * _LINE_HEIGHT, _TALLEST))
             self._write_row(sheet, line, row)
         sheet.autofilter(0, 0, line, len(self._header) - 1)
         sheet.set_landscape()
@@ -101,6 +109,17 @@ class _Writer:
             for line, values in enumerate(self._choices.values()):
                 # A typed 1 is a number, which would not match the text "1".
                 self._write_row(sheet, line, [*map(_as_typed, values)])
+
+    def _line_count(self, cells: Sequence[object]) -> int:
+        """Roughly how many lines the row's wrapped cells take. LibreOffice would show only one."""
+        counts = [
+            sum(
+                math.ceil(_shown_length(part) / (width * _FILLED)) or 1 for part in cell.split("\n")
+            )
+            for cell, width in zip(cells, self._widths, strict=False)
+            if width >= _WIDEST and isinstance(cell, str)
+        ]
+        return max(counts, default=1)
 
     def _write_row(self, sheet: Any, line: int, cells: Sequence[object]) -> None:
         for column, cell in enumerate(cells):
@@ -130,6 +149,11 @@ def _write_text(sheet: Any, line: int, column: int, cell: str) -> None:
         sheet.write_rich_string(line, column, cell[0], cell[1], cell[2:])
     elif cell:
         sheet.write_string(line, column, cell)
+
+
+def _shown_length(text: str) -> int:
+    """Chinese characters and emoji are about twice as wide as letters, and take more bytes."""
+    return len(text) if text.isascii() else (len(text) + len(text.encode(errors="replace"))) // 2
 
 
 def _as_typed(label: str) -> object:

@@ -74,6 +74,7 @@ def test_a_batch_s_sheet_is_laid_out_offers_the_labels_and_comes_back(client, la
         True,
         True,
     )
+    assert sheet.row_dimensions[2].height >= 4 * 15
     assert (str(rule.sqref), rule.formula1) == ("E2:E5", "Choices!$A$1:$C$1")
     offered = [cell.value for cell in book["Choices"][1]]
     assert [*map(str, offered)] == labels

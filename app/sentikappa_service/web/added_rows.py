@@ -32,7 +32,6 @@ _PAGE = "changes/added_rows.html"
 _FIELD_LABELS = {
     "where": "The value",
     "known_rows": "Are these rows in the dataset already?",
-    "each_target": "A row for each of these names",
 }
 _CHOOSE_BELOW = "Choose what they are."
 _ADVICE = {
@@ -93,7 +92,7 @@ def preview_or_add(context: Service, request: Request, id: str, form: Posted) ->
 
 def _options(form: FormData, files: Files, earlier: EarlierFiles) -> AddedForm:
     fields = upload_form.reading_options(form, files) | later_files.label_rules(form)
-    fields |= filled(form, "known_rows", "each_target")
+    fields |= filled(form, "known_rows")
     if form.get("where_column") == NO_COLUMN and not form.get("where"):
         fields["where"] = NO_COLUMN
     if offered := texts_of(form, "other_columns"):
