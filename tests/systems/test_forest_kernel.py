@@ -10,8 +10,9 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
+from sentikappa.systems.forest.counts import CountMatrix
 from sentikappa.systems.forest.estimator import CountForestClassifier
-from sentikappa.systems.forest.growing import LEAF
+from sentikappa.systems.forest.growing import LEAF, _below, _hypergeometric, _leaps
 from sentikappa.systems.forest.trees import Trees
 from tests.support.shared import needs_corpora, thesis_corpus
 from tests.support.systems import build
@@ -100,6 +101,24 @@ def test_features_are_drawn_as_scikit_learn_draws_them():
     roots = [np.bincount(trees.nodes[trees.roots, 0]) for trees in (ours, theirs)]
     assert stats.chi2_contingency(roots).pvalue > 0.01
     assert stats.chisquare(roots[0]).pvalue < 1e-6
+
+
+@pytest.mark.parametrize("marked", [0, 1, 7, 30, 59, 60])
+def test_drawing_many_at_once_gives_what_drawing_one_by_one_does(marked):
+    leaps, picks = _leaps(8), np.empty(8, np.uint32)
+    for seed in np.random.SeedSequence(0).generate_state(300, np.uint64):
+        state, left = seed, max(marked, 8)
+        for drawn in range(min(marked, 8)):
+            state, pick = _below(np.uint64(state), 60 - drawn)
+            left -= pick < left
+        assert _hypergeometric(seed, 60, marked, 8, leaps, picks) == (state, max(marked, 8) - left)
+
+
+def test_rows_and_columns_are_taken_as_numpy_takes_them():
+    counts, _ = sparse_counts(0)
+    rows, kept = np.array([5, 0, 119, 5]), np.array([1, 2, 9])
+    taken = CountMatrix.of(counts).take(rows).with_columns(kept)
+    assert np.array_equal(taken.to_scipy().toarray(), counts[rows][:, kept])
 
 
 def depths_and_leaf_counts(trees):

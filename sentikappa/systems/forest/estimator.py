@@ -5,9 +5,9 @@ from math import isqrt
 from typing import Any, Literal, Self
 
 import numpy as np
-from scipy import sparse
 
 from sentikappa.core.arrays import Floats
+from sentikappa.systems.forest.counts import CountMatrix
 from sentikappa.systems.forest.growing import Array, expand, grow
 from sentikappa.systems.forest.trees import Trees
 
@@ -38,15 +38,15 @@ class CountForestClassifier:
         return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
 
     def fit(self, X: Any, y: Any) -> Self:
-        matrix = _as_counts(X)
-        height, width = matrix.shape
+        matrix = CountMatrix.of(X)
+        height, width = matrix.height, matrix.width
         if height != len(y) or not height or not width:
             raise ValueError(f"Cannot fit {len(y)} labels to a {height} by {width} matrix.")
         self.n_features_in_ = width
-        self.classes_, labels = np.unique(y, return_inverse=True)
+        self.classes_ = np.unique(y)
         grown = grow(
-            expand(*_arrays(matrix), width),
-            labels.astype(np.uint32),
+            expand(*matrix),
+            self.classes_.searchsorted(y).astype(np.uint32),
             len(self.classes_),
             self.n_estimators,
             isqrt(width) if self.max_features == "sqrt" else min(self.max_features, width),
@@ -57,30 +57,11 @@ class CountForestClassifier:
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        matrix = _as_counts(X)
-        if matrix.shape[1] != self.n_features_in_:
-            raise ValueError(f"Expected {self.n_features_in_} features, got {matrix.shape[1]}.")
-        return self.trees_.vote(*_arrays(matrix))
+        matrix = CountMatrix.of(X)
+        if matrix.width != self.n_features_in_:
+            raise ValueError(f"Expected {self.n_features_in_} features, got {matrix.width}.")
+        return self.trees_.vote(matrix.starts, matrix.features, matrix.counts)
 
     def predict(self, X: Any) -> Array:
         labels: Array = self.classes_[self.predict_proba(X).argmax(axis=1)]
         return labels
-
-
-def _as_counts(X: Any) -> Any:
-    matrix = X if isinstance(X, sparse.csr_array) else sparse.csr_array(X)
-    if matrix.dtype.kind not in "iub" or matrix.data.min(initial=0) < 0:
-        raise ValueError("The matrix must hold counts: integers, none below zero.")
-    if not matrix.has_canonical_format:
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
-    return matrix
-
-
-def _arrays(matrix: Any) -> tuple[Array, Array, Array]:
-    """Always of the same types, so that the kernel is compiled once."""
-    return (
-        matrix.indptr.astype(np.int64, copy=False),
-        matrix.indices.astype(np.int32, copy=False),
-        matrix.data.astype(np.int32, copy=False),
-    )

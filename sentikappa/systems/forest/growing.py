@@ -21,6 +21,9 @@ LEAF = -1
 
 # Columns of the tally, which has a row for each level. A column for each class follows.
 _WEIGHT, _CLASSES = 0, 1
+_FACTOR, _OFFSET = np.uint64(6364136223846793005), np.uint64(1442695040888963407)
+_ONE = np.uint64(1)
+"""Indices are kept unsigned, which spares each look-up a test for a negative one."""
 
 
 class Levels(NamedTuple):
@@ -65,21 +68,70 @@ def expand(starts: Array, features: Array, counts: Array, width: int) -> Levels:
 
 
 @inlined
-def _below(state: Any, bound: int) -> tuple[Any, int]:
-    """A step of Knuth's MMIX generator, and a number below `bound` from its high half."""
-    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    scaled = (state >> np.uint64(32)) * np.uint64(bound)
-    return state, np.int64(scaled >> np.uint64(32))  # type: ignore[return-value]
+def _below(state: Any, bound: Any) -> tuple[Any, int]:
+    """A step of Knuth's MMIX generator, and a number below `bound`."""
+    state = state * _FACTOR + _OFFSET
+    return state, np.int64(_scaled(state, bound))  # type: ignore[return-value]
 
 
 @inlined
-def _hypergeometric(state: Any, population: int, marked: int, draws: int) -> tuple[Any, int]:
-    """How many of the draws, made without replacement, are marked. Symmetric in those two."""
-    left = most = max(marked, draws)
-    for drawn in range(min(marked, draws)):
-        state, pick = _below(state, population - drawn)
-        left -= pick < left
-    return state, most - left
+def _scaled(state: Any, bound: Any) -> Any:
+    """A number below `bound`, from the state's high half."""
+    return (state >> np.uint64(32)) * np.uint64(np.uint32(bound)) >> np.uint64(32)
+
+
+@inlined
+def _leaps(most: int) -> Array:
+    """The factors, and the offsets, that take the generator 0 to `most` steps at once."""
+    leaps = np.empty((2, most + 1), np.uint64)
+    leaps[0, 0], leaps[1, 0] = 1, 0
+    for steps in range(most):
+        leaps[0, steps + 1] = leaps[0, steps] * _FACTOR
+        leaps[1, steps + 1] = leaps[1, steps] * _FACTOR + _OFFSET
+    return leaps
+
+
+@inlined
+def _hypergeometric(
+    state: Any, population: int, marked: int, draws: int, leaps: Array, picks: Array
+) -> tuple[Any, int]:
+    """How many of the draws, made without replacement, are marked. Symmetric in those two.
+
+    A draw hits if its pick is below the number of marked items left. The picks do not depend on
+    each other, so the processor makes several at a time, and mostly they settle the count.
+    """
+    most, steps = max(marked, draws), np.uint64(min(marked, draws))
+    possible = certain = 0
+    for step in range(steps):
+        later = state * leaps[0, step + _ONE] + leaps[1, step + _ONE]
+        picks[step] = pick = np.uint32(_scaled(later, np.uint64(population) - step))
+        possible += int(pick < most)
+    for step in range(steps):
+        certain += picks[step] + possible <= most
+    left = most - possible
+    if certain < possible:
+        left = most
+        for step in range(steps):
+            left -= int(picks[step] < left)
+    return state * leaps[0, steps] + leaps[1, steps], most - left
+
+
+@inlined
+def _purest(splits: Array, count: Any, tally: Array, classes: Array, total: int) -> Any:
+    """The place of the first of these splits that has the lowest Gini impurity."""
+    best, best_purity = np.uint64(0), -1.0
+    for place in range(count):
+        level = splits[place, 0]
+        inside = outside = 0
+        for label in range(np.uint64(len(classes))):
+            share: Any = np.int64(tally[level, np.uint64(_CLASSES) + label])
+            inside += share * share
+            outside += (classes[label] - share) ** 2
+        having = tally[level, _WEIGHT]
+        purity = inside / having + outside / (total - having)
+        best += np.uint64(purity > best_purity) * (place - best)
+        best_purity = max(best_purity, purity)
+    return best
 
 
 @compiled
@@ -95,10 +147,18 @@ def grow(
     """All trees' nodes end to end, where each tree starts, and the leaves' class shares.
 
     One long function, since passing its arrays to smaller ones costs more than most nodes do.
+    The inner loops count and multiply where an `if` would be natural, because the processor cannot
+    predict a branch that hangs on a random draw.
     """
     higher, starts, entry_levels, holder_starts, holders = levels
     row_count, width = len(labels), len(higher) - 1
-    tally = np.zeros((higher[-1], _CLASSES + class_count), np.uint32)
+    no_level = higher[-1]  # which no row has
+    tally = np.zeros((no_level + 1, _CLASSES + class_count), np.uint32)
+    second_levels = np.empty(width, np.uint32)
+    for index in range(width):
+        second_levels[index] = higher[index] if higher[index] < higher[index + 1] else no_level
+    splits = np.empty((no_level + 1, 3), np.uint32)  # to choose from: level, feature and threshold
+    leaps, picks = _leaps(draws), np.empty(draws, np.uint32)
     candidates = np.empty(width + 1, np.uint32)  # the features not yet known to be constant
     weights = np.empty(row_count, np.uint32)
     in_chain = np.zeros(row_count, np.bool_)
@@ -156,43 +216,44 @@ def grow(
             while classes[largest] < total:
                 # scikit-learn draws among all features, constant ones too, and goes on until
                 # one is not constant. Only the draws that land on candidates need making.
-                state, quota = _hypergeometric(state, width, candidate_count, draws)
-                best_purity, best_level, best_feature, best_threshold = -1.0, -1, 0, 0
-                undrawn = candidate_count
-                while undrawn and (quota > 0 or best_level < 0):
+                state, quota = _hypergeometric(state, width, candidate_count, draws, leaps, picks)
+                undrawn = kept = np.uint64(candidate_count)
+                split_count = np.uint64(0)
+                while undrawn and (quota > 0 or not split_count):
                     quota -= 1
                     state, pick = _below(state, undrawn)
-                    undrawn -= 1
+                    undrawn -= _ONE
                     feature = candidates[np.uint64(pick)]
-                    candidates[np.uint64(pick)] = candidates[np.uint64(undrawn)]
-                    candidates[np.uint64(undrawn)] = feature
-                    level, having = feature, np.int64(tally[feature, _WEIGHT])
-                    constant, count, lower = True, 1, 0
-                    while having:
-                        above = higher[feature] + count - 1
-                        beyond = tally[above, _WEIGHT] if above < higher[feature + 1] else 0
-                        if beyond < having:  # some row has exactly this count
-                            if having < total:
-                                constant = False
-                                inside = outside = 0
-                                for label in range(class_count):
-                                    share: Any = np.int64(tally[level, _CLASSES + label])
-                                    inside += share * share
-                                    outside += (classes[label] - share) ** 2
-                                # The largest sum of these is the lowest Gini impurity.
-                                purity = inside / having + outside / (total - having)
-                                if purity > best_purity:
-                                    best_purity, best_level = purity, level
-                                    best_feature, best_threshold = feature, (lower + count) // 2
-                            lower = count
-                        level, having, count = np.uint32(above), np.int64(beyond), count + 1
-                    if constant:
-                        candidate_count -= 1
-                        candidates[undrawn] = candidates[candidate_count]
-                if best_level < 0:
+                    candidates[np.uint64(pick)] = candidates[undrawn]
+                    # Each split is written down, and counts only if it has rows on both sides.
+                    earlier, having = split_count, tally[feature, _WEIGHT]
+                    if not tally[second_levels[feature], _WEIGHT]:
+                        splits[split_count, 0] = splits[split_count, 1] = feature
+                        splits[split_count, 2] = 0
+                        split_count += np.uint64((having > 0) & (having < total))
+                    else:
+                        level, count, lower = feature, 1, 0
+                        while having:
+                            above = np.uint32(higher[feature] + count - 1)
+                            beyond = tally[above, _WEIGHT] * (above < higher[feature + 1])
+                            if beyond < having:  # some row has exactly this count
+                                splits[split_count, 0], splits[split_count, 1] = level, feature
+                                splits[split_count, 2] = (lower + count) // 2
+                                split_count += np.uint64(having < total)
+                                lower = count
+                            level, having, count = above, np.uint32(beyond), count + 1
+                    # A constant feature gives its place to the last candidate.
+                    constant = np.uint64(split_count == earlier)
+                    kept -= constant
+                    candidates[undrawn] = feature
+                    candidates[undrawn] = candidates[undrawn + constant * (kept - undrawn)]
+                candidate_count = np.int64(kept)
+                if not split_count:
                     break
 
-                nodes[node, 0], nodes[node, 1] = best_feature, best_threshold
+                best = _purest(splits, split_count, tally, classes, total)
+                best_level = splits[best, 0]
+                nodes[node, 0], nodes[node, 1] = splits[best, 1], splits[best, 2]
                 pending[pending_count, 0], pending[pending_count, 1] = top, node
                 pending_count += 1
                 node += 1
@@ -249,5 +310,6 @@ def _subtract(
 ) -> None:
     column = np.uint32(_CLASSES + label)
     for entry in range(starts[row], starts[row + 1]):
-        tally[entry_levels[entry], _WEIGHT] -= weight
-        tally[entry_levels[entry], column] -= weight
+        level = entry_levels[entry]
+        tally[level, _WEIGHT] -= weight
+        tally[level, column] -= weight

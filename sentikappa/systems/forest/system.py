@@ -11,6 +11,7 @@ from sentikappa.core.arrays import Floats, Labels, Rows
 from sentikappa.core.corpus import Texts
 from sentikappa.core.systems import Advance, Arrays, Prediction, no_progress
 from sentikappa.systems import thesis
+from sentikappa.systems.forest.counts import CountMatrix
 from sentikappa.systems.forest.estimator import CountForestClassifier
 from sentikappa.systems.forest.trees import Trees
 from sentikappa.systems.stored import (
@@ -68,8 +69,7 @@ class Forest:
             (np.ones_like(columns), columns, lists.starts.astype(np.int32)),
             shape=(len(inputs), len(tokens)),
         )
-        counts.sum_duplicates()
-        return WordCounts(self, [tokens[i] for i in order], counts)
+        return WordCounts(self, [tokens[i] for i in order], CountMatrix.of(counts))
 
     def load(self, arrays: Arrays) -> "ForestModel":
         tokens = unpack_strings(arrays["tokens"])
@@ -88,22 +88,20 @@ class Forest:
 class WordCounts:
     system: Forest
     tokens: list[str]
-    counts: Any
+    counts: CountMatrix
 
     def fit(self, rows: Rows, labels: Labels, label_count: int, seed: int) -> "ForestFit":
         min_rows = RECIPES[self.system.recipe].min_rows
-        training, kept = self.counts[rows], np.arange(len(self.tokens))
+        training, kept = self.counts.take(rows), np.arange(len(self.tokens))
         if min_rows:
-            kept = np.flatnonzero(np.bincount(training.indices) >= min_rows)
+            kept = np.flatnonzero(np.bincount(training.features) >= min_rows)
         forest = self.system.estimator(self.system.tree_count, random_state=seed % 2**32)
-        forest.fit(_columns(training, kept), labels)
+        forest.fit(_for_engine(forest, training.with_columns(kept)), labels)
         return ForestFit(self, kept, forest, np.bincount(labels, minlength=label_count))
 
 
-def _columns(counts: Any, kept: Rows) -> Any:
-    if not len(kept):  # Both engines need a column. Trees cannot split on an empty one.
-        return sparse.csr_array((counts.shape[0], 1), dtype=np.int32)
-    return counts if len(kept) == counts.shape[1] else counts[:, kept]
+def _for_engine(forest: Any, counts: CountMatrix) -> Any:
+    return counts if isinstance(forest, CountForestClassifier) else counts.to_scipy()
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +112,8 @@ class ForestFit:
     class_sizes: Rows
 
     def predict(self, rows: Rows) -> Prediction:
-        votes = self.forest.predict_proba(_columns(self.corpus.counts[rows], self.kept))
+        counts = self.corpus.counts.take(rows).with_columns(self.kept)
+        votes = self.forest.predict_proba(_for_engine(self.forest, counts))
         return most_probable(_weigh(votes, self.class_sizes, RECIPES[self.corpus.system.recipe]))
 
     def export(self) -> Arrays:
