@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from sentikappa.billing.budget import Budget
 from sentikappa.errors import InvalidInput
 from sentikappa.interface.arguments import Column, WordList, as_request, refuse_overwriting
-from sentikappa.interface.messages import announce
+from sentikappa.interface.messages import announce, log_warning
 from sentikappa.interface.progress import progress_bar
 from sentikappa.interface.writing import replacing
 from sentikappa.pipelines.models import scoring
@@ -183,7 +183,10 @@ class Model:
         if self.info.is_remote or len(parts) > 1:
             context, cap = replace(self._context, budget=Budget()), request.max_calls
             predictor = Predictor(self._saved, context, cap, RecentVectors())
-            announce(PreparedScoring(self.info, table, parts.__getitem__, context, cap).charges)
+            prepared = PreparedScoring(self.info, table, parts.__getitem__, context, cap)
+            announce(prepared.charges)
+            if suggestion := prepared.quote().suggestion:
+                log_warning(suggestion)
         scorer, tallies = Scorer(predictor, table, request.min_confidence), []
         with progress_bar(progress) as bar:
             advance = bar.stage("labelling", table.row_count)

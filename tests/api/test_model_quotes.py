@@ -4,6 +4,7 @@ import pytest
 from fastapi.testclient import TestClient
 from pydantic import SecretStr
 
+from sentikappa.pipelines.jobs import timing
 from sentikappa_service.api.application import create_app
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.jobs import jobs, runner
@@ -166,3 +167,49 @@ def test_added_studies_have_a_quote(client, watson, make):
     id = make("experiments", dataset_id=dataset_id, systems=["watson"])["id"]
     quote = ok(client.post(f"/experiments/{id}/analyses/quote", json={"analyses": ["ablation"]}))
     assert new_calls(quote) == [ROWS] and len(watson.calls) == ROWS
+
+
+def test_a_quote_gives_the_time_and_quality_of_each_choice(client, monkeypatch):
+    monkeypatch.setattr(timing, "cpu_count", lambda: 1)
+    rows = [(f"{text} {'so ' * 200}", label) for text, label in jargon(400)]
+    long = {"dataset_id": upload(client, rows, language="en")["id"]}
+    ways = ok(client.post("/models/quote", json=long | {"system": "hybrid"}))["trade_offs"]
+    assert [(x["name"], x["chosen"]) for x in ways] == [
+        ("hybrid", True),
+        ("distilled", False),
+        ("linear", False),
+    ]
+    assert ways[0]["seconds"] > ways[2]["seconds"] and "less accurate" in ways[2]["summary"]
+    assert "this dataset has few" in ways[1]["summary"]
+    assert ok(client.post("/models/quote", json=long | {"system": "vader"}))["trade_offs"] == []
+
+    for preset in (None, "quick"):
+        quote = ok(client.post("/experiments/quote", json=long | {"preset": preset}))
+        slow, quick = quote["trade_offs"]
+        assert (quick if preset else slow)["seconds"] == quote["seconds"]
+        assert quick["chosen"] == bool(preset) and slow["seconds"] > quick["seconds"]
+    assert quick["summary"] in words(html(client.get(f"/ui/datasets/{long['dataset_id']}")))
+
+
+def test_distilled_is_offered_before_a_large_file_goes_to_hybrid(
+    client, dataset, make, work_on, monkeypatch
+):
+    monkeypatch.setattr(timing, "cpu_count", lambda: 1)
+    id = make("models", system="hybrid", **dataset)["id"]
+    small, path = {"file": "text\nLate."}, f"/ui/models/{id}/scorings"
+    large = {"file": ("large.csv", "text\n" + f"{'so ' * 500}late\n" * 1_000)}
+    assert ok(client.post(f"/models/{id}/scorings/quote", files=small))["suggestion"] is None
+    suggestion = ok(client.post(f"/models/{id}/scorings/quote", files=large))["suggestion"]
+    assert "distilled" in suggestion
+
+    page = html(client.post(path, files=large))
+    assert suggestion in words(page) and ok(client.get("/scorings"))["total"] == 0
+    went_to(
+        client.post(
+            path, files=large, data=agreement(page.replace("Start anyway", "Agree and start"))
+        )
+    )
+
+    work_on(quicker := new_id(client.post(f"/ui/models/{id}/distilled")))
+    assert ok(client.get(f"/models/{quicker}"))["system"] == "distilled"
+    went_to(client.post(f"/ui/models/{quicker}/scorings", files=large))

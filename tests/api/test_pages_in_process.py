@@ -69,7 +69,7 @@ def test_a_job_says_when_no_worker_runs(client):
     assert "No worker is running" in html(client.get(path))
     page = html(client.get(went_to(client.post(f"{path}/cancel"))))
     assert "No worker" not in page
-    assert f'<a href="/ui/datasets/{dataset["id"]}">Back to the dataset' in page
+    assert f'href="/ui/datasets/{dataset["id"]}?refill=' in page and "Try again" in page
 
 
 def test_trying_again_after_a_change_quotes_again(context, client):

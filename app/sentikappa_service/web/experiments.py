@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator
 from fastapi import APIRouter, Request, Response
 
 from sentikappa.errors import InvalidInput
+from sentikappa.pipelines.jobs.trade_offs import speed_in_words
+from sentikappa.pipelines.sources.datasets import sample_of
 from sentikappa.report.result_tables import in_rank_order
 from sentikappa.schemas import validated
 from sentikappa.studies.registry import STUDIES
@@ -12,6 +14,7 @@ from sentikappa.systems.choosing import SystemSpec
 from sentikappa_service.api.dependencies import Service
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
+from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.experiments import analyses, experiments
 from sentikappa_service.services.experiments.analyses import StudyJob, StudyRequest
 from sentikappa_service.services.experiments.experiments import Experiment
@@ -22,6 +25,7 @@ from sentikappa_service.services.models.models import ModelRequest
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.store.tables import Job
 from sentikappa_service.web.forms import texts_of
+from sentikappa_service.web.refilling import refilled
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
 from sentikappa_service.web.starting import start_if_agreed
 
@@ -29,8 +33,12 @@ router = APIRouter(prefix="/ui/experiments/{id}")
 
 
 @router.get("")
-def show_experiment(context: Service, request: Request, id: str) -> Response:
-    return _page(context, request, id)
+def show_experiment(
+    context: Service, request: Request, id: str, refill: str | None = None
+) -> Response:
+    studies = refilled(context, FormState("studies"), analyses.KIND, refill)
+    model = refilled(context, FormState("model"), models.KIND, refill)
+    return _page(context, request, id, studies or model)
 
 
 @router.post("/models")
@@ -71,7 +79,7 @@ def start_again(context: Service, request: Request, id: str, form: Posted) -> Re
         return experiments.prepare(context, experiments.request_again(_get(context, id)))
 
     sent = FormState("again", form)
-    if job := start_if_agreed(context, sent, prepare):
+    if job := start_if_agreed(context, sent, prepare, like=id):
         return go_to(request, f"/ui/experiments/{job.id}")
     return _page(context, request, id, sent)
 
@@ -87,6 +95,17 @@ def _servable(experiment: Experiment) -> list[str]:
         for chosen in experiment.systems
         if chosen.reference.origin == "registry" and not chosen.learns_from_given
     ]
+
+
+def _speeds(context: AppContext, experiment: Experiment) -> dict[str, str]:
+    """How fast a model of each local system would label new texts, in words."""
+    dataset = datasets.get(context, experiment.dataset_id, experiment.dataset_version)
+    sample = sample_of(StoredDataset(context, dataset)).inputs.texts
+    return {
+        chosen.name: speed_in_words(chosen.involved, sample)
+        for chosen in experiment.systems
+        if chosen.involved and not any(x.definition.is_remote for x in chosen.involved)
+    }
 
 
 def _unfinished(
@@ -117,6 +136,7 @@ def _page(
         sent,
         results=results,
         servable=[x for x in in_rank_order(results) if x.name in _servable(job)],
+        speeds=_speeds(context, job),
         studies=STUDIES,
         findings=findings,
         additions=list(_unfinished(context, additions, findings)),

@@ -6,7 +6,7 @@ from itertools import islice
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from sentikappa.errors import Conflict, InvalidInput, NotFound, QueueFull, UpstreamFailure
+from sentikappa.errors import Conflict, InvalidInput, QueueFull, UpstreamFailure
 from sentikappa.pipelines.models.predictions import NewTexts
 from sentikappa.pipelines.models.scoring import open_for_model
 from sentikappa.reading import Upload
@@ -14,10 +14,10 @@ from sentikappa_service.api.dependencies import Service
 from sentikappa_service.api.forms import read_form
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
-from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.models import checking_batches, models, scorings, serving
 from sentikappa_service.web.listings import Paged, PageNumber, page_window
+from sentikappa_service.web.refilling import refilled
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
 from sentikappa_service.web.starting import start_if_agreed
 
@@ -37,8 +37,11 @@ class _ScoringForm(scorings.ScoringRequest):
 
 
 @router.get("/models/{id}")
-def show_model(context: Service, request: Request, id: str, page: PageNumber = 1) -> Response:
-    return _model_page(context, request, id, page=page)
+def show_model(
+    context: Service, request: Request, id: str, page: PageNumber = 1, refill: str | None = None
+) -> Response:
+    sent = refilled(context, FormState("scoring", labels=_LABELS), scorings.KIND, refill)
+    return _model_page(context, request, id, sent, page=page)
 
 
 @router.post("/models/{id}/try")
@@ -53,10 +56,7 @@ def try_sentence(context: Service, request: Request, id: str, form: Posted) -> R
         task = (serving.predict_targets if word_list else serving.predict)(model, asked)
         predictions = request.app.state.prediction_pool.submit(task).result().predictions
     except (InvalidInput, Conflict, QueueFull, UpstreamFailure) as error:
-        advice = {"target_missing": "Fill in $target."}
-        return _model_page(
-            context, request, id, FormState("sentence", form, error, _LABELS, advice)
-        )
+        return _model_page(context, request, id, FormState("sentence", form, error, _LABELS))
     return _model_page(context, request, id, FormState("sentence", form), predictions=predictions)
 
 
@@ -92,6 +92,17 @@ def _score(
         sent.refusal = sent.refusal or error
         return _model_page(context, request, id, sent)
     return _model_page(context, request, id, sent, table=table, first_rows=rows)
+
+
+@router.post("/models/{id}/distilled")
+def start_distilled(context: Service, request: Request, id: str) -> Response:
+    """A quicker model like this one, from the dataset as it is now."""
+    model = models.view(context, jobs.get(context, models.KIND, id))
+    alike = model.model_dump(include={"dataset_id", "scale", "strip", "seed"})
+    asked, sent = models.ModelRequest(system="distilled", **alike), FormState("distilled")
+    if job := start_if_agreed(context, sent, partial(models.prepare, context, asked)):
+        return go_to(request, f"/ui/models/{job.id}")
+    return _model_page(context, request, id, sent)
 
 
 @router.get("/scorings/{id}")
@@ -139,15 +150,7 @@ def _model_page(
         service_url=f"{request.base_url}models/{job.id}",
         dataset=datasets.get(context, job.dataset_id),
         paid=[definition for definition, _ in job.involved if definition.is_remote],
-        experiment_exists=job.expected and _exists(context, job.expected.experiment_id),
+        experiment_exists=job.expected and jobs.exists(context, job.expected.experiment_id or ""),
         scorings=Paged(scored.items, scored.total, window),
         **{"predictions": None, "table": None, "first_rows": []} | values,
     )
-
-
-def _exists(context: AppContext, experiment_id: str | None) -> bool:
-    try:
-        jobs.get(context, experiments.KIND, experiment_id or "")
-    except NotFound:
-        return False
-    return True

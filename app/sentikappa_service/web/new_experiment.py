@@ -16,6 +16,7 @@ from sentikappa_service.services.schemas import Window
 from sentikappa_service.web import answer_meanings, experiment_form
 from sentikappa_service.web.forms import filled, uploads_of, values_to_offer
 from sentikappa_service.web.listings import PageNumber, page_window, paged_experiments
+from sentikappa_service.web.refilling import refilled
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
 from sentikappa_service.web.starting import start_if_agreed
 
@@ -35,8 +36,11 @@ _ANSWER_LABELS = {"label_column": "Column of answers", "cuts": "Cut the scores a
 
 
 @router.get("")
-def show_form(context: Service, request: Request, id: str, page: PageNumber = 1) -> Response:
-    return _page(context, request, id, page=page)
+def show_form(
+    context: Service, request: Request, id: str, page: PageNumber = 1, refill: str | None = None
+) -> Response:
+    sent = refilled(context, FormState("experiment"), experiments.KIND, refill)
+    return _page(context, request, id, sent, page=page)
 
 
 @router.post("/experiments")

@@ -25,6 +25,7 @@ from sentikappa_service.services.shares import shares
 from sentikappa_service.services.shares.shares import SharesJob, SharesRequest
 from sentikappa_service.web.forms import filled, texts_of
 from sentikappa_service.web.listings import Paged, PageNumber, page_window
+from sentikappa_service.web.refilling import refilled
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
 from sentikappa_service.web.starting import start_if_agreed
 
@@ -40,7 +41,6 @@ _FIELD_LABELS = {
     "margin": "A margin that you want, in points",
 }
 _ADVICE = {
-    "ambiguous_dates": "Choose the $date_order. All dates must be in that one order.",
     "not_dates": "Choose another column.",
     "date_column_unclear": "Choose the column.",
     "too_many_groups": "Tick fewer columns, or choose a longer period.",
@@ -53,8 +53,11 @@ def list_shares(context: Service, request: Request, page: PageNumber = 1) -> Res
 
 
 @router.get("/datasets/{id}/shares")
-def show_form(context: Service, request: Request, id: str, page: PageNumber = 1) -> Response:
-    return _form_page(context, request, id, page=page)
+def show_form(
+    context: Service, request: Request, id: str, page: PageNumber = 1, refill: str | None = None
+) -> Response:
+    blank = FormState("shares", labels=_FIELD_LABELS, advice=_ADVICE)
+    return _form_page(context, request, id, refilled(context, blank, shares.KIND, refill), page)
 
 
 @router.post("/datasets/{id}/shares")
@@ -84,7 +87,8 @@ def _start(
     page: Callable[[AppContext, Request, str, FormState], Response],
 ) -> Response:
     """Goes to the new job, or shows the `page` again with a refusal or a price to agree to."""
-    if job := start_if_agreed(context, sent, lambda: shares.prepare(context, make_request())):
+    like = id if sent.name == "again" else None
+    if job := start_if_agreed(context, sent, lambda: shares.prepare(context, make_request()), like):
         return go_to(request, f"/ui/shares/{job.id}")
     return page(context, request, id, sent)
 

@@ -1,8 +1,7 @@
 """What the pages call the service's fields and states."""
 
-from collections.abc import Mapping
-
 from sentikappa.errors import FieldNames, InvalidFields, SentikappaError
+from sentikappa.pipelines.jobs.timing import rough_time as rough_time
 
 KINDS = {"trained": "Trained on your labels", "pretrained": "Ready-made"}
 DECISIONS = {
@@ -94,14 +93,12 @@ def quoted(label: FieldNames = field_label) -> FieldNames:
     return lambda name: f"“{label(name)}”"
 
 
-def explain(
-    error: SentikappaError, label: FieldNames = field_label, advice: Mapping[str, str] = {}
-) -> str:
-    """The error with its fields named as the form labels them, and the form's advice by code."""
+def explain(error: SentikappaError, label: FieldNames = field_label) -> str:
+    """The error's cause, with any fields named as the form labels them."""
     names = quoted(label)
     if isinstance(error, InvalidFields) and error.field and error.kinds[0] in _DEMANDS:
         return f"{names(error.field)} {_DEMANDS[error.kinds[0]]}."
-    return error.describe(names, advice.get(error.code))
+    return error.describe(names, advice="")
 
 
 def language(code: str) -> str:
@@ -110,15 +107,3 @@ def language(code: str) -> str:
 
 def dollars(cost: float) -> str:
     return f"${cost:,.2f}" if cost >= 0.01 else "less than $0.01"
-
-
-def rough_time(seconds: float) -> str:
-    if seconds < 15:
-        return "a few seconds"
-    if seconds < 50:
-        return "under a minute"
-    if seconds < 90:
-        return "about a minute"
-    if seconds < 5400:
-        return f"about {round(seconds / 60)} minutes"
-    return f"about {round(seconds / 3600):,} hours"

@@ -127,8 +127,8 @@ def refuse_too_much_work(plan: Plan, row_count: int, settings: Settings) -> None
     if (work := fitting_work(involved, row_count, plan.fits)) > settings.max_work:
         raise InvalidInput(
             f"That is {work / settings.max_work:,.1f} times the most work that one job may do "
-            "(SENTIKAPPA_MAX_WORK).",
-            "Ask for fewer $repeats, $systems, $analyses or trees.",
+            "(SENTIKAPPA_MAX_WORK), counting rows, fits and a forest's trees.",
+            "Ask for fewer $repeats, $systems or $analyses.",
             code="too_much_work",
             field="repeats",
         )

@@ -21,6 +21,7 @@ from sentikappa.pipelines.experiments.sources import Sources
 from sentikappa.pipelines.experiments.tested_rows import tested_rows, untested_rows
 from sentikappa.pipelines.jobs.prepared import PreparedJob
 from sentikappa.pipelines.jobs.timing import Workload
+from sentikappa.pipelines.jobs.trade_offs import TradeOff, with_or_without_language_models
 from sentikappa.pipelines.models.as_system import as_compared_system
 from sentikappa.pipelines.sources.datasets import DatasetSource, sample_of
 from sentikappa.pipelines.sources.given_answers import as_answers, given_answers, on_scale
@@ -78,6 +79,9 @@ class PreparedExperiment(PreparedJob):
         sample = sample_of(self.sources.dataset).inputs.texts
         unlabelled = self.sources.dataset.description.unlabelled_count
         return Workload(self._row_count, sample, self.plan.fits, unlabelled_count=unlabelled)
+
+    def trade_offs(self, workload: Workload) -> list[TradeOff]:
+        return with_or_without_language_models(self.involved, workload, self.context.settings)
 
     def check(self) -> dict[str, Charge]:
         # Reading a large corpus would make a request wait, so only a cost is worth it.
@@ -177,3 +181,7 @@ class PreparedStudies(PreparedExperiment):
     def check(self) -> dict[str, Charge]:
         # The rows have been split already.
         return PreparedJob.check(self) if self.plan.analyses else {}
+
+    def trade_offs(self, workload: Workload) -> list[TradeOff]:
+        """The systems are the experiment's."""
+        return []

@@ -10,6 +10,7 @@ from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.evaluation.titles import title_of
 from sentikappa.pipelines.jobs import quotes
 from sentikappa.pipelines.jobs.timing import Workload, rough_seconds
+from sentikappa.pipelines.jobs.trade_offs import TradeOff
 from sentikappa.systems.asking import Configured
 from sentikappa.systems.definition import SystemContext
 
@@ -38,6 +39,14 @@ class PreparedJob(ABC):
     @abstractmethod
     def workload(self) -> Workload:
         """Found without reading all rows."""
+
+    def trade_offs(self, workload: Workload) -> list[TradeOff]:
+        """The other ways to do this job, and its own. By default there is no such choice."""
+        return []
+
+    def suggestion(self, trade_offs: Sequence[TradeOff]) -> str | None:
+        """What to tell the user about those before the work starts, if anything."""
+        return None
 
     def check(self) -> dict[str, Charge]:
         """Refuses a job that would pass a cap, and gives each remote system's charge.
@@ -85,7 +94,8 @@ class PreparedJob(ABC):
 
     def quote(self) -> quotes.Quote:
         """Refuses what `check` does."""
-        charges = self.charges
+        charges, workload = self.charges, self.workload()
+        trade_offs = self.trade_offs(workload)
         downloads: dict[str, int] = {}
         for definition, options in self.needing_models:
             downloads |= definition.download_bytes(options, self.context)
@@ -93,7 +103,9 @@ class PreparedJob(ABC):
             calls=[quotes.Calls(system=name, **x._asdict()) for name, x in charges.items()],
             cautions=list(dict.fromkeys(self._cautions())),
             download_bytes=sum(downloads.values()),
-            seconds=rough_seconds(self.involved, self.workload()),
+            seconds=rough_seconds(self.involved, workload),
+            trade_offs=trade_offs,
+            suggestion=self.suggestion(trade_offs),
             fingerprint=quotes.fingerprint(charges),
         )
 

@@ -9,6 +9,7 @@ from pydantic import Field
 from sentikappa.billing.charges import Charge
 from sentikappa.core.results import Document
 from sentikappa.errors import Conflict
+from sentikappa.pipelines.jobs.trade_offs import TradeOff
 
 Fingerprint = Annotated[
     str | None,
@@ -38,6 +39,10 @@ class Quote(Document):
     cautions: list[str] = Field(description="Which systems send texts away, and where to.")
     download_bytes: int = Field(description="Of language models that are not on this machine yet.")
     seconds: float = Field(description="Roughly, without downloads, calls or cached features.")
+    trade_offs: list[TradeOff] = Field(
+        description="Where other systems would be quicker or better, the time and quality of each."
+    )
+    suggestion: str | None = Field(description="A quicker way, if one is well worth considering.")
     fingerprint: str = Field(description="Send it with the request, to agree to just this.")
 
     @property

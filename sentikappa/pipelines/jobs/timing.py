@@ -58,3 +58,16 @@ def _seconds_a_word(system: Configured, workload: Workload) -> float:
 
 def _unlabelled(system: Configured, workload: Workload) -> int:
     return min(system.definition.unlabelled_rows(system.options), workload.unlabelled_count)
+
+
+def rough_time(seconds: float) -> str:
+    """A time in plain words, no more exact than the estimate is."""
+    if seconds < 15:
+        return "a few seconds"
+    if seconds < 50:
+        return "under a minute"
+    if seconds < 90:
+        return "about a minute"
+    if seconds < 5400:
+        return f"about {round(seconds / 60)} minutes"
+    return f"about {round(seconds / 3600):,} hours"

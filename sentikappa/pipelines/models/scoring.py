@@ -18,7 +18,8 @@ from sentikappa.core.results import Document, Estimate
 from sentikappa.errors import InvalidInput, advising, redirecting
 from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.pipelines.jobs.prepared import PreparedJob
-from sentikappa.pipelines.jobs.timing import Workload
+from sentikappa.pipelines.jobs.timing import Workload, rough_time
+from sentikappa.pipelines.jobs.trade_offs import FOR_LABELS, TradeOff, among_trained
 from sentikappa.pipelines.models.drift import Drift
 from sentikappa.pipelines.models.plans import ModelPlan, build, system_context
 from sentikappa.pipelines.models.predictions import MinConfidence
@@ -46,6 +47,7 @@ from sentikappa.systems.definition import SystemContext
 
 _SHORTEST_PART_SECONDS, _LONGEST_PART_SECONDS = 4, 60
 _CHARACTERS_A_WORD = 6
+_SECONDS_WORTH_ASKING = 60
 
 
 class ScoringOptions(TextOptions):
@@ -218,6 +220,21 @@ class PreparedScoring(PreparedJob):
     def workload(self) -> Workload:
         sample = [row.text for row in unpack_rows(self.part(0))]
         return Workload(self.table.row_count, sample, new_count=self.table.row_count)
+
+    def trade_offs(self, workload: Workload) -> list[TradeOff]:
+        return among_trained(self.involved, workload, FOR_LABELS, self.context.settings)
+
+    def suggestion(self, trade_offs: Sequence[TradeOff]) -> str | None:
+        seconds = {trade_off.name: trade_off.seconds for trade_off in trade_offs}
+        if self.plan.system != "hybrid" or "distilled" not in seconds:
+            return None
+        if seconds["hybrid"] < _SECONDS_WORTH_ASKING:
+            return None
+        return (
+            f"hybrid takes {rough_time(seconds['hybrid'])} for this file. A distilled model, once "
+            f"it is made, takes {rough_time(seconds['distilled'])}, and is usually only a little "
+            "less accurate. It learns from your labels and from some thousands of unlabelled rows."
+        )
 
     @redirecting("systems", to=None)
     @advising("too_many_calls", "To allow them, send $max_calls with the file.")

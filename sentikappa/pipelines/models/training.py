@@ -20,6 +20,7 @@ from sentikappa.evaluation.run import PreparedRun, prepare_run
 from sentikappa.evaluation.threads import one_blas_thread
 from sentikappa.pipelines.jobs.prepared import PreparedJob
 from sentikappa.pipelines.jobs.timing import Workload
+from sentikappa.pipelines.jobs.trade_offs import TradeOff, for_a_model
 from sentikappa.pipelines.models.cross_validation import FOLDS, hold_out
 from sentikappa.pipelines.models.drift import WordProfile, word_profile
 from sentikappa.pipelines.models.expected_scores import ExpectedScores
@@ -117,6 +118,9 @@ class PreparedTraining(PreparedJob):
             return Workload(0, [])
         sample, about = sample_of(self.dataset).inputs.texts, self.dataset.description
         return Workload(about.row_count, sample, FOLDS + 1, unlabelled_count=about.unlabelled_count)
+
+    def trade_offs(self, workload: Workload) -> list[TradeOff]:
+        return for_a_model(self.involved, workload, self.context.settings)
 
     @redirecting("systems", to="system")
     def check(self) -> dict[str, Charge]:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from sentikappa.core.results import Document
-from sentikappa.errors import Conflict
+from sentikappa.errors import Conflict, NotFound
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.store import artifacts, jobs
@@ -58,6 +58,14 @@ def state(job: Job) -> dict[str, Any]:
 def get(context: AppContext, kind: str | None, id: str) -> Job:
     with context.database.read() as session:
         return jobs.get(session, id, kind)
+
+
+def exists(context: AppContext, id: str) -> bool:
+    try:
+        get(context, None, id)
+    except NotFound:
+        return False
+    return True
 
 
 def is_active(context: AppContext, id: str) -> bool:

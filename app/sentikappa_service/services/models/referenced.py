@@ -16,7 +16,7 @@ def referenced_model(context: AppContext, id: str) -> ReferencedModel:
         job = jobs.succeeded(context, models.KIND, id)
         saved = models.read(context, job)
     except NotFound as error:
-        raise InvalidInput(error.cause, "Check model:ID in $systems.", field="systems") from None
+        raise InvalidInput(error.cause, "Leave it out of $systems.", field="systems") from None
 
     @cache
     def training_texts() -> Sequence[str]:

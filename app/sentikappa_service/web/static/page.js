@@ -170,6 +170,22 @@ main.addEventListener("click", ({ target }) => {
   preview(form);
 });
 
+// Advice links to controls, which may be folded away.
+function reveal(hash) {
+  const place = hash ? document.getElementById(hash.slice(1)) : null;
+  for (let node = place; node; node = node.parentElement) {
+    if (node.matches("details")) node.open = true;
+  }
+  return place;
+}
+
+main.addEventListener("click", (event) => {
+  const place = reveal(event.target.closest('.refusal a[href^="#"], #audit a[href^="#"]')?.hash);
+  if (!place) return;
+  event.preventDefault();
+  (place.querySelector("input:not([type=hidden]), select, textarea") ?? place).focus();
+});
+
 // Enter in a correction shows its effect. Only the button stores the file.
 main.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("[data-preview] input")) {
@@ -181,4 +197,5 @@ main.addEventListener("keydown", (event) => {
 // A page that comes back from the browser's memory would still be waiting for its last answer.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
+reveal(location.hash);
 follow();

@@ -1,0 +1,350 @@
+"""Every piece of advice on a page leads to a control on that page, or to another page.
+
+Each form is refused with each error of the modules that it calls, whether or not a user could
+really bring that error about there.
+"""
+
+import re
+from importlib import import_module
+from string import Template
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import pytest
+from bs4 import BeautifulSoup
+from fastapi.testclient import TestClient
+from httpx import QueryParams
+
+from sentikappa.errors import InvalidInput
+from sentikappa_service.api.application import create_app
+from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets import datasets
+from sentikappa_service.services.jobs import jobs, runner
+from sentikappa_service.services.schemas import Window
+from sentikappa_service.web import advice
+from tests.support.advice import ANY_FIELD, findings_of_the_audit, raised_in
+from tests.support.calls import ok, start, upload
+from tests.support.corpora import jargon
+from tests.support.systems import settings_from
+
+WEB, SERVICES = "sentikappa_service.web", "sentikappa_service.services"
+CORE, PIPELINES, OF_SERVICE = (
+    "sentikappa/core",
+    "sentikappa/pipelines",
+    "app/sentikappa_service/services",
+)
+FILE = {"file": ("rows.csv", "text,label,shop\nLate.,bad,a\nKind.,good,b\n")}
+FACTS = {
+    "columns": ["text", "label", "shop"],
+    "sheets": ["one", "two"],
+    "found_labels": {"bad": 1, "good": 1},
+}
+FOR_PROGRAMS = re.compile(
+    r"\$[a-z]|\b(GET|POST|DELETE|JSON|curl|true|false)\b|[`{]|\b(?!shift_jis)[a-z]+_[a-z]|\w:[A-Z]"
+)
+
+TABLES = [
+    "sentikappa/reading/upload.py",
+    "sentikappa/reading/formats/*.py",
+    "sentikappa/reading/tables/*.py",
+]
+CONDITIONS = [f"{CORE}/conditions.py", f"{CORE}/dates/*.py"]
+ROWS = [
+    f"sentikappa/reading/contents/{name}.py" for name in ("dataset", "gathering", "each_target")
+]
+SYSTEMS = ["sentikappa/systems/**/*.py"]
+JOBS = [f"{PIPELINES}/jobs/*.py", f"{OF_SERVICE}/jobs/*.py"]
+
+
+class Form(NamedTuple):
+    path: str
+    refused_by: str
+    """The function that is made to raise."""
+    modules: list[str]
+    a_field: str
+    """One of its fields, for errors whose caller names the field."""
+    never_sends: str = ""
+    """Fields that it has no control for, so that no error about their values can arise."""
+
+
+FORMS = {
+    "upload": Form(
+        "/ui/datasets",
+        f"{WEB}.upload.read_files",
+        [*TABLES, *CONDITIONS, *ROWS, f"{CORE}/labels.py"],
+        "text_column",
+        "period file_labels labels_file",
+    ),
+    "added rows": Form(
+        "/ui/datasets/{dataset}/add-rows",
+        f"{WEB}.added_rows.read_later_files",
+        [
+            *TABLES,
+            *CONDITIONS,
+            "sentikappa/reading/contents/later_files.py",
+            "sentikappa/reading/contents/gathering.py",
+            f"{OF_SERVICE}/changes/known_rows.py",
+            f"{OF_SERVICE}/changes/added_rows.py",
+        ],
+        "text_column",
+        "period file_labels labels_file",
+    ),
+    "sheet": Form(
+        "/ui/datasets/{dataset}/sheet",
+        f"{SERVICES}.changes.sheets.read",
+        [
+            *TABLES,
+            *(f"{OF_SERVICE}/changes/{name}.py" for name in ("sheets", "blanks", "downloads")),
+        ],
+        "label_column",
+        "file_labels labels_file target_column rows_from",
+    ),
+    "answers": Form(
+        "/ui/datasets/{dataset}/answers",
+        f"{SERVICES}.datasets.uploaded_predictions.create",
+        [*TABLES, "sentikappa/reading/matching/*.py", "sentikappa/reading/contents/answers.py"],
+        "label_column",
+        "file_labels labels_file target_column",
+    ),
+    "batch": Form(
+        "/ui/datasets/{dataset}/batches",
+        f"{SERVICES}.labels.batches.draw",
+        [f"{OF_SERVICE}/labels/*.py", f"{CORE}/sampling.py"],
+        "size",
+    ),
+    "experiment": Form(
+        "/ui/datasets/{dataset}/experiments",
+        f"{SERVICES}.experiments.experiments.prepare",
+        [
+            *SYSTEMS,
+            *JOBS,
+            *CONDITIONS,
+            f"{CORE}/splits.py",
+            "sentikappa/evaluation/*.py",
+            f"{PIPELINES}/sources/*.py",
+            f"{PIPELINES}/models/as_system.py",
+            f"{PIPELINES}/experiments/plans.py",
+            f"{PIPELINES}/experiments/tested_rows.py",
+            f"{OF_SERVICE}/experiments/experiments.py",
+            f"{OF_SERVICE}/models/referenced.py",
+            f"{OF_SERVICE}/datasets/uploaded_predictions.py",
+        ],
+        "split_by",
+        "period fingerprint max_calls name",
+    ),
+    "studies": Form(
+        "/ui/experiments/{experiment}/studies",
+        f"{SERVICES}.experiments.analyses.prepare",
+        [
+            *JOBS,
+            f"{PIPELINES}/experiments/options.py",
+            f"{PIPELINES}/sources/columns.py",
+            f"{OF_SERVICE}/experiments/analyses.py",
+        ],
+        "slice_by",
+        "fingerprint",
+    ),
+    "model": Form(
+        "/ui/experiments/{experiment}/models",
+        f"{SERVICES}.models.models.prepare",
+        [*SYSTEMS, *JOBS, f"{PIPELINES}/models/plans.py", f"{PIPELINES}/models/training.py"],
+        "system",
+        "fingerprint max_calls",
+    ),
+    "shares": Form(
+        "/ui/datasets/{dataset}/shares",
+        f"{SERVICES}.shares.shares.prepare",
+        [
+            *SYSTEMS,
+            *JOBS,
+            f"{CORE}/dates/*.py",
+            f"{PIPELINES}/shares/*.py",
+            f"{PIPELINES}/sources/columns.py",
+        ],
+        "by",
+        "fingerprint max_calls",
+    ),
+    "scoring": Form(
+        "/ui/models/{model}/scorings",
+        f"{SERVICES}.models.scorings.prepare",
+        [
+            *TABLES,
+            *JOBS,
+            "sentikappa/reading/contents/texts.py",
+            f"{PIPELINES}/models/predictor.py",
+            f"{PIPELINES}/models/scoring.py",
+        ],
+        "text_column",
+        "fingerprint file_labels labels_file",
+    ),
+}
+NEVER_MET = {"too_many_calls", "needs_server", "system_repeated", "already_a_model"}
+"""A page agrees to calls in place of a cap, runs on a server, and names each system itself."""
+ONLY_FROM_PROGRAMS = ("Join them first", "With $experiment_id")
+"""Advice about a list of frames, and about options for an experiment's system."""
+SENT = {
+    "answers": {"name": "mine"},
+    "batch": {"size": "10"},
+    "model": {"system": "linear"},
+    "studies": {"analyses": "slices"},
+}
+"""What a form needs to get as far as the function that refuses it."""
+CONTROLS = ["input", "select", "textarea", "button"]
+
+
+@pytest.fixture(scope="module")
+def context(tmp_path_factory):
+    settings = settings_from({})
+    settings.data_dir = tmp_path_factory.mktemp("advice")
+    context = AppContext.migrated(settings)
+    _ = context.queue
+    return context
+
+
+@pytest.fixture(scope="module")
+def client(context):
+    return TestClient(create_app(context), "http://localhost", follow_redirects=False)
+
+
+def work_on(context, id):
+    lease = runner.take(context, id, jobs.get(context, None, id).workflow_id)
+    runner.perform(AppContext(context.settings), lease)
+    return id
+
+
+@pytest.fixture(scope="module")
+def ids(context, client):
+    """A dataset with all that makes its forms offer every control, and what is made from it."""
+    rows = [
+        {
+            "text": f"Acme: {text}",
+            "label": label if row % 4 else None,
+            "target": "Acme" if row % 2 else "them",
+            "fields": {"shop": "ab"[row % 2], "day": f"2024-05-{row % 28 + 1:02}"},
+        }
+        for row, (text, label) in enumerate(jargon(120))
+    ]
+    _, dataset = (upload(client, rows, language="en") for _ in range(2))
+    experiment = work_on(context, start(client, dataset, systems=["linear", "vader"], repeats=2))
+    model = ok(client.post("/models", json={"dataset_id": dataset["id"], "system": "linear"}))
+    return {
+        "dataset": dataset["id"],
+        "experiment": experiment,
+        "model": work_on(context, model["id"]),
+    }
+
+
+def faults_of(client, page, shown):
+    """What is wrong with the advice that this element of the page shows."""
+    if FOR_PROGRAMS.search(shown.get_text()):
+        yield "speaks to programs"
+    for link in shown.select("a"):
+        path, _, id = link["href"].partition("#")
+        target = BeautifulSoup(client.get(path).text, "html.parser") if path else page
+        place = target.find(id=id) if id else target
+        if not place or not (place.name in CONTROLS or place.find(CONTROLS)):
+            yield f"leads nowhere: {link['href']}"
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_every_refusal_leads_to_a_control(client, ids, name, monkeypatch):
+    form, faults, count = FORMS[name], [], 0
+    for raised in raised_in(*form.modules):
+        if raised.code in NEVER_MET or raised.field in form.never_sends.split():
+            continue
+        if raised.advice.startswith(ONLY_FROM_PROGRAMS):
+            continue
+        own = Template(raised.advice).safe_substitute({ANY_FIELD: f"${form.a_field}"})
+        field = form.a_field if raised.field == ANY_FIELD else raised.field
+
+        def refuse(*arguments, raised=raised, own=own, field=field, **keywords):
+            raise InvalidInput("Cause.", own, code=raised.code, field=field, **FACTS)
+
+        monkeypatch.setattr(form.refused_by, refuse)
+        answer = client.post(form.path.format(**ids), files=FILE, data=SENT.get(name))
+        page = BeautifulSoup(answer.text, "html.parser")
+        [shown] = page.select(".refusal")
+        assert shown.get_text().startswith("Cause.")
+        found = list(faults_of(client, page, shown))
+        is_silent_on_purpose = "" in advice.ON_PAGES.get(raised.code, [])
+        if shown.get_text(strip=True) == "Cause." and not is_silent_on_purpose:
+            found.append("names a control that is not there")
+        faults += (f"{raised.file.name} {raised.code} ({own}) {fault}" for fault in found)
+        count += 1
+    assert count and not faults, "\n".join(faults)
+
+
+def test_each_finding_of_the_audit_leads_to_a_control(client, monkeypatch):
+    findings = findings_of_the_audit()
+    preview = datasets.preview
+
+    def with_every_finding(*arguments):
+        shown = preview(*arguments)
+        shown.audit.findings = [
+            SimpleNamespace(kind=kind, cause="Cause.", advice=own, examples=[])
+            for kind, own in findings
+        ]
+        return shown
+
+    monkeypatch.setattr(datasets, "preview", with_every_finding)
+    answer = client.post("/ui/datasets", files=FILE, data={"dry_run": "true"})
+    page = BeautifulSoup(answer.text, "html.parser")
+    shown = page.select("#audit li[id]")
+    assert len(shown) == len(findings) > 5
+    for item in shown:
+        assert item.select("a") and not list(faults_of(client, page, item)), item
+
+
+@pytest.mark.parametrize(
+    ("path", "sent", "performer"),
+    [
+        (
+            "/ui/datasets/{dataset}/experiments",
+            {"systems": ["linear", "vader"], "seed": "7", "split_by": "day", "strip": "urls"},
+            "experiments.experiments",
+        ),
+        (
+            "/ui/datasets/{dataset}/shares",
+            {"by": "shop", "system": "linear", "margin": "3"},
+            "shares.shares",
+        ),
+        (
+            "/ui/experiments/{experiment}/studies",
+            {"analyses": "text_profile"},
+            "experiments.analyses",
+        ),
+        ("/ui/experiments/{experiment}/models", {"system": "linear"}, "models.models"),
+        (
+            "/ui/models/{model}/scorings",
+            {"text_column": "text", "target": "Acme"},
+            "models.scorings",
+        ),
+    ],
+)
+def test_a_failed_run_goes_back_to_its_form_as_it_was(
+    context, client, ids, path, sent, performer, monkeypatch
+):
+    field = next(iter(sent))
+
+    def fail(*arguments):
+        raise InvalidInput("Cause.", f"Change ${field}.", field=field)
+
+    monkeypatch.setattr(f"{SERVICES}.{performer}.perform", fail)
+    started = client.post(path.format(**ids), data=sent, files=FILE)
+    [job], _ = jobs.newest(context, import_module(f"{SERVICES}.{performer}").KIND, Window(limit=1))
+    work_on(context, job.id)
+    panel = BeautifulSoup(client.get(started.headers["location"]).text, "html.parser").find(
+        id=f"job-{job.id}"
+    )
+    assert "Cause." in panel.get_text() and "Try again" not in panel.get_text()
+
+    back = panel.find("a", string="Back to the form")["href"]
+    page = BeautifulSoup(client.get(back).text, "html.parser")
+    form = page.find("form", action=path.format(**ids))
+    [shown] = form.select(".refusal")
+    assert shown.select("a") and not list(faults_of(client, page, shown))
+    entered = {
+        (x["name"], x.get("value")) for x in form.select("[checked], [type=text], button[name]")
+    }
+    entered |= {(x.parent["name"], x["value"]) for x in form.select("[selected]")}
+    assert entered >= set(QueryParams(sent).multi_items())
