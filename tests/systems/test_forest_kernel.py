@@ -121,6 +121,13 @@ def test_rows_and_columns_are_taken_as_numpy_takes_them():
     assert np.array_equal(taken.to_scipy().toarray(), counts[rows][:, kept])
 
 
+@pytest.mark.parametrize("height", [2**16 - 1, 2**16])
+def test_a_feature_that_every_row_has_does_not_overflow_the_tally(height):
+    labels = np.arange(height) % 2
+    trees = whole_tree(1 + labels[:, None], labels).trees_
+    assert nested(trees) == (0, 1, [1, 0], [0, 1])
+
+
 def depths_and_leaf_counts(trees):
     for nodes in np.split(trees.nodes, trees.roots[1:]):
         depths = np.zeros(len(nodes), int)

@@ -8,7 +8,7 @@ import numpy as np
 
 from sentikappa.core.arrays import Floats
 from sentikappa.systems.forest.counts import CountMatrix
-from sentikappa.systems.forest.growing import Array, expand, grow
+from sentikappa.systems.forest.growing import Array, expand, grow, weights_for
 from sentikappa.systems.forest.trees import Trees
 
 
@@ -47,6 +47,7 @@ class CountForestClassifier:
         grown = grow(
             expand(*matrix),
             self.classes_.searchsorted(y).astype(np.uint32),
+            weights_for(height),
             len(self.classes_),
             self.n_estimators,
             isqrt(width) if self.max_features == "sqrt" else min(self.max_features, width),

@@ -134,10 +134,16 @@ def _purest(splits: Array, count: Any, tally: Array, classes: Array, total: int)
     return best
 
 
+def weights_for(row_count: int) -> Array:
+    """Room for the rows' weights. The tally takes its type, and a small one fits the cache."""
+    return np.empty(row_count, np.uint16 if row_count < 2**16 else np.uint32)
+
+
 @compiled
 def grow(
     levels: Levels,
     labels: Array,
+    weights: Array,
     class_count: int,
     tree_count: int,
     draws: int,
@@ -153,14 +159,13 @@ def grow(
     higher, starts, entry_levels, holder_starts, holders = levels
     row_count, width = len(labels), len(higher) - 1
     no_level = higher[-1]  # which no row has
-    tally = np.zeros((no_level + 1, _CLASSES + class_count), np.uint32)
+    tally = np.zeros((no_level + 1, _CLASSES + class_count), weights.dtype)
     second_levels = np.empty(width, np.uint32)
     for index in range(width):
         second_levels[index] = higher[index] if higher[index] < higher[index + 1] else no_level
     splits = np.empty((no_level + 1, 3), np.uint32)  # to choose from: level, feature and threshold
     leaps, picks = _leaps(draws), np.empty(draws, np.uint32)
-    candidates = np.empty(width + 1, np.uint32)  # the features not yet known to be constant
-    weights = np.empty(row_count, np.uint32)
+    candidates = np.empty(no_level + 1, np.uint32)  # the features not yet known to be constant
     in_chain = np.zeros(row_count, np.bool_)
     waiting = np.empty(row_count + 1, np.uint32)  # a stack of the rows of chains yet to grow
     pending = np.empty((row_count, 2), np.int64)  # each such chain's place in it, and its parent
@@ -207,11 +212,16 @@ def grow(
                 weight, column = weights[row], np.uint32(_CLASSES + labels[row])
                 for entry in range(starts[row], starts[row + 1]):
                     level = candidates[found] = entry_levels[entry]
-                    found += np.uint64((tally[level, _WEIGHT] == 0) & (level < width))
+                    found += np.uint64(tally[level, _WEIGHT] == 0)
                     tally[level, _WEIGHT] += weight
                     tally[level, column] += weight
                 entries += starts[row + 1] - starts[row]
-            candidate_count: Any = np.int64(found)
+            # Of the levels that its rows have, the features are the chain's candidates.
+            features_found = np.uint64(0)
+            for place in range(found):
+                level = candidates[features_found] = candidates[place]
+                features_found += np.uint64(level < width)
+            candidate_count: Any = np.int64(features_found)
 
             while classes[largest] < total:
                 # scikit-learn draws among all features, constant ones too, and goes on until
