@@ -5,15 +5,14 @@ estimator (Särndal, Swensson and Wretman 1992). A good model narrows the interv
 does not bias it. Arrays of results have a line for each group and a column for each label.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import special
 
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
-from sentikappa.core.dependence import Clusters, Dependence, column_sums, drawn_together
+from sentikappa.core.dependence import Clusters, Dependence, column_sums
 from sentikappa.core.intervals import SIGNIFICANCE
 
 Population: TypeAlias = Literal["dataset", "wider"]
@@ -39,11 +38,18 @@ class Evidence:
     """The row's group of copies. Without them, all rows count as independent."""
     has_targets: bool = False
     """Whether the rows of one text can be about different targets."""
+    drawn_together: bool = False
+    """Whether the sample took a text's rows and copies as one."""
 
-    @cached_property
-    def drawn_together(self) -> bool:
-        """Whether the sample took a text's rows and copies as one."""
-        return self.copies is not None and drawn_together(self.copies, self.inclusion, self.sampled)
+    def take(self, rows: Rows) -> "Evidence":
+        return replace(
+            self,
+            labels=self.labels[rows],
+            inclusion=self.inclusion[rows],
+            sampled=self.sampled[rows],
+            probabilities=self.probabilities[rows],
+            copies=None if self.copies is None else self.copies[rows],
+        )
 
 
 class Grouping(NamedTuple):
@@ -251,6 +257,40 @@ def compare_shares(shares: GroupShares, first: Rows, second: Rows) -> ShareDiffe
         Interval((smallest - down).clip(-1), (largest + up).clip(max=1)),
         np.where(blank[first] | blank[second], np.nan, 2 * special.stdtr(freedom, -gap / error)),
     )
+
+
+def compare_counts(
+    marks: Mask, grouping: Grouping, copies: Rows, first: Rows, second: Rows
+) -> ShareDifferences:
+    """`compare_shares` for what is counted on all rows: `marks` has a column for each thing."""
+    every = np.ones(len(marks), bool)
+    row_counts = grouping.sums(every)
+    values = grouping.sums(every, marks) / row_counts
+    clusters, effective_counts = Clusters(copies, *grouping), np.empty_like(values)
+    for column in range(marks.shape[1]):  # One at a time, to save memory.
+        shares = values[:, [column]]
+        residuals = marks[clusters.rows, column, None] - shares[grouping.groups[clusters.rows]]
+        dependence = Dependence(clusters, residuals, every[clusters.rows], row_counts)
+        design_effects = dependence.design_effects(_row_variance(shares, row_counts))
+        effective_counts[:, [column]] = row_counts / design_effects
+    exact, none = Interval(values, values), np.zeros_like(row_counts)
+    counted = GroupShares(
+        row_counts=row_counts,
+        effective_counts=effective_counts,
+        sampled_counts=row_counts,
+        skipped_counts=none,
+        unreached_counts=none,
+        values=values,
+        extremes=exact,
+        of_dataset=exact,
+        without_model=exact,
+        variances=none,
+        freedom=none + 1,
+        error_variances=none,
+        rival_labels=None,
+        rival_errors=None,
+    )
+    return compare_shares(counted, first, second)
 
 
 def labels_needed(

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, TypedDict
 
 from pydantic import BaseModel
 
+from sentikappa.core.dates import DateOrder
 from sentikappa.errors import InvalidFields, InvalidInput
 from sentikappa.schemas import ModelT, validated
 
@@ -43,6 +44,7 @@ class ReadArguments(TypedDict, total=False):
     delimiter: str
     sheet: str | int
     header_row: int
+    date_order: DateOrder
     rows_from: str
     labels_file: str | PathLike[str]
     file_labels: Sequence[Label]

@@ -5,6 +5,7 @@ import pytest
 from statsmodels.api import OLS
 
 from sentikappa.core.arrays import UNANSWERED
+from sentikappa.core.dependence import drawn_together
 from sentikappa.core.shares import (
     Evidence,
     Grouping,
@@ -28,6 +29,7 @@ def evidence_of(truth, copies, chance=1.0, whole_texts=False, has_targets=False)
         np.full((len(truth), label_count), 1 / label_count),
         copies,
         has_targets,
+        drawn_together(copies, np.full(len(truth), chance), drawn),
     )
 
 

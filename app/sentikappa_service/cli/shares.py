@@ -17,14 +17,22 @@ def shares(
     period: Annotated[
         str | None, option("[COLUMN=]UNIT", "day, week, month, quarter or year.")
     ] = None,
+    topics: Annotated[
+        list[str] | None,
+        option("WORDS", "suggest, or a topic as 'bags: bag*, luggage'. Repeat it."),
+    ] = None,
+    scale: Annotated[str | None, option("HOW", "native (default) or polarity.")] = None,
     report: Annotated[Path | None, option("OUT.html", "Also write the HTML report.")] = None,
     csv: Annotated[Path | None, option("OUT.csv", "Also write all shares as CSV.")] = None,
+    rows: Annotated[
+        Path | None, option("OUT.csv", "Also write every row, corrected for a regression.")
+    ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the estimates document, and nothing else.")
     ] = False,
     system: Annotated[
         str | None,
-        option("NAME", "A trained system, or a JSON object. Default: hybrid; distilled if large."),
+        option("NAME", "A trained system, model:PATH or a JSON object. Default: by size."),
     ] = None,
     population: Annotated[
         str | None, option("WHICH", "dataset (default), or wider if the rows are a sample.")
@@ -32,6 +40,10 @@ def shares(
     margin: Annotated[float | None, option("X", "Also count the labels needed for ±X.")] = None,
     seed: Annotated[int | None, option("N", "Default: 0.")] = None,
     max_calls: Annotated[int | None, option("N", "Cap each paid system's new calls.")] = None,
+    allow_remote: Annotated[
+        bool,
+        typer.Option("--allow-remote", help="Let a model:PATH send texts to a remote service."),
+    ] = False,
     **reading: Any,
 ) -> None:
     """Estimate each label's share, overall, by group and over time, with no server.
@@ -61,7 +73,7 @@ def shares(
                 raise InvalidInput(
                     "That is neither a name nor JSON.", "Check $system.", field="system"
                 ) from None
-        for field, path in {"report": report, "csv": csv}.items():
+        for field, path in {"report": report, "csv": csv, "rows": rows}.items():
             if path:
                 terminal.check_writable(path, field, [file, reading["labels_file"]])
         results = run_shares(file, given, command_context(), terminal.tell, option_name)
@@ -71,6 +83,8 @@ def shares(
                 terminal.tell(f"The report is in {report}")
             if csv:
                 terminal.write(csv, csv_text(tables.long_rows(results)))
+            if rows:
+                terminal.write(rows, csv_text(results.row_table()))
         finally:  # The results are printed even if the disk has filled up meanwhile.
             if as_json:
                 # As ASCII, so that no label can hold a code that a terminal would obey.

@@ -8,6 +8,7 @@ from sentikappa.pipelines.shares.document import ShareEstimates
 from sentikappa.pipelines.shares.report import sentences
 from sentikappa.pipelines.shares.report.sections import leading_labels, sections
 from sentikappa.pipelines.shares.report.tables import overall_table, share_table
+from sentikappa.pipelines.shares.report.topics import TopicReport
 from sentikappa_service.cli.printing import bullets, print_blocks, table, text
 
 _MOST_ROWS = 40
@@ -21,12 +22,16 @@ def _blocks(estimates: ShareEstimates) -> Iterator[RenderableType]:
     yield Group(
         text(sentences.headline(estimates), "bold"),
         text(sentences.opening(estimates)),
-        bullets(estimates.notes),
+        bullets([*sentences.dates(estimates), *estimates.notes]),
     )
     yield table(overall_table(estimates))
     if net := sentences.net(estimates):
         yield text(net)
-    for section in sections(estimates):
+    found = sections(estimates)
+    if estimates.topics:
+        topics = TopicReport(estimates, found)
+        yield Group(table(topics.table()), bullets(topics.summary()))
+    for section in (x for x in found if not x.of_topics):
         findings = bullets(sentences.findings(section, leading_labels(estimates)))
         if len(section.groups) <= _MOST_ROWS and not (section.unit and section.columns):
             yield Group(table(share_table(section, estimates.labels, "")), findings)

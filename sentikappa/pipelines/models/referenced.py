@@ -31,7 +31,8 @@ class ReferencedModel:
 
     def predictor(self, job_context: SystemContext) -> Predictor:
         """Loads the model. Its calls count as those of the job, and fall under that agreement."""
-        return Predictor(self.saved, replace(self.context, budget=job_context.budget))
+        context = replace(self.context, budget=job_context.budget)
+        return Predictor(self.saved, context, vectors=job_context.vectors)
 
     def is_unseen(self, texts: Sequence[str]) -> Mask:
         """For each text, whether it is no copy of one that the model learnt from."""

@@ -14,6 +14,7 @@ UNLIKE_THE_REST = (
     "and draw a batch. A column that informs the model must be filled in alike for labelled and "
     "unlabelled rows."
 )
+NO_SUGGESTIONS = "The texts are too few, or too unlike each other, to suggest any topic."
 UNEVEN_OVER_FILE = (
     "The labelled rows are spread over the file too unevenly for a random sample. That does no "
     "harm if they were sorted after they were drawn. If not, the intervals do not hold: read the "
@@ -35,10 +36,15 @@ def _of_sample(dataset: Description, labelling: Labelling) -> Iterator[str]:
     if labelling.outside_count:
         yield (
             f"{counted(labelling.outside_count, 'label')} only trained the model, being outside "
-            "the random sample. A batch counts only up to its first text that is still waiting, "
-            "so if one is half done, have each of its labellers catch up."
+            "the random sample. In a batch, a label counts once its labeller has no unanswered "
+            "text before it."
         )
-    if labelling.unreached_count:
+    if labelling.learnt_count:
+        yield (
+            f"The model learnt from {counted(labelling.learnt_count, 'labelled text')} here, or "
+            "from their copies. They are no sample of its errors, and count only for themselves."
+        )
+    if labelling.unreached_count and labelling.labelled_count:
         yield (
             f"{counted(labelling.unreached_count, 'text')} could have any label, as no random "
             "sample covers them. They widen the intervals until a batch is labelled."
@@ -46,7 +52,8 @@ def _of_sample(dataset: Description, labelling: Labelling) -> Iterator[str]:
     if labelling.skipped_count:
         yield (
             f"{counted(labelling.skipped_count, 'skipped text')} could have any label. Labelling "
-            "them would narrow the intervals."
+            "them would narrow the intervals. Until then, a regression on the corrected rows takes "
+            "the model's word for them."
         )
     if dataset.read_as.drop_labels and dataset.unlabelled_count:
         yield (

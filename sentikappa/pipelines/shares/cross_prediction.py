@@ -52,10 +52,27 @@ def cross_predict(
     advance(FOLDS - len(learnable))
     for test, prediction in fit_on_folds(prepared, labels, label_count, learnable, advance):
         raw[test] = prediction.probabilities
-    return cross_calibrate(raw, labels, sample, groupings, seed, clusters)
+    return _cross_calibrate(raw, labels, sample, groupings, seed, clusters)
 
 
-def cross_calibrate(
+def recalibrate(
+    own: Floats,
+    labels: Labels,
+    sample: Sample,
+    groupings: Sequence[Grouping],
+    seed: int,
+    clusters: Rows | None = None,
+) -> Floats:
+    """A stored model's `own` probabilities, moved toward what a sample says as that grows."""
+    drawn = np.count_nonzero((labels != UNANSWERED) & sample.included & (sample.probabilities < 1))
+    if not drawn:
+        return own
+    trust = drawn / (drawn + _FEWEST_TO_CALIBRATE)
+    fitted = _cross_calibrate(own, labels, sample, groupings, seed, clusters)
+    return np.asarray(trust * fitted + (1 - trust) * own)
+
+
+def _cross_calibrate(
     raw: Floats,
     labels: Labels,
     sample: Sample,

@@ -1,13 +1,18 @@
 """The shares document: computed once, stored, and rendered by every view."""
 
+from datetime import date
+
 from pydantic import Field
 
 from sentikappa.core.dates import Unit
 from sentikappa.core.intervals import SIGNIFICANCE
-from sentikappa.core.results import Document, Estimate, Provenance
+from sentikappa.core.results import Document, Estimate, LabellerAgreement, Provenance
 from sentikappa.core.shares import MOST_UNREACHED, Population
 from sentikappa.datasets.description import Reviewed
 from sentikappa.systems.choosing import ChosenSystem
+
+TOPIC, WITHOUT_TOPIC = "topic", "without_topic"
+"""In a `group`, the keys for the rows that mention a topic, and for the rest."""
 
 
 class Period(Document):
@@ -38,13 +43,16 @@ class Shares(Document):
 class GroupedShares(Shares):
     group: dict[str, str] = Field(
         description="By column, the value as it was written, or the period: 2024-05-27 (a day, or "
-        "the week from that Monday), 2024-05, 2024-Q2 or 2024."
+        "the week from that Monday), 2024-05, 2024-Q2 or 2024. A topic's has the key `topic`."
+    )
+    share_of_rows: float | None = Field(
+        None, description="Its rows over all rows, or over those of its period. Counted."
     )
 
 
 class ShareDifference(Document):
     a: dict[str, str] = Field(description="A group. Of two periods, the later.")
-    b: dict[str, str]
+    b: dict[str, str] = Field(description="Beside a topic, `without_topic` names the other rows.")
     label: str
     difference: Estimate = Field(description="The share in `a` minus the share in `b`.")
     p_value: float | None = Field(
@@ -55,6 +63,41 @@ class ShareDifference(Document):
     def real(self) -> bool:
         """Whether it is more than chance explains."""
         return self.p_value is not None and self.p_value < SIGNIFICANCE
+
+
+class Quote(Document):
+    index: int
+    text: str
+
+
+class Topic(Document):
+    name: str
+    words: list[str]
+    quotes: list[Quote] = Field(
+        description="Up to five different texts that mention it, drawn by the seed from those "
+        "likely to have the lowest label."
+    )
+
+
+class MentionChange(Document):
+    topic: str
+    a: str = Field(description="A period.")
+    b: str = Field(description="The one before it that has rows.")
+    difference: Estimate = Field(
+        description="The topic's `share_of_rows` in `a` minus that in `b`."
+    )
+    p_value: float = Field(description="Holm-adjusted over all topics and periods.")
+
+    @property
+    def real(self) -> bool:
+        """Whether it is more than chance explains."""
+        return self.p_value < SIGNIFICANCE
+
+
+class WithoutTopics(Shares):
+    """The rows that mention no topic."""
+
+    words: list[str] = Field(description="The commonest in those likely to have the lowest label.")
 
 
 class LabelsNeeded(Document):
@@ -74,11 +117,15 @@ class Labelling(Document):
     skipped_count: int = Field(description="Sampled, but left without a label.")
     unreached_count: int = Field(description="Unlabelled rows that no sample speaks for.")
     equal_chances: bool = Field(description="Whether all rows left to chance had the same one.")
+    learnt_count: int = Field(
+        0, description="Labelled rows that a stored model learnt from, and their copies."
+    )
     weighted_by: list[str] = Field(
         [], description="Columns over which a file's labels were too uneven for one random draw."
     )
     drawn_by_text: bool = Field(False, description="Whether a text's rows were sampled as one.")
     reviewed: Reviewed | None
+    labellers: LabellerAgreement | None = Field(None, description="Null unless a row had two.")
 
 
 class ShareEstimates(Document):
@@ -88,8 +135,14 @@ class ShareEstimates(Document):
     dataset_name: str
     labels: list[str]
     ordered: bool
+    collapsed_labels: str | None = Field(
+        None, description="With `scale: polarity`, which labels each polarity stands for."
+    )
+    has_targets: bool = Field(False, description="Whether each row has a target of its own.")
     by: list[str]
     period: Period | None
+    first_date: date | None = Field(None, description="In the period's column.")
+    last_date: date | None = None
     population: Population
     system: ChosenSystem | None = Field(description="Null if no model was needed, or of use.")
     model: str | None = Field(description="The pretrained model that the system builds on.")
@@ -103,9 +156,22 @@ class ShareEstimates(Document):
     differences: list[ShareDifference] = Field(
         description="Between the groups of a grouping, or between neighbouring periods."
     )
+    topics: list[Topic] = Field([], description="Their shares are among the `groups`.")
+    mention_changes: list[MentionChange] = Field([], description="Between neighbouring periods.")
+    without_topics: WithoutTopics | None = None
     labels_needed: list[LabelsNeeded] = Field(description="For margins not yet reached.")
     notes: list[str]
     provenance: Provenance
+
+    @property
+    def noun(self) -> str:
+        """What a row is called. With targets, a text can have several."""
+        return "row" if self.has_targets else "text"
+
+    @property
+    def word_list(self) -> dict[str, list[str]]:
+        """The topics as a request takes them."""
+        return {topic.name: topic.words for topic in self.topics}
 
     @property
     def counted(self) -> bool:

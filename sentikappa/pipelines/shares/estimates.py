@@ -1,10 +1,13 @@
 """From the estimator's arrays to the parts of the document."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.intervals import holm
 from sentikappa.core.results import Estimate
 from sentikappa.core.scale import Scale
@@ -43,39 +46,50 @@ class Measured:
         named = named or NamedGrouping((), False, [()], whole)
         return cls(named, estimate_shares(evidence, named.grouping), evidence, scale, population)
 
-    def groups(self) -> Iterator[GroupedShares]:
+    def groups(self, period_sizes: Mapping[str, float] | None = None) -> Iterator[GroupedShares]:
+        """`period_sizes` must be given where the evidence holds only some of a period's rows."""
         found, worth, nets = self.found, self.found.worth(self.population), self._nets()
         numbers = np.dstack([found.values, *found.interval(self.population)]).tolist()
+        if self.named.timed:
+            period_sizes = period_sizes or self.named.period_sizes()
         for place, measured in enumerate(found.measured.tolist()):
             reason = _reason(
                 measured, int(found.unreached_counts[place, 0]), int(found.skipped_counts[place, 0])
             )
-            shares = [_estimate(value, low, high, reason) for value, low, high in numbers[place]]
+            shares = [
+                self._estimate(value, low, high, reason) for value, low, high in numbers[place]
+            ]
+            key, row_count = self.named.keys[place], found.row_counts[place, 0]
+            all_rows = period_sizes[key[-1]] if period_sizes else len(self.evidence.labels)
             yield GroupedShares(
                 group=self._group(place),
-                row_count=found.row_counts[place, 0],
+                row_count=row_count,
+                share_of_rows=row_count / all_rows,
                 measured=measured,
                 sampled_count=found.sampled_counts[place, 0],
                 worth=round(worth[place, 0]),
                 shares=dict(zip(self.scale.labels, shares, strict=True)),
-                net=_estimate(*nets[place], reason) if nets else None,
+                net=self._estimate(*nets[place], reason) if nets else None,
             )
 
-    def differences(self) -> Iterator[ShareDifference]:
+    def differences(self, adjust: bool = True) -> list[ShareDifference]:
+        """Without `adjust`, the caller has more tests to adjust the p-values with."""
         first, second = self.named.pairs()
         values, (lows, highs), p_values = compare_shares(self.found, first, second)
         measured = self.found.measured[first] & self.found.measured[second]
+        differences = []
         for place, label in enumerate(self.scale.labels):
-            adjusted = holm([None if np.isnan(p) else p for p in p_values[:, place].tolist()])
-            for pair, p_value in enumerate(adjusted):
+            for pair, p_value in enumerate(p_values[:, place].tolist()):
                 cell, reason = (pair, place), None if measured[pair] else NOT_MEASURED
-                yield ShareDifference(
+                difference = ShareDifference(
                     a=self._group(first[pair]),
                     b=self._group(second[pair]),
                     label=label,
-                    difference=_estimate(values[cell], lows[cell], highs[cell], reason),
-                    p_value=p_value,
+                    difference=self._estimate(values[cell], lows[cell], highs[cell], reason),
+                    p_value=None if math.isnan(p_value) else p_value,
                 )
+                differences.append(difference)
+        return adjusted(differences) if adjust else differences
 
     def labels_needed(self, margin: float) -> LabelsNeeded:
         """A batch by group fills the groups evenly, so all rise to the level that one needs."""
@@ -99,9 +113,25 @@ class Measured:
         values, (lows, highs) = estimate_net(self.evidence, grouping, self.found, self.population)
         return list(zip(values.tolist(), lows.tolist(), highs.tolist(), strict=True))
 
+    def _estimate(self, value: float, low: float, high: float, reason: str | None) -> Estimate:
+        """Without any label or model, there is not even a guess."""
+        return Estimate(
+            value=value if self._has_guesses else None, low=low, high=high, reason=reason
+        )
 
-def _estimate(value: float, low: float, high: float, reason: str | None) -> Estimate:
-    return Estimate(value=value, low=low, high=high, reason=reason)
+    @cached_property
+    def _has_guesses(self) -> bool:
+        evidence = self.evidence
+        return bool((evidence.labels != UNANSWERED).any() or np.ptp(evidence.probabilities) > 0)
+
+
+def adjusted(differences: list[ShareDifference]) -> list[ShareDifference]:
+    """The same, with Holm's adjustment made within each label."""
+    for label in {x.label for x in differences}:
+        family = [x for x in differences if x.label == label]
+        for difference, p_value in zip(family, holm([x.p_value for x in family]), strict=True):
+            difference.p_value = p_value
+    return differences
 
 
 def _reason(measured: bool, unreached: int, skipped: int) -> str | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from sentikappa.core.arrays import UNANSWERED, Floats, Rows
+from sentikappa.core.arrays import UNANSWERED, Floats, Mask, Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.dependence import drawn_together
 from sentikappa.core.sampling import Sample
@@ -30,6 +30,7 @@ def gather_evidence(
     groupings: Sequence[NamedGrouping],
     predict: Predict | None,
     declared_random: bool,
+    learnt: Mask | None = None,
 ) -> Gathered:
     """Takes the sample as random only as far as the rows bear that out.
 
@@ -39,20 +40,34 @@ def gather_evidence(
         groupings: Those that the shares are asked for.
         predict: None if the labels must do without a model.
         declared_random: Whether the sample rests on a file's word, and not on batches alone.
+        learnt: The labelled rows that the model knows already, which are no sample of its errors.
     """
     copies, labelled = rows.groups, rows.labels != UNANSWERED
+    if labelled.all():
+        sample = Sample.of_file(labelled, at_random=False)
     clusters = copies if drawn_together(copies, sample.probabilities, sample.included) else None
     weighted_by, notes = list[str](), list[str]()
     if declared_random:
         sample, weighted_by = sample_checks.weighted_by_group(sample, groupings, clusters)
         if sample_checks.is_uneven_over_file(sample, clusters):
             notes = [caveats.UNEVEN_OVER_FILE]
+    compared = sample
+    if learnt is not None and learnt.any():
+        sample = sample_checks.without_rows(sample, learnt)
+        # Unlabelled copies of learnt rows are unlike the sample, and rightly so.
+        compared = sample_checks.without_rows(sample, np.isin(copies, copies[learnt]))
     probabilities = predict(sample, clusters) if predict else _without_model(rows)
-    if predict and sample_checks.is_unlike_the_rest(sample, probabilities, clusters):
+    if predict and sample_checks.is_unlike_the_rest(compared, probabilities, clusters):
         sample, notes = Sample.of_file(labelled, at_random=False), [caveats.UNLIKE_THE_REST]
     has_targets = rows.inputs.row_targets is not None
     evidence = Evidence(
-        rows.labels, sample.probabilities, sample.included, probabilities, copies, has_targets
+        rows.labels,
+        sample.probabilities,
+        sample.included,
+        probabilities,
+        copies,
+        has_targets,
+        clusters is not None,
     )
     return Gathered(evidence, weighted_by, notes)
 

@@ -1,5 +1,6 @@
 """The groups that rows fall in, by their columns and periods, and which of them to compare."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -38,6 +39,14 @@ class NamedGrouping:
     dates: Dates | None = None
     """What the period's column was read as, if it is `timed`."""
 
+    def period_sizes(self) -> dict[str, float]:
+        """The rows of each period, if it is `timed`."""
+        sizes = defaultdict[str, float](float)
+        groups = self.grouping.groups
+        for key, size in zip(self.keys, np.bincount(groups[groups >= 0]).tolist(), strict=True):
+            sizes[key[-1]] += size
+        return sizes
+
     def pairs(self) -> tuple[Rows, Rows]:
         """The groups to compare: each period with the one before, or else each with each."""
         if self.timed:
@@ -56,20 +65,33 @@ def make_groupings(
     period: Period | None,
     date_order: DateOrder | None,
     label_count: int,
+    topic_count: int = 0,
 ) -> list[NamedGrouping]:
     """Each column alone, all of them together, and then the whole and each of those by period.
+
+    `topic_count` counts toward the limit, as each topic will be a group in each period.
 
     Raises:
         InvalidInput: If the dates cannot be read, or there would be too many groups.
     """
     most = MOST_SHARES // label_count
     columns = [_by_value(name, fields[name], most) for name in by]
-    sets = [[column] for column in columns] + [columns] * (len(columns) > 1)
+    sets = [[column] for column in columns]
+    if len(columns) > 1:
+        sets.append(columns)
     groupings = [_crossed(chosen, False, most) for chosen in sets]
     if period:
         periods = _by_period(fields[period.column], period, date_order)
         groupings += [_crossed([*chosen, periods], True, most) for chosen in [[], *sets]]
-    _check_size(sum(len(named.keys) for named in groupings), most, bool(period))
+    group_count = sum(len(named.keys) for named in groupings)
+    _check_size(group_count, most, bool(period))
+    if period and (total := group_count + topic_count * len(periods.values)) > most:
+        raise InvalidInput(
+            f"The topics make it {total:,} groups. With these labels the limit is {most:,}.",
+            "Give fewer $topics, or a longer $period.",
+            code="too_many_topic_groups",
+            field="period",
+        )
     return groupings
 
 

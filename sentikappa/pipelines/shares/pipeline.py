@@ -1,106 +1,40 @@
 """Carries out a plan for shares. Nothing here is stored, so it serves Python, commands and jobs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from sentikappa.billing.charges import Charge
-from sentikappa.core.arrays import UNANSWERED, Floats, Rows
-from sentikappa.core.corpus import Corpus, Question
+from sentikappa.core.arrays import UNANSWERED, Floats, Mask, Rows
+from sentikappa.core.polarity import grouping
 from sentikappa.core.progress import Progress
 from sentikappa.core.sampling import Sample
-from sentikappa.core.systems import Answer, TrainedSystem
-from sentikappa.errors import UpstreamFailure, redirecting
-from sentikappa.evaluation.building import build
-from sentikappa.evaluation.compared_systems import ComparedSystem
-from sentikappa.pipelines.jobs.prepared import PreparedJob
-from sentikappa.pipelines.jobs.timing import Workload
-from sentikappa.pipelines.shares.caveats import caveats
-from sentikappa.pipelines.shares.cross_prediction import FOLDS, cross_predict
+from sentikappa.core.shares import Evidence
+from sentikappa.core.systems import TrainedSystem
+from sentikappa.errors import UpstreamFailure
+from sentikappa.pipelines.shares.caveats import NO_SUGGESTIONS, caveats
+from sentikappa.pipelines.shares.cross_prediction import FOLDS, cross_predict, recalibrate
 from sentikappa.pipelines.shares.document import Labelling, ShareEstimates, Shares
 from sentikappa.pipelines.shares.estimates import Measured
-from sentikappa.pipelines.shares.evidence import gather_evidence
-from sentikappa.pipelines.shares.groupings import NamedGrouping, make_groupings
+from sentikappa.pipelines.shares.evidence import Gathered, gather_evidence
+from sentikappa.pipelines.shares.groupings import NamedGrouping
 from sentikappa.pipelines.shares.labelled_only import prepare_labelled
-from sentikappa.pipelines.shares.plans import QUICKEST, SharesPlan, choose_trained
-from sentikappa.pipelines.sources.datasets import DatasetSource, sample_of
-from sentikappa.pipelines.sources.given_answers import as_answers, given_answers
+from sentikappa.pipelines.shares.plans import QUICKEST, SUGGEST, choose_trained
+from sentikappa.pipelines.shares.prepared import PreparedShares
+from sentikappa.pipelines.shares.rows import RowEvidence
+from sentikappa.pipelines.shares.topics.measuring import NO_TOPICS, TopicFindings, TopicSearch
 from sentikappa.pipelines.sources.provenance import provenance
-from sentikappa.pipelines.sources.unlabelled import draw_from_all
 from sentikappa.systems.choosing import SystemSpec
-from sentikappa.systems.definition import SystemContext
-from sentikappa.systems.references import SystemReference
 
 
-@dataclass(frozen=True, eq=False)
-class PreparedShares(PreparedJob):
-    """A plan with its rows, groups and system. No model is loaded and no call is made."""
-
-    plan: SharesPlan
-    dataset: DatasetSource
-    given_context: SystemContext
-
-    @cached_property
-    def rows(self) -> Corpus:
-        """All of them: `UNANSWERED` where there is no label."""
-        about = self.dataset.description
-        kept = [name for name in self.plan.columns if name in about.columns]
-        return self.dataset.corpus(self.dataset.all_rows, kept)
-
-    @cached_property
-    def groupings(self) -> list[NamedGrouping]:
-        plan, columns = self.plan, dict(self.rows.columns)
-        for name in set(plan.by) - set(columns):  # The targets' column.
-            columns[name] = [", ".join(x.aliases) for x in self.rows.inputs.questions()]
-        return make_groupings(columns, plan.by, plan.period, plan.date_order, len(self.rows.scale))
-
-    @cached_property
-    def context(self) -> SystemContext:
-        about = self.dataset.description
-        return replace(
-            self.given_context,
-            language=about.language,
-            scale=about.scale,
-            balanced=False,
-            given_answers=lambda name: self._given(SystemReference.parse(name)),
-            draw_unlabelled=lambda most: draw_from_all(
-                self.rows.inputs, self.dataset.all_rows, self.plan.seed, most
-            ),
-        )
-
-    def _given(self, reference: SystemReference) -> list[Answer]:
-        about = self.dataset.description
-        rows = self.dataset.all_rows
-        return as_answers(given_answers(reference, self.dataset, rows, about.scale))
-
-    @cached_property
-    def compared(self) -> ComparedSystem | None:
-        return build(self.plan.system, self.context) if self.plan.system else None
-
-    @property
-    def systems(self) -> list[ComparedSystem]:
-        return [self.compared] if self.compared else []
-
-    def questions(self, system: ComparedSystem) -> Sequence[Question]:
-        return self.rows.inputs.distinct_questions()[0]
-
-    def workload(self) -> Workload:
-        sample, about = sample_of(self.dataset).inputs.texts, self.dataset.description
-        unlabelled = about.unlabelled_count
-        return Workload(about.total_count, sample, FOLDS, unlabelled, unlabelled)
-
-    @redirecting("systems", to="system")
-    def check(self) -> dict[str, Charge]:
-        _ = self.groupings  # Refuses columns that make no groups.
-        for reference in self.plan.system.learns_from_given if self.plan.system else []:
-            self._given(reference)
-        return super().check()
+class Measurement(NamedTuple):
+    estimates: ShareEstimates
+    rows: RowEvidence
 
 
-def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> ShareEstimates:
-    """Estimates each label's share, overall and in the plan's groups.
+def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> Measurement:
+    """Estimates each label's share, overall and in the plan's groups and topics.
 
     Args:
         prepared: The plan, and what it reads.
@@ -108,57 +42,99 @@ def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> Sha
         progress: Told how far the work is.
     """
     prepared.require_allowed()
-    fetching, predicting, estimating = progress.parts(0.05, 1, 0.02)
+    _ = prepared.groupings  # Refuses a fault in any row before anything is fetched.
+    fetching, predicting, estimating, searching = progress.parts(0.05, 1, 0.02, 0.05)
     prepared = _with_models(prepared, fetching)
-    plan, dataset, labels = prepared.plan, prepared.dataset.description, prepared.rows.labels
-    predict = partial(_probabilities, prepared, predicting) if plan.system else None
-    evidence, weighted_by, doubts = gather_evidence(
-        prepared.rows, sample, prepared.groupings, predict, dataset.labelled_at_random
+    plan, dataset, rows = prepared.plan, prepared.dataset.description, prepared.rows
+    learnt = prepared.stored_model.learnt_rows(rows) if prepared.stored_model else None
+    predict = partial(_probabilities, prepared, predicting, learnt) if plan.system else None
+    gathered = gather_evidence(
+        rows, sample, prepared.groupings, predict, dataset.labelled_at_random, learnt
     )
+    evidence = gathered.evidence
 
     estimating.stage("estimating the shares")
     measured = [
-        Measured.of(named, evidence, prepared.rows.scale, plan.population)
+        Measured.of(named, evidence, rows.scale, plan.population)
         for named in [None, *prepared.groupings]
     ]
     whole, *grouped = measured
-    left_to_chance = (evidence.inclusion > 0) & (evidence.inclusion < 1)
-    labelling = Labelling(
-        labelled_count=dataset.row_count,
-        random_count=int((left_to_chance & evidence.sampled & (labels != UNANSWERED)).sum()),
-        outside_count=int((~evidence.sampled & (labels != UNANSWERED)).sum()),
-        skipped_count=whole.found.skipped_counts.item(),
-        unreached_count=whole.found.unreached_counts.item(),
-        equal_chances=len(np.unique(evidence.inclusion[left_to_chance])) < 2,
-        weighted_by=weighted_by,
-        drawn_by_text=evidence.drawn_together,
-        reviewed=dataset.reviewed,
-    )
+    labelling = _labelling(prepared, gathered, whole, learnt)
+    periods = next((x for x in prepared.groupings if x.timed), None)
+    topics = _topics(prepared, evidence, periods, searching)
+    notes = [*gathered.notes, *caveats(dataset, labelling, measured), *plan.notes]
+    if plan.topics and not topics.topics:
+        notes.append(NO_SUGGESTIONS)
     # A batch can be drawn from all rows, or evenly from the groups of a column.
-    drawable = [
-        whole,
-        *(x for x in grouped[: len(plan.by)] if x.named.columns[0] in dataset.columns),
-    ]
+    drawable = [whole, *grouped[: len(plan.by)]] if dataset.unlabelled_count else []
     needed = (x.labels_needed(margin) for x in drawable for margin in plan.margins)
-    return ShareEstimates(
+    estimates = ShareEstimates(
         dataset_version=plan.dataset_version,
         dataset_name=dataset.name,
-        labels=dataset.labels,
+        labels=list(rows.scale.labels),
         ordered=dataset.ordered,
+        collapsed_labels=grouping(dataset.scale) if rows.scale != dataset.scale else None,
+        has_targets=evidence.has_targets,
         by=plan.by,
         period=plan.period,
+        first_date=periods.dates.first if periods and periods.dates else None,
+        last_date=periods.dates.last if periods and periods.dates else None,
         population=plan.population,
         system=plan.system,
         model=prepared.compared and prepared.compared.model,
         seed=plan.seed,
         labelling=labelling,
         overall=Shares(**dict(next(whole.groups()))),
-        groups=[group for x in grouped for group in x.groups()],
-        differences=[difference for x in grouped for difference in x.differences()],
-        labels_needed=[x for x in needed if x.size != 0] if dataset.unlabelled_count else [],
-        notes=[*doubts, *caveats(dataset, labelling, measured), *plan.notes],
+        groups=[*(group for x in grouped for group in x.groups()), *topics.groups],
+        differences=[*(found for x in grouped for found in x.differences()), *topics.differences],
+        topics=topics.topics,
+        mention_changes=topics.mention_changes,
+        without_topics=topics.without_topics,
+        labels_needed=[x for x in needed if x.size != 0],
+        notes=notes,
         provenance=provenance(dataset),
     )
+    return Measurement(estimates, RowEvidence.of(evidence, prepared.dataset.all_rows))
+
+
+def _labelling(
+    prepared: PreparedShares, gathered: Gathered, whole: Measured, learnt: Mask | None
+) -> Labelling:
+    evidence, dataset = gathered.evidence, prepared.dataset.description
+    labelled = evidence.labels != UNANSWERED
+    left_to_chance = (evidence.inclusion > 0) & (evidence.inclusion < 1)
+    return Labelling(
+        labelled_count=dataset.row_count,
+        random_count=int((left_to_chance & evidence.sampled & labelled).sum()),
+        outside_count=int((~evidence.sampled & labelled).sum()),
+        skipped_count=whole.found.skipped_counts.item(),
+        unreached_count=whole.found.unreached_counts.item(),
+        equal_chances=len(np.unique(evidence.inclusion[left_to_chance])) < 2,
+        learnt_count=0 if learnt is None else int(learnt.sum()),
+        weighted_by=gathered.weighted_by,
+        drawn_by_text=evidence.drawn_together,
+        reviewed=dataset.reviewed,
+        labellers=prepared.dataset.labellers(),
+    )
+
+
+def _topics(
+    prepared: PreparedShares, evidence: Evidence, periods: NamedGrouping | None, progress: Progress
+) -> TopicFindings:
+    plan = prepared.plan
+    if plan.topics is None:
+        return NO_TOPICS
+    advance = progress.stage("finding the topics", plan.most_topics)
+    search = TopicSearch(
+        prepared.rows,
+        prepared.dataset.all_rows,
+        evidence,
+        has_model=plan.system is not None,
+        periods=periods,
+        population=plan.population,
+        seed=plan.seed,
+    )
+    return search.measure(search.suggest() if plan.topics == SUGGEST else plan.topics, advance)
 
 
 def _with_models(prepared: PreparedShares, progress: Progress) -> PreparedShares:
@@ -179,10 +155,20 @@ def _with_models(prepared: PreparedShares, progress: Progress) -> PreparedShares
 
 
 def _probabilities(
-    prepared: PreparedShares, progress: Progress, sample: Sample, clusters: Rows | None
+    prepared: PreparedShares,
+    progress: Progress,
+    learnt: Mask | None,
+    sample: Sample,
+    clusters: Rows | None,
 ) -> Floats:
-    rows, compared = prepared.rows, prepared.compared
+    rows, compared, seed = prepared.rows, prepared.compared, prepared.plan.seed
     assert compared and isinstance(compared.runner, TrainedSystem)
+    groupings = [named.grouping for named in prepared.groupings]
+    if prepared.stored_model and learnt is not None:
+        advance = progress.stage("reading the texts with the stored model", len(rows))
+        own = prepared.stored_model.probabilities(rows.inputs, advance)
+        new_labels = np.where(learnt, np.int8(UNANSWERED), rows.labels)
+        return recalibrate(own, new_labels, sample, groupings, seed, clusters)
     reading, training = progress.parts(3, 1)
     stage = f"reading the texts for {compared.name}"
     definition, options = compared.involved[0]
@@ -192,13 +178,7 @@ def _probabilities(
         features = prepare_labelled(compared.runner, rows.inputs, labelled, advance)
     else:
         features = compared.runner.prepare(rows.inputs, reading.stage(stage, len(rows)))
+    advance = training.stage(f"training {compared.name}", FOLDS)
     return cross_predict(
-        features,
-        rows.labels,
-        len(rows.scale),
-        sample,
-        [named.grouping for named in prepared.groupings],
-        prepared.plan.seed,
-        training.stage(f"training {compared.name}", FOLDS),
-        clusters,
+        features, rows.labels, len(rows.scale), sample, groupings, seed, advance, clusters
     )

@@ -4,15 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentikappa.core.arrays import Rows
 from sentikappa.core.dates import UNITS, Unit, date_columns, read_dates
 from sentikappa.core.values import group_values
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.sources.datasets import SAMPLE_ROWS, DatasetSource
 
-_RUNS = 5
+_RUN = 200
 _MOST_GROUPS = 12
-_LONGEST_SPANS: dict[Unit, int] = {"day": 21, "week": 120, "month": 3 * 366, "quarter": 6 * 366}
-"""In days."""
+_LONGEST_SPANS: dict[Unit, int] = {"day": 10, "week": 31, "month": 6 * 366, "quarter": 15 * 366}
+"""In days. Only neighbouring periods are compared, so short ones spread the labels too thin to
+show what a new month brought, and long ones mix that month with others."""
 
 
 class Suggestions(NamedTuple):
@@ -23,13 +25,18 @@ class Suggestions(NamedTuple):
     """The first column with a few values, none of them blank."""
 
 
+def spread_rows(source: DatasetSource, count: int) -> Rows:
+    """About so many, in runs from start to end: files are often sorted, and stored in blocks."""
+    present = source.all_rows
+    if len(present) <= count:
+        return present
+    starts = np.linspace(0, len(present) - _RUN, count // _RUN).astype(np.intp)
+    return np.asarray(present[np.unique(starts[:, None] + np.arange(_RUN))])
+
+
 def suggest(source: DatasetSource) -> Suggestions:
-    dataset = source.description
-    # Runs of rows from start to end: files are often sorted, and are stored in blocks.
-    present, run = source.all_rows, SAMPLE_ROWS // _RUNS
-    starts = np.linspace(0, max(len(present) - run, 0), _RUNS).astype(np.intp)
-    places = np.unique(starts[:, None] + np.arange(run))
-    columns = source.corpus(present[places[places < len(present)]], dataset.columns).columns
+    rows = spread_rows(source, SAMPLE_ROWS)
+    columns = source.corpus(rows, source.description.columns).columns
     dated = date_columns(columns)
     values = {x: group_values(cells).names for x, cells in columns.items() if x not in dated}
     few = (x for x, found in values.items() if 1 < len(found) <= _MOST_GROUPS and "" not in found)

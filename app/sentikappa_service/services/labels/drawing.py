@@ -12,7 +12,7 @@ from sentikappa.core.phrasing import counted, listed
 from sentikappa.core.values import group_values
 from sentikappa.errors import InvalidInput
 from sentikappa.npz import pack_arrays
-from sentikappa.pipelines.shares.plans import PeriodChoice, _grouping_column, _period
+from sentikappa.pipelines.shares.plans import PeriodChoice, choose_period, grouping_column
 from sentikappa.pipelines.sources.datasets import DatasetSource
 from sentikappa_service.services.datasets.versions import Version
 from sentikappa_service.services.labels.batch_requests import BatchRequest
@@ -31,10 +31,10 @@ class Drawn(NamedTuple):
 def with_columns_found(request: BatchRequest, source: DatasetSource) -> BatchRequest:
     """With its columns as the dataset spells them, and nothing left to default."""
     dataset = source.description
-    by = list(dict.fromkeys(_grouping_column(name, dataset) for name in request.by))
+    by = list(dict.fromkeys(grouping_column(name, dataset) for name in request.by))
     found: dict[str, object] = {"by": by, "overlap": request.shared}
     if request.period:
-        found["period"] = PeriodChoice(**dict(_period(request.period, source)))
+        found["period"] = PeriodChoice(**dict(choose_period(request.period, source)))
         found["date_order"] = request.date_order or dataset.read_as.date_order
     return request.model_copy(update=found)
 

@@ -1,12 +1,16 @@
 """Starting a measurement of shares, carrying it out, and reading its estimates."""
 
+from functools import partial
+
 from pydantic import Field
 
 from sentikappa.core.progress import Progress
+from sentikappa.npz import pack_arrays
 from sentikappa.pipelines.jobs.quotes import Fingerprint, Quote
 from sentikappa.pipelines.shares.document import ShareEstimates
-from sentikappa.pipelines.shares.pipeline import PreparedShares, measure
-from sentikappa.pipelines.shares.plans import ShareOptions, SharesPlan, make_plan
+from sentikappa.pipelines.shares.pipeline import measure
+from sentikappa.pipelines.shares.plans import SUGGEST, ShareOptions, SharesPlan, make_plan
+from sentikappa.pipelines.shares.prepared import PreparedShares
 from sentikappa.schemas import Id
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
@@ -14,9 +18,12 @@ from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.jobs import agreements, jobs, submitting
 from sentikappa_service.services.jobs.submitting import NewJob
 from sentikappa_service.services.labels import batches
+from sentikappa_service.services.models.referenced import referenced_model
 from sentikappa_service.store.tables import Job
 
 KIND = "measurement"
+ROWS = "rows"
+"""The artifact that holds what was known of each row."""
 
 
 class SharesRequest(ShareOptions):
@@ -44,6 +51,13 @@ def request_again(job: SharesJob) -> SharesRequest:
     return SharesRequest(**fields)
 
 
+def topics_of(context: AppContext, job: SharesJob) -> dict[str, list[str]]:
+    """The word list that it was given or came up with, so that the topics keep their meaning."""
+    if job.topics != SUGGEST:
+        return job.topics or {}
+    return estimates(context, job.id).word_list if job.status == "succeeded" else {}
+
+
 def prepare(context: AppContext, request: SharesRequest) -> NewJob:
     dataset = datasets.get(context, request.dataset_id)
     plan = make_plan(request, StoredDataset(context, dataset))
@@ -68,9 +82,9 @@ def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, byte
     prepared = prepare_stored(context, job)
     agreements.enforce(context, job.id, prepared)
     sample = batches.sample(context, job.dataset_id, prepared.plan.dataset_version)
-    found = measure(prepared, sample, progress)
+    found, known = measure(prepared, sample, progress)
     found.shares_id, found.dataset_id = job.id, job.dataset_id
-    return {"estimates": found.model_dump_json().encode()}
+    return {"estimates": found.model_dump_json().encode(), ROWS: pack_arrays(known._asdict())}
 
 
 def estimates(context: AppContext, id: str) -> ShareEstimates:
@@ -82,4 +96,5 @@ def estimates(context: AppContext, id: str) -> ShareEstimates:
 
 def _prepare(context: AppContext, dataset: datasets.Dataset, plan: SharesPlan) -> PreparedShares:
     system_context = context.for_systems(dataset.language, dataset.id)
-    return PreparedShares(plan, StoredDataset(context, dataset), system_context)
+    open_model = partial(referenced_model, context)
+    return PreparedShares(plan, StoredDataset(context, dataset), system_context, open_model)

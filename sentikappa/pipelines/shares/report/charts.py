@@ -2,14 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
 from sentikappa.core.dates import named_period_start
+from sentikappa.core.phrasing import counted
 from sentikappa.core.results import Estimate
-from sentikappa.pipelines.shares.document import GroupedShares, ShareEstimates
+from sentikappa.pipelines.shares.document import ShareEstimates
 from sentikappa.pipelines.shares.groupings import MOST_COMPARED
 from sentikappa.pipelines.shares.report.sections import Section
 from sentikappa.pipelines.shares.report.sentences import whole_percent
@@ -26,7 +27,7 @@ class Bar(NamedTuple):
     name: str
     share: Estimate
     tone: str
-    row_count: int | None = None
+    aside: str = ""
 
 
 class BarChart(NamedTuple):
@@ -36,6 +37,16 @@ class BarChart(NamedTuple):
     @property
     def has_ranges(self) -> bool:
         return any(bar.share.low != bar.share.high for bar in self.bars)
+
+
+class Reading(NamedTuple):
+    """A series in one period."""
+
+    period: str
+    share: Estimate | None
+    """None if it is not measured."""
+    row_count: int
+    changed: bool
 
 
 class Point(NamedTuple):
@@ -82,7 +93,12 @@ def group_bars(section: Section, label: str, estimates: ShareEstimates) -> BarCh
     """The measured groups with the most rows, by their share."""
     largest = sorted(section.measured, key=lambda x: -x.row_count)[:MOST_COMPARED]
     bars = [
-        Bar(section.name(x.group), x.shares[label], tone(label, estimates), x.row_count)
+        Bar(
+            section.name(x.group),
+            x.shares[label],
+            tone(label, estimates),
+            counted(x.row_count, section.noun),
+        )
         for x in sorted(largest, key=lambda x: -(x.shares[label].value or 0))
     ]
     return BarChart(bars, _axis(share for x in largest for share in x.shares.values()))
@@ -97,46 +113,47 @@ def label_lines(
 
 def line_charts(section: Section, label: str, estimates: ShareEstimates) -> list[LineChart]:
     """One for each of the measured series with the most rows, all on the same axes."""
-    series = defaultdict(list)
-    for shares in section.groups:
-        series[tuple(shares.group.values())[:-1]].append(shares)
-    drawn = [groups for groups in series.values() if any(x.measured for x in groups)]
-    largest = sorted(drawn, key=lambda x: -sum(y.row_count for y in x))[:MOST_SERIES]
-    axis = _axis(share for x in section.measured for share in x.shares.values())
     changed = {tuple(x.a.values()) for x in section.differences if x.real and x.label == label}
+    series, names = defaultdict(list), {}
+    for x in section.groups:
+        key = tuple(x.group.values())
+        share = x.shares[label] if x.measured else None
+        series[key[:-1]].append(Reading(key[-1], share, x.row_count, key in changed))
+        names[key[:-1]] = section.name(x.group) or label
+    drawn = [key for key, readings in series.items() if any(x.share for x in readings)]
+    drawn.sort(key=lambda key: -sum(x.row_count for x in series[key]))
+    axis = _axis(share for x in section.measured for share in x.shares.values())
+    colour = tone(label, estimates)
+    return [line_chart(names[x], colour, series[x], section, axis) for x in drawn[:MOST_SERIES]]
+
+
+def line_chart(
+    title: str, tone: str, readings: Sequence[Reading], section: Section, axis: Axis
+) -> LineChart:
+    """`section` gives the periods that the chart spans."""
     days = {name: named_period_start(name).toordinal() for name in section.periods}
     first, last = min(days.values()), max(days.values())
     time = Axis(first, last, []) if first < last else Axis(first - 1, last + 1, [])
     step = _periods_in_a_point(section)
     places = {name: place // step for place, name in enumerate(days)}
 
-    def point(groups: Sequence[GroupedShares]) -> Point:
-        shares, counts = [x.shares[label] for x in groups], [x.row_count for x in groups]
-        value = fmean([x.value or 0 for x in shares], counts)
+    def point(span: Sequence[Reading]) -> Point:
+        shares = [x.share for x in span if x.share]
+        value = fmean([x.value or 0 for x in shares], [x.row_count for x in span])
         low, high = min(x.low or 0 for x in shares), max(x.high or 0 for x in shares)
-        caption = (
-            f"{section.period(groups[0].group)}: {whole_percent(value)} "
-            f"({whole_percent(low)} to {whole_percent(high)})"
-        )
+        caption = f"{section.period({'': span[0].period})}: {whole_percent(value)}"
+        if low < high:
+            caption += f" ({whole_percent(low)} to {whole_percent(high)})"
         y, bottom, top = (round(100 - axis.at(x), 1) for x in (value, low, high))
-        has_changed = any(tuple(x.group.values()) in changed for x in groups)
-        return Point(time.at(days[_period(groups[0])]), y, bottom, top, caption, has_changed)
+        x = time.at(days[span[0].period])
+        return Point(x, y, bottom, top, caption, any(reading.changed for reading in span))
 
-    def runs(groups: Sequence[GroupedShares]) -> Iterator[list[Point]]:
-        spans = (
-            [x for x in span if x.measured]
-            for _, span in groupby(groups, lambda x: places[_period(x)])
-        )
-        return ([*map(point, run)] for measured, run in groupby(spans, bool) if measured)
-
-    names = {day: section.period({"": name}) for name, day in days.items()}
-    dates = [(time.at(day), names[day]) for day in _marked(list(names))]
-    return [
-        LineChart(
-            section.name(x[0].group) or label, tone(label, estimates), [*runs(x)], axis, dates
-        )
-        for x in largest
-    ]
+    spans = groupby(readings, lambda x: places[x.period])
+    measured = ([x for x in span if x.share] for _, span in spans)
+    runs = [[*map(point, run)] for is_measured, run in groupby(measured, bool) if is_measured]
+    names = {day: name for name, day in days.items()}
+    dates = [(time.at(day), section.period({"": names[day]})) for day in _marked(list(names))]
+    return LineChart(title, tone, runs, axis, dates)
 
 
 def about_points(section: Section) -> str:
@@ -149,10 +166,6 @@ def about_points(section: Section) -> str:
 
 def _periods_in_a_point(section: Section) -> int:
     return math.ceil(len(section.periods) / MOST_POINTS)
-
-
-def _period(shares: GroupedShares) -> str:
-    return [*shares.group.values()][-1]
 
 
 def _marked(days: Sequence[int]) -> list[int]:

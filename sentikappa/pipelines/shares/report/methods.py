@@ -2,14 +2,18 @@
 
 from collections.abc import Iterator
 
-from sentikappa.core.phrasing import counted, listed
+from sentikappa.core.phrasing import counted, figure, listed
+from sentikappa.core.results import LabellerAgreement
 from sentikappa.evaluation.titles import title_of
 from sentikappa.pipelines.shares.cross_prediction import FOLDS
 from sentikappa.pipelines.shares.document import ShareEstimates
+from sentikappa.systems.choosing import ChosenSystem
 
 
 def methods(estimates: ShareEstimates) -> str:
-    return " ".join([*_labels(estimates), *_model(estimates), *_inference(estimates)])
+    return " ".join(
+        [*_labels(estimates), *_model(estimates), *_topics(estimates), *_inference(estimates)]
+    )
 
 
 def _labels(estimates: ShareEstimates) -> Iterator[str]:
@@ -17,17 +21,21 @@ def _labels(estimates: ShareEstimates) -> Iterator[str]:
     groupings = [*estimates.by, *([f"{period.unit} (column “{period.column}”)"] if period else [])]
     yield (
         f"We measured the share of each label ({', '.join(estimates.labels)}) among "
-        f"{counted(estimates.overall.row_count, 'text')} from “{estimates.dataset_name}”"
+        f"{counted(estimates.overall.row_count, estimates.noun)} from “{estimates.dataset_name}”"
         + (f", overall and by {listed(groupings)}." if groupings else ".")
     )
+    if estimates.has_targets:
+        yield "A row is a text with one of its targets."
+    if estimates.collapsed_labels:
+        yield f"The labels were grouped by polarity ({estimates.collapsed_labels})."
     if estimates.counted:
-        yield "Every text had a label."
+        yield f"Every {estimates.noun} had a label."
     else:
         if labelling.random_count:
             chances = "equal probability"
             if not labelling.equal_chances:
                 chances = "known, unequal probabilities and weighted by their inverse"
-            drawn = counted(labelling.random_count, "text")
+            drawn = counted(labelling.random_count, estimates.noun)
             yield f"We labelled a random sample of {drawn}, drawn with {chances}."
         if labelling.weighted_by:
             yield f"The sample was post-stratified by {listed(labelling.weighted_by)}."
@@ -40,10 +48,47 @@ def _labels(estimates: ShareEstimates) -> Iterator[str]:
                 f"The bounds allow any label for {counted(open_count, 'text')} that had been "
                 "skipped or that the sample did not cover."
             )
+    if labelling.labellers:
+        yield from _labellers(labelling.labellers, estimates)
     if reviewed := labelling.reviewed:
         yield (
             f"A review of {counted(reviewed.row_count, 'text')}, chosen partly by a model's "
             f"disagreement, changed {counted(reviewed.changed, 'label')}."
+        )
+
+
+def _labellers(agreement: LabellerAgreement, estimates: ShareEstimates) -> Iterator[str]:
+    ordinal = f"ordinal α {figure(agreement.alpha)} and " if estimates.ordered else ""
+    own_scale = ", on the labels as they were given" if estimates.collapsed_labels else ""
+    yield (
+        f"On the {counted(agreement.row_count, estimates.noun)} with two labels or more, the "
+        f"{len(agreement.labellers)} labellers reached Krippendorff's {ordinal}nominal α "
+        f"{figure(agreement.nominal_alpha)}{own_scale}."
+    )
+    if not agreement.disagreed_count:
+        yield "They disagreed on none."
+        return
+    ways = []
+    if settled := agreement.disagreed_count - agreement.disputed_count:
+        ways.append(f"a final label settled {settled:,}")
+    if agreement.disputed_count:
+        ways.append(
+            f"{agreement.disputed_count:,} took the most frequent label, with ties broken at random"
+        )
+    yield f"They disagreed on {agreement.disagreed_count:,}: {listed(ways)}."
+
+
+def _topics(estimates: ShareEstimates) -> Iterator[str]:
+    if estimates.topics:
+        yield (
+            f"A text mentions a topic if it has one of that topic's words "
+            f"({counted(len(estimates.topics), 'topic')}). Mentions were counted on all texts, and "
+            "each topic's labels were compared with those of the texts that lack it."
+        )
+    if estimates.mention_changes:
+        yield (
+            "Changes in mentions were tested like those in shares, with Holm's adjustment over all "
+            "topics and periods."
         )
 
 
@@ -52,21 +97,39 @@ def _model(estimates: ShareEstimates) -> Iterator[str]:
         if estimates.labelling.random_count and not estimates.counted:
             yield "A share is the weighted mean of the sample, with Wilson's 95% interval."
         return
-    asked = [x.definition.name for x in system.involved[1:]]
-    asked += map(str, system.learns_from_given)
-    parts = [f"built on {estimates.model}"] if estimates.model else []
-    parts += [f"informed by {listed(map(title_of, asked))}"] if asked else []
-    yield (
-        f"Each text's label probabilities were cross-predicted in {FOLDS} folds (Zrnic and Candès, "
-        f"2024) by the classifier {', '.join([system.system, *parts])}, and calibrated "
-        "out of fold" + (" and by group." if estimates.groups else ".")
-    )
+    yield _stored(estimates) if system.reference.origin == "model" else _trained(estimates, system)
     yield (
         "A share is the mean probability plus the mean error on the sample: the difference "
         "estimator (Särndal, Swensson and Wretman, 1992), also known as prediction-powered "
         "inference, which does not rely on the model being right. The 95% intervals are Wilson's, "
         "on the effective sample size."
     )
+
+
+def _trained(estimates: ShareEstimates, system: ChosenSystem) -> str:
+    asked = [x.definition.name for x in system.involved[1:]]
+    asked += map(str, system.learns_from_given)
+    parts = [f"built on {estimates.model}"] if estimates.model else []
+    parts += [f"informed by {listed(map(title_of, asked))}"] if asked else []
+    return (
+        f"Each text's label probabilities were cross-predicted in {FOLDS} folds (Zrnic and Candès, "
+        f"2024) by the classifier {', '.join([system.system, *parts])}, and calibrated "
+        "out of fold" + (" and by group." if estimates.by or estimates.period else ".")
+    )
+
+
+def _stored(estimates: ShareEstimates) -> str:
+    built = f", built on {estimates.model}," if estimates.model else ""
+    sentence = (
+        f"Each text's label probabilities came from a classifier{built} that had been trained "
+        "earlier, and were recalibrated on the sample out of fold."
+    )
+    if learnt := estimates.labelling.learnt_count:
+        sentence += (
+            f" The {counted(learnt, 'labelled text')} that it had learnt from, or that copied "
+            "those, were left out of the sample."
+        )
+    return sentence
 
 
 def _inference(estimates: ShareEstimates) -> Iterator[str]:
@@ -84,6 +147,7 @@ def _inference(estimates: ShareEstimates) -> Iterator[str]:
             "have Newcombe's score intervals on the effective sizes (Kish, 1965), and two-sided "
             "p-values adjusted by Holm's method within each label and grouping."
         )
-    yield "The labels were taken as correct."
+    if estimates.labelling.labelled_count:
+        yield "The labels were taken as correct."
     version = estimates.provenance.versions["sentikappa"]
     yield f"We used sentikappa {version}, with seed {estimates.seed}."

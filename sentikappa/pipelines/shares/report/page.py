@@ -12,6 +12,7 @@ from sentikappa.pipelines.shares.groupings import MOST_COMPARED
 from sentikappa.pipelines.shares.report import chart_files, charts, sentences, tables
 from sentikappa.pipelines.shares.report.methods import methods
 from sentikappa.pipelines.shares.report.sections import leading_labels, sections
+from sentikappa.pipelines.shares.report.topics import TopicReport
 from sentikappa.report.exports import FORMATS
 from sentikappa.report.tables import Column, ReportTable
 from sentikappa.report.templating import environment
@@ -21,7 +22,7 @@ _MOST_SHARES_TO_EMBED = 3_000
 
 
 def report(estimates: ShareEstimates) -> str:
-    """One file that needs no network and runs no script. It quotes no text."""
+    """One file that needs no network and runs no script. Only topics quote texts."""
     table = None
     if len(estimates.groups) * len(estimates.labels) <= _MOST_SHARES_TO_EMBED:
         header, *rows = tables.long_rows(estimates)
@@ -37,12 +38,14 @@ def report_body(
 
 
 def _render(template: str, estimates: ShareEstimates, **values: Any) -> str:
+    found = sections(estimates)
     return (
         _templates()
         .get_template(f"shares/{template}")
         .render(
             estimates=estimates,
-            sections=sections(estimates),
+            sections=found,
+            topics=TopicReport(estimates, found),
             labels=leading_labels(estimates),
             methods=methods(estimates),
             **values,

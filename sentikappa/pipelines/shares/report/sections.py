@@ -8,7 +8,12 @@ from functools import cached_property
 
 from sentikappa.core.dates import Unit, named_period_start
 from sentikappa.core.phrasing import listed, shortened
-from sentikappa.pipelines.shares.document import GroupedShares, ShareDifference, ShareEstimates
+from sentikappa.pipelines.shares.document import (
+    TOPIC,
+    GroupedShares,
+    ShareDifference,
+    ShareEstimates,
+)
 
 _LONGEST_NAME = 60
 
@@ -22,6 +27,9 @@ class Section:
     unit: Unit | None
     groups: list[GroupedShares]
     differences: list[ShareDifference]
+    noun: str
+    """What a row is called."""
+    of_topics: bool
 
     @property
     def title(self) -> str:
@@ -76,9 +84,11 @@ def sections(estimates: ShareEstimates) -> list[Section]:
     for columns, members in groups.items():
         period = estimates.period
         unit = period.unit if period and columns[-1] == period.column else None
-        found.append(
-            Section(columns[:-1] if unit else columns, unit, members, differences[columns])
+        plain, of_topics = (
+            columns[:-1] if unit else columns,
+            bool(estimates.topics) and TOPIC in columns,
         )
+        found.append(Section(plain, unit, members, differences[columns], estimates.noun, of_topics))
     return found
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from sentikappa.core.phrasing import counted, listed
+from sentikappa.core.phrasing import counted, listed, shortened
 from sentikappa.pipelines.shares.document import ShareDifference, ShareEstimates
 from sentikappa.pipelines.shares.report.sections import Section, leading_labels
 
@@ -30,16 +30,16 @@ def headline(estimates: ShareEstimates) -> str:
     label = leading_labels(estimates)[0]
     share = estimates.overall.shares[label]
     if estimates.counted:
-        return f"{whole_percent(share.value)} of the texts {are(label)}"
+        return f"{whole_percent(share.value)} of the {estimates.noun}s {are(label)}"
     if (share.high or 0) - (share.low or 0) > _VAGUE:
         bounds = f"{whole_percent(share.low)} and {whole_percent(share.high)}"
-        return f"Between {bounds} of the texts {are(label)}"
-    return f"About {whole_percent(share.value)} of the texts {are(label)}"
+        return f"Between {bounds} of the {estimates.noun}s {are(label)}"
+    return f"About {whole_percent(share.value)} of the {estimates.noun}s {are(label)}"
 
 
 def opening(estimates: ShareEstimates) -> str:
     overall, labelling, label = estimates.overall, estimates.labelling, leading_labels(estimates)[0]
-    share, texts = overall.shares[label], counted(overall.row_count, "text")
+    share, texts = overall.shares[label], counted(overall.row_count, estimates.noun)
     between = f"between {whole_percent(share.low)} and {whole_percent(share.high)}"
     if not labelling.labelled_count:
         return f"None of the {texts} has a label. Label a random sample to measure their shares."
@@ -86,14 +86,28 @@ def net(estimates: ShareEstimates) -> str | None:
     )
 
 
-def summary(sections: Sequence[Section], labels: Sequence[str]) -> list[str]:
-    """What the latest period brought, and the first finding of the periods and of each column."""
-    plain = [x for x in sections if len(x.columns) + bool(x.unit) == 1]
+def dates(estimates: ShareEstimates) -> list[str]:
+    """Where the dates came from, so that a wrong column or a wrong reading shows."""
+    period, first, last = estimates.period, estimates.first_date, estimates.last_date
+    if not (period and first and last):
+        return []
+    span = f"{first.day} {first:%b %Y} to {last.day} {last:%b %Y}"
+    return [f"The dates are from “{shortened(period.column, 60)}”, {span}."]
+
+
+def over_time(sections: Sequence[Section], labels: Sequence[str]) -> list[str]:
+    """The clearest change, and what the latest period brought."""
     found = []
-    for section in sorted(plain, key=lambda x: not x.unit):
+    for section in (x for x in sections if x.unit and not x.columns):
         found += [*_latest_step(section, labels), *_not_measured(section)]
         found += _comparisons(section, labels)[:1]
     return list(dict.fromkeys(found))
+
+
+def between_groups(sections: Sequence[Section], labels: Sequence[str]) -> list[str]:
+    """The first finding of each column."""
+    plain = [x for x in sections if len(x.columns) == 1 and not x.unit and not x.of_topics]
+    return [line for x in plain for line in [*_not_measured(x), *_comparisons(x, labels)[:1]]]
 
 
 def findings(section: Section, labels: Sequence[str]) -> list[str]:
@@ -105,6 +119,9 @@ def _not_measured(section: Section) -> Iterator[str]:
     missing = [x.group for x in section.groups if not x.measured]
     if not missing:
         return
+    if not section.measured:
+        yield f"By {section.title}, the shares are not measured yet."
+        return
     if len(missing) > _MOST_NAMED or (section.unit and section.columns):
         kind = "periods" if section.unit and not section.columns else "groups"
         which = f"By {section.title}, {len(missing):,} of the {len(section.groups):,} {kind}"
@@ -112,7 +129,8 @@ def _not_measured(section: Section) -> Iterator[str]:
         which = listed(section.when(x) if section.unit else section.name(x) for x in missing)
         which = which[0].upper() + which[1:] if section.unit else which
     verb, whose = ("is", "its") if len(missing) == 1 else ("are", "their")
-    yield f"{which} {verb} not measured yet: too few of {whose} texts were labelled at random."
+    cause = f"too few of {whose} {section.noun}s were labelled at random"
+    yield f"{which} {verb} not measured yet: {cause}."
 
 
 def _latest_step(section: Section, labels: Sequence[str]) -> Iterator[str]:
@@ -184,7 +202,7 @@ def _gaps(section: Section, real: list[ShareDifference], labels: Sequence[str]) 
             )
             pairs = len(section.differences) // len(labels)
             others = f" Of the {pairs:,} pairs, {len(gaps):,} differ." if len(gaps) > 1 else ""
-            yield f"More texts {are(label)} for {higher} than for {lower}.{others}"
+            yield f"More {section.noun}s {are(label)} for {higher} than for {lower}.{others}"
 
 
 def _named(label: str) -> str:

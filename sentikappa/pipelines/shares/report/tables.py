@@ -5,17 +5,17 @@ from typing import Any
 
 from sentikappa.core.phrasing import percent
 from sentikappa.core.results import Estimate
-from sentikappa.pipelines.shares.document import ShareEstimates, Shares
+from sentikappa.pipelines.shares.document import TOPIC, ShareEstimates, Shares
 from sentikappa.pipelines.shares.report.sections import Section, sections
 from sentikappa.report.tables import Column, ReportTable, Shown
 
-_FIGURES = ("label", "share", "low", "high", "row_count", "sampled_count", "worth")
+_FIGURES = ("label", "share", "low", "high", "row_count", "sampled_count", "worth", "share_of_rows")
 _NOT_MEASURED = Shown("not measured yet")
 MOST_ROWS = 200
 """Of a table in the report. The spreadsheet has all."""
 
 
-class _ShareColumn(Column):
+class ShareColumn(Column):
     def show(self, cell: Any) -> Shown:
         if cell.value is None:
             return _NOT_MEASURED
@@ -25,7 +25,7 @@ class _ShareColumn(Column):
         )
 
 
-class _PointsColumn(Column):
+class PointsColumn(Column):
     def show(self, cell: Any) -> Shown:
         if cell.value is None:
             return _NOT_MEASURED
@@ -34,9 +34,9 @@ class _PointsColumn(Column):
 
 
 def overall_table(estimates: ShareEstimates) -> ReportTable:
-    columns = [Column("Label"), _ShareColumn("Share", "estimate")]
+    columns = [Column("Label"), ShareColumn("Share", "estimate")]
     rows = [
-        (label, _supported(share, estimates.measured))
+        (label, supported(share, estimates.measured))
         for label, share in estimates.overall.shares.items()
     ]
     return ReportTable("overall", "Shares, with 95% intervals", columns, rows)
@@ -45,10 +45,12 @@ def overall_table(estimates: ShareEstimates) -> ReportTable:
 def share_table(section: Section, labels: list[str], name: str) -> ReportTable:
     """A long one keeps the latest periods, or the groups with the most rows."""
     titles = [*section.columns, *filter(None, [section.unit])]
-    columns = [*map(Column, titles), *(_ShareColumn(label, "estimate") for label in labels)]
+    columns = [*map(Column, titles), *(ShareColumn(label, "estimate") for label in labels)]
     if section.groups[0].net:
-        columns.append(_PointsColumn("Net, in points", "estimate"))
-    columns += [Column(title, "number", 0) for title in ("Texts", "Sampled", "Worth")]
+        columns.append(PointsColumn("Net, in points", "estimate"))
+    columns += [
+        Column(title, "number", 0) for title in (f"{section.noun.title()}s", "Sampled", "Worth")
+    ]
     title, groups = f"Shares by {section.title}, with 95% intervals", section.groups
     if len(groups) > MOST_ROWS:
         ranks = [
@@ -60,7 +62,7 @@ def share_table(section: Section, labels: list[str], name: str) -> ReportTable:
     rows = [
         [
             *x.group.values(),
-            *(_supported(y, x.measured) for y in [*x.shares.values(), x.net] if y),
+            *(supported(y, x.measured) for y in [*x.shares.values(), x.net] if y),
             x.row_count,
             x.sampled_count,
             x.worth,
@@ -70,7 +72,7 @@ def share_table(section: Section, labels: list[str], name: str) -> ReportTable:
     return ReportTable(name, title, columns, rows, folded=True)
 
 
-def _supported(estimate: Estimate, measured: bool) -> Estimate:
+def supported(estimate: Estimate, measured: bool) -> Estimate:
     """Without its value, if that is only a model's guess."""
     return estimate if measured else estimate.model_copy(update={"value": None})
 
@@ -80,7 +82,7 @@ def difference_table(section: Section, name: str) -> ReportTable:
     titles = ["Label", *(["From", "To"] if section.unit else ["Group", "Against"])]
     columns = [
         *map(Column, titles),
-        _PointsColumn("Change" if section.unit else "Difference", "estimate"),
+        PointsColumn("Change" if section.unit else "Difference", "estimate"),
         Column("p", "p"),
     ]
     what = "changes" if section.unit else "differences"
@@ -102,12 +104,16 @@ def long_rows(estimates: ShareEstimates) -> Iterator[list[object]]:
     A share that is not measured is blank, so that no spreadsheet charts a guess.
     """
     columns = [*estimates.by, *([estimates.period.column] if estimates.period else [])]
+    if estimates.topics:
+        columns.append(TOPIC)
     header = [f"by_{name}" if name in ("grouping", *_FIGURES) else name for name in columns]
     yield ["grouping", *header, *_FIGURES]
 
-    def rows(grouping: str, group: dict[str, str], shares: Shares) -> Iterator[list[object]]:
+    def rows(
+        grouping: str, group: dict[str, str], shares: Shares, share_of_rows: float | None
+    ) -> Iterator[list[object]]:
         for label, share in shares.shares.items():
-            counts = shares.row_count, shares.sampled_count, shares.worth
+            counts = shares.row_count, shares.sampled_count, shares.worth, share_of_rows
             yield [
                 grouping,
                 *map(group.get, columns),
@@ -118,7 +124,7 @@ def long_rows(estimates: ShareEstimates) -> Iterator[list[object]]:
                 *counts,
             ]
 
-    yield from rows("overall", {}, estimates.overall)
+    yield from rows("overall", {}, estimates.overall, 1)
     for section in sections(estimates):
         for shares in section.groups:
-            yield from rows(section.title, shares.group, shares)
+            yield from rows(section.title, shares.group, shares, shares.share_of_rows)

@@ -1,0 +1,141 @@
+"""The words of some texts that could name a subject, with the forms of one word taken together."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import regex
+from scipy import sparse
+
+from sentikappa.core.arrays import Floats
+from sentikappa.systems.tokens import plain
+
+_LONGEST_TEXT = 1_500
+_EVERYDAY = 450e-6
+"""A word that makes up more of everyday speech, as "help" and "time" do, names no subject."""
+_RARE = 2e-6
+"""How common a word is taken to be at least, also if no dictionary has it."""
+_STRONG = 0.4
+"""Of TextBlob's polarity."""
+_ADJECTIVE_ENDINGS = ("able", "ible", "ous", "ful", "less", "ly", "est")
+
+_UNSPACED = r"\p{Han}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_NOT_WORDS = regex.compile(r"https?://\S*|www\.\S+|@\w+|&\w+;|<[^<>]{1,20}>")
+_WORD = regex.compile(
+    rf"(?V1)\b[[\p{{L}}\p{{M}}]--[{_UNSPACED}\p{{Hiragana}}]]{{2,30}}(?:'\p{{L}}+)?\b"
+)
+_UNSPACED_PAIR = regex.compile(rf"[{_UNSPACED}]{{2}}")
+_STEMMERS = {
+    "ar": "arabic", "ca": "catalan", "da": "danish", "de": "german", "el": "greek",
+    "en": "english", "es": "spanish", "eu": "basque", "fi": "finnish", "fr": "french",
+    "hi": "hindi", "hu": "hungarian", "id": "indonesian", "it": "italian", "nl": "dutch",
+    "no": "norwegian", "pt": "portuguese", "ro": "romanian", "ru": "russian", "sv": "swedish",
+    "tr": "turkish",
+}  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Each term is a stem. Arrays have a place for each."""
+
+    forms: list[list[str]]
+    """The ways in which each is written, the commonest first."""
+    occurs: sparse.csr_array
+    """A row for each text, with 1 for each term that it has."""
+    keyness: Floats
+    """How many times commoner it is here than in everyday speech. NaN where that is not known."""
+    word_counts: Counter[str]
+    """Of all words, also those that are no term."""
+
+
+def read_vocabulary(
+    texts: Sequence[str], language: str, left_out: Iterable[str] = ()
+) -> Vocabulary:
+    """Leaves out everyday words, bare opinions such as "awful", and the words in `left_out`."""
+    words = [_words(text) for text in texts]
+    counts = Counter(word for text in words for word in text)
+    stem, everyday = _stemmer(language), _everyday_shares(language)
+    families = defaultdict(list)
+    for word, count in counts.most_common():
+        if count > 1 and "'" not in word and not word.startswith("http"):
+            families[_unaccented(stem(word))].append(word)
+    names = _words(" ".join(left_out).replace("@", ""))
+    unwanted = _stop_words(language) | set(map(_unaccented, names))
+    forms, keyness, total = [], [], counts.total()
+    for family in families.values():
+        bare = {_unaccented(word) for word in family}
+        usual = [everyday.get(word, 0) for word in bare]
+        is_short = len(family[0]) < 3 and not _UNSPACED_PAIR.match(family[0])
+        if is_short or max(usual) > _EVERYDAY or unwanted & bare:
+            continue
+        if language == "en" and family[0] in _opinion_words():
+            continue
+        forms.append(family)
+        here = sum(counts[word] for word in family) / total
+        keyness.append(here / max(sum(usual), _RARE) if everyday else np.nan)
+    places = {word: place for place, family in enumerate(forms) for word in family}
+    terms = [sorted({places[word] for word in text if word in places}) for text in words]
+    starts = np.cumsum([0, *map(len, terms)])
+    columns = np.array([term for text in terms for term in text], np.intp)
+    occurs = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(texts), len(forms)))
+    return Vocabulary(forms, occurs, np.array(keyness), counts)
+
+
+def _words(text: str) -> list[str]:
+    """In a script without spaces, each two neighbouring characters stand in for a word."""
+    text = _NOT_WORDS.sub(" ", plain(text[:_LONGEST_TEXT]))
+    pairs = [] if text.isascii() else _UNSPACED_PAIR.findall(text, overlapped=True)
+    return [*_WORD.findall(text), *pairs]
+
+
+def _unaccented(word: str) -> str:
+    """As people type in haste: without accents or an apostrophe."""
+    if not word.isascii():
+        word = regex.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
+    return word.replace("'", "")
+
+
+def _stemmer(language: str) -> Callable[[str], str]:
+    import snowballstemmer
+
+    return snowballstemmer.stemmer(_STEMMERS[language]).stemWord if language in _STEMMERS else str
+
+
+@cache
+def _everyday_shares(language: str) -> dict[str, float]:
+    """Each word's share of everyday speech, if the language has a spelling dictionary."""
+    from spellchecker import SpellChecker
+
+    shares = defaultdict[str, float](float)
+    if language in SpellChecker.languages():
+        frequency = SpellChecker(language=language).word_frequency
+        for word, count in frequency.dictionary.items():
+            if count > _RARE * frequency.total_words:
+                shares[_unaccented(word)] += count / frequency.total_words
+    return dict(shares)
+
+
+@cache
+def _stop_words(language: str) -> frozenset[str]:
+    """For what the dictionaries lack, such as conjugated verbs. Where a dictionary has a word, it
+    decides: these lists also hold "website" and "bill"."""
+    from stop_words import safe_get_stop_words
+
+    return frozenset(map(_unaccented, safe_get_stop_words(language))) - set(
+        _everyday_shares(language)
+    )
+
+
+@cache
+def _opinion_words() -> frozenset[str]:
+    """English words that say how good something is, and not what it is."""
+    from textblob.en import sentiment
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+    sentiment.load()
+    rated = {word for word, senses in dict.items(sentiment) if abs(senses[None][0]) >= _STRONG}
+    lexicon = SentimentIntensityAnalyzer().lexicon
+    return frozenset(rated | {word for word in lexicon if word.endswith(_ADJECTIVE_ENDINGS)})
