@@ -232,3 +232,19 @@ def test_each_target_holds_for_a_later_file(client):
     path = stored(client, lines[:5], each_target="bags,crew", labels=LABELS)
     assert counts(add(client, path, lines), "added_rows", "known_rows") == (4, 8)
     assert [x["target"] for x in everything(client, path)] == ["bags", "crew"] * 6
+
+
+def test_a_column_with_a_role_that_was_kept_too_stays_kept(client):
+    columns = {"label": truth, "id": str, "firm": lambda n: "Acme"}
+    path = stored(client, month(range(9), **columns), target_column="firm", keep_columns="firm,id")
+    assert add(client, path, month(range(8, 10), **columns))["added_rows"] == 1
+    last = everything(client, path)[-1]
+    assert (last["target"], last["fields"]) == ("Acme", {"id": "9", "firm": "Acme"})
+
+
+def test_ids_that_a_spreadsheet_rounded_name_no_row(client):
+    rounded = {"id": lambda n: "5.70306E+17", "label": truth}
+    path = stored(client, month(range(20), **rounded))
+    june = month(range(25), **rounded)
+    assert refused(send(client, f"{path}/rows", june))["code"] == "rows_look_known"
+    assert counts(add(client, path, june, known_rows="skip"), "added_rows", "known_rows") == (5, 20)

@@ -101,6 +101,7 @@ class Gathered:
             others = {
                 at for at in range(len(names)) if at not in columns.taken or at == doubtful_id
             }
+            others |= {at for at, name in enumerate(names) if name in table.kept}
 
         filled = filter(itemgetter(0), body_rows(table, text, label, self.skipped))
         whole: Iterator[_Placed] = zip(filled, self._place, strict=False)

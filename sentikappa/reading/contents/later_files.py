@@ -45,6 +45,8 @@ class Role(NamedTuple):
     role: str
     is_made_up: bool
     """Whether the file had no header, so that the name says nothing about another file."""
+    is_kept: bool
+    """Whether it is among the other columns, as one with a role can be too."""
 
 
 class LaterReading(NamedTuple):
@@ -82,10 +84,10 @@ class EarlierFiles:
             made_up = _has_no_header(read_as)
             for name, role in roles:
                 if name is not None:
-                    found.setdefault(name, Role(name, role, made_up))
+                    found.setdefault(name, Role(name, role, made_up, name in kept))
             for role, columns in ((KEPT, kept), (DROPPED, dropped)):
                 for name in columns:
-                    found.setdefault(name, Role(name, role, read_as.header_row == 0))
+                    found.setdefault(name, Role(name, role, read_as.header_row == 0, role == KEPT))
         return list(found.values())
 
     def role_of(self, header: str) -> Role | None:
@@ -218,9 +220,6 @@ def _read(
     read_as, cells = reading.read_as, dict(reading.snapshot.columns)
     if options.keep_columns is None:
         cells = {x: cells[x] for x in cells if x not in known or known[x].role != DROPPED}
-    if read_as.id_column in known and known[read_as.id_column].role == KEPT:
-        cells[read_as.id_column] = [id or "" for id in reading.snapshot.ids or ()]
-    cells = {name: column for name, column in cells.items() if len(column)}
     used = {*cells, *read_as.label_columns, *(getattr(read_as, x) for x in _ONE_COLUMN_ROLES)}
     spelt = {known[name].column if name in known else name: cells[name] for name in cells}
     reading = replace(reading, snapshot=replace(reading.snapshot, columns=spelt))
@@ -289,7 +288,8 @@ def _with_roles(
             never["label_column"] = ()
         if "id_column" in had:
             never["id_column"] = ()
-    table = replace(table, roles={**table.roles, **never}, reserved=frozenset(known))
+    kept = frozenset(header for header, role in known.items() if role.is_kept)
+    table = replace(table, roles={**table.roles, **never}, reserved=frozenset(known), kept=kept)
     return table, options.model_copy(update=chosen)
 
 

@@ -34,6 +34,8 @@ class Table:
     """Where the format tells: the columns that may fill a field such as `text_column`."""
     reserved: frozenset[str] = frozenset()
     """Columns that had a role in an earlier file. They get no other unless they are named."""
+    kept: frozenset[str] = frozenset()
+    """Columns that an earlier file kept among the other columns. They stay so, with any role."""
     skipped: Sequence[tuple[str, int]] = ()
     """Lines around the header that look like rows and are none, each after the reason."""
     metadata: Mapping[bytes, bytes] = field(default_factory=dict)

@@ -1,5 +1,6 @@
 """Which rows of an added file the dataset has already, and when only the user can tell."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -30,6 +31,8 @@ from sentikappa_service.services.datasets.versions import Version
 KnownRowsChoice: TypeAlias = Literal["skip", "add"]
 
 _FEWEST_FOR_AN_OVERLAP = 5
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d")
+"""What a spreadsheet makes of a long number. Many rows then share it, so it names none."""
 _Labelling: TypeAlias = frozenset[tuple[str, int]]
 """A row's labels, each with its labeller."""
 
@@ -101,7 +104,8 @@ class AddedLines:
             if name not in self.opened.column_places:
                 continue
             if self.rows.ids is not None and value_key(name) == named:
-                return name
+                is_the_id = name == self.opened.dataset.read_as.id_column
+                return None if is_the_id else name
             if self.rows.ids is None and names.may_be_row_id(name):
                 first = self.opened.all_rows[:1_000]
                 stored = self.opened.column(name, first), self.opened.texts(first)[0].texts
@@ -116,11 +120,11 @@ class AddedLines:
 
     @cached_property
     def _lines(self) -> RowNames:
-        if self._id_column is None:
-            return RowNames.of(self.rows.inputs, self.rows.ids)
-        return RowNames.of(
-            self.rows.inputs, [x.strip() for x in self.rows.columns[self._id_column]]
-        )
+        ids = self.rows.ids
+        if self._id_column is not None:
+            ids = [cell.strip() for cell in self.rows.columns[self._id_column]]
+        whole = [None if id and _ROUNDED_ID.fullmatch(id) else id for id in ids or ()]
+        return RowNames.of(self.rows.inputs, whole)
 
     def _by_id(self) -> tuple[Matches, list[int]]:
         """The matches, and the lines whose text is not their row's."""

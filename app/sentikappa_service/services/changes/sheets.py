@@ -1,5 +1,7 @@
 """Labels that come back in a spreadsheet."""
 
+import re
+
 import numpy as np
 from pydantic import Field
 
@@ -29,7 +31,7 @@ from sentikappa_service.services.schemas import new_id
 from sentikappa_service.store import batches
 from sentikappa_service.store.blocks import WITHDRAWN
 
-_LONGEST_LABELLER = 200
+_LABELLER = re.compile(r"[^\x00-\x1f\x7f]{1,200}")
 
 
 class SheetForm(SheetOptions):
@@ -115,8 +117,10 @@ def _entries(opened: Version, sheet: Sheet, labeller: str) -> Entries:
         if line.label not in positions:
             message = f"'{line.label[:60]}' is not on the dataset's scale ({', '.join(scale)})"
             faults.add(place, "unknown_label", message)
-        if line.label and not 0 < len(name) <= _LONGEST_LABELLER:
-            faults.add(place, "no_labeller", "it has no labeller's name, or one that is too long")
+        if line.label and not _LABELLER.fullmatch(name):
+            faults.add(
+                place, "no_labeller", "it has no labeller's name, or one that is not allowed"
+            )
     places, rows = _line_and_row_pairs(sheet, matches, names, faults)
     faults.refuse_if_any()
     labels = np.array([positions[lines[place].label] for place in places], np.intp)
