@@ -101,7 +101,7 @@ class Prepared(Protocol):
         """
 
 
-class Model(Protocol):
+class FittedModel(Protocol):
     """A fit that stands on its own, without its corpus."""
 
     def predict(self, inputs: Texts, advance: Advance = no_progress) -> Prediction:
@@ -128,7 +128,7 @@ class TrainedSystem(Protocol):
             advance: Counts up to `len(inputs)`. A quick system need not call it.
         """
 
-    def load(self, arrays: Arrays) -> Model:
+    def load(self, arrays: Arrays) -> FittedModel:
         """The model that `Fit.export` gave, in this or any earlier release.
 
         Raises:

@@ -15,7 +15,7 @@ from readability.langdata import LANGDATA
 from spellchecker import SpellChecker
 
 from sentikappa.core.arrays import Floats
-from sentikappa.systems.parallel import in_parts
+from sentikappa.systems.parallel import map_in_processes
 from sentikappa.systems.tokens import Lists, number_words, plain
 
 _PUNCTUATION = re.compile(r"[^\w\s']|'(?![tsd]|ve|ll|re)")
@@ -44,7 +44,7 @@ def ease(texts: Sequence[str]) -> Ease:
 
     words = np.diff(lists.starts).astype(np.float64)
     words[words == 0] = np.nan
-    sentences, token_lengths = np.hstack([*in_parts(_shapes, texts)])
+    sentences, token_lengths = np.hstack([*map_in_processes(_shapes, texts)])
     length = words / sentences
     syllables = _totals(by_word, lists) / words
     long_words = _totals(by_word >= 3, lists)

@@ -27,7 +27,9 @@ _forking_allowed = False
 _inherited: Callable[[slice], Any]
 
 
-def in_parts(work: Callable[[Sequence[str]], ResultT], texts: Sequence[str]) -> Iterator[ResultT]:
+def map_in_processes(
+    work: Callable[[Sequence[str]], ResultT], texts: Sequence[str]
+) -> Iterator[ResultT]:
     """`work` on one run of texts after another, at least once. Where the runs end varies."""
     ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
     first = int(ends.searchsorted(_FIRST_CHARACTERS)) + 1

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sentikappa.systems import parallel
-from sentikappa.systems.parallel import in_parts
+from sentikappa.systems.parallel import map_in_processes
 from tests.support.service import gone, wait_until
 
 TEXTS = [f"{number:50}" for number in range(1_000)]
@@ -29,11 +29,11 @@ def eager(monkeypatch):
 
 
 def joined(work, texts=TEXTS):
-    return [item for part in in_parts(work, texts) for item in part]
+    return [item for part in map_in_processes(work, texts) for item in part]
 
 
 def process_ids():
-    return set(in_parts(lambda part: os.getpid(), TEXTS))
+    return set(map_in_processes(lambda part: os.getpid(), TEXTS))
 
 
 @given(st.lists(st.sampled_from([0, 1, 9_999, 10_000, 600_000, 2_000_000]), max_size=6))
@@ -77,7 +77,7 @@ def test_an_error_reaches_the_caller(eager):
 def test_no_process_outlives_a_killed_caller(eager):
     def call():
         own = os.getpid()
-        list(in_parts(lambda part: os.getpid() == own or time.sleep(60), TEXTS))
+        list(map_in_processes(lambda part: os.getpid() == own or time.sleep(60), TEXTS))
 
     caller = multiprocessing.get_context("fork").Process(target=call)
     caller.start()

@@ -55,7 +55,7 @@ def show_form(context: Service, request: Request, id: str) -> Response:
 def preview_or_add(context: Service, request: Request, id: str, form: Posted) -> Response:
     dataset, earlier = datasets.get(context, id), changes.earlier_files(context, id)
     sent = FormState("upload", form, labels=_FIELD_LABELS, advice=_ADVICE)
-    shown: dict[str, object] = dict.fromkeys(["preview", "change", "fingerprint"])
+    shown: dict[str, object] = dict.fromkeys(["preview", "change", "preview_digest"])
     shown["dataset"] = dataset
     files = None
     try:
@@ -70,19 +70,19 @@ def preview_or_add(context: Service, request: Request, id: str, form: Posted) ->
         known.labels = later_files.label_choices(known.found_labels, known.read_as)
         return render(request, _PAGE, sent, **shown, known=known)
 
-    def fingerprint(counts: Counts) -> str:
-        return later_files.fingerprint(uploads, later.reading.read_as, counts)
+    def preview_digest(counts: Counts) -> str:
+        return later_files.preview_digest(uploads, later.reading.read_as, counts)
 
     try:
         change = added_rows.add(
-            context, id, later, fields, approve=lambda x: fingerprint(x) == form.get("previewed")
+            context, id, later, fields, approve=lambda x: preview_digest(x) == form.get("previewed")
         ).change
     except (InvalidInput, Conflict) as error:
         sent.refusal = error
     else:
         if change.id is not None:
             return go_to(request, f"/ui/datasets/{id}/changes?done={change.id}")
-        shown |= {"change": change, "fingerprint": fingerprint(change)}
+        shown |= {"change": change, "preview_digest": preview_digest(change)}
     preview = datasets.preview(later.reading, Naming())
     findings = preview.audit.findings
     preview.audit.findings = [x for x in findings if x.kind not in _ABOUT_A_WHOLE_DATASET]

@@ -30,7 +30,7 @@ def label_choices(found: Mapping[str, int], read_as: Mapping[str, Any]) -> list[
     ]
 
 
-def fingerprint(uploads: Sequence[Upload], read_as: ReadAs, counts: Counts) -> str:
+def preview_digest(uploads: Sequence[Upload], read_as: ReadAs, counts: Counts) -> str:
     """Of the files, how they were read, and what they would change: all that a preview shows."""
     digest = sha256(read_as.model_dump_json().encode())
     digest.update(counts.model_dump_json(include=set(Counts.model_fields)).encode())

@@ -51,7 +51,7 @@ def preview_or_save(
     context: Service, request: Request, id: str, form: Posted, batch: str | None = None
 ) -> Response:
     sent = FormState("upload", form, labels=_FIELD_LABELS, advice=_ADVICE)
-    shown = _about(context, id, batch) | dict.fromkeys(["change", "fingerprint", "errors"])
+    shown = _about(context, id, batch) | dict.fromkeys(["change", "preview_digest", "errors"])
     try:
         file = uploads_of(form)[0]
         given = filled(form, *_AS_TYPED) | later_files.label_rules(form)
@@ -64,12 +64,17 @@ def preview_or_save(
         known = Known(columns=error.facts.get("columns", ()), sheets=error.facts.get("sheets", ()))
         return render(request, _PAGE, sent, **shown, known=known)
 
-    def fingerprint(counts: Counts) -> str:
-        return later_files.fingerprint([file], sheet.read_as, counts)
+    def preview_digest(counts: Counts) -> str:
+        return later_files.preview_digest([file], sheet.read_as, counts)
 
     try:
         saved = sheets.save(
-            context, id, file.name, sheet, fields, lambda x: fingerprint(x) == form.get("previewed")
+            context,
+            id,
+            file.name,
+            sheet,
+            fields,
+            lambda x: preview_digest(x) == form.get("previewed"),
         )
     except InvalidInput as error:
         sent.refusal = error
@@ -83,7 +88,7 @@ def preview_or_save(
             return go_to(request, f"/ui/datasets/{id}/changes?done={saved.change.id}{back}")
         shown["change"] = saved.change
         if saved.saved_count or saved.skipped_count:
-            shown["fingerprint"] = fingerprint(saved.change)
+            shown["preview_digest"] = preview_digest(saved.change)
     read_as, found = sheet.read_as.model_dump(), sheet.found_labels
     labels = later_files.label_choices(found, read_as)
     known = Known(None, sheet.columns, sheet.sheets, read_as, found, labels)

@@ -80,9 +80,9 @@ def preview_or_store(context: Service, request: Request, form: Posted) -> Respon
         files = upload_form.assign(uploads := uploads_of(form), form)
         fields = upload_form.options(form, files)
         reading = read_files(files.texts, files.labels, fields, context.settings)
-        fingerprint = upload_form.fingerprint(uploads, fields, reading)
+        preview_digest = upload_form.preview_digest(uploads, fields, reading)
         # A change that the user has not seen the effect of is shown first.
-        if not fields.dry_run and form.get("previewed", fingerprint) == fingerprint:
+        if not fields.dry_run and form.get("previewed", preview_digest) == preview_digest:
             return _go_on(request, datasets.create(context, reading, fields).id, form.get("next"))
         preview = datasets.preview(reading, fields)
     except InvalidInput as error:
@@ -91,7 +91,7 @@ def preview_or_store(context: Service, request: Request, form: Posted) -> Respon
         return render(request, "preview.html", sent, preview=None, known=known)
     known = known_from_reading(reading, form, files)
     return render(
-        request, "preview.html", sent, preview=preview, known=known, fingerprint=fingerprint
+        request, "preview.html", sent, preview=preview, known=known, preview_digest=preview_digest
     )
 
 

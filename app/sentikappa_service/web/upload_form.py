@@ -116,7 +116,7 @@ def suggested_labels() -> list[LabelChoice]:
     return [LabelChoice(word) for word in POLARITY_WORDS]
 
 
-def fingerprint(uploads: list[Upload], fields: DatasetForm, reading: Reading) -> str:
+def preview_digest(uploads: list[Upload], fields: DatasetForm, reading: Reading) -> str:
     """Of all that decides which rows and labels a preview shows."""
     describing = {"name", "group", "target", "language", "labelled_at_random", "keep_columns"}
     settled = fields.model_dump(exclude=describing | {"dry_run", "labels"})

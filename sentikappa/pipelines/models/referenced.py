@@ -30,7 +30,10 @@ class ReferencedModel:
         return learnt_none or bool(self.training_texts or self.saved.part(TextHashes))
 
     def predictor(self, job_context: SystemContext) -> Predictor:
-        """Loads the model. Its calls count as those of the job, and fall under that agreement."""
+        """Loads the model. Its calls count as those of the job, and fall under that agreement.
+
+        What it reads is cached with the job's dataset.
+        """
         context = replace(self.context, budget=job_context.budget)
         return Predictor(self.saved, context, vectors=job_context.vectors)
 

@@ -15,6 +15,7 @@ from sentikappa.evaluation.building import build
 from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.pipelines.jobs.prepared import PreparedJob
 from sentikappa.pipelines.jobs.timing import Workload
+from sentikappa.pipelines.jobs.trade_offs import FOR_SHARES, TradeOff, among_trained
 from sentikappa.pipelines.models.referenced import ReferencedModel
 from sentikappa.pipelines.shares.cross_prediction import FOLDS
 from sentikappa.pipelines.shares.groupings import NamedGrouping, make_groupings
@@ -91,9 +92,14 @@ class PreparedShares(PreparedJob):
     def workload(self) -> Workload:
         about, sample = self.dataset.description, self._some_rows.inputs.texts
         if self.stored_model:
-            return Workload(about.total_count, sample)
+            return Workload(about.total_count, sample, new_count=about.total_count)
         unlabelled = about.unlabelled_count
         return Workload(about.total_count, sample, FOLDS, unlabelled, unlabelled)
+
+    def trade_offs(self, workload: Workload) -> list[TradeOff]:
+        if self.plan.system is None or self.stored_model:
+            return []
+        return among_trained(self.involved, workload, FOR_SHARES, self.context.settings)
 
     @redirecting("systems", to="system")
     def check(self) -> dict[str, Charge]:

@@ -36,7 +36,7 @@ from sentikappa.systems.linear.system import (
     NgramCounts,
     from_scores,
 )
-from sentikappa.systems.parallel import in_parts
+from sentikappa.systems.parallel import map_in_processes
 from sentikappa.systems.stored import checked, pack_strings, unpack_strings
 
 STRENGTHS = {"entailment": 1.0, "embedding": 3.0}
@@ -79,7 +79,7 @@ class Hybrid:
     def prepare(self, inputs: Texts, advance: Advance = no_progress) -> "HybridFeatures":
         encoders = open_encoders(self.sources, self.architecture)
         provenance = {
-            "encoder": [encoder.fingerprint for encoder in encoders.values()],
+            "encoder": [encoder.checksum for encoder in encoders.values()],
             "encoder_roles": list(map(str, self.sources)),
             "encoder_names": [source.public_name for source in self.sources.values()],
             _ASKED_SYSTEMS: [system.name for system in self.asked],
@@ -162,8 +162,8 @@ class Hybrid:
         names = dict(zip(roles, unpack_strings(arrays["encoder_names"]), strict=True))
         sources = {role: stored_source(role, name, self.context) for role, name in names.items()}
         encoders = open_encoders(sources, self.architecture)
-        for role, fingerprint in zip(roles, unpack_strings(arrays["encoder"]), strict=True):
-            if encoders[role].fingerprint != fingerprint:
+        for role, checksum in zip(roles, unpack_strings(arrays["encoder"]), strict=True):
+            if encoders[role].checksum != checksum:
                 raise encoder_changed(sources[role], names[role])
         return encoders
 
@@ -173,7 +173,7 @@ class Hybrid:
         if texts and self.context.language == "en":
             if self.architecture.straighten_quotes:
                 texts = [straightened(text) for text in texts]
-            scores[:] = np.concatenate([*in_parts(_lexicon_scores, texts)])
+            scores[:] = np.concatenate([*map_in_processes(_lexicon_scores, texts)])
         return np.hstack([scores.clip(min=0), (-scores).clip(min=0)])
 
 

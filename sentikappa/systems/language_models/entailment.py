@@ -33,7 +33,7 @@ from sentikappa.systems.language_models.encoding import (
 )
 from sentikappa.systems.language_models.fetching import (
     SAFETENSORS,
-    fingerprint,
+    checksum,
     model_folder,
     reading_model,
 )
@@ -153,7 +153,7 @@ class EntailmentEncoder:
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # A "[SEP]" in a text is text.
         self._start, self._separator = self._tokenizer.encode("").ids
-        self.fingerprint = fingerprint(self._weights, vocabulary)
+        self.checksum = checksum(self._weights, vocabulary)
 
     def features(
         self,
@@ -234,7 +234,7 @@ class EntailmentEncoder:
                 "shared_pass": shared_pass,
             },
             by_products=features,
-            namespace=f"{self.fingerprint} log-odds {shared_pass}",
+            namespace=f"{self.checksum} log-odds {shared_pass}",
             cache=cache,
             advance=advance,
         ).astype(np.float64)
@@ -254,7 +254,7 @@ class EntailmentEncoder:
         return self._tokenizer.get_vocab(), self._network().word_embeddings
 
     def _namespace(self, pooling: Pooling) -> str:
-        return f"{self.fingerprint} {pooling.layers} {pooling.pools}"
+        return f"{self.checksum} {pooling.layers} {pooling.pools}"
 
     def _run(self, given: _Input, hypothesis: str, pools: Sequence[Pool]) -> tuple[Pass, int]:
         """One pass, and how many of its tokens come before the hypothesis."""

@@ -51,7 +51,7 @@ def download_bytes(source: ModelSource, files: ModelFiles) -> dict[str, int]:
     return {} if _on_disk(source, files) else {source.public_name: _size(source)}
 
 
-def fingerprint(*paths: Path) -> str:
+def checksum(*paths: Path) -> str:
     """Knows a model by its contents, wherever it is kept."""
     digest = hashlib.sha256()
     for path in paths:

@@ -13,7 +13,7 @@ from sentikappa.systems.language_models.catalogue import ModelSource
 from sentikappa.systems.language_models.encoding import Vectors, cached_vectors, readable
 from sentikappa.systems.language_models.fetching import (
     ModelFiles,
-    fingerprint,
+    checksum,
     model_folder,
     reading_model,
 )
@@ -43,7 +43,7 @@ class SentenceEncoder:
             self._tokenizer.no_padding()
             self._tokenizer.enable_truncation(_TOKENS_READ)
             self._width = self._run([self._tokenizer.encode("a").ids]).shape[1]
-        self.fingerprint = fingerprint(model, tokenizer)
+        self.checksum = checksum(model, tokenizer)
         self._source, self._quantised = source, quantised
 
     def features(
@@ -54,7 +54,7 @@ class SentenceEncoder:
             lambda question: readable(question.text[:_CHARACTERS_READ]),
             self._encode,
             width=self._width,
-            namespace=f"{self.fingerprint} in 8 bits" if self._quantised else self.fingerprint,
+            namespace=f"{self.checksum} in 8 bits" if self._quantised else self.checksum,
             task={"source": list(self._source), "quantised": self._quantised},
             cache=cache,
             advance=advance,

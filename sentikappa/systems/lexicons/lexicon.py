@@ -9,7 +9,7 @@ from pydantic import Field
 from sentikappa.core.corpus import Question
 from sentikappa.core.systems import Advance, Answer
 from sentikappa.systems.definition import Options
-from sentikappa.systems.parallel import in_parts
+from sentikappa.systems.parallel import map_in_processes
 
 _PIECE = re.compile(r".{1,10000}(?!\S)|.{1,10000}", re.DOTALL)
 _STRAIGHT = str.maketrans(
@@ -50,7 +50,7 @@ class Lexicon:
         texts = [question.text for question in questions]
         if self.straighten_quotes:
             texts = [*map(straightened, texts)]
-        for scores in in_parts(lambda part: [*map(self.score, part)], texts):
+        for scores in map_in_processes(lambda part: [*map(self.score, part)], texts):
             answers += map(self._answer, scores)
             advance(len(scores))
         return answers
