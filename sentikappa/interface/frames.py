@@ -1,5 +1,6 @@
 """What a series or a frame says beyond its values: the order of its labels, and their names."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,6 +11,8 @@ from sentikappa.errors import InvalidInput
 from sentikappa.interface.arguments import plain
 from sentikappa.reading.formats.records import ordered_categories
 
+_SIDE = re.compile(r"^(?:true|actual|real|gold|pred|predicted)[ _:]+", re.IGNORECASE)
+"""As in `true negative` beside `predicted negative`."""
 _FIELD = "confusion_matrix"
 
 
@@ -70,12 +73,14 @@ def _named_matrix(frame: Any) -> NamedMatrix | None:
         raise InvalidInput("The matrix is not square, and names only one side.", field=_FIELD)
     if not all(isinstance(name, RawLabel) and name == name for name in rows + columns):
         raise InvalidInput("A row or column of the matrix is named by no label.", field=_FIELD)
+    if all(isinstance(name, str) and _SIDE.match(name) for name in rows + columns):
+        rows, columns = ([_SIDE.sub("", name) for name in names] for names in (rows, columns))
     try:
         # A pivot has no value where two labels never met.
         counts = np.array([[0 if _is_missing(x) else x for x in row] for row in cells], float)
     except (TypeError, ValueError):
         raise InvalidInput("The matrix holds cells that are no counts.", field=_FIELD) from None
-    return NamedMatrix(rows, columns, counts)
+    return NamedMatrix([*rows], [*columns], counts)
 
 
 def _names(axis: Any) -> list[Any] | None:

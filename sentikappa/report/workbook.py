@@ -21,6 +21,7 @@ _LINE_HEIGHT, _TALLEST = 15, 409
 _ROWS_FITTED = 50_000
 """A row's height stays in memory until the workbook is closed. Excel fits the others itself."""
 _ROOM_FOR_A_BUTTON = 4
+_TRUTH_FORMAT = '"TRUE";"TRUE";"FALSE"'
 _MOMENT_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
 
 
@@ -126,7 +127,7 @@ class _Writer:
             if isinstance(cell, str):
                 _write_text(sheet, line, column, cell)
             elif isinstance(cell, bool):
-                sheet.write_boolean(line, column, cell)
+                sheet.write_boolean(line, column, cell, self._format(_TRUTH_FORMAT))
             elif isinstance(cell, date | time):
                 sheet.write_datetime(line, column, cell, self._format(_MOMENT_FORMATS[type(cell)]))
             elif isinstance(cell, Decimal):

@@ -69,6 +69,18 @@ def test_the_proxy_answers_in_order_and_pays_once(api, watson):
     assert len(watson.calls) == 2
 
 
+def test_each_target_asks_about_a_name_s_words_as_the_text_spells_them(api, watson):
+    texts = ["no name", f"My Baggage is bad on Acme {uuid4().hex}"]
+    request = {"texts": texts, "each_target": {"bags": ["bag*"], "the airline": ["@acme"]}}
+    found = ok(api.post(PREDICT, json=request))
+    assert [(x["index"], x["target"], x["label"]) for x in found["predictions"]] == [
+        (1, "bags", "negative"),
+        (1, "the airline", "negative"),
+    ]
+    assert (found["without_target_count"], len(watson.calls)) == (1, 1)
+    assert sorted(watson.calls[0].body["features"]["sentiment"]["targets"]) == ["Acme", "Baggage"]
+
+
 def test_a_refusal_is_a_502_and_the_key_is_nowhere(api, served, watson):
     watson.script = lambda call: error(401, f"Unauthorized: {watson.key}")
     problem = refused(api.post(PREDICT, json={"texts": [uuid4().hex]}), 502)

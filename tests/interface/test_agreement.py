@@ -41,6 +41,7 @@ PAIRS = pd.DataFrame({"human": HUMAN, "model": MODEL})
         pd.crosstab(PAIRS.human, PAIRS.model, margins=True),
         pd.crosstab(PAIRS.human, PAIRS.model).reset_index(),
         pd.crosstab(PAIRS.human.map(SCALE.index), PAIRS.model.map(SCALE.index)),
+        pd.crosstab(PAIRS.human, PAIRS.model).add_prefix("Pred ").add_prefix("True ", axis=0),
         PAIRS.value_counts().unstack(),
         pl.DataFrame({"human": HUMAN, "model": MODEL, "n": 1}).pivot(
             "model", index="human", values="n", aggregate_function="sum"

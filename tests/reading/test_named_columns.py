@@ -62,5 +62,10 @@ def test_a_title_over_unknown_names_and_no_labels_is_asked_about():
     assert refusal(content, labels="0,1").facts["line"] == 2
 
 
+def test_a_plain_name_tells_the_header_from_a_title_as_wide():
+    content = "Guest feedback;spring\nHow was it?;Rating\na fine day;1\na bad day;0\nso so;0"
+    assert labels_of(read(content)) == ["1", "0", "0"]
+
+
 def test_a_header_may_have_spaces_that_the_rows_lack():
     assert labels_of(read("text; label\na fine day;1\na bad day;0\nso so;0")) == ["1", "0", "0"]

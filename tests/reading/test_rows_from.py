@@ -53,6 +53,7 @@ def test_each_object_is_a_row_beside_its_parent():
     assert snapshot.inputs.targets() == [("food",), ("slow",)]
     assert list(snapshot.columns["aspects.at.from"]) == ["", "14"]
     assert [(x.reason, x.lines) for x in reading.skipped.reasons] == [("nothing in 'aspects'", [2])]
+    assert len(read(lines(records[:1]), "a.jsonl", rows_from="aspects").corpus) == 2
     assert len(to_score(lines(records), "a.jsonl", rows_from="aspects")) == 3
 
 

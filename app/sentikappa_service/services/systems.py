@@ -10,8 +10,10 @@ from sentikappa.core.scale import POLARITY_WORDS
 from sentikappa.core.systems import Advance, Kind, PretrainedSystem, answers_by_row
 from sentikappa.errors import InvalidInput, NotFound, advising, redirecting
 from sentikappa.evaluation.building import build
-from sentikappa.pipelines.models.predictions import check_lengths
+from sentikappa.pipelines.models.predictions import check_lengths, mentions
+from sentikappa.reading.contents.each_target import given_with_one_target
 from sentikappa.reading.options import Language, split_list
+from sentikappa.reading.word_lists import WordList
 from sentikappa.schemas import Request, validated
 from sentikappa.systems.asking import Configured
 from sentikappa.systems.choosing import DEFAULT_SYSTEMS, SystemSpec, choose, unknown_system
@@ -39,6 +41,9 @@ class SystemInfo(Document):
 class Questions(Request):
     texts: list[str] = Field(max_length=MOST_TEXTS)
     target: str | list[str] | None = Field(None, description="What the opinion is about.")
+    each_target: WordList | None = Field(
+        None, description="Or an answer for each of these names that a text mentions."
+    )
     language: Language = Field("en", description="ISO 639-1.")
     options: dict[str, JsonValue] = Field({}, description="As `GET /systems` lists them.")
 
@@ -51,6 +56,18 @@ class Polarity(Document):
 
 class Polarities(Document):
     predictions: list[Polarity]
+
+
+class TargetPolarity(Polarity):
+    index: int = Field(description="The text's place among those that were sent, from 0.")
+    target: str
+
+
+class TargetPolarities(Document):
+    """The answer to a request with `each_target`."""
+
+    predictions: list[TargetPolarity]
+    without_target_count: int = Field(description="Texts that mention no name, and so have none.")
 
 
 def catalogue(settings: Settings) -> list[SystemInfo]:
@@ -92,17 +109,44 @@ def ask(context: AppContext, name: str, request: Questions) -> PredictionTask[Po
     check_lengths(request.texts, context.settings)
     inputs = Texts(request.texts, None, split_list(request.target), request.language)
 
-    @redirecting("systems", to="name")
-    @advising("too_many_calls", "To allow them, raise it in $options.", field="options")
     def run(advance: Advance) -> Polarities:
-        answers = [
-            Polarity(
-                label=None if polarity is None else POLARITY_WORDS[polarity + 1],
-                score=score,
-                reason=reason,
-            )
-            for polarity, score, reason, _ in answers_by_row(system, inputs, advance)
-        ]
-        return Polarities(predictions=answers)
+        return Polarities(predictions=_polarities(system, inputs, advance))
 
     return PredictionTask(run, involved, request.texts)
+
+
+def ask_about_targets(
+    context: AppContext, name: str, request: Questions
+) -> PredictionTask[TargetPolarities]:
+    """For a request with `each_target`."""
+    if request.target is not None:
+        raise given_with_one_target()
+    system, involved = open_system(context, name, request.language, request.options)
+    pairs = mentions(request.texts, request.each_target or {}, context.settings, MOST_TEXTS)
+    texts, targets = [request.texts[place] for place, _ in pairs], [(x,) for _, x in pairs]
+    inputs = Texts(texts, targets, (), request.language, request.each_target)
+
+    def run(advance: Advance) -> TargetPolarities:
+        answers = zip(_polarities(system, inputs, advance), pairs, strict=True)
+        return TargetPolarities(
+            predictions=[
+                TargetPolarity(**dict(answer), index=place, target=target)
+                for answer, (place, target) in answers
+            ],
+            without_target_count=len(request.texts) - len({place for place, _ in pairs}),
+        )
+
+    return PredictionTask(run, involved, texts)
+
+
+@redirecting("systems", to="name")
+@advising("too_many_calls", "To allow them, raise it in $options.", field="options")
+def _polarities(system: PretrainedSystem, inputs: Texts, advance: Advance) -> list[Polarity]:
+    return [
+        Polarity(
+            label=None if polarity is None else POLARITY_WORDS[polarity + 1],
+            score=score,
+            reason=reason,
+        )
+        for polarity, score, reason, _ in answers_by_row(system, inputs, advance)
+    ]

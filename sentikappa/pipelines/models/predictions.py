@@ -1,6 +1,6 @@
 """A list of texts to label, and the answer to it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from math import isnan
 from typing import Annotated, TypeAlias
@@ -78,13 +78,19 @@ def predict(
 def mentioned_targets(
     predictor: Predictor, request: NewTexts, most: int | None = None
 ) -> list[tuple[int, str]]:
-    """Each text's place, beside each name of `each_target` that it mentions."""
+    """The `mentions` in a request with `each_target`, if the model can heed them."""
     if request.targets is not None or request.target is not None:
         raise given_with_one_target("targets" if request.target is None else "target")
     refuse_targets(predictor.plan, "each_target")
-    texts, settings = request.texts, predictor.settings
+    return mentions(request.texts, request.each_target or {}, predictor.settings, most)
+
+
+def mentions(
+    texts: list[str], word_list: Mapping[str, Sequence[str]], settings: Settings, most: int | None
+) -> list[tuple[int, str]]:
+    """Each text's place, beside each name that it mentions. Over `most` of them are refused."""
     check_lengths(texts, settings)
-    rows = rows_by_target(range(len(texts)), texts.__getitem__, request.each_target or {}, settings)
+    rows = rows_by_target(range(len(texts)), texts.__getitem__, word_list, settings)
     most = most or settings.max_rows
     pairs = [*islice(((place, name) for place, name in rows if name is not None), most + 1)]
     if len(pairs) > most:

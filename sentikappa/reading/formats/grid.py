@@ -169,7 +169,7 @@ class _HeaderSearch:
         ]
         if named:
             nearest = [place for place in named if place <= first_data] or named
-            place = max(nearest, key=lambda place: (names[place], -place))
+            place = max(nearest, key=lambda x: (names[x], sum(map(is_plain_name, rows[x])), -x))
             return place, [self.top[above][0] for above in range(place) if is_data[above]]
         if _numbers_the_columns(rows[0]):
             return 0, []

@@ -45,7 +45,11 @@ def json_table(file: TextFile, options: FileOptions, settings: Settings) -> Tabl
     by_line = len(outline) <= MAX_COLUMNS and scanner.peek() != ""
     if by_line and options.takes_every_row():  # Parsing up to the limit would take long.
         check_row_count(file.data.count(b"\n{") + 1, settings)
-    if by_line:
+    # The list that `rows_from` names belongs to a lone record, and is not the file's list of rows.
+    is_lone_record = options.rows_from in outline and not all(
+        isinstance(start, list | dict) for start in outline.values()
+    )
+    if by_line or is_lone_record:
         records: Callable[[], Records] = partial(_values, file)
     elif opening == "[":
         records = partial(_array, file)

@@ -29,10 +29,13 @@ async def ask_system(
     connection: Request,
     name: Annotated[str, Path(openapi_examples={"vader": {"value": "vader"}})],
     request: Annotated[Questions, Body(openapi_examples={"two texts": {"value": _EXAMPLE}})],
-) -> Polarities:
+) -> Polarities | systems.TargetPolarities:
     """A pretrained system's answers, in order.
 
     With `watson` this is a proxy, under the same cache, rate limit and cap as experiments.
     """
+    if request.each_target is not None:
+        by_target = await run_in_threadpool(systems.ask_about_targets, context, name, request)
+        return await result_of(by_target, connection)
     task = await run_in_threadpool(systems.ask, context, name, request)
     return await result_of(task, connection)
