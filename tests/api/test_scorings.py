@@ -188,22 +188,3 @@ def test_a_scoring_gives_what_the_command_gives_with_the_exported_model(client, 
     command[2] = "new.csv"
     ended = subprocess.run(command, cwd=tmp_path, env=environment(tmp_path), capture_output=True)
     assert (ended.returncode, b"not a sentikappa model" in ended.stderr) == (2, True)
-
-
-def test_drifted_rows_join_the_dataset_once_and_a_batch_checks_them(client):
-    dataset = upload(client)
-    served = model(client, dataset_id=dataset["id"], system="linear")
-    rows = [
-        (f"shares of x{n} closed y{n} lower in z{n}", f"2024-05-{n % 9 + 1}") for n in range(60)
-    ]
-    id = ok(post(client, served, as_csv([("text", "day"), *rows, ("", "2024-05-1")])))["id"]
-    assert finish(client, id, "scorings")["drift"]["detected"]
-    for size in (5, 10):
-        batch = ok(client.post(f"/scorings/{id}/batches", json={"size": size}))
-    drawn = ok(client.get(f"/batches/{batch['id']}/rows"))["items"]
-    assert len({row["text"] for row in drawn} & {text for text, _ in rows}) == 10
-    added = ok(client.get(f"/datasets/{dataset['id']}/rows?rows=unlabelled"))["items"]
-    assert [(row["text"], row["fields"]["day"]) for row in added] == rows
-    shown = ok(client.get(f"/models/{served['id']}"))
-    assert (served["dataset_has_changed"], shown["dataset_has_changed"]) == (False, True)
-    assert shown["dataset_version"] == 1

@@ -42,7 +42,13 @@ def test_a_test_dataset_gives_the_served_models_score_and_its_own_rows(client, t
     assert finish(client, added["id"], "study-jobs")["status"] == "succeeded"
     assert client.get(f"{run}/report").is_success
 
-    client.delete(f"/datasets/{tested['id']}").raise_for_status()
+    path = f"/datasets/{tested['id']}"
+    problem = refused(client.delete(path), 409)
+    assert run.rpartition("/")[2] in problem["detail"] and train["name"] in problem["detail"]
+    assert len(problem["experiments"]) == 1
+    unconfirmed = client.post(f"/ui{path}/delete")
+    assert f'href="/ui{run}"' in unconfirmed.text and client.get(run).is_success
+    client.delete(f"{path}?cascade=true").raise_for_status()
     refused(client.get(run), 404)  # Its studies quote the deleted texts.
 
 

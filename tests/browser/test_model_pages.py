@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from sentikappa import load
 from tests.support import calls
 from tests.support.calls import ok
+from tests.support.labelling import give, indices, truth
 
 PHONE = {"width": 360, "height": 740}
 _CODE = re.compile(r"[a-z]_[a-z]|`|uploaded:|\b(GET|POST) /|/models/")
@@ -58,6 +59,30 @@ def test_from_a_model_to_next_months_file_and_a_batch_to_check_it(open_page, ser
 
     page.get_by_role("button", name="Check by labelling").dblclick()
     page.wait_for_url("**/ui/batches/*")
-    assert ok(client.get(f"/datasets/{dataset['id']}"))["unlabelled_count"] == 150
-    page.goto(f"/ui/models/{model['id']}")
-    expect(page.locator("#moved-on")).to_be_visible()
+    batch = page.url.partition("/ui")[2]
+    scoring_page = f"/ui/scorings/{scoring['id']}"
+    page.goto(scoring_page)
+    expect(page.get_by_role("link", name="Go on checking")).to_be_visible()
+    checked = ok(client.get(batch))["dataset_id"]
+    drawn = indices(client, batch)
+    give(client, f"/datasets/{checked}", "a", {index: truth(index) for index in drawn})
+    page.goto(f"/ui{batch}")
+    page.get_by_role("link", name="See how the model did").click()
+    found = ok(client.get(f"/scorings/{scoring['id']}"))["checked"]["accuracy"]["value"]
+    expect(page.locator("#checked .lead")).to_contain_text(f"on {100 * found:.0f} of 100 rows (")
+    expect(page.locator("#checked .lead")).to_contain_text("were expected")
+    is_plain_and_fits(page)
+    page.get_by_role("button", name="Measure this file's shares").click()
+    page.wait_for_url("**/ui/shares/*")
+    estimates = ok(client.get(page.url.partition("/ui")[2] + "/estimates?wait=300"))
+    assert (estimates["overall"]["row_count"], estimates["dataset_id"]) == (150, checked)
+
+    page.goto(f"{scoring_page}/delete")
+    expect(page.locator(".lead")).to_contain_text("Its texts stay too")
+    page.get_by_label("Delete that dataset too").check()
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_role("heading", name="Delete this dataset?")).to_be_visible()
+    page.get_by_role("button", name="Delete").click()
+    page.wait_for_url("**/ui/datasets")
+    assert client.get(f"/datasets/{checked}").status_code == 404
+    assert ok(client.get(f"/datasets/{dataset['id']}"))["version"] == 1

@@ -53,10 +53,17 @@ def newest(session: Session, limit: int, offset: int) -> tuple[list[Dataset], in
     return page(session, query, limit, offset)
 
 
+def tested_on(session: Session, id: str) -> list[Job]:
+    """The experiments of other datasets that had this one as their test set, oldest first."""
+    test_set = Job.plan["protocol"]["test_dataset_id"].as_string()
+    query = sa.select(Job).where(test_set == id, Job.parent_id.is_(None))
+    return list(session.scalars(query.order_by(Job.created_at)))
+
+
 def delete(session: Session, id: str) -> None:
     """Experiments that were tested on it go too, since their studies quote its texts."""
-    test_set = Job.plan["protocol"]["test_dataset_id"].as_string()
-    session.execute(sa.delete(Job).where(test_set == lock(session, id)))
+    experiments = [job.id for job in tested_on(session, lock(session, id))]
+    session.execute(sa.delete(Job).where(Job.id.in_(experiments)))
     session.execute(sa.delete(Dataset).where(Dataset.id == id))
 
 

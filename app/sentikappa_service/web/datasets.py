@@ -69,12 +69,20 @@ def confirm_deleting_dataset(context: Service, request: Request, id: str) -> Res
         experiments=paged_experiments(context, count_only, dataset.id).total,
         models=paged_models(context, count_only, dataset.id).total,
         answers=uploaded_predictions.listed(context, id, count_only).total,
+        tested=datasets.tested_on(context, id),
     )
 
 
 @router.post("/delete")
 def delete_dataset(
-    context: Service, request: Request, id: str, purge_answers: Annotated[bool, Form()] = False
+    context: Service,
+    request: Request,
+    id: str,
+    purge_answers: Annotated[bool, Form()] = False,
+    tested_count: Annotated[int, Form()] = 0,
 ) -> Response:
-    datasets.delete(context, id, purge_answers)
+    """If other datasets would lose more experiments than the page listed, it asks again."""
+    if len(datasets.tested_on(context, id)) > tested_count:
+        return confirm_deleting_dataset(context, request, id)
+    datasets.delete(context, id, purge_answers, cascade=tested_count > 0)
     return go_to(request, "/ui/datasets")

@@ -7,10 +7,11 @@ from fastapi import APIRouter, Request, Response
 
 from sentikappa.errors import Conflict
 from sentikappa_service.api.dependencies import Service
+from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.experiments import analyses, experiments
 from sentikappa_service.services.jobs import jobs, submitting
-from sentikappa_service.services.models import models, scorings
+from sentikappa_service.services.models import checked_files, models, scorings
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.services.shares import shares
 from sentikappa_service.store.tables import Job
@@ -40,14 +41,20 @@ def confirm_deleting(
         job=job,
         dataset=datasets.get(context, job.dataset_id),
         scorings=jobs.newest(context, scorings.KIND, Window(limit=0), parent_id=job.id)[1],
+        checked_dataset=_checked_dataset(context, job),
         back=_page_of(collection, job),
     )
 
 
 @router.post("/{collection}/{id}/delete")
-def delete(context: Service, request: Request, collection: Collection, id: str) -> Response:
+def delete(
+    context: Service, request: Request, collection: Collection, id: str, form: Posted
+) -> Response:
     job = jobs.get(context, _KINDS[collection], id)
+    checked_dataset = _checked_dataset(context, job)
     jobs.delete(context, job.kind, id)
+    if checked_dataset and "with_dataset" in form:
+        return go_to(request, f"/ui/datasets/{checked_dataset.id}/delete")
     parents = {"scorings": "models", "study-jobs": "experiments"}
     if collection in parents:
         return go_to(request, f"/ui/{parents[collection]}/{job.parent_id}")
@@ -76,6 +83,10 @@ def retry(
         with suppress(Conflict):
             submitting.retry(context, job.kind, id, prepared)
     return go_to(request, _page_of(collection, job))
+
+
+def _checked_dataset(context: AppContext, job: Job) -> datasets.Dataset | None:
+    return checked_files.find_dataset(context, job) if job.kind == scorings.KIND else None
 
 
 def _page_of(collection: Collection, job: Job) -> str:

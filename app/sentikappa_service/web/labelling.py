@@ -1,6 +1,7 @@
 """The pages for labelling: a dataset's tab, a batch, and the screen that shows one text."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any
 
@@ -8,7 +9,7 @@ from fastapi import APIRouter, Query, Request, Response
 from starlette.datastructures import FormData
 
 from sentikappa.core.snapshot import FINAL
-from sentikappa.errors import Conflict, InvalidInput
+from sentikappa.errors import Conflict, InvalidInput, NotFound
 from sentikappa.pipelines.shares.plans import groupable_columns
 from sentikappa.pipelines.shares.suggestions import suggest
 from sentikappa.reading.options import split_list
@@ -27,6 +28,8 @@ from sentikappa_service.services.labels.batch_requests import (
 )
 from sentikappa_service.services.labels.batches import Batch, BatchSelection
 from sentikappa_service.services.labels.labels import Labeller
+from sentikappa_service.services.models import scorings
+from sentikappa_service.services.models.scorings import Scoring
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.web.forms import filled
 from sentikappa_service.web.label_keys import label_keys
@@ -106,7 +109,15 @@ def show_batch(context: Service, request: Request, id: str) -> Response:
         dataset=datasets.get(context, batch.dataset_id),
         batch=batch,
         outcome=outcomes.outcome(context, id) if has_result else None,
+        scoring=_checked_scoring(context, batch),
     )
+
+
+def _checked_scoring(context: AppContext, batch: Batch) -> Scoring | None:
+    """The scoring that the batch checks, unless that has been deleted."""
+    with suppress(NotFound):
+        return scorings.view(context, jobs.get(context, scorings.KIND, batch.scoring_id or ""))
+    return None
 
 
 @router.get("/batches/{id}/label")

@@ -16,6 +16,8 @@ from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.models import checking_batches, models, scorings, serving
+from sentikappa_service.web.checking import check_of
+from sentikappa_service.web.labelling import draw_or_ask
 from sentikappa_service.web.listings import Paged, PageNumber, page_window
 from sentikappa_service.web.refilling import refilled
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
@@ -111,12 +113,12 @@ def show_scoring(context: Service, request: Request, id: str) -> Response:
 
 
 @router.post("/scorings/{id}/batches")
-def check_scoring(context: Service, request: Request, id: str) -> Response:
+def check_scoring(context: Service, request: Request, id: str, form: Posted) -> Response:
+    draw = partial(checking_batches.draw, context, id, checking_batches.CheckingRequest())
     try:
-        batch = checking_batches.draw(context, id, checking_batches.CheckingRequest())
+        return draw_or_ask(context, request, form, draw)
     except (InvalidInput, Conflict) as error:
         return _scoring_page(context, request, id, FormState("check", refusal=error))
-    return go_to(request, f"/ui/batches/{batch.id}")
 
 
 def _scoring_page(
@@ -127,7 +129,7 @@ def _scoring_page(
     dataset = datasets.get(context, job.dataset_id)
     shares = {label: share.value for label, share in (job.shares or {}).items()}
     values = {"job": job, "model": model, "dataset": dataset, "shares": shares}
-    return render(request, "scoring.html", sent, **values)
+    return render(request, "scoring.html", sent, check=check_of(context, job, model), **values)
 
 
 def _model_page(

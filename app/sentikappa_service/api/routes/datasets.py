@@ -52,6 +52,11 @@ class Deletion(schemas.Request):
         description="Also delete the cached answers of paid systems that only this dataset uses. "
         "They hold no text, and may be impossible to buy again.",
     )
+    cascade: bool = Field(
+        False,
+        description="Also delete other datasets' experiments that were tested on this one. "
+        "Without it, a 409 names them.",
+    )
 
 
 _NEW_NAME = {"name": Example(value={"name": "Bus comments, spring"})}
@@ -142,7 +147,7 @@ def delete_dataset(context: Service, id: PathId, query: Annotated[Deletion, Quer
 
     Work that is running on it stops.
     """
-    datasets.delete(context, id, query.purge_answers)
+    datasets.delete(context, id, query.purge_answers, query.cascade)
 
 
 async def read_dataset_form(

@@ -96,9 +96,10 @@ def check_scoring(
     response: Response,
     idempotency_key: IdempotencyKey = None,
 ) -> Batch:
-    """Adds the file's rows to the model's dataset, unlabelled, and draws a random batch to label.
+    """Makes the file a dataset of its own, once, and draws a random batch of it to label.
 
-    With those labels, `POST /shares` measures the shares. The rows are added only once.
+    The scoring's `checked` then says how the model did, and `POST /shares` on that dataset, with
+    the system `model:ID`, measures the file's shares. Deleting the scoring leaves the dataset.
     """
     batch = checking_batches.draw(context, id, request, idempotency_key)
     response.headers["Location"] = f"/batches/{batch.id}"

@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 from pydantic import Field
 
 from sentikappa.core.arrays import Rows
 from sentikappa.core.corpus import Corpus
+from sentikappa.core.phrasing import counted
+from sentikappa.core.results import Document
 from sentikappa.core.snapshot import Snapshot
 from sentikappa.datasets.audit import audit
 from sentikappa.datasets.description import Description, Naming, describe
+from sentikappa.errors import Conflict
 from sentikappa.reading import Audit, Origin, Reading
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.copies import StoredCopies
@@ -25,6 +29,7 @@ from sentikappa_service.store import caches, datasets
 from sentikappa_service.store.database import Session
 
 _PREVIEW_ROWS = 10
+_MOST_NAMED = 10
 _AUDITED_QUICKLY = 50_000
 _IDENTITY = {"name", "group", "labels", "target", "language", "sha256"}
 
@@ -33,6 +38,13 @@ class Preview(Description):
     columns: list[str] = Field(description="All the file's columns.")
     kept_columns: list[str] = Field(description="Those that would be the dataset's `columns`.")
     rows: list[DatasetRow] = Field(description="The first few.")
+
+
+class TestedExperiment(Document):
+    id: str
+    created_at: datetime
+    dataset_id: str
+    dataset_name: str
 
 
 def preview(reading: Reading, naming: Naming) -> Preview:
@@ -162,10 +174,43 @@ def origin(context: AppContext, id: str) -> Origin | None:
     return Origin(int(numbers[0]), numbers[1:].astype(np.intp))
 
 
-def delete(context: AppContext, id: str, purge_answers: bool) -> None:
-    """Its experiments and models go with it, and those that are running stop."""
+def tested_on(context: AppContext, id: str) -> list[TestedExperiment]:
+    """The experiments of other datasets that had this one as their test set."""
+    with context.database.read() as session:
+        return _tested_on(session, id)
+
+
+def _tested_on(session: Session, id: str) -> list[TestedExperiment]:
+    return [
+        TestedExperiment(
+            id=job.id,
+            created_at=job.created_at,
+            dataset_id=job.dataset_id,
+            dataset_name=datasets.get(session, job.dataset_id).description["name"],
+        )
+        for job in datasets.tested_on(session, id)
+    ]
+
+
+def delete(context: AppContext, id: str, purge_answers: bool, cascade: bool = False) -> None:
+    """Its experiments and models go with it, and those that are running stop.
+
+    Raises:
+        Conflict: If experiments of other datasets would go too, unless `cascade` allows that.
+    """
 
     def remove(session: Session) -> None:
+        if not cascade and (others := _tested_on(session, datasets.lock(session, id))):
+            named = [f"{x.id} (of '{x.dataset_name}')" for x in others[:_MOST_NAMED]]
+            raise Conflict(
+                f"It is the test set of {counted(len(others), 'experiment')} on other datasets, "
+                f"which would be deleted too: {', '.join(named)}"
+                f"{', …' if len(others) > len(named) else '.'}",
+                "To delete all of them, send $cascade.",
+                code="used_as_test_set",
+                field="cascade",
+                experiments=[x.model_dump(mode="json") for x in others],
+            )
         if purge_answers:
             caches.purge_answers(session, context.answer_file, datasets.lock(session, id))
         datasets.delete(session, id)

@@ -19,8 +19,7 @@ from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.datasets.versions import Dataset, Version
 from sentikappa_service.services.labels import drawing, reviews
 from sentikappa_service.services.labels.batch_requests import MOST_ROWS as MOST_ROWS
-from sentikappa_service.services.labels.batch_requests import BatchRequest as BatchRequest
-from sentikappa_service.services.labels.batch_requests import Kind
+from sentikappa_service.services.labels.batch_requests import BatchRequest, Kind
 from sentikappa_service.services.labels.drawing import Drawn
 from sentikappa_service.services.labels.labels import Labeller
 from sentikappa_service.services.labels.progress import Counts, Progress
@@ -62,6 +61,7 @@ class Batch(Counts):
     labellers: list[str]
     overlap: float = Field(description="The share of the rows that go to all `labellers`.")
     experiment_id: str | None
+    scoring_id: str | None = Field(None, description="The scoring that it was drawn to check.")
     progress: list[LabellerProgress] = Field(description="For each of `labellers`.")
 
 
@@ -88,6 +88,7 @@ def draw(
     key: str | None = None,
     *,
     may_close: bool = True,
+    scoring_id: str | None = None,
 ) -> Batch:
     """Draws a batch, and closes the open one of the same kind.
 
@@ -97,11 +98,12 @@ def draw(
     id, experiment_id = new_id(f"batch:{dataset_id}", key), request.experiment_id
     source = StoredDataset(context, datasets.get(context, dataset_id))
     request = drawing.with_columns_found(request, source)
+    asked = request.model_dump() | {"scoring_id": scoring_id}
     doubts = None if experiment_id is None else reviews.doubts(context, dataset_id, experiment_id)
     with context.database.write() as session:
         opened = Version.to_change(session, dataset_id)
         if known := session.get(tables.Batch, id):
-            if BatchRequest.model_validate(known.request) != request:
+            if any(known.request.get(field) != value for field, value in asked.items()):
                 raise key_reused()
             return view(Progress(opened, known))
         drawn = _choose_rows(opened, request, doubts, seed=int(id, 16))
@@ -116,7 +118,7 @@ def draw(
             id=id,
             dataset_id=dataset_id,
             version=opened.dataset.version,
-            request=request.model_dump(),
+            request=asked,
             rows=batches.pack_rows(drawn.rows),
             owners=None if drawn.owners is None else batches.pack_rows(drawn.owners),
             draw=drawn.draw,

@@ -22,7 +22,9 @@ from sentikappa.report.spreadsheet import csv_rows, csv_text
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.jobs import agreements, jobs, submitting
 from sentikappa_service.services.jobs.submitting import NewJob
-from sentikappa_service.services.models import models
+from sentikappa_service.services.models import checked_files, models
+from sentikappa_service.services.models.checked_files import Checked
+from sentikappa_service.services.models.scored_rows import stored_parts
 from sentikappa_service.services.models.scoring_parts import score_parts
 from sentikappa_service.services.schemas import Page, Window
 from sentikappa_service.store.tables import Job
@@ -38,7 +40,11 @@ class ScoringPlan(TableDescription):
 
 
 class Scoring(ScoringPlan, ScoringSummary, jobs.JobState):
-    pass
+    checked_dataset_id: str | None = Field(
+        description="The file as a dataset of its own, once a batch has been drawn to check it. "
+        "That dataset stays when the scoring is deleted."
+    )
+    checked: Checked | None = Field(description="Null until some of those rows have a label.")
 
 
 class ScoringRequest(ScoringOptions):
@@ -51,8 +57,13 @@ class ScoringQuote(Quote, ScoringPlan):
 
 def view(context: AppContext, job: Job) -> Scoring:
     summary = jobs.artifact(context, job.id, "tally") if job.status == "succeeded" else b"{}"
+    dataset = checked_files.find_dataset(context, job)
     return Scoring(
-        **jobs.state(job), **job.plan, **dict(ScoringSummary.model_validate_json(summary))
+        **jobs.state(job),
+        **job.plan,
+        **dict(ScoringSummary.model_validate_json(summary)),
+        checked_dataset_id=dataset.id if dataset else None,
+        checked=checked_files.checked(context, job, dataset) if dataset else None,
     )
 
 
@@ -127,11 +138,6 @@ def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, byte
         "header": csv_text([header(scorer.predictor.plan, scorer.table.columns)]).encode(),
         "tally": scorer.summary(tallies).model_dump_json().encode(),
     }
-
-
-def stored_parts(context: AppContext, job: Job, folder: str) -> Iterator[bytes]:
-    for number in range(job.plan["part_count"]):
-        yield jobs.artifact(context, job.id, f"{folder}/{number}")
 
 
 def as_csv(context: AppContext, job: Job) -> Iterator[bytes]:

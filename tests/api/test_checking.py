@@ -1,0 +1,94 @@
+"""Checking a scored file by labelling some of its rows."""
+
+import csv
+import io
+
+import pytest
+from sklearn.metrics import cohen_kappa_score
+
+from tests.support.calls import finish, model, ok, refused, upload
+from tests.support.labelling import SCALE, as_csv, comments, give, rows, truth
+
+
+@pytest.fixture
+def served(client):
+    dataset = upload(client, comments(90, labelled=lambda n: True), target=["bus", "coach"])
+    return model(client, dataset_id=dataset["id"], system="linear")
+
+
+def score(client, served, lines, **fields):
+    files = {"file": ("June.csv", as_csv(lines))}
+    id = ok(client.post(f"/models/{served['id']}/scorings", files=files, data=fields))["id"]
+    assert finish(client, id, "scorings")["status"] == "succeeded"
+    return f"/scorings/{id}"
+
+
+def june(count=60):
+    """Every seventh row has no text, so a row's index there is not its place in the file."""
+    lines = [
+        [x["text"] if n % 7 else "", "vendor's", n] for n, x in enumerate(comments(count, 200))
+    ]
+    return [["text", "sentiment", "place"], *lines]
+
+
+def test_the_file_becomes_one_dataset_of_its_own_and_the_model_is_judged_there(client, served):
+    scoring = score(client, served, june())
+    assert ok(client.get(scoring))["checked"] is None
+    first, batch = (ok(client.post(f"{scoring}/batches", json={"size": n})) for n in (5, 30))
+    assert first["dataset_id"] == batch["dataset_id"] != served["dataset_id"]
+    assert ok(client.get(f"/datasets/{served['dataset_id']}"))["version"] == 1
+    path = f"/datasets/{batch['dataset_id']}"
+    dataset = ok(client.get(path))
+    assert (dataset["name"], dataset["labels"]) == ("June.csv", SCALE)
+    assert dataset["target"] == ["bus", "coach"]
+    assert (dataset["row_count"], dataset["unlabelled_count"]) == (0, 51)
+    assert ok(client.get(scoring))["checked"] is None
+
+    places = {row["index"]: int(row["fields"]["place"]) for row in rows(client, path, rows="all")}
+    drawn = [row["index"] for row in rows(client, f"/batches/{batch['id']}")]
+    given = {index: truth(200 + places[index] + (index % 4 == 0)) for index in drawn}
+    give(client, path, "a", given)
+    ok(client.post(f"{path}/rows", json={"rows": [{"text": "Added since", "label": "neutral"}]}))
+    scored = list(csv.DictReader(io.StringIO(client.get(f"{scoring}/predictions").text)))
+    pairs = [(label, scored[places[index]]["label"]) for index, label in given.items()]
+    checked = ok(client.get(scoring))["checked"]
+    accuracy = checked["accuracy"]
+    assert checked["row_count"] == 30
+    assert accuracy["value"] == pytest.approx(sum(a == b for a, b in pairs) / 30)
+    assert accuracy["low"] < accuracy["value"] < accuracy["high"]
+    assert checked["kappa"]["value"] == pytest.approx(cohen_kappa_score(*zip(*pairs, strict=True)))
+    assert ok(client.get(score(client, served, june())))["checked"] == checked
+
+    client.delete(scoring).raise_for_status()
+    assert ok(client.get(path))["row_count"] == 31
+
+
+def test_rows_that_the_model_left_out_are_counted_apart_and_the_check_can_start_again(
+    client, served
+):
+    unknown = [[f"zzz qqq {n}", "", ""] for n in range(4)]
+    unknown[0][0] += " zzz,\n" * 30_000
+    scoring = score(client, served, [*june(10), *unknown], min_confidence=0.75)
+    unanswered = ok(client.get(scoring))["unanswered"] - 2  # Two rows have no text.
+    batch = ok(client.post(f"{scoring}/batches", json={}))
+    path = f"/datasets/{batch['dataset_id']}"
+    give(client, path, "a", dict.fromkeys(range(12), "neutral"))
+    checked = ok(client.get(scoring))["checked"]
+    assert unanswered > 0
+    assert (checked["row_count"], checked["unanswered_count"]) == (12 - unanswered, unanswered)
+    refused(client.post(f"{scoring}/batches", json={}), 409)
+
+    client.delete(path).raise_for_status()
+    assert ok(client.get(scoring))["checked_dataset_id"] is None
+    assert ok(client.post(f"{scoring}/batches", json={}))["size"] == 12
+
+
+def test_a_text_is_checked_once_for_each_target_that_it_mentions(client):
+    labelled = [row | {"target": "bus"} for row in comments(60, labelled=lambda n: True)]
+    served = model(client, dataset_id=upload(client, labelled)["id"], system="linear")
+    lines = [["text"], ["The bus and the tram were late"], ["Nothing of note"], ["A lovely tram"]]
+    scoring = score(client, served, lines, each_target='["bus", "tram"]')
+    path = f"/datasets/{ok(client.post(f'{scoring}/batches', json={}))['dataset_id']}"
+    assert [row["target"] for row in rows(client, path, rows="all")] == ["bus", "tram", "tram"]
+    give(client, path, "a", dict.fromkeys(range(3), "neutral"))
+    assert ok(client.get(scoring))["checked"]["row_count"] == 3
