@@ -72,10 +72,12 @@ def test_from_a_model_to_next_months_file_and_a_batch_to_check_it(open_page, ser
     expect(page.locator("#checked .lead")).to_contain_text(f"on {100 * found:.0f} of 100 rows (")
     expect(page.locator("#checked .lead")).to_contain_text("were expected")
     is_plain_and_fits(page)
-    page.get_by_role("button", name="Measure this file's shares").click()
+    page.get_by_role("link", name="Measure this file's shares").click()
+    page.get_by_role("button", name="Measure the shares").click()
     page.wait_for_url("**/ui/shares/*")
     estimates = ok(client.get(page.url.partition("/ui")[2] + "/estimates?wait=300"))
     assert (estimates["overall"]["row_count"], estimates["dataset_id"]) == (150, checked)
+    assert estimates["system"]["system"] == f"model:{model['id']}"
 
     page.goto(f"{scoring_page}/delete")
     expect(page.locator(".lead")).to_contain_text("Its texts stay too")
