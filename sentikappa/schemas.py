@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     GetCoreSchemaHandler,
@@ -16,8 +17,17 @@ from sentikappa.errors import InvalidFields, InvalidInput
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
+
+def _visible(name: str) -> str:
+    if not any(character.isprintable() and not character.isspace() for character in name):
+        raise ValueError("A name cannot be only spaces")
+    return name
+
+
 Name = Annotated[
-    str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$")
+    str,
+    StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f\x7f]+$"),
+    AfterValidator(_visible),
 ]
 Id = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$", max_length=200)]
 

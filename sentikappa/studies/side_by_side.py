@@ -31,7 +31,9 @@ class SystemKappas(Document):
 class CorpusColumn(Document):
     experiment_id: str | None
     dataset_id: str | None
-    name: str
+    dataset_version: int | None = None
+    name: str = Field(description="The dataset's.")
+    title: str | None = Field(None, description="The experiment's.")
     group: str | None
     row_count: int
     data_sha256: str
@@ -79,6 +81,7 @@ def column(name: str, group: str | None, results: Results) -> CorpusColumn:
     return CorpusColumn(
         experiment_id=results.experiment_id,
         dataset_id=results.dataset_id,
+        dataset_version=results.dataset_version,
         name=name,
         group=group,
         row_count=results.row_count,

@@ -215,6 +215,8 @@ class Job(Base):
     """Which of the queues it waits in."""
     failure: Mapped[dict[str, Any] | None]
     """`error` as data: its code, cause, advice and field."""
+    title: Mapped[str | None]
+    """What its user calls it."""
 
 
 class WorkClaim(Base):

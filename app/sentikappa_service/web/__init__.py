@@ -15,6 +15,7 @@ from sentikappa_service.web import (
     new_experiment,
     shares,
     sheets,
+    titles,
     upload,
 )
 
@@ -31,6 +32,7 @@ _ROUTERS = (
     labelling.router,
     shares.router,
     jobs.router,
+    titles.router,
 )
 
 

@@ -140,7 +140,7 @@ def _offers(context: AppContext, dataset: Dataset, usual: list[str]) -> list[Off
     for model, source in paged_models(context, Window(limit=_MOST_MODELS)).items:
         if model.status == "succeeded":
             title, name = (
-                f"Your model {title_of(model.name)}",
+                f"Your model {model.title or title_of(model.name)}",
                 str(SystemReference("model", model.id)),
             )
             summary = f"Made for “{source.name}” on {model.created_at:%d %b %Y}."

@@ -135,6 +135,7 @@ def _page(
         "experiment.html",
         sent,
         results=results,
+        changed=experiments.changed_datasets(context, job),
         servable=[x for x in in_rank_order(results) if x.name in _servable(job)],
         speeds=_speeds(context, job),
         studies=STUDIES,

@@ -1,6 +1,7 @@
 """Past datasets, experiments and models, a page at a time, and experiments side by side."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Generic, NamedTuple, TypeVar
 
 from fastapi import APIRouter, Query, Request, Response
@@ -45,6 +46,15 @@ class ListedExperiment(NamedTuple):
     verdict: Verdict | None
     differences: list[str]
     """How it departs from a default run."""
+    is_outdated: bool
+
+
+class Heading(NamedTuple):
+    """What sets an experiment apart from the others side by side."""
+
+    name: str
+    notes: list[str]
+    created_at: datetime
 
 
 def page_window(number: int, size: int = 20) -> Window:
@@ -74,7 +84,8 @@ def _listed(context: AppContext, job: Experiment) -> ListedExperiment:
     test_id = job.protocol.test_dataset_id
     tested_on = datasets.get(context, test_id).name if test_id else None
     unusual = differences(job.protocol, used.row_count, used.ordered, job.systems, tested_on)
-    return ListedExperiment(job, dataset, verdict, unusual)
+    is_outdated = bool(experiments.changed_datasets(context, job))
+    return ListedExperiment(job, dataset, verdict, unusual, is_outdated)
 
 
 def paged_models(
@@ -111,16 +122,41 @@ def compare(context: Service, request: Request, ticked: Ticked) -> Response:
         sent = FormState("comparison", refusal=refusal)
         listed = paged_experiments(context, page_window(1))
         return render(request, "experiments.html", sent, experiments=listed, ticked=ticked)
-    compared = comparisons.compare(context, Compared(experiments=ticked))
+    found = [experiments.view(jobs.get(context, experiments.KIND, id)) for id in set(ticked)]
+    in_order = [_listed(context, job) for job in sorted(found, key=lambda job: job.created_at)]
+    table = comparisons.compare(context, Compared(experiments=[x.job.id for x in in_order]))
+    headings = _headings(in_order)
     dots = [
-        Dot(x.name, x.gap, aside="; ".join([*x.differences, SYMBOLS[x.metric]]))
-        for x in compared.corpora
+        Dot(heading.name, corpus.gap, aside="; ".join([*heading.notes, SYMBOLS[corpus.metric]]))
+        for heading, corpus in zip(headings, table.corpora, strict=True)
     ]
     axis = linear_axis([end for _, gap, *_ in dots for end in (gap.value, gap.low, gap.high)])
     scores: dict[str, list[SystemResult | None]] = {}
-    for place, corpus in enumerate(compared.corpora):
-        results = experiments.results(context, corpus.experiment_id or "")
-        for system in results.systems:
-            scores.setdefault(system.name, [None] * len(compared.corpora))[place] = system
-    chart = DotChart(dots, axis)
-    return render(request, "comparison.html", compared=compared, chart=chart, scores=scores)
+    for place, experiment in enumerate(in_order):
+        for system in experiments.results(context, experiment.job.id).systems:
+            scores.setdefault(system.name, [None] * len(in_order))[place] = system
+    return render(
+        request,
+        "comparison.html",
+        table=table,
+        headings=headings,
+        chart=DotChart(dots, axis),
+        scores=scores,
+    )
+
+
+def _headings(in_order: list[ListedExperiment]) -> list[Heading]:
+    """Numbered, so that even two runs of one request differ."""
+    any_outdated = any(experiment.is_outdated for experiment in in_order)
+    headings = []
+    for number, (job, dataset, _, unusual, is_outdated) in enumerate(in_order, 1):
+        notes = [dataset.name] if job.title else []
+        if job.protocol.preset == "quick":
+            notes.append("Quick")
+        elif job.optional_systems:
+            notes.append("Standard")
+        notes += unusual
+        if any_outdated:
+            notes.append("on earlier labels" if is_outdated else "on the current labels")
+        headings.append(Heading(f"{number}. {job.title or dataset.name}", notes, job.created_at))
+    return headings

@@ -8,7 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 from sentikappa.core.results import Results
 from sentikappa_service.api.dependencies import NO_QUERY, IdempotencyKey, PathId, Service
 from sentikappa_service.api.downloads import spreadsheet_download
-from sentikappa_service.api.routes.jobs import Waiting, add_job_routes, wait_for
+from sentikappa_service.api.routes.jobs import Waiting, add_job_routes, add_title_route, wait_for
 from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.experiments.experiments import (
     Experiment,
@@ -76,6 +76,7 @@ def quote_experiment(context: Service, request: ExperimentBody) -> ExperimentQuo
 
 
 add_job_routes(router, experiments.KIND, Experiment, lambda context, job: experiments.view(job))
+add_title_route(router, experiments.KIND, Experiment, lambda context, job: experiments.view(job))
 
 
 @router.get("/{id}/metrics")

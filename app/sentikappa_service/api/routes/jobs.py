@@ -47,6 +47,23 @@ async def wait_for(
     return await run_in_threadpool(jobs.get, context, kind, id)
 
 
+def add_title_route(
+    router: APIRouter,
+    kind: str,
+    model: type[jobs.JobState],
+    view: Callable[[AppContext, Job], jobs.JobState],
+) -> None:
+    @router.patch(
+        "/{id}",
+        name=f"rename {kind}",
+        description="Changes its `title`. Null takes it away.",
+        response_model=model,
+        dependencies=NO_QUERY,
+    )
+    def rename(context: Service, id: PathId, titling: jobs.Titling) -> object:
+        return view(context, jobs.set_title(context, kind, id, titling))
+
+
 def add_job_routes(
     router: APIRouter,
     kind: str,

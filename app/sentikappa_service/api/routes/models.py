@@ -18,7 +18,7 @@ from sentikappa_service.api.dependencies import (
 )
 from sentikappa_service.api.downloads import attachment
 from sentikappa_service.api.predicting import ask_model, result_of
-from sentikappa_service.api.routes.jobs import add_job_routes
+from sentikappa_service.api.routes.jobs import add_job_routes, add_title_route
 from sentikappa_service.services.models import models, serving
 from sentikappa_service.services.models.models import ModelJob, ModelQuote, ModelRequest
 from sentikappa_service.services.models.serving import Predictions, PredictRequest
@@ -71,6 +71,7 @@ def quote_model(context: Service, request: ModelBody) -> ModelQuote:
 
 
 add_job_routes(router, models.KIND, ModelJob, models.view)
+add_title_route(router, models.KIND, ModelJob, models.view)
 
 
 @router.get(

@@ -50,7 +50,9 @@ class StudyRequest(Request):
 
 class StudyPlan(Document):
     analyses: list[str] = Field(description="Those that the experiment has are not run again.")
-    slice_by: list[str] = Field([], description="With any, `slices` is run again.")
+    slice_by: list[str] = Field(
+        [], description="With any, `slices` is run again, on these and its earlier columns."
+    )
 
 
 class StudyQuote(Quote, StudyPlan):
@@ -148,14 +150,21 @@ def _prepare(context: AppContext, experiment: Job, wanted: StudyPlan) -> Prepare
     plan.analyses = [name for name in wanted.analyses if name not in done]
     if wanted.slice_by:
         columns = sources.dataset.description.columns
-        slice_by = [find_column(name, columns, "slice_by") for name in wanted.slice_by]
+        names = [*plan.protocol.slice_by, *_added_columns(context, experiment), *wanted.slice_by]
+        slice_by = list(dict.fromkeys(find_column(name, columns, "slice_by") for name in names))
         plan.protocol = plan.protocol.model_copy(update={"slice_by": slice_by})
     return PreparedStudies(plan, sources)
 
 
+def _added_columns(context: AppContext, experiment: Job) -> list[str]:
+    """Those that study jobs have sliced by or are about to, oldest first."""
+    kept = (x for x in _additions(context, experiment.id) if x.status in (*ACTIVE, "succeeded"))
+    return [name for job in reversed(list(kept)) for name in StudyPlan(**job.plan).slice_by]
+
+
 def _stored_run(context: AppContext, experiment_id: str, prepared: PreparedRun) -> Run:
     results = experiments.results(context, experiment_id)
-    rebuilt = {compared.name: compared for compared in prepared.compared_systems}
+    rebuilt = {system.name: system for system in prepared.compared_systems}
     outcomes = {
         x.name: stored_runs.outcome(context, experiment_id, x.name) for x in results.systems
     }

@@ -11,6 +11,7 @@ from sentikappa.studies.side_by_side import CorpusColumn, SideBySide, column, si
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.experiments import experiments
+from sentikappa_service.services.jobs import jobs
 
 _MOST_CELLS = 20_000_000
 
@@ -68,4 +69,6 @@ def _column(context: AppContext, id: str) -> CorpusColumn:
         cause = f"'{id[:50]}': {error.cause}"
         raise type(error)(cause, error.advice, code=error.code, field="experiments") from None
     dataset = datasets.get(context, results.dataset_id or "")
-    return column(dataset.name, dataset.group, results)
+    found = column(dataset.name, dataset.group, results)
+    found.title = jobs.get(context, experiments.KIND, id).title
+    return found

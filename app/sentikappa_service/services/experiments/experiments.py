@@ -12,6 +12,8 @@ from sentikappa.pipelines.experiments.preparing import PreparedExperiment
 from sentikappa.pipelines.jobs.quotes import Fingerprint, Quote
 from sentikappa.schemas import Id
 from sentikappa_service.services.context import AppContext
+from sentikappa_service.services.datasets import datasets
+from sentikappa_service.services.datasets.datasets import Dataset
 from sentikappa_service.services.experiments.sources import planned_sources, stored_sources
 from sentikappa_service.services.jobs import agreements, jobs, submitting
 from sentikappa_service.services.jobs.submitting import NewJob
@@ -22,7 +24,7 @@ from sentikappa_service.store.tables import Job
 KIND = EXPERIMENT
 
 
-class ExperimentRequest(ExperimentOptions):
+class ExperimentRequest(ExperimentOptions, jobs.Titling):
     dataset_id: Id = Field(description="The `id` that POST /datasets gave.")
     test_dataset_id: Id | None = Field(
         None, description="Train once on all of `dataset_id`, and test on this dataset."
@@ -30,7 +32,7 @@ class ExperimentRequest(ExperimentOptions):
     fingerprint: Fingerprint = None
 
 
-class Experiment(Plan, jobs.JobState):
+class Experiment(Plan, jobs.Titled, jobs.JobState):
     pass
 
 
@@ -39,7 +41,7 @@ class ExperimentQuote(Quote, Plan):
 
 
 def view(job: Job) -> Experiment:
-    return Experiment(**jobs.state(job), **job.plan)
+    return Experiment(**jobs.state(job), title=job.title, **job.plan)
 
 
 def request_again(experiment: Experiment) -> ExperimentRequest:
@@ -52,6 +54,15 @@ def request_again(experiment: Experiment) -> ExperimentRequest:
         analyses=experiment.analyses,
         **fields,
     )
+
+
+def changed_datasets(context: AppContext, experiment: Experiment) -> list[Dataset]:
+    """Of its dataset and its test dataset, those whose rows or labels have changed since."""
+    versions = {experiment.dataset_id: experiment.dataset_version}
+    if test_id := experiment.protocol.test_dataset_id:
+        versions[test_id] = experiment.test_dataset_version or 1
+    current = (datasets.get(context, id) for id in versions)
+    return [dataset for dataset in current if dataset.version > versions[dataset.id]]
 
 
 def prepare(context: AppContext, request: ExperimentRequest) -> NewJob:
@@ -70,6 +81,7 @@ def prepare(context: AppContext, request: ExperimentRequest) -> NewJob:
         PreparedExperiment(plan, sources),
         request.fingerprint,
         test_dataset_id=request.test_dataset_id,
+        title=request.title,
     )
 
 

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from sentikappa.core.results import Document
 from sentikappa.errors import Conflict, NotFound
+from sentikappa.schemas import Name, Request
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.store import artifacts, jobs
@@ -42,6 +43,14 @@ class JobState(Document):
     @property
     def active(self) -> bool:
         return self.status in ACTIVE
+
+
+class Titled(Document):
+    title: str | None = Field(None, description="What you call it.")
+
+
+class Titling(Request):
+    title: Name | None = Field(None, description="What to call it, so that you can tell it apart.")
 
 
 def state(job: Job) -> dict[str, Any]:
@@ -102,6 +111,13 @@ def cancel(context: AppContext, kind: str, id: str) -> Job:
         job = jobs.cancel(session, jobs.get(session, id, kind).id) or jobs.get(session, id, kind)
     if job.status != "cancelled":
         raise Conflict(f"The {kind} has already {job.status}, so there is nothing to cancel.")
+    return job
+
+
+def set_title(context: AppContext, kind: str, id: str, titling: Titling) -> Job:
+    with context.database.write() as session:
+        job = jobs.get(session, id, kind, hold=True)
+        job.title = titling.title
     return job
 
 

@@ -32,6 +32,7 @@ class NewJob:
     """Of the quote that the request agrees to."""
     parent_id: str | None = None
     test_dataset_id: str | None = None
+    title: str | None = None
     inputs: Mapping[str, bytes] = field(default_factory=dict)
     """The job's first artifacts."""
     needs_fingerprint: bool = False
@@ -70,7 +71,9 @@ def submit(context: AppContext, new: NewJob, key: str | None = None) -> Job:
         if new.parent_id is not None:
             jobs.get(session, new.parent_id, hold=True)
         id = new_id(new.kind, key)
-        job, created = jobs.add(session, id, new.kind, queue=_queue_for(quoted), **columns)
+        job, created = jobs.add(
+            session, id, new.kind, queue=_queue_for(quoted), title=new.title, **columns
+        )
         if created:
             _enqueue(context, session, job)
             artifacts.put(session, job.id, new.inputs)

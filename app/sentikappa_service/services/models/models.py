@@ -47,7 +47,7 @@ _NO_EXPERIMENT = (
 )
 
 
-class ModelRequest(ModelOptions):
+class ModelRequest(ModelOptions, jobs.Titling):
     dataset_id: Id | None = Field(None, description="Train `system` on all rows of this dataset.")
     experiment_id: Id | None = Field(
         None, description="Serve this experiment's leader, just as it was evaluated."
@@ -68,7 +68,7 @@ class ModelQuote(Quote, ModelPlan):
     expected_reason: str | None = Field(description="Why `expected` is null.")
 
 
-class ModelJob(ModelInfo, jobs.JobState):
+class ModelJob(ModelInfo, jobs.Titled, jobs.JobState):
     expected_reason: str | None = Field(description="Why `expected` is null.")
     dataset_has_changed: bool = Field(description="Whether it has moved on from `dataset_version`.")
 
@@ -77,6 +77,7 @@ def view(context: AppContext, job: Job) -> ModelJob:
     info = _info(context, job)
     return ModelJob(
         **jobs.state(job) | dict(info),
+        title=job.title,
         expected_reason=None if info.expected else _NO_EXPERIMENT,
         dataset_has_changed=datasets.get(context, job.dataset_id).version != info.dataset_version,
     )
@@ -92,6 +93,7 @@ def prepare(context: AppContext, request: ModelRequest) -> NewJob:
         prepared.plan,
         prepared,
         request.fingerprint,
+        title=request.title,
         # Its experiment has bought every answer that the same systems need.
         needs_fingerprint=request.experiment_id is not None,
     )
