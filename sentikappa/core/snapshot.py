@@ -102,7 +102,7 @@ class Snapshot:
 
     @property
     def all_rows(self) -> Corpus:
-        """With `UNANSWERED` among the labels, so not for training or scoring."""
+        """With `UNANSWERED` among the labels, so not for training or metrics."""
         return Corpus(self.inputs, self.labels, self.scale, self.ids, self.columns)
 
     def take(self, rows: Rows) -> "Snapshot":

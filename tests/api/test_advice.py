@@ -134,12 +134,12 @@ FORMS = {
     ),
     "studies": Form(
         "/ui/experiments/{experiment}/studies",
-        f"{SERVICES}.experiments.analyses.prepare",
+        f"{SERVICES}.experiments.studies.prepare",
         [
             *JOBS,
             f"{PIPELINES}/experiments/options.py",
             f"{PIPELINES}/sources/columns.py",
-            f"{OF_SERVICE}/experiments/analyses.py",
+            f"{OF_SERVICE}/experiments/studies.py",
         ],
         "slice_by",
         "fingerprint",
@@ -311,7 +311,7 @@ def test_each_finding_of_the_audit_leads_to_a_control(client, monkeypatch):
         (
             "/ui/experiments/{experiment}/studies",
             {"analyses": "text_profile"},
-            "experiments.analyses",
+            "experiments.studies",
         ),
         ("/ui/experiments/{experiment}/models", {"system": "linear"}, "models.models"),
         (

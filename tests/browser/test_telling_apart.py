@@ -116,3 +116,5 @@ def test_a_labelled_file_shows_its_confidence_limit(page, client):
     calls.finish(client, scoring["id"], "scorings")
     page.goto(f"/ui/models/{model['id']}")
     expect(page.locator("main")).to_contain_text("left blank under 70% sure")
+    page.get_by_role("link", name=EXAMPLE.name).last.click()
+    expect(page.locator("main")).to_contain_text("under 70% sure of were left blank")

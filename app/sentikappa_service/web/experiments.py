@@ -15,9 +15,9 @@ from sentikappa_service.api.dependencies import Service
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.datasets.source import StoredDataset
-from sentikappa_service.services.experiments import analyses, experiments
-from sentikappa_service.services.experiments.analyses import StudyJob, StudyRequest
+from sentikappa_service.services.experiments import experiments, studies
 from sentikappa_service.services.experiments.experiments import Experiment
+from sentikappa_service.services.experiments.studies import StudyJob, StudyRequest
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.jobs.submitting import NewJob
 from sentikappa_service.services.models import models
@@ -36,9 +36,9 @@ router = APIRouter(prefix="/ui/experiments/{id}")
 def show_experiment(
     context: Service, request: Request, id: str, refill: str | None = None
 ) -> Response:
-    studies = refilled(context, FormState("studies"), analyses.KIND, refill)
+    more = refilled(context, FormState("studies"), studies.KIND, refill)
     model = refilled(context, FormState("model"), models.KIND, refill)
-    return _page(context, request, id, studies or model)
+    return _page(context, request, id, more or model)
 
 
 @router.post("/models")
@@ -63,7 +63,7 @@ def add_studies(context: Service, request: Request, id: str, form: Posted) -> Re
         if not names:
             raise InvalidInput("Tick at least one question.", field="analyses")
         asked = validated(StudyRequest, {"analyses": names, "slice_by": slice_by})
-        return analyses.prepare(context, id, asked)
+        return studies.prepare(context, id, asked)
 
     sent = FormState("studies", form)
     if start_if_agreed(context, sent, prepare):
@@ -114,7 +114,7 @@ def _unfinished(
     """Work under way, and stopped work whose studies no later work has taken over."""
     covered = set(done)
     for job in newest_first:
-        added = analyses.view(context, job)
+        added = studies.view(context, job)
         if added.active or (job.status != "succeeded" and not covered >= set(added.analyses)):
             yield added
         covered |= set(added.analyses)
@@ -128,8 +128,8 @@ def _page(
     if job.status != "succeeded":
         return render(request, "experiment_under_way.html", sent, **values)
     # In this order, studies that end between the two readings are seen by one of them.
-    additions, _ = jobs.newest(context, analyses.KIND, Window(), parent_id=job.id)
-    findings, results = analyses.finished(context, id), experiments.results(context, id)
+    additions, _ = jobs.newest(context, studies.KIND, Window(), parent_id=job.id)
+    findings, results = studies.finished(context, id), experiments.results(context, id)
     return render(
         request,
         "experiment.html",

@@ -9,7 +9,7 @@ from sentikappa.errors import Conflict
 from sentikappa_service.api.dependencies import Service
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
-from sentikappa_service.services.experiments import analyses, experiments
+from sentikappa_service.services.experiments import experiments, studies
 from sentikappa_service.services.jobs import jobs, submitting
 from sentikappa_service.services.models import checked_files, models, scorings
 from sentikappa_service.services.schemas import Window
@@ -24,7 +24,7 @@ _KINDS = {
     "experiments": experiments.KIND,
     "models": models.KIND,
     "scorings": scorings.KIND,
-    "study-jobs": analyses.KIND,
+    "study-jobs": studies.KIND,
     "shares": shares.KIND,
 }
 Collection = Literal["experiments", "models", "scorings", "study-jobs", "shares"]

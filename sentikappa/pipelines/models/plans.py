@@ -165,16 +165,16 @@ def as_set_up_now(plan: ModelPlan, context: SystemContext) -> ModelPlan:
 def build(plan: ModelPlan, context: SystemContext, max_calls: int | None = None) -> ComparedSystem:
     """The plan's system, with another cap on its paid calls if one is given."""
     chosen = plan.chosen if max_calls is None else plan.chosen.with_cap(max_calls)
-    compared = building.build(chosen, system_context(plan, context), is_trained=True)
+    built = building.build(chosen, system_context(plan, context), is_trained=True)
     # An encoder may move to a folder; `hybrid` knows it again by its contents.
-    if compared.model != plan.model and plan.system not in ("hybrid", "distilled"):
+    if built.model != plan.model and plan.system not in ("hybrid", "distilled"):
         raise Conflict(
             f"{plan.name} was set up with the model {plan.model}, but the settings now give "
-            f"{compared.model}, which would answer differently.",
+            f"{built.model}, which would answer differently.",
             "Set them back, or make a new model.",
             code="model_changed",
         )
-    return compared
+    return built
 
 
 def check_available(plan: ModelPlan, context: SystemContext) -> None:

@@ -10,14 +10,14 @@ from sentikappa.studies.registry import AnyFindings
 from sentikappa.studies.side_by_side import SideBySide
 from sentikappa_service.api.dependencies import NO_QUERY, IdempotencyKey, Paging, PathId, Service
 from sentikappa_service.api.routes.jobs import add_job_routes
-from sentikappa_service.services.experiments import analyses, comparisons
-from sentikappa_service.services.experiments.analyses import (
+from sentikappa_service.services.experiments import comparisons, studies
+from sentikappa_service.services.experiments.comparisons import Compared, RandomTables
+from sentikappa_service.services.experiments.studies import (
     StudyInfo,
     StudyJob,
     StudyQuote,
     StudyRequest,
 )
-from sentikappa_service.services.experiments.comparisons import Compared, RandomTables
 from sentikappa_service.services.schemas import Page
 
 router = APIRouter(tags=["Studies"])
@@ -30,14 +30,14 @@ StudyBody = Annotated[
 @router.get("/analyses")
 def list_studies(window: Paging) -> Page[StudyInfo]:
     """The studies that `analyses` can name."""
-    studies = analyses.catalogue()
-    return Page(items=studies[window.span], total=len(studies))
+    found = studies.catalogue()
+    return Page(items=found[window.span], total=len(found))
 
 
 @router.get("/experiments/{id}/analyses")
 def list_analyses(context: Service, id: PathId, window: Paging) -> Page[AnyFindings]:
     """The results of every study that the experiment has. 409 until it has succeeded."""
-    return analyses.page(context, id, window)
+    return studies.page(context, id, window)
 
 
 @router.post("/experiments/{id}/analyses", status_code=202, dependencies=NO_QUERY)
@@ -52,7 +52,7 @@ def add_analyses(
 
     Follow it with `GET /study-jobs/{id}?wait=60`. The experiment's metrics stay as they are.
     """
-    job = analyses.add(context, id, request, idempotency_key)
+    job = studies.add(context, id, request, idempotency_key)
     response.headers["Location"] = f"/study-jobs/{job.id}"
     return job
 
@@ -60,7 +60,7 @@ def add_analyses(
 @router.post("/experiments/{id}/analyses/quote", dependencies=NO_QUERY)
 def quote_analyses(context: Service, id: PathId, request: StudyBody) -> StudyQuote:
     """What the same request would pay, and a rough time. Starts nothing."""
-    return analyses.quote(context, id, request)
+    return studies.quote(context, id, request)
 
 
 @router.get("/experiments/{id}/analyses/{name}", response_model=AnyFindings)
@@ -68,7 +68,7 @@ def get_analysis(
     context: Service, id: PathId, name: Annotated[str, Path(description="As in GET /analyses.")]
 ) -> Findings:
     """One study's numbers, and its `findings` in plain words."""
-    return analyses.get(context, id, name)
+    return studies.get(context, id, name)
 
 
 @router.get("/comparisons")
@@ -84,5 +84,5 @@ def study_metrics(query: Annotated[RandomTables, Query()]) -> MetricStudy:
 
 
 _jobs = APIRouter(prefix="/study-jobs")
-add_job_routes(_jobs, analyses.KIND, StudyJob, analyses.view)
+add_job_routes(_jobs, studies.KIND, StudyJob, studies.view)
 router.include_router(_jobs)

@@ -12,7 +12,7 @@ from sentikappa.report.page import Report
 from sentikappa.schemas import Request
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
-from sentikappa_service.services.experiments import analyses, experiments
+from sentikappa_service.services.experiments import experiments, studies
 from sentikappa_service.services.schemas import Page, Window
 
 
@@ -35,7 +35,7 @@ class Export(NamedTuple):
 def stored(context: AppContext, experiment_id: str) -> Report:
     results = experiments.results(context, experiment_id)
     dataset = datasets.audited(context, results.dataset_id or "", results.dataset_version)
-    return make_report(results, dataset, analyses.finished(context, experiment_id))
+    return make_report(results, dataset, studies.finished(context, experiment_id))
 
 
 def tables(context: AppContext, experiment_id: str, window: Window) -> Page[TableInfo]:

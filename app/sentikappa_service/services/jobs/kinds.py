@@ -5,7 +5,7 @@ from typing import Protocol
 from sentikappa.core.progress import Progress
 from sentikappa.pipelines.jobs.prepared import PreparedJob
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.experiments import analyses, experiments
+from sentikappa_service.services.experiments import experiments, studies
 from sentikappa_service.services.models import models, scorings
 from sentikappa_service.services.shares import shares
 from sentikappa_service.store.tables import Job
@@ -21,6 +21,6 @@ class JobKind(Protocol):
         """Does the work, and gives the artifacts to store. It may be run more than once."""
 
 
-_KINDS: list[JobKind] = [experiments, analyses, shares, models, scorings]
+_KINDS: list[JobKind] = [experiments, studies, shares, models, scorings]
 
 BY_NAME = {kind.KIND: kind for kind in _KINDS}
