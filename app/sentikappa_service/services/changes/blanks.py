@@ -7,7 +7,7 @@ import numpy as np
 from sentikappa.core.arrays import Rows
 from sentikappa.errors import InvalidInput
 from sentikappa_service.services.datasets.next_version import Entries
-from sentikappa_service.services.labels.progress import Progress, find_name
+from sentikappa_service.services.labels.progress import BatchProgress, find_name
 from sentikappa_service.store.blocks import SKIPPED, WITHDRAWN
 
 BlanksChoice: TypeAlias = Literal["skip", "wait"]
@@ -18,7 +18,7 @@ class Blanks(NamedTuple):
     waiting_count: int
 
 
-def judge_blanks(progress: Progress, sent: Entries, choice: BlanksChoice | None) -> Blanks:
+def judge_blanks(progress: BatchProgress, sent: Entries, choice: BlanksChoice | None) -> Blanks:
     """In the batch's order, a few blanks before a labeller's last label are skips.
 
     Args:

@@ -26,7 +26,7 @@ from sentikappa_service.services.labels.labels import (
     SavedLabels,
     saved_labels,
 )
-from sentikappa_service.services.labels.progress import Progress, find_name
+from sentikappa_service.services.labels.progress import BatchProgress, find_name
 from sentikappa_service.services.schemas import new_id
 from sentikappa_service.store import batches
 from sentikappa_service.store.blocks import WITHDRAWN
@@ -148,13 +148,15 @@ def _line_and_row_pairs(
     return places, rows
 
 
-def _batch_of(opened: Version, rows: Rows) -> Progress | None:
+def _batch_of(opened: Version, rows: Rows) -> BatchProgress | None:
     """The newest batch that has all these rows."""
-    drawn = (Progress(opened, x) for x in batches.of_dataset(opened.session, opened.dataset.id))
+    drawn = (
+        BatchProgress(opened, x) for x in batches.of_dataset(opened.session, opened.dataset.id)
+    )
     return next((progress for progress in drawn if np.isin(rows, progress.rows).all()), None)
 
 
-def _check_own_sheet(progress: Progress, sent: Entries) -> None:
+def _check_own_sheet(progress: BatchProgress, sent: Entries) -> None:
     """Under the wrong name, a batch's sheet would replace that labeller's own answers."""
     owners = [x for x in progress.labellers if np.isin(sent.rows, progress.share(x).rows).all()]
     for name in sorted(set(sent.labellers)) if owners else ():

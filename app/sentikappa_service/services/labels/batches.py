@@ -22,7 +22,7 @@ from sentikappa_service.services.labels.batch_requests import MOST_ROWS as MOST_
 from sentikappa_service.services.labels.batch_requests import BatchRequest, Kind
 from sentikappa_service.services.labels.drawing import Drawn
 from sentikappa_service.services.labels.labels import Labeller
-from sentikappa_service.services.labels.progress import Counts, Progress
+from sentikappa_service.services.labels.progress import BatchProgress, Counts
 from sentikappa_service.services.labels.sample import sample_of
 from sentikappa_service.services.schemas import Page, Window, key_reused, new_id
 from sentikappa_service.store import batches, tables
@@ -105,13 +105,13 @@ def draw(
         if known := session.get(tables.Batch, id):
             if any(known.request.get(field) != value for field, value in asked.items()):
                 raise key_reused()
-            return view(Progress(opened, known))
+            return view(BatchProgress(opened, known))
         drawn = _choose_rows(opened, request, doubts, seed=int(id, 16))
         if not len(drawn.rows):
             raise Conflict(_NOTHING_LEFT[request.kind], code="nothing_to_label")
         for older in batches.of_dataset(session, dataset_id, request.kind):
             if older.closed_version is None:
-                if not may_close and view(Progress(opened, older)).status == "open":
+                if not may_close and view(BatchProgress(opened, older)).status == "open":
                     raise Conflict("A batch is still open.", code="batch_is_open", batch=older.id)
                 older.closed_version = opened.dataset.version
         batch = tables.Batch(
@@ -125,7 +125,7 @@ def draw(
         )
         session.add(batch)
         session.flush()
-        return view(Progress(opened, batch))
+        return view(BatchProgress(opened, batch))
 
 
 def _choose_rows(
@@ -147,26 +147,26 @@ def open_batch(context: AppContext, dataset_id: str, kind: Kind = "sample") -> B
     with context.database.read() as session:
         opened = Version.open(session, dataset_id)
         for batch in batches.of_dataset(session, dataset_id, kind)[:1]:
-            if (found := view(Progress(opened, batch))).status == "open":
+            if (found := view(BatchProgress(opened, batch))).status == "open":
                 return found
     return None
 
 
 def get(context: AppContext, id: str) -> Batch:
     with context.database.read() as session:
-        return view(Progress.open(session, id))
+        return view(BatchProgress.open(session, id))
 
 
 def newest(context: AppContext, dataset_id: str, window: Window) -> Page[Batch]:
     with context.database.read() as session:
         opened, found = Version.open(session, dataset_id), batches.of_dataset(session, dataset_id)
-        items = [view(Progress(opened, batch)) for batch in found[window.span]]
+        items = [view(BatchProgress(opened, batch)) for batch in found[window.span]]
     return Page(items=items, total=len(found))
 
 
 def page(context: AppContext, id: str, selection: BatchSelection) -> Page[BatchRow]:
     with context.database.read() as session:
-        progress = Progress.open(session, id)
+        progress = BatchProgress.open(session, id)
         rows = _selected(progress, selection)
         return Page(items=blind_rows(progress.opened, rows[selection.span]), total=len(rows))
 
@@ -176,7 +176,7 @@ def table(
 ) -> tuple[Dataset, Iterator[Sequence[object]]]:
     """A sheet to fill in: a header, then each row with an empty label."""
     with context.database.read() as session:
-        progress = Progress.open(session, id)
+        progress = BatchProgress.open(session, id)
         dataset, wanted = progress.opened.dataset, _selected(progress, selection)
 
     def lines() -> Iterator[Sequence[object]]:
@@ -198,7 +198,7 @@ def sample(context: AppContext, dataset_id: str, version: int | None = None) -> 
         return sample_of(opened).as_sample(opened.all_rows)
 
 
-def view(progress: Progress) -> Batch:
+def view(progress: BatchProgress) -> Batch:
     batch, counts, held_up = progress.batch, progress.share().counts, _held_up_rows(progress)
     shares = {name: progress.share(name) for name in progress.labellers}
     each = [
@@ -228,12 +228,12 @@ def blind_rows(opened: Version, rows: Rows) -> list[BatchRow]:
     return [BatchRow(**dict(row)) for row in as_rows(opened.corpus(rows), rows)]
 
 
-def _selected(progress: Progress, selection: BatchSelection) -> Rows:
+def _selected(progress: BatchProgress, selection: BatchSelection) -> Rows:
     share = progress.share(selection.labeller)
     return share.left if selection.rows == "left" else share.rows
 
 
-def _held_up_rows(progress: Progress) -> Rows:
+def _held_up_rows(progress: BatchProgress) -> Rows:
     """The batch's labelled rows that are outside the sample."""
     if progress.batch.request["kind"] != "sample":
         return np.empty(0, np.intp)

@@ -10,7 +10,7 @@ from sentikappa.core.results import LabelMatch
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.rows import DatasetRow, in_full
 from sentikappa_service.services.datasets.versions import Version, counting
-from sentikappa_service.services.labels.progress import Progress
+from sentikappa_service.services.labels.progress import BatchProgress
 
 _MOST_LISTED = 100
 
@@ -26,7 +26,7 @@ class Outcome(NamedTuple):
 def outcome(context: AppContext, batch_id: str) -> Outcome | None:
     """None until one of the batch's rows has been labelled again."""
     with context.database.read() as session:
-        progress = Progress.open(session, batch_id)
+        progress = BatchProgress.open(session, batch_id)
         opened, rows = progress.opened, np.sort(progress.share().rows)
         when_drawn = Version.open(session, opened.dataset.id, progress.batch.version)
         before = when_drawn.labels_given(rows).settled(rows)

@@ -51,14 +51,14 @@ class LabellerRows:
 
 
 @dataclass(frozen=True)
-class Progress:
+class BatchProgress:
     opened: Version
     batch: tables.Batch
     until: int | None = None
     """Only records up to this version count. By default, all of `opened` do."""
 
     @classmethod
-    def open(cls, session: Session, batch_id: str) -> "Progress":
+    def open(cls, session: Session, batch_id: str) -> "BatchProgress":
         batch = batches.get(session, batch_id)
         return cls(Version.open(session, batch.dataset_id), batch)
 
@@ -91,7 +91,7 @@ class Progress:
         labelled, _ = self._marks(None)
         return self.rows[labelled & ~counted_rows(self.owners, self.answered)]
 
-    def at_closing(self) -> "Progress":
+    def at_closing(self) -> "BatchProgress":
         """As it was when a newer batch took over. If none has, as it is."""
         newest = self.opened.dataset.version
         return replace(self, until=min(self.batch.closed_version or newest, newest))

@@ -7,7 +7,7 @@ from sentikappa.core.batches import Batch, GrowingSample
 from sentikappa.npz import unpack_arrays
 from sentikappa_service.services.datasets.file_samples import sample_of_files
 from sentikappa_service.services.datasets.versions import Version
-from sentikappa_service.services.labels.progress import Progress
+from sentikappa_service.services.labels.progress import BatchProgress
 from sentikappa_service.store import batches
 from sentikappa_service.store.blocks import WITHDRAWN
 
@@ -20,7 +20,7 @@ def sample_of(opened: Version) -> GrowingSample:
     if drawn := [batch for batch in reversed(newest_first) if batch.version < dataset.version]:
         done = done_rows(opened)
         for stored in drawn:
-            progress = Progress(opened, stored).at_closing()
+            progress = BatchProgress(opened, stored).at_closing()
             batch = Batch(progress.rows, progress.owners, **unpack_arrays(stored.draw or b""))
             sample = sample.after(batch, progress.answered, done, seed=int(stored.id, 16))
     return sample

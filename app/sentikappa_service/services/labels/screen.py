@@ -13,7 +13,7 @@ from sentikappa_service.services.labels import labels
 from sentikappa_service.services.labels.batch_requests import MOST_ROWS
 from sentikappa_service.services.labels.batches import BatchRow
 from sentikappa_service.services.labels.labels import NewLabels
-from sentikappa_service.services.labels.progress import Counts, Progress
+from sentikappa_service.services.labels.progress import BatchProgress, Counts
 from sentikappa_service.store import batches
 from sentikappa_service.store.blocks import WITHDRAWN
 
@@ -50,7 +50,7 @@ def step(context: AppContext, batch_id: str, sent: Step) -> Next:
         batch = batches.get(session, batch_id)
         opened = Version.to_change(session, batch.dataset_id)
         labels.save(opened, labels.resolve(opened, sent))
-        progress = Progress.open(session, batch_id)
+        progress = BatchProgress.open(session, batch_id)
         share = progress.share(sent.labeller)
         left = share.left[~np.isin(share.left, sent.passed)]
         if not progress.labellers:
@@ -75,7 +75,7 @@ def _screen_rows(opened: Version, rows: Rows) -> list[ScreenRow]:
     ]
 
 
-def _answers(progress: Progress, labeller: str) -> list[Answer]:
+def _answers(progress: BatchProgress, labeller: str) -> list[Answer]:
     opened, records = progress.opened, progress.answers_of(labeller)
     records = records[records["label"] != WITHDRAWN]
     last = records[np.argsort(records["version"], kind="stable")][-_EARLIER_ANSWERS:]
