@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
+import sentikappa
 from tests.support.calls import experiment, ok, refused
 from tests.support.labelling import as_csv, comments, truth
 
@@ -62,3 +63,10 @@ def test_the_form_offers_ranges_and_asks_for_an_open_order(client, dataset):
     started = client.post(path, data=form | {"date_order": "dmy"}).headers["location"]
     found = ok(client.get(f"{started.removeprefix('/ui')}/metrics?wait=300"))
     assert found["test_set"]["test_rows"] == 30
+
+
+def test_in_python_one_order_serves_both_conditions():
+    rows = [{"text": text, "label": label, "day": day} for text, label, _, day, _ in LINES]
+    conditions = {"where": "day<2024-02-11", "test_where": "day>=2024-02-08"}
+    found = sentikappa.compare(rows, systems=["linear"], date_order="dmy", **conditions)
+    assert (found.dataset.row_count, found.test_set.test_rows) == (100, 30)

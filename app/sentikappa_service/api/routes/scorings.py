@@ -80,7 +80,11 @@ router.include_router(_jobs)
 def download_scoring(
     context: Service, id: PathId, query: Annotated[SpreadsheetOptions, Query()]
 ) -> StreamingResponse:
-    """Every row and column of the file, in order, beside its label. 409 until it has succeeded."""
+    """Every row and column of the file, in order, beside its label. 409 until it has succeeded.
+
+    The labels include the model's mistakes, so do not count them or run a regression on them. Check
+    the scoring and measure its shares: `GET /shares/{id}/rows` then gives corrected rows.
+    """
     job = jobs.succeeded(context, scorings.KIND, id)
     names = job.plan["name"], "-predictions"
     if query.format == "csv":

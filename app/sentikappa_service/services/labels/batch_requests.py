@@ -4,9 +4,9 @@ from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from sentikappa.core.dates import DateOrder, Unit
+from sentikappa.core.dates import DateOrder
 from sentikappa.core.values import value_key
-from sentikappa.pipelines.shares.plans import PeriodChoice
+from sentikappa.pipelines.shares.plans import AskedPeriod
 from sentikappa.schemas import Id, Request
 from sentikappa_service.services.labels.labels import Labeller
 
@@ -24,13 +24,9 @@ class BatchRequest(Request):
     by: Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x or [])] = (
         Field([], max_length=10, description="Columns whose groups are to be sampled equally.")
     )
-    period: Annotated[
-        PeriodChoice | None,
-        BeforeValidator(
-            lambda x: {"unit": x} if isinstance(x, str) else x,
-            json_schema_input_type=Unit | PeriodChoice | None,
-        ),
-    ] = Field(None, description="To sample equally from each day, week, month, quarter or year.")
+    period: AskedPeriod = Field(
+        None, description="To sample equally from each day, week, month, quarter or year."
+    )
     date_order: DateOrder | None = Field(
         None, description="How to read 03/04/2024, if no other date in the column settles it."
     )
