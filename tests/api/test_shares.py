@@ -2,6 +2,7 @@ import csv
 import io
 import re
 
+import pandas as pd
 import pytest
 
 from sentikappa.interface.shares import shares
@@ -103,3 +104,50 @@ def test_a_chat_model_informs_only_within_its_cap_or_an_agreed_quote(start_servi
         for label, share in found["overall"]["shares"].items():
             truth = sum(label_of(text) == label for text in texts) / 90
             assert share["low"] <= truth <= share["high"] < share["low"] + 0.16
+
+
+def test_the_rows_are_those_of_python_in_every_format(client, measured):
+    local = shares(SHARES_EXAMPLE, labelled_at_random=True, **ASKED).rows()
+    path = f"/shares/{measured['shares_id']}/rows"
+    assert client.get(f"{path}?offset=5&limit=3").json() == {
+        "items": local[5:8],
+        "total": len(local),
+    }
+    saved = list(csv.DictReader(io.StringIO(client.get(f"{path}?format=csv").text)))
+    assert [float(x["corrected_negative"]) for x in saved] == [
+        x["corrected_negative"] for x in local
+    ]
+    sheet = pd.read_excel(io.BytesIO(client.get(f"{path}?format=xlsx").content))
+    assert (
+        list(sheet) == list(local[0])
+        and sheet.sampled.sum() == measured["overall"]["sampled_count"]
+    )
+
+
+def test_a_stored_model_needs_labels_that_it_did_not_learn(client):
+    dataset_id = upload(client, labelled_at_random="true")
+    model = client.post("/models", json={"dataset_id": dataset_id, "system": "linear"}).json()["id"]
+    assert client.get(f"/models/{model}?wait=200").json()["status"] == "succeeded"
+    before = measure(client, dataset_id, system=f"model:{model}")
+    assert not before["overall"]["measured"] and before["labelling"]["learnt_count"] == 200
+    label_a_batch(client, dataset_id, size=40)
+    after = measure(client, dataset_id, system=f"model:{model}")["overall"]
+    assert after["measured"] and 35 < after["sampled_count"] <= 40
+
+    form = client.get(f"/ui/datasets/{dataset_id}/shares", params={"system": f"model:{model}"}).text
+    assert re.search(f'value="model:{model}" selected', form)
+    refused = client.post("/shares", json={"dataset_id": dataset_id, "system": "model:" + "0" * 32})
+    assert (refused.status_code, refused.json()["field"]) == (422, "system")
+
+
+def test_a_texts_targets_are_counted_without_any_label(client):
+    lines = [f"Acme beats Bolt on route {x}" if x % 2 else f"Bolt was late, {x}" for x in range(40)]
+    content = "\n".join(["text", *(f'"{line}"' for line in lines)]).encode()
+    dataset_id = upload(client, content, each_target="Acme, Bolt", labels="negative,positive")
+    found = measure(client, dataset_id, by=["target"], period=None, topics={"delays": ["late"]})
+    assert [(x["group"], x["row_count"]) for x in found["groups"]] == [
+        ({"target": "Acme"}, 20),
+        ({"target": "Bolt"}, 40),
+        ({"topic": "delays"}, 20),
+    ]
+    assert "None of the 60 rows has a label" in client.get(f"/ui/shares/{found['shares_id']}").text

@@ -59,3 +59,44 @@ def test_without_a_random_sample_the_form_offers_one(page, client):
     expect(page.locator("#batch")).to_contain_text("Nothing can be said yet of 391 texts")
     page.get_by_role("button", name="Draw a sample and start labelling").click()
     expect(page.locator("progress")).to_have_attribute("max", "100")
+
+
+def test_topics_are_suggested_edited_measured_and_there_again(open_page, service, client):
+    page = open_page(service, viewport=PHONE)
+    form = f"/ui/datasets/{upload(client, labelled_at_random='true')}/shares"
+    page.goto(form)
+    page.get_by_role("button", name="Suggest topics").click()
+    expect(page.locator("#topic-0")).to_contain_text("mentions.")
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    second = page.get_by_label("Name of topic 2", exact=True).input_value()
+    page.locator("#topic-0").get_by_role("button").click()
+    expect(page.get_by_label("Name of topic 1", exact=True)).to_have_value(second)
+
+    page.get_by_label("Name of topic 1", exact=True).fill("the new app")
+    page.get_by_label("Words of topic 1", exact=True).fill("app, log in, crash*")
+    page.keyboard.press("Enter")
+    expect(page.locator("#topic-0 q").first).to_contain_text("app", ignore_case=True)
+    page.get_by_label("Name of a new topic").fill("the new app")
+    page.get_by_role("button", name="Measure the shares").click()
+    expect(page.get_by_role("alert")).to_contain_text("Two topics have the same name")
+    page.locator(".topics").get_by_role("button", name="Remove the new app").last.click()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    page.get_by_role("button", name="Measure the shares").click()
+
+    expect(page.locator("#what-about")).to_contain_text("mentions of “the new app” rose")
+    expect(page.locator("#overall blockquote")).to_have_count(3)
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    with page.expect_download() as download:
+        page.locator(".lead-chart").get_by_role("link", name="SVG").click()
+    assert download.value.path().read_text(encoding="utf-8").startswith("<svg")
+
+    report = page.url.replace("/ui/", "/") + "/report"
+    page.get_by_role("link", name="Edit the topics").click()
+    expect(page.get_by_label("Words of topic 1", exact=True)).to_have_value("app, log in, crash*")
+
+    # What an A4 page holds within its margins, at 96 pixels an inch.
+    page.set_viewport_size({"width": 673, "height": 1_001})
+    page.emulate_media(media="print")
+    page.goto(report)
+    first_screen = page.locator("#overall").bounding_box()
+    assert first_screen["y"] + first_screen["height"] <= 1_001

@@ -30,3 +30,10 @@ def test_json_is_all_that_is_printed(tmp_path):
 def test_a_refusal_names_the_option(tmp_path):
     done = run(tmp_path, "--by", "region")
     assert done.returncode == 2 and "date, depot" in done.stderr and "--by" in done.stderr
+
+
+def test_topics_and_the_rows_for_a_regression(tmp_path):
+    topics = ["--topics", "the app: app, log in", "--topics", "fruit: banana*, apples"]
+    done = run(tmp_path, "--period", "month", "--system", "linear", *topics, "--rows", "rows.csv")
+    assert "mentions of “the app” rose" in " ".join(done.stdout.split()), done.stderr
+    assert ",corrected_negative," in (tmp_path / "rows.csv").read_text(encoding="utf-8")

@@ -90,7 +90,7 @@ def test_only_the_topic_that_grew_is_said_to_have(frame, counted):
     has = frame.text.str.contains("bags|luggage")
     newcombe = confint_proportions_2indep(has[750:].sum(), 750, has[:750].sum(), 750, "newcomb")
     assert (change.difference.low, change.difference.high) == pytest.approx(newcombe, abs=1e-3)
-    assert "From Jan 2025 to Feb 2025, more texts mentioned “bags” from" in words_of(counted)
+    assert "From Jan 2025 to Feb 2025, mentions of “bags” rose" in words_of(counted)
     assert "have no topic" in words_of(counted)
 
 
@@ -111,7 +111,7 @@ def test_without_labels_mentions_and_quotes_still_come(frame, counted):
     assert results.mention_changes == counted.mention_changes and results.topics[0].quotes
     assert {x.value for group in results.groups for x in group.shares.values()} == {None}
     assert str(results).startswith("The shares are not measured yet")
-    assert "more texts mentioned “bags”" in words_of(results)
+    assert "mentions of “bags” rose" in words_of(results)
 
 
 def test_a_topics_shares_are_estimated_from_the_sample(frame, counted):

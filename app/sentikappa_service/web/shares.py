@@ -1,17 +1,20 @@
 """The pages for shares: a dataset's form, a result, and the list of them all."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
+from sentikappa.core.phrasing import shortened
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.shares.plans import STRONGEST, groupable_columns
 from sentikappa.pipelines.shares.report.page import report_body
 from sentikappa.pipelines.shares.suggestions import suggest
 from sentikappa.schemas import validated
+from sentikappa.systems.references import SystemReference
 from sentikappa.systems.registry import SYSTEMS
 from sentikappa_service.api.dependencies import Service
 from sentikappa_service.services.context import AppContext
@@ -20,9 +23,11 @@ from sentikappa_service.services.datasets.datasets import Dataset
 from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.labels import batches
+from sentikappa_service.services.models import models
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.services.shares import shares
 from sentikappa_service.services.shares.shares import SharesJob, SharesRequest
+from sentikappa_service.web import topics_form
 from sentikappa_service.web.forms import filled, texts_of
 from sentikappa_service.web.listings import Paged, PageNumber, page_window
 from sentikappa_service.web.refilling import refilled
@@ -31,11 +36,14 @@ from sentikappa_service.web.starting import start_if_agreed
 
 router = APIRouter(prefix="/ui")
 
+_MOST_MODELS = 20
 _FIELD_LABELS = {
     "by": "Compare groups",
     "period": "Over time",
     "period_column": "The dates are in",
     "date_order": "Order of the dates",
+    "topics": "Topics",
+    "scale": "Group the labels as negative, neutral and positive",
     "system": "Model",
     "informed_by": "Also ask",
     "margin": "A margin that you want, in points",
@@ -44,6 +52,8 @@ _ADVICE = {
     "not_dates": "Choose another column.",
     "date_column_unclear": "Choose the column.",
     "too_many_groups": "Tick fewer columns, or choose a longer period.",
+    "too_many_topic_groups": "Remove some of the $topics, or choose a longer period under $period.",
+    "no_labelled_rows": "First $to_labelling, or name some $topics, which need no labels.",
 }
 
 
@@ -56,6 +66,7 @@ def list_shares(context: Service, request: Request, page: PageNumber = 1) -> Res
 def show_form(
     context: Service, request: Request, id: str, page: PageNumber = 1, refill: str | None = None
 ) -> Response:
+    """`?system=model:ID` starts the form with that stored model."""
     blank = FormState("shares", labels=_FIELD_LABELS, advice=_ADVICE)
     return _form_page(context, request, id, refilled(context, blank, shares.KIND, refill), page)
 
@@ -63,6 +74,8 @@ def show_form(
 @router.post("/datasets/{id}/shares")
 def start(context: Service, request: Request, id: str, form: Posted) -> Response:
     sent = FormState("shares", form, labels=_FIELD_LABELS, advice=_ADVICE)
+    if topics_form.is_edit(form):
+        return _form_page(context, request, id, sent)
     return _start(context, request, id, sent, lambda: _request(id, form), _form_page)
 
 
@@ -75,7 +88,8 @@ def show_shares(context: Service, request: Request, id: str) -> Response:
 def start_again(context: Service, request: Request, id: str, form: Posted) -> Response:
     """The same, with the labels of today."""
     sent, job = FormState("again", form, labels=_FIELD_LABELS), _get(context, id)
-    return _start(context, request, id, sent, lambda: shares.request_again(job), _result_page)
+    again = partial(shares.request_again, context, job)
+    return _start(context, request, id, sent, again, _result_page)
 
 
 def _start(
@@ -94,7 +108,8 @@ def _start(
 
 
 def _request(dataset_id: str, form: FormData) -> SharesRequest:
-    fields: dict[str, Any] = filled(form, "date_order", "system", "population")
+    fields: dict[str, Any] = filled(form, "date_order", "system", "population", "scale")
+    fields["topics"] = topics_form.word_list(topics_form.sent_lines(form)) or None
     if unit := form.get("period"):
         fields["period"] = {"unit": unit, "column": form.get("period_column") or None}
     if asked := texts_of(form, "informed_by"):
@@ -130,6 +145,7 @@ def _form_page(
     page: int = 1,
 ) -> Response:
     dataset = datasets.get(context, id)
+    source, wanted_model = StoredDataset(context, dataset), request.query_params.get("system", "")
     chances = batches.sample(context, id, dataset.version).probabilities
     usable = [x for x in SYSTEMS.values() if not x.unavailable_reason(context.settings)]
     return render(
@@ -139,12 +155,44 @@ def _form_page(
         dataset=dataset,
         unsampled=int(np.count_nonzero(chances == 0)) if dataset.unlabelled_count else 0,
         columns=groupable_columns(dataset),
-        suggested=suggest(StoredDataset(context, dataset)),
+        suggested=suggest(source),
+        topics=_topic_lines(source, sent),
+        stored_models=_stored_models(context, wanted_model),
+        wanted_model=wanted_model,
         trained=[x for x in usable if x.kind == "trained" and x.name != "calibrated"],
         learnable=[x for x in usable if x.kind == "pretrained" and x.caution],
         labels=_FIELD_LABELS,
         listed=_paged(context, page_window(page), id),
     )
+
+
+def _topic_lines(source: StoredDataset, sent: FormState | None) -> list[topics_form.Line]:
+    """As they were sent and edited, or else the dataset's last list."""
+    if sent is None or not sent.values:
+        last = shares.last_topics(source.context, source.description.id)
+        return topics_form.counted(source, topics_form.lines_of(last))
+    lines = topics_form.sent_lines(sent.values)
+    try:
+        if "suggest_topics" in sent.values:
+            lines = topics_form.with_suggestions(source, lines)
+        elif topics_form.is_edit(sent.values):
+            topics_form.word_list(lines)
+    except InvalidInput as error:
+        sent.refusal = error
+    return topics_form.counted(source, lines)
+
+
+def _stored_models(context: AppContext, wanted: str) -> list[tuple[str, str]]:
+    """The newest trained models, and the one that is `wanted`, as the options of a list."""
+    found, _ = jobs.newest(context, models.KIND, Window(limit=_MOST_MODELS), status="succeeded")
+    if (reference := SystemReference.parse(wanted)).origin == "model":
+        found.insert(0, jobs.get(context, models.KIND, reference.name))
+    titles = {}
+    for job in (x for x in found if x.plan["kind"] == "trained"):
+        dataset = shortened(datasets.get(context, job.dataset_id).name, 40)
+        title = f"Your {job.plan['name']} model of {dataset}, {job.created_at:%d %b %Y %H:%M}"
+        titles[str(SystemReference("model", job.id))] = title
+    return list(titles.items())
 
 
 def _result_page(

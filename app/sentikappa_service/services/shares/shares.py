@@ -19,6 +19,7 @@ from sentikappa_service.services.jobs import agreements, jobs, submitting
 from sentikappa_service.services.jobs.submitting import NewJob
 from sentikappa_service.services.labels import batches
 from sentikappa_service.services.models.referenced import referenced_model
+from sentikappa_service.services.schemas import Window
 from sentikappa_service.store.tables import Job
 
 KIND = "measurement"
@@ -43,12 +44,12 @@ def view(job: Job) -> SharesJob:
     return SharesJob(**jobs.state(job), **job.plan)
 
 
-def request_again(job: SharesJob) -> SharesRequest:
+def request_again(context: AppContext, job: SharesJob) -> SharesRequest:
     """What would measure the same again, on the dataset's newest version."""
     fields = job.model_dump(include=set(SharesRequest.model_fields) - {"system"})
     if job.system and not job.default_system:
         fields["system"] = {**job.system.options, "name": job.system.system}
-    return SharesRequest(**fields)
+    return SharesRequest(**fields | {"topics": topics_of(context, job) or job.topics})
 
 
 def topics_of(context: AppContext, job: SharesJob) -> dict[str, list[str]]:
@@ -56,6 +57,12 @@ def topics_of(context: AppContext, job: SharesJob) -> dict[str, list[str]]:
     if job.topics != SUGGEST:
         return job.topics or {}
     return estimates(context, job.id).word_list if job.status == "succeeded" else {}
+
+
+def last_topics(context: AppContext, dataset_id: str) -> dict[str, list[str]]:
+    """The word list of the dataset's newest measurement that had one."""
+    recent, _ = jobs.newest(context, KIND, Window(), dataset_id=dataset_id)
+    return next(filter(None, (topics_of(context, view(job)) for job in recent)), {})
 
 
 def prepare(context: AppContext, request: SharesRequest) -> NewJob:

@@ -149,15 +149,17 @@ class TopicReport:
         if not self._grown:
             yield f"No topic grew from one {time.unit} to the next by more than chance explains."
             return
-        moves = [
-            f"“{x.topic}” from {whole_percent(self._mentions(x.topic, x.b))} to "
-            f"{whole_percent(self._mentions(x.topic, x.a))}"
-            for x in self._grown[:_MOST_NAMED]
-        ]
+        first, *others = self._grown[:_MOST_NAMED]
+        moves = [f"of “{first.topic}” rose {self._move(first)} of the {self.estimates.noun}s"]
+        moves += [f"of “{x.topic}” {self._move(x)}" for x in others]
         if more := len(self._grown) - len(moves):
-            moves.append(f"{more} more")
-        before, after = (time.when({"": x}) for x in (self._grown[0].b, self._grown[0].a))
-        yield (f"From {before} to {after}, more {self.estimates.noun}s mentioned {listed(moves)}.")
+            moves.append(f"of {more} more")
+        before, after = (time.when({"": x}) for x in (first.b, first.a))
+        yield f"From {before} to {after}, mentions {listed(moves)}."
+
+    def _move(self, change: MentionChange) -> str:
+        before, after = (self._mentions(change.topic, x) for x in (change.b, change.a))
+        return f"from {whole_percent(before)} to {whole_percent(after)}"
 
     def _largest(self) -> Iterator[str]:
         names, noun = self._by_size[:_MOST_NAMED], self.estimates.noun

@@ -18,6 +18,8 @@ _EVERYDAY = 450e-6
 """A word that makes up more of everyday speech, as "help" and "time" do, names no subject."""
 _RARE = 2e-6
 """How common a word is taken to be at least, also if no dictionary has it."""
+_STOP_WORD_DISCOUNT = 6
+"""Lists of stop words also hold "bill" and "website", which count if they stand out enough."""
 _STRONG = 0.4
 """Of TextBlob's polarity."""
 _ADJECTIVE_ENDINGS = ("able", "ible", "ous", "ful", "less", "ly", "est")
@@ -63,7 +65,9 @@ def read_vocabulary(
         if count > 1 and "'" not in word and not word.startswith("http"):
             families[_unaccented(stem(word))].append(word)
     names = _words(" ".join(left_out).replace("@", ""))
-    unwanted = _stop_words(language) | set(map(_unaccented, names))
+    stop_words = _stop_words(language)
+    # The dictionaries lack some of the commonest words, such as conjugated verbs.
+    unwanted = (stop_words - everyday.keys()) | set(map(_unaccented, names))
     forms, keyness, total = [], [], counts.total()
     for family in families.values():
         bare = {_unaccented(word) for word in family}
@@ -75,6 +79,8 @@ def read_vocabulary(
             continue
         forms.append(family)
         here = sum(counts[word] for word in family) / total
+        if _unaccented(family[0]) in stop_words:
+            here /= _STOP_WORD_DISCOUNT
         keyness.append(here / max(sum(usual), _RARE) if everyday else np.nan)
     places = {word: place for place, family in enumerate(forms) for word in family}
     terms = [sorted({places[word] for word in text if word in places}) for text in words]
@@ -120,13 +126,9 @@ def _everyday_shares(language: str) -> dict[str, float]:
 
 @cache
 def _stop_words(language: str) -> frozenset[str]:
-    """For what the dictionaries lack, such as conjugated verbs. Where a dictionary has a word, it
-    decides: these lists also hold "website" and "bill"."""
     from stop_words import safe_get_stop_words
 
-    return frozenset(map(_unaccented, safe_get_stop_words(language))) - set(
-        _everyday_shares(language)
-    )
+    return frozenset(map(_unaccented, safe_get_stop_words(language)))
 
 
 @cache
