@@ -12,7 +12,7 @@ from sentikappa.core.phrasing import counted, figure, listed, percent
 from sentikappa.core.results import Results, ScoreMapping, SystemResult
 from sentikappa.core.verdict import LEAST_COVERAGE
 from sentikappa.evaluation.titles import title_of
-from sentikappa.report.wording import METRIC_NAMES, selection
+from sentikappa.report.wording import METRIC_NAMES, selection, whose
 from sentikappa.systems.references import SystemReference
 from sentikappa.systems.registry import SYSTEMS
 
@@ -140,8 +140,7 @@ def _asking(results: Results, pretrained: Sequence[SystemResult]) -> Iterator[st
         where = "" if results.test_set else ", and were scored on the whole corpus"
         yield f"Pretrained systems were not fitted{where}."
     if counts := results.test_set:
-        column, _, value = map(str.strip, (results.protocol.test_where or "").partition("="))
-        source = f"those whose “{column}” is “{value}”"
+        source = f"those {whose(results.protocol.test_where)}"
         if results.test_dataset:
             source = f"from “{results.test_dataset.name}”"
         yield (

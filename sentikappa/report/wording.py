@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from pydantic import JsonValue
 
 from sentikappa.core.agreement import SYMBOLS, MetricName
+from sentikappa.core.conditions import Condition
 from sentikappa.core.config import EvaluationConfig, default_config
 from sentikappa.core.elements import ELEMENT_NAMES
 from sentikappa.core.findings import independent_difference
@@ -116,15 +117,24 @@ def good_enough(results: Results) -> str:
         )
     pairs, rows = results.labellers.pairs, results.labellers.row_count
     weights = [pair.row_count for pair in pairs]
-    agreed = fmean([pair.accuracy.value or 0 for pair in pairs], weights)
+    # Pairs may share rows, so the mean of their bounds errs on the wide side.
+    value, low, high = (
+        fmean([getattr(pair.accuracy, end) or otherwise for pair in pairs], weights)
+        for end, otherwise in (("value", 0), ("low", 0), ("high", 1))
+    )
+    agreed = out_of_100(Estimate(value=value, low=low, high=high))
     people = (
-        f"Two of your labellers give the same label on {_of_100(agreed)} of 100 rows, going by "
-        f"{counted(rows, 'row')}."
+        f"Two of your labellers give the same label on {agreed}, going by {counted(rows, 'row')}."
     )
     if results.protocol.scale == "polarity":
         return f"{people} That is on the full scale, which is harder than polarity alone."
     leader = results.system(results.verdict.best[0])
     return f"{people} {_beside(leader, results.labellers.nominal_alpha)}"
+
+
+def whose(test_where: str | None) -> str:
+    """Such as `whose “sent” is at least “2024-05-01”`."""
+    return f"whose {Condition.parse(test_where, 'test_where').in_words()}" if test_where else ""
 
 
 def unusual_settings(results: Results) -> list[str]:
@@ -143,9 +153,8 @@ def differences(
 ) -> list[str]:
     """How a run differs from the default, in phrases such as `without hashtags`."""
     usual = default_config(row_count, ordered, config.preset)
-    column, _, value = map(str.strip, (config.test_where or "").partition("="))
     phrases = {
-        "test_where": f"tested on the rows whose “{column}” is “{value}”",
+        "test_where": f"tested on the rows {whose(config.test_where)}",
         "test_dataset_id": f"tested on “{test_dataset_name or 'another dataset'}”",
         "split_by": f"split by “{config.split_by}”",
         "strip": f"without {listed([ELEMENT_NAMES[x] for x in config.strip] or [''])}",

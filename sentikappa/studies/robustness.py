@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -9,7 +10,7 @@ from pydantic import Field
 
 from sentikappa.core.agreement import SYMBOLS
 from sentikappa.core.arrays import Mask, Rows
-from sentikappa.core.dates import read_dates
+from sentikappa.core.dates import Moments, read_dates
 from sentikappa.core.findings import Effect, adjust, independent_difference
 from sentikappa.core.phrasing import listed, may_be_chance
 from sentikappa.core.progress import Progress
@@ -80,6 +81,8 @@ class Check(Standing):
     date_column: str | None = Field(
         None, description="What `later_rows` went by. Null is the order of the file."
     )
+    first_date: date | None = Field(None, description="In that column.")
+    last_date: date | None = None
     reason: str | None = Field(None, description="Why the check was not made.")
     outcome: CheckOutcome | None = Field(
         None,
@@ -89,13 +92,18 @@ class Check(Standing):
 
     @property
     def title(self) -> str:
-        return f"Later rows, by “{self.date_column}”" if self.date_column else _TITLES[self.check]
+        return f"Later rows, by {self._dates}" if self.date_column else _TITLES[self.check]
 
     @property
     def where(self) -> str:
         if self.date_column:
-            return f"the latest 40% by “{self.date_column}” after training on the earliest 60%"
+            return f"the latest 40% by {self._dates} after training on the earliest 60%"
         return _WHERE[self.check]
+
+    @property
+    def _dates(self) -> str:
+        span = f" ({self.first_date} to {self.last_date})" if self.first_date else ""
+        return f"“{self.date_column}”{span}"
 
 
 class Robustness(LeaderComparison):
@@ -143,7 +151,12 @@ class _Harder:
         run, labels = self.run, self.run.corpus.labels
         if run.splits.fixed:
             return _skipped("later_rows", _FIXED)
-        if by_date := _early_and_late(run):
+        column, order = run.protocol.date_column, run.protocol.date_order
+        try:
+            dates = read_dates(run.corpus.columns[column], column, order) if column else None
+        except InvalidInput as error:
+            return _skipped("later_rows", error.cause)
+        if by_date := dates and _early_and_late(dates.moments):
             early, late = by_date
         else:
             shuffled = len(labels) * (1 - ((np.bincount(labels) / len(labels)) ** 2).sum())
@@ -153,7 +166,8 @@ class _Harder:
             late = ~early
         late &= self._apart_from(early)
         check = self._refit("later_rows", early[None], late[None], run.splits.units, progress)
-        check.date_column = run.protocol.date_column if by_date else None
+        if dates and by_date:
+            check.date_column, check.first_date, check.last_date = column, dates.first, dates.last
         return check
 
     def unseen_targets(self, progress: Progress) -> Check:
@@ -221,15 +235,8 @@ class _Harder:
         return Check(**dict(standing), check=name, change=change, against=self.usual)
 
 
-def _early_and_late(run: Run) -> tuple[Mask, Mask] | None:
-    """By the date column, if it can be read. Rows of one moment stay together."""
-    column = run.protocol.date_column
-    if column is None:
-        return None
-    try:
-        moments = read_dates(run.corpus.columns[column], column).moments
-    except InvalidInput:  # Day and month could swap.
-        return None
+def _early_and_late(moments: Moments) -> tuple[Mask, Mask] | None:
+    """None if most rows have no date, or all have the same. Rows of one moment stay together."""
     known = np.sort(moments[~np.isnat(moments)])
     if 2 * len(known) < len(moments) or known[0] == known[-1]:
         return None

@@ -11,11 +11,12 @@ from pydantic import Field
 from sentikappa.core.agreement import SYMBOLS
 from sentikappa.core.arrays import Floats, Mask, Rows
 from sentikappa.core.config import Element
-from sentikappa.core.dates import date_columns, read_dates
+from sentikappa.core.dates import DateOrder, holds_dates, read_dates
 from sentikappa.core.elements import ELEMENT_NAMES, MARKS, count_elements
 from sentikappa.core.findings import Effect, adjust
 from sentikappa.core.phrasing import counted, figure, listed, shortened, unsigned
 from sentikappa.core.progress import Progress
+from sentikappa.core.values import group_values
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.run import Run
 from sentikappa.evaluation.scoreboard import Scoreboard
@@ -120,26 +121,25 @@ def _slicings(run: Run) -> Iterator[_Slicing]:
     parts = _commonest(*number_targets(run.corpus.inputs), "about {}".format)
     yield _Slicing("target", parts, "The rows do not have targets of their own.")
     for column in run.protocol.slice_by:
-        parts = _by_column(column, [cell.strip() for cell in run.corpus.columns[column]])
+        parts = _by_column(column, run.corpus.columns[column], run.protocol.date_order)
         yield _Slicing("column", parts, "The rows do not differ in it.", column)
 
 
-def _by_column(column: str, cells: Sequence[str]) -> dict[str, Mask]:
+def _by_column(column: str, cells: Sequence[str], order: DateOrder | None) -> dict[str, Mask]:
     """By value, or by thirds if it holds many different dates or numbers."""
-    values: dict[str, int] = {}
-    places = np.array([values.setdefault(cell, len(values)) for cell in cells], np.intp)
+    values, places = group_values(cells)
 
     def wording(value: str) -> str:
         return f"whose “{column}” is {value}"
 
     if len(values) > _MOST_VALUES:
         with suppress(InvalidInput, ValueError):
-            if not date_columns({column: cells}):
+            if not holds_dates(column, cells):
                 return _thirds(np.array([float(x or "nan") for x in values])[places], wording)
-            days = read_dates(cells, column).moments.astype("datetime64[D]")
+            days = read_dates(cells, column, order).moments.astype("datetime64[D]")
             numbers = np.where(np.isnat(days), np.nan, days.astype(np.int64))
             return _thirds(numbers, wording, lambda day: str(np.datetime64(int(day), "D")))
-    return _commonest(list(values), places, wording)
+    return _commonest(values, places, wording)
 
 
 def _commonest(values: list[str], places: Rows, wording: Callable[[str], str]) -> dict[str, Mask]:

@@ -36,6 +36,19 @@ def test_the_latest_days_can_be_the_test_rows(client, dataset):
     found = experiment(client, dataset, systems=["linear"], test_where="sent >= 2024-02-09")
     assert found["protocol"]["test_where"] == "sent>=2024-02-09"
     assert found["test_set"]["test_rows"] == 40
+    page = client.get(f"/ui/experiments/{found['experiment_id']}").text
+    assert "whose “sent” is at least “2024-02-09”" in page
+    assert f'href="/ui/datasets/{dataset["id"]}/labelling#second-opinion"' in page
+
+
+def test_spellings_of_one_value_are_one_slice_and_stay_on_one_side_of_a_split():
+    spellings = ["Quay", "QUAY ", "Quay", "Mill", "mill.", "Mill"]
+    rows = [{"text": x[0], "label": x[1], "inn": spellings[n % 6]} for n, x in enumerate(LINES)]
+    found = sentikappa.compare(rows, systems=["linear"], repeats=3, slice_by=["inn"])
+    slices = {x.slice: x.rows for x in found.studies["slices"].slices if x.column}
+    assert slices == {"whose “inn” is “Quay”": 60, "whose “inn” is “Mill”": 60}
+    with pytest.raises(sentikappa.InvalidInput, match="needs two or more values"):
+        sentikappa.compare(rows, systems=["linear"], where="inn=quay", split_by="inn")
 
 
 @pytest.mark.parametrize(

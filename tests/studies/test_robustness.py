@@ -29,9 +29,9 @@ def test_later_rows_go_by_the_date_column_and_not_by_the_file():
     shuffled = dated.take(np.random.default_rng(0).permutation(600))
     found, by_name = checks(shuffled, date_column="sent")
     assert (by_name["later_rows"].rows, by_name["later_rows"].lead.sign) == (240, -1)
-    assert "latest 40% by “sent”" in found.caveats[0] and "2024" not in found.model_dump_json()
-    by_file = checks(shuffled, date_column="unclear")[1]["later_rows"]
-    assert (by_file.date_column, by_file.lead.sign) == (None, 1)
+    assert "latest 40% by “sent” (2024-01-01 to 2024-05-29)" in found.caveats[0]
+    unclear = checks(shuffled, date_column="unclear")[1]["later_rows"]
+    assert unclear.outcome == "not_tested" and "01/02/2024 could be" in unclear.reason
 
 
 def test_a_lead_that_rests_on_passing_words_turns_into_a_loss_on_later_rows():

@@ -175,13 +175,14 @@ def _protocol(
     dataset = sources.dataset.description
     given = options.model_dump(include=set(EvaluationConfig.model_fields), exclude_none=True)
     given["test_dataset_id"] = test_id
+    given["date_order"] = options.date_order or dataset.read_as.date_order
     given["slice_by"] = [find_column(x, dataset.columns, "slice_by") for x in options.slice_by]
     for field in {"split_by", "date_column"} & given.keys():
         given[field] = find_column(given[field], dataset.columns, field)
     if options.date_column is not None:
         rows, name = sources.dataset.labelled_rows, given["date_column"]
         cells = sources.dataset.corpus(rows, [name]).columns[name]
-        read_dates(cells, name, options.date_order, "date_column")  # Refuses what it cannot read.
+        read_dates(cells, name, given["date_order"], "date_column")  # Refuses what it cannot read.
     if options.test_where is not None:
         if test_id is not None:
             raise InvalidInput(

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from sentikappa.core.arrays import Rows
+from sentikappa.core.values import value_key
 from sentikappa.errors import InvalidInput
 from sentikappa_service.services.datasets.next_version import Entries
 from sentikappa_service.services.labels.progress import BatchProgress, find_name
@@ -29,7 +30,7 @@ def judge_blanks(progress: BatchProgress, sent: Entries, choice: BlanksChoice | 
     Raises:
         InvalidInput: If those are over a tenth of the rows up to there, and there is no `choice`.
     """
-    names = np.array([name.casefold() for name in sent.labellers], object)
+    names = np.array([value_key(name) for name in sent.labellers], object)
     given = sent.labels != WITHDRAWN
     unclaimed = ~given & (names == "") & ~np.isin(sent.rows, sent.rows[given])
     rows, labellers, waiting = list[Rows](), list[str](), list[Rows]()

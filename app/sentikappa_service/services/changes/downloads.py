@@ -4,6 +4,7 @@ import numpy as np
 
 from sentikappa.core.arrays import Mask
 from sentikappa.core.snapshot import FINAL
+from sentikappa.core.values import value_key
 from sentikappa.errors import InvalidInput
 from sentikappa_service.services.datasets.next_version import Entries
 from sentikappa_service.services.datasets.versions import Version
@@ -33,7 +34,7 @@ def came_with_download(opened: Version, sent: Entries, *, has_layout: bool) -> M
     if not has_layout and not versions:
         return np.zeros(len(sent.rows), np.bool_)
     unchanged, had_label = _as_downloaded(opened, sent, versions)
-    as_final = np.array([name.casefold() == FINAL for name in sent.labellers], np.bool_)
+    as_final = np.array([value_key(name) == FINAL for name in sent.labellers], np.bool_)
     is_copy = had_label.sum() >= _FEWEST_COPIED and unchanged[had_label].mean() > _SHARE_COPIED
     if not has_layout:
         return unchanged & as_final if is_copy else np.zeros_like(unchanged)

@@ -239,7 +239,7 @@ class AddedLines:
             return paired, 0
         lines = np.array([line for same, _ in groups for line in same])
         rows = np.unique([row for _, copies in groups for row in copies])
-        labellers = {name.casefold() for name in self.rows.records.labellers}
+        labellers = {value_key(name) for name in self.rows.records.labellers}
         sent = _labellings(self.rows.records, lines, labellers)
         stored = _labellings(self.opened.labels_given(rows), rows, labellers)
         paired[lines] = NO_ROW
@@ -276,7 +276,7 @@ def _groups(matches: Matches) -> Iterator[tuple[list[int], Sequence[int]]]:
 def _labellings(given: LabelRecords, rows: Rows, labellers: set[str]) -> dict[int, _Labelling]:
     """What these labellers said of each of these rows."""
     found: dict[int, set[tuple[str, int]]] = {row: set() for row in rows.tolist()}
-    given, folded = given.take(np.isin(given.rows, rows)), [x.casefold() for x in given.labellers]
+    given, folded = given.take(np.isin(given.rows, rows)), [value_key(x) for x in given.labellers]
     records = zip(given.rows.tolist(), given.given_by.tolist(), given.labels.tolist(), strict=True)
     for row, labeller, label in records:
         if folded[labeller] in labellers:

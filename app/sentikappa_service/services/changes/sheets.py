@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from sentikappa.core.arrays import Mask, Rows
+from sentikappa.core.values import value_key
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import Upload
 from sentikappa.reading.contents.sheets import Sheet, read_sheet
@@ -135,7 +136,7 @@ def _line_and_row_pairs(
     seen: set[tuple[int, int, str, str]] = set()
     places, rows = list[int](), list[int]()
     for place in np.flatnonzero(matches.found).tolist():
-        label, name, own = sheet.lines[place].label, names[place].casefold(), matches.rows_of(place)
+        label, name, own = sheet.lines[place].label, value_key(names[place]), matches.rows_of(place)
         if (key := (own[0], len(own), name, label)) in seen:
             continue
         seen.add(key)

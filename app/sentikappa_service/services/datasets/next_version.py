@@ -11,6 +11,7 @@ import numpy as np
 
 from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
 from sentikappa.core.snapshot import FINAL, LabelRecords, Snapshot
+from sentikappa.core.values import value_key
 from sentikappa.errors import TooLarge
 from sentikappa_service.services.datasets.versions import Dataset, Version, counting
 from sentikappa_service.store import blocks, datasets, id_index
@@ -93,7 +94,7 @@ class NextVersion:
         labellers = list(self.opened.labellers)
         for name, place in self._places.items():
             if place == len(labellers):
-                labellers.append(FINAL if name.casefold() == FINAL else name)
+                labellers.append(FINAL if value_key(name) == FINAL else name)
         return labellers
 
     @cached_property
@@ -151,10 +152,10 @@ class NextVersion:
         exact = {name: place for place, name in enumerate(known)}
         places = {name: exact.get(name, -1) for name in dict.fromkeys(names)}
         if others := [name for name, place in places.items() if place < 0]:
-            folded = {name.casefold(): place for name, place in reversed(exact.items())}
+            folded = {value_key(name): place for name, place in reversed(exact.items())}
             count = len(known)
             for name in others:
-                places[name] = folded.setdefault(name.casefold(), count)
+                places[name] = folded.setdefault(value_key(name), count)
                 count += places[name] == count
             if count > len(known) and count > _MOST_LABELLERS + 1:  # One more for `FINAL`.
                 raise TooLarge(f"The limit is {_MOST_LABELLERS:,} labellers.", field="labeller")
