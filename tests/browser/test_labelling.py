@@ -239,7 +239,7 @@ def test_no_button_closes_an_open_batch_without_asking(page, client):
     page.get_by_label("How many texts").fill("1,000")
     page.get_by_role("button", name="Draw a batch").click()
     page.get_by_role("button", name="Close it, and draw a new one").click()
-    expect(page.get_by_role("heading", name="A batch of 1,000 texts")).to_be_visible()
+    expect(page.get_by_role("heading", name="A batch of 1,000 rows")).to_be_visible()
     assert ok(client.get(batch))["status"] == "closed"
 
 
@@ -263,7 +263,7 @@ def test_a_batch_by_timestamp_leads_to_a_period_and_old_batches_can_be_reached(p
         draw(client, path, size=2)
     page.goto(f"/ui{path}/labelling")
     page.get_by_role("link", name="Next").click()
-    expect(page.get_by_role("link", name="A batch of 60 texts")).to_be_visible()
+    expect(page.get_by_role("link", name="A batch of 60 rows")).to_be_visible()
 
 
 def test_a_second_opinion_ends_with_its_result_and_disputes_show_who_said_what(page, client):
@@ -278,7 +278,7 @@ def test_a_second_opinion_ends_with_its_result_and_disputes_show_who_said_what(p
     for _ in range(4):
         press(page, truth(shown(page)))
     page.get_by_role("link", name="Finish").click()
-    expect(page.locator("#outcome")).to_contain_text("same on 80 of 100 texts (likely")
+    expect(page.locator("#outcome")).to_contain_text("same on 80 of 100 rows (likely")
 
     page.get_by_role("link", name="settle the disputes").click()
     page.get_by_role("button", name="Settle the disputes").click()

@@ -56,7 +56,7 @@ def test_the_form_asks_about_unclear_dates(page, client):
 
 def test_without_a_random_sample_the_form_offers_one(page, client):
     page.goto(f"/ui/datasets/{upload(client)}/shares")
-    expect(page.locator("#batch")).to_contain_text("Nothing can be said yet of 391 texts")
+    expect(page.locator("#batch")).to_contain_text("Nothing can be said yet of 391 rows")
     page.get_by_role("button", name="Draw a sample and start labelling").click()
     expect(page.locator("progress")).to_have_attribute("max", "100")
 
