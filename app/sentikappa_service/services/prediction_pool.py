@@ -55,7 +55,7 @@ class PredictionTask(Generic[T]):
     @property
     def seconds(self) -> float:
         """A rough estimate of its work on this machine."""
-        pace = sum(system.definition.seconds_per_1000_words for system in self.systems)
+        pace = sum(x.seconds_per_1000_words * x.share_read(options) for x, options in self.systems)
         words = sum(map(len, self.texts)) / _CHARACTERS_A_WORD
         return max(pace, _LEAST_SECONDS_PER_1000_WORDS) * words / 1000
 
