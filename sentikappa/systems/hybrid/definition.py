@@ -91,6 +91,6 @@ HYBRID = Definition(
     asks=lambda options: options.informed_by,
     download_bytes=_download_bytes,
     fetch=_fetch,
-    seconds_per_1000_words=2,
+    seconds_per_1000_words=0.7,
     warm_up=LINEAR.warm_up,
 )

@@ -226,5 +226,5 @@ ZERO_SHOT = Definition(
     fetch=lambda options, context, progress: fetching.model_folder(
         _source(options, context), fetching.SAFETENSORS, progress
     ),
-    seconds_per_1000_words=2.1,
+    seconds_per_1000_words=0.7,
 )
