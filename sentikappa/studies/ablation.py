@@ -34,6 +34,7 @@ _Removed: TypeAlias = Literal[Element, "all"]
 
 _WORDS = ELEMENT_NAMES | {"all": "hashtags, mentions and links"}
 _SHORT_WORDS = ELEMENT_NAMES | {"all": "all three"}
+_FEW_ROWS = 10
 _UPLOADED = "Uploaded predictions cannot be asked about changed texts."
 _UNCHANGED = "No text has such an element."
 
@@ -149,6 +150,9 @@ def _findings(removals: list[Removal], leaders: Leaders, lead: Estimate) -> list
     if all(system.change.p_value is None for _, system in changes):
         reason = next(system.change.reason for removal, system in changes if removal.rows_changed)
         return [f"It could not be tested. {reason}"]
+    holding = max(removal.rows_changed for removal in removals)
+    if holding < _FEW_ROWS and not any(system.change.sign for _, system in changes):
+        return [f"It could not be tested: they stand in only {counted(holding, 'row')}."]
     findings = []
     if moved := [pair for pair in changes if pair[1].change.sign]:
         removal, system = max(moved, key=lambda pair: abs(pair[1].change.value or 0))

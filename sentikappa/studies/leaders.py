@@ -12,7 +12,7 @@ from sentikappa.core.arrays import Floats, Mask
 from sentikappa.core.findings import Effect, Findings, effect
 from sentikappa.core.intervals import IntervalMethod
 from sentikappa.core.metrics import estimate_metric
-from sentikappa.core.phrasing import figure, unsigned
+from sentikappa.core.phrasing import figure, listed, unsigned
 from sentikappa.core.results import Document, Estimate
 from sentikappa.evaluation.compared_systems import ComparedSystem, Outcome
 from sentikappa.evaluation.run import Run
@@ -29,6 +29,7 @@ FEWEST_TEXTS = 40
 """On fewer different texts than this, the intervals of a κ do not keep their promise."""
 
 _MOST_SPLITS = 100
+_LEVEL = 0.02
 
 
 class Standing(Document):
@@ -120,8 +121,11 @@ class Leaders:
         if len(names) == 1 or measured.value is None:
             return f"{'it' if briefly else self.subject} is {figure(shown)}"
         ahead, behind = names if measured.value >= 0 else names[::-1]
-        if briefly and round(measured.value, 2) == 0:
-            return "they are level"
+        # So small a gap can favour another system than the two systems' own scores do.
+        if abs(measured.value) < _LEVEL and (unsigned(measured).low or 0) <= 0:
+            if briefly:
+                return "they are about level"
+            return f"{listed(names)} are about level, at a {symbol} gap of {figure(shown)}"
         rival = "" if briefly else f" {behind} in {symbol}"
         return f"{ahead} leads{rival} by {figure(unsigned(shown))}"
 

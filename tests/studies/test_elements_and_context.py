@@ -7,7 +7,8 @@ from scipy import sparse, stats
 from sentikappa.core.corpus import Texts
 from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.studies.context import surprise_bounds
-from tests.support.planted import HASHTAGS, everyday, hashtag, make, noise, run_on, study
+from tests.support.corpora import corpus_of
+from tests.support.planted import HASHTAGS, code, everyday, hashtag, make, noise, run_on, study
 
 
 @pytest.fixture(scope="module")
@@ -92,3 +93,9 @@ def test_a_terms_p_value_is_never_below_the_exact_tail(texts, positive):
     exact = stats.hypergeom(1000, 50, texts)
     tail = 2 * min(exact.sf(positive - 1), exact.cdf(positive))
     assert tail <= bound <= 300 * tail
+
+
+def test_a_single_hashtag_says_nothing_about_hashtags():
+    texts = [f"{code(row)} {'#tag' if row == 0 else 'good'}" for row in range(60)]
+    found = study("ablation", run_on(corpus_of(texts, [0, 1, 2] * 20), repeats=3))
+    assert found.findings == ["It could not be tested: they stand in only 1 row."]

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from sentikappa.core.findings import Effect
 from sentikappa.core.splits import Splits
+from sentikappa.studies.leaders import Leaders
 from sentikappa.studies.phrases import fresh_and_familiar
 from sentikappa.studies.robustness import _outcome
-from tests.support.planted import code, everyday, hashtag, make, noise, run_on, study
+from tests.support.planted import code, compared, everyday, hashtag, make, noise, run_on, study
 
 
 def checks(corpus, **protocol):
@@ -121,3 +122,10 @@ def test_shared_phrases_agree_with_a_plain_search(rows):
     known = set().union(*runs[::2])
     assert familiar[0, 1::2].tolist() == [bool(own & known) for own in runs[1::2]]
     assert fresh[0, 1::2].tolist() == [bool(own) and not own & known for own in runs[1::2]]
+
+
+def test_a_hair_of_a_gap_is_not_called_a_lead():
+    leaders = Leaders("kappa", compared("linear"), compared("vader"))
+    gap = Effect(value=0.006, low=-0.07, high=0.08)
+    assert leaders.clause(gap, briefly=True) == "they are about level"
+    assert leaders.clause(gap).startswith("linear and VADER are about level")
