@@ -12,10 +12,10 @@ import json
 import os
 import shelve
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -25,16 +25,19 @@ import sentikappa
 from benchmarks.timing import heading, row
 from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.batches import EVERYONE, GrowingSample
-from sentikappa.core.corpus import Texts
+from sentikappa.core.copies import group_copies
+from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.sampling import Sample
 from sentikappa.core.scale import Scale
 from sentikappa.core.shares import Evidence
 from sentikappa.evaluation.building import build
 from sentikappa.interface.cache import local_context
-from sentikappa.pipelines.shares.cross_prediction import FOLDS, cross_predict
+from sentikappa.pipelines.shares.cross_prediction import FOLDS, cross_predict, recalibrate
 from sentikappa.pipelines.shares.document import Period
 from sentikappa.pipelines.shares.estimates import Measured
+from sentikappa.pipelines.shares.evidence import gather_evidence
 from sentikappa.pipelines.shares.groupings import make_groupings
+from sentikappa.pipelines.shares.rows import RowEvidence
 from sentikappa.pipelines.sources.unlabelled import draw_from_all
 from sentikappa.report.spreadsheet import csv_text
 from sentikappa.systems.choosing import SystemSpec, choose
@@ -70,13 +73,22 @@ class Hidden:
     def scale(self):
         return Scale(tuple(map(str, range(self.label_count))))
 
+    @cached_property
+    def inputs(self):
+        targets = self.columns.get("target")
+        return Texts(self.texts.tolist(), None if targets is None else [(x,) for x in targets])
+
+    @cached_property
+    def copies(self):
+        return group_copies(self.inputs.texts)
+
     def groupings(self):
         return make_groupings(self.columns, self.by, self.period, None, self.label_count)
 
     def prepare(self, system):
         """`distilled` rechecks nothing, as when it is the default."""
         spec = SystemSpec(name=system, **{"recheck": 0} if system == "distilled" else {})
-        inputs = Texts(self.texts.tolist())
+        inputs = self.inputs
         draw = partial(draw_from_all, inputs, np.arange(len(inputs)), 0)
         context = replace(CONTEXT, draw_unlabelled=draw)
         return build(choose(spec, "en", "system"), context).runner.prepare(inputs)
@@ -110,6 +122,17 @@ def beauty():
     return hide(list(map(json.loads, lines)), "reviewText", "overall", "verified", years)
 
 
+def restaurants():
+    """Each sentence has targets with different labels. The six commonest targets are groups."""
+    with (DATA / "targets" / "mams.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))[:HARD_ROWS]
+    texts, targets = (np.array([x[name] for x in rows], object) for name in ("text", "target"))
+    labels = np.unique([x["label"] for x in rows], return_inverse=True)[1].astype(np.int8)
+    common = [name for name, _ in Counter(targets).most_common(6)]
+    groups = np.where(np.isin(targets, common), targets, "other")
+    return Hidden(texts, labels, {"target": targets, "group": groups}, ("group",))
+
+
 def with_rare_label():
     labels = some_tweets().labels
     return some_tweets().take((labels != 2) | (np.cumsum(labels == 2) <= 0.02 * HARD_ROWS))
@@ -123,6 +146,11 @@ def shuffled(corpus, column=None):
     return replace(
         corpus, columns=corpus.columns | {column: random.permutation(corpus.columns[column])}
     )
+
+
+def shuffled_by_copies(corpus, column, random):
+    """Each group of copies gets the cell of one random row."""
+    return random.choice(corpus.columns[column], corpus.copies.max() + 1)[corpus.copies]
 
 
 class Labeller:
@@ -165,11 +193,27 @@ class Labeller:
             self.growing = GrowingSample.starting_from(came)
         return self
 
-    def evidence(self, prepared, groupings):
+    def whole_texts(self, share):
+        """As a file comes whose texts were drawn at random, each with all its rows and copies."""
+        copies = self.corpus.copies
+        self.labelled = (self.random.random(copies.max() + 1) < share)[copies]
+        self.growing = GrowingSample.starting_from(Sample.of_file(self.labelled, True))
+        return self
+
+    def rows(self):
+        """The corpus as the product sees it."""
         labels = np.where(self.labelled, self.corpus.labels, UNANSWERED).astype(np.int8)
-        seen, seed = [named.grouping for named in groupings], int(self.random.integers(2**32))
-        found = cross_predict(prepared, labels, self.corpus.label_count, self.sample, seen, seed)
-        return Evidence(labels, self.sample.probabilities, self.sample.included, found)
+        return Corpus(self.corpus.inputs, labels, self.corpus.scale)
+
+    def evidence(self, prepared, groupings):
+        rows, seed = self.rows(), int(self.random.integers(2**32))
+        seen = [named.grouping for named in groupings]
+
+        def predict(sample, clusters):
+            size = len(rows.scale)
+            return cross_predict(prepared, rows.labels, size, sample, seen, seed, clusters=clusters)
+
+        return gather_evidence(rows, self.sample, groupings, predict, False).evidence
 
 
 def samples(corpus, system, label, count):
@@ -258,6 +302,8 @@ def hard_cases():
         "400 hand-picked labels in the file": (few, lambda x: x.pick(400, True).batch(150)),
         "400 hand-picked labels added later": (few, lambda x: x.pick(400, False).batch(150)),
         "A useless model": (shuffled(few), one_batch(size)),
+        "By target (`mams.csv`), rows drawn singly": (restaurants(), one_batch(2 * size)),
+        "By target, whole texts drawn": (restaurants(), lambda x: x.whole_texts(0.15)),
     }
 
 
@@ -297,7 +343,7 @@ def false_alarms(options):
         alarms = defaultdict(list)
         for seed in range(options.samples):
             labeller = Labeller(corpus, seed).batch(size)
-            dates = labeller.random.permutation(corpus.columns["tweet_created"])
+            dates = shuffled_by_copies(corpus, "tweet_created", labeller.random)
             groupings = replace(
                 corpus, columns=corpus.columns | {"tweet_created": dates}
             ).groupings()
@@ -305,12 +351,66 @@ def false_alarms(options):
                 evidence = labeller.evidence(prepared, groupings)
             else:
                 every = np.ones(HARD_ROWS)
-                evidence = Evidence(corpus.labels, every, every > 0, np.eye(3)[corpus.labels])
+                evidence = Evidence(
+                    corpus.labels, every, every > 0, np.eye(3)[corpus.labels], corpus.copies
+                )
             for named in groupings[1:]:
                 found = Measured.of(named, evidence, corpus.scale, "dataset").differences()
                 real = {difference.label for difference in found if difference.real}
                 alarms[named.columns].append(len(real) / corpus.label_count)
         row(f"{size:,} of {HARD_ROWS:,} labelled", *(f"{np.mean(x):.1%}" for x in alarms.values()))
+
+
+def regression(options):
+    """Whether being negative goes with a tweet's length and its airline, by least squares."""
+    from statsmodels.api import OLS
+
+    corpus = some_tweets()
+    airlines = np.unique(corpus.columns["airline"], return_inverse=True)[1]
+    lengths = [len(text) / 100 for text in corpus.texts]
+    design = np.column_stack([lengths, np.eye(airlines.max() + 1)[airlines]])
+    truth = OLS((corpus.labels == 0) * 1.0, design).fit().params
+    prepared, held = corpus.prepare("linear"), defaultdict(list)
+    for seed in range(options.samples):
+        evidence = Labeller(corpus, seed).batch(2 * HARD_LABELS).evidence(prepared, [])
+        known = RowEvidence.of(evidence, np.arange(len(lengths)))
+        outcomes = {
+            "`corrected_negative`": known.corrected[:, 0],
+            "The model's labels": (known.probabilities.argmax(1) == 0) * 1.0,
+        }
+        for name, outcome in outcomes.items():
+            fit = OLS(outcome, design).fit(cov_type="cluster", cov_kwds={"groups": known.copies})
+            low, high = fit.conf_int().T
+            held[name].append((low <= truth) & (truth <= high))
+    heading("Intervals that held the true coefficient", "Length", "Airlines", "Worst airline")
+    for name, found in held.items():
+        length, *others = np.mean(found, 0)
+        row(name, *(f"{x:.1%}" for x in (length, np.mean(others), min(others))))
+
+
+def stored(options):
+    """A model learns 600 random rows. A small batch then measures the rest with it."""
+    heading("A stored model, and 100 new labels", "Overall", "Overall, worst label", "Worth")
+    corpus = some_tweets()
+    prepared, every = corpus.prepare("linear"), np.arange(len(corpus.labels))
+    truth, held, worths = np.bincount(corpus.labels) / len(every), [], []
+    for seed in range(options.samples):
+        labeller = Labeller(corpus, seed).batch(2 * HARD_LABELS)
+        train = np.flatnonzero(labeller.labelled)
+        own = prepared.fit(train, corpus.labels[train], corpus.label_count, seed).predict(every)
+        rows = labeller.batch(100).rows()
+        learnt = np.isin(corpus.copies, corpus.copies[train])
+        labels = np.where(learnt, np.int8(UNANSWERED), rows.labels)
+        predict = partial(_recalibrated, own.probabilities, labels, seed)
+        evidence = gather_evidence(rows, labeller.sample, [], predict, False, learnt).evidence
+        found = Measured.of(None, evidence, corpus.scale, "dataset").found
+        held.append((found.of_dataset.low[0] <= truth) & (truth <= found.of_dataset.high[0]))
+        worths.append(found.worth("dataset").item() / max(found.sampled_counts.item(), 1))
+    row("`Tweets.csv`", f"{np.mean(held):.1%}", f"{np.mean(held, 0).min():.1%}", np.mean(worths))
+
+
+def _recalibrated(own, labels, seed, sample, clusters):
+    return recalibrate(own, labels, sample, [], seed, clusters)
 
 
 def peer_intervals(features, labels, rows, random):
@@ -423,6 +523,8 @@ PARTS = {
     "coverage": coverage,
     "widths": widths,
     "alarms": false_alarms,
+    "regression": regression,
+    "stored": stored,
     "worth": worth,
     "growth": growth,
     "again": again,

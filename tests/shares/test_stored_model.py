@@ -60,6 +60,17 @@ def test_the_rest_of_the_sample_speaks_for_the_rest_of_the_rows(trained):
     assert {row["inclusion_probability"] for row in results.rows()} == {1, count / 700}
 
 
+def test_errors_on_new_texts_are_not_put_on_copies_of_what_it_learnt(trained):
+    """The new texts are all negative, whatever their words."""
+    new = month(6, 900, [0.3, 0.3, 0.4], labelled=0.2)[0]
+    new = [row | {"label": row["label"] and "negative"} for row in new]
+    praise = next(row for row in trained[0] if row["label"] == "positive")
+    rows = np.random.default_rng(0).permutation([*new, *[praise | {"label": ""}] * 90]).tolist()
+    results = sentikappa.shares(rows, labels=LABELS, system=trained[1], labelled_at_random=True)
+    share = results.overall.shares["negative"]
+    assert share.low <= 900 / 990 <= share.high and results.labelling.copied_count == 90
+
+
 def test_a_model_of_polarities_serves_for_stars(trained):
     stars = {"negative": 1, "neutral": 3, "positive": 5, "": None}
     rows, truth = month(4, 1_000, [0.5, 0.2, 0.3], labelled=0.1)

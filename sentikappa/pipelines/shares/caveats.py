@@ -44,9 +44,17 @@ def _of_sample(dataset: Description, labelling: Labelling) -> Iterator[str]:
             f"The model learnt from {counted(labelling.learnt_count, 'labelled text')} here, or "
             "from their copies. They are no sample of its errors, and count only for themselves."
         )
-    if labelling.unreached_count and labelling.labelled_count:
+    if labelling.copied_count:
         yield (
-            f"{counted(labelling.unreached_count, 'text')} could have any label, as no random "
+            f"{counted(labelling.copied_count, 'unlabelled text')} could have any label, being "
+            "copies of what the model learnt. With a model that is trained for these shares, the "
+            "sample would speak for them too."
+        )
+    if (
+        unreached := labelling.unreached_count - labelling.copied_count
+    ) and labelling.labelled_count:
+        yield (
+            f"{counted(unreached, 'text')} could have any label, as no random "
             "sample covers them. They widen the intervals until a batch is labelled."
         )
     if labelling.skipped_count:

@@ -120,6 +120,7 @@ class Labelling(Document):
     learnt_count: int = Field(
         0, description="Labelled rows that a stored model learnt from, and their copies."
     )
+    copied_count: int = Field(0, description="Its unlabelled copies, which are unreached.")
     weighted_by: list[str] = Field(
         [], description="Columns over which a file's labels were too uneven for one random draw."
     )

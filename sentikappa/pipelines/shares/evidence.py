@@ -40,7 +40,7 @@ def gather_evidence(
         groupings: Those that the shares are asked for.
         predict: None if the labels must do without a model.
         declared_random: Whether the sample rests on a file's word, and not on batches alone.
-        learnt: The labelled rows that the model knows already, which are no sample of its errors.
+        learnt: The rows that the model knows already. Its errors on them are unlike the others'.
     """
     copies, labelled = rows.groups, rows.labels != UNANSWERED
     if labelled.all():
@@ -51,13 +51,10 @@ def gather_evidence(
         sample, weighted_by = sample_checks.weighted_by_group(sample, groupings, clusters)
         if sample_checks.is_uneven_over_file(sample, clusters):
             notes = [caveats.UNEVEN_OVER_FILE]
-    compared = sample
     if learnt is not None and learnt.any():
-        sample = sample_checks.without_rows(sample, learnt)
-        # Unlabelled copies of learnt rows are unlike the sample, and rightly so.
-        compared = sample_checks.without_rows(sample, np.isin(copies, copies[learnt]))
+        sample = sample_checks.without_rows(sample, learnt, labelled)
     probabilities = predict(sample, clusters) if predict else _without_model(rows)
-    if predict and sample_checks.is_unlike_the_rest(compared, probabilities, clusters):
+    if predict and sample_checks.is_unlike_the_rest(sample, probabilities, clusters):
         sample, notes = Sample.of_file(labelled, at_random=False), [caveats.UNLIKE_THE_REST]
     has_targets = rows.inputs.row_targets is not None
     evidence = Evidence(

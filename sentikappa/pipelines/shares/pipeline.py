@@ -67,7 +67,9 @@ def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> Mea
         notes.append(NO_SUGGESTIONS)
     # A batch can be drawn from all rows, or evenly from the groups of a column.
     drawable = [whole, *grouped[: len(plan.by)]] if dataset.unlabelled_count else []
-    needed = (x.labels_needed(margin) for x in drawable for margin in plan.margins)
+    # No batch settles the copies of what a stored model learnt.
+    margins = [x for x in plan.margins if x * len(rows) > labelling.copied_count]
+    needed = (x.labels_needed(margin) for x in drawable for margin in margins)
     estimates = ShareEstimates(
         dataset_version=plan.dataset_version,
         dataset_name=dataset.name,
@@ -110,7 +112,8 @@ def _labelling(
         skipped_count=whole.found.skipped_counts.item(),
         unreached_count=whole.found.unreached_counts.item(),
         equal_chances=len(np.unique(evidence.inclusion[left_to_chance])) < 2,
-        learnt_count=0 if learnt is None else int(learnt.sum()),
+        learnt_count=0 if learnt is None else int((learnt & labelled).sum()),
+        copied_count=0 if learnt is None else int((learnt & ~labelled).sum()),
         weighted_by=gathered.weighted_by,
         drawn_by_text=evidence.drawn_together,
         reviewed=dataset.reviewed,

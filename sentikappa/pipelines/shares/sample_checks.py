@@ -54,11 +54,14 @@ def is_unlike_the_rest(sample: Sample, probabilities: Floats, copies: Rows | Non
     return _evenness(sample, Grouping(guesses, 2 * probabilities.shape[1]), copies) < _UNLIKELY / 10
 
 
-def without_rows(sample: Sample, rows: Mask) -> Sample:
-    """The sample in which these labelled rows count only for themselves, and the other sampled
-    rows speak for the rest. Where none is left, nothing does."""
-    counted = Sample(np.where(rows, 0, sample.numbers), np.where(rows, 1, sample.probabilities))
-    return _with_seen_chances(counted, np.zeros(len(rows), np.intp))
+def without_rows(sample: Sample, rows: Mask, labelled: Mask) -> Sample:
+    """The sample in which these rows count only for themselves, with their label if they have one.
+
+    The other sampled rows speak for the rest. Where none is left, nothing does.
+    """
+    chances = np.where(rows, labelled, sample.probabilities)
+    apart = Sample(np.where(rows, 0, sample.numbers), chances)
+    return _with_seen_chances(apart, np.zeros(len(rows), np.intp))
 
 
 def _with_seen_chances(sample: Sample, groups: Rows) -> Sample:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from sentikappa.billing.charges import Charge
-from sentikappa.core.arrays import UNANSWERED, Floats, Mask
+from sentikappa.core.arrays import Floats, Mask
 from sentikappa.core.corpus import Corpus, Question, Texts
 from sentikappa.core.polarity import polarities
 from sentikappa.core.scale import Scale
@@ -42,11 +42,9 @@ class StoredModel:
         )
 
     def learnt_rows(self, rows: Corpus) -> Mask:
-        """The labelled rows that it learnt from, and their labelled copies."""
-        labelled = np.flatnonzero(rows.labels != UNANSWERED)
-        seen = ~self.model.is_unseen(rows.inputs.take(labelled).texts)
-        copied = np.isin(rows.groups, rows.groups[labelled[seen]])
-        return np.asarray(copied & (rows.labels != UNANSWERED))
+        """The rows that it learnt from, and their copies."""
+        seen = ~self.model.is_unseen(rows.inputs.texts)
+        return np.isin(rows.groups, rows.groups[seen])
 
     def probabilities(self, inputs: Texts, advance: Advance) -> Floats:
         """On the scale of the shares. A row that it cannot read gets all labels alike."""
