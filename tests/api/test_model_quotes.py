@@ -191,6 +191,14 @@ def test_a_quote_gives_the_time_and_quality_of_each_choice(client, monkeypatch):
     assert quick["summary"] in words(html(client.get(f"/ui/datasets/{long['dataset_id']}")))
 
 
+def test_the_form_for_shares_gives_the_same_times_as_their_quote(client):
+    rows = [{"text": x, "label": y if n % 3 else None} for n, (x, y) in enumerate(jargon(90))]
+    id = upload(client, rows, language="en", labelled_at_random=True)["id"]
+    ways = ok(client.post("/shares/quote", json={"dataset_id": id}))["trade_offs"]
+    page = words(html(client.get(f"/ui/datasets/{id}/shares")))
+    assert len(ways) == 3 and all(way["summary"] in page for way in ways)
+
+
 def test_distilled_is_offered_before_a_large_file_goes_to_hybrid(
     client, dataset, make, work_on, monkeypatch
 ):

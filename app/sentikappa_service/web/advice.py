@@ -19,7 +19,7 @@ class Link(NamedTuple):
 OTHER_PAGES = {
     "to_upload": Link("/", "upload the file again"),
     "to_labelling": Link("/ui/datasets/{dataset}/labelling", "label more texts"),
-    "to_batches": Link("/ui/datasets/{dataset}/labelling", "the Labelling tab"),
+    "to_batches": Link("/ui/datasets/{dataset}/labelling", "the Label tab"),
     "to_sheet": Link("/ui/datasets/{dataset}/sheet", "send it as a sheet of labels"),
     "to_answers": Link("/ui/datasets/{dataset}#answers", "add that tool's answers"),
     "to_comparison": Link("/ui/datasets/{dataset}", "start a new comparison"),

@@ -10,6 +10,8 @@ from starlette.datastructures import FormData
 
 from sentikappa.core.phrasing import shortened
 from sentikappa.errors import InvalidInput
+from sentikappa.pipelines.jobs.timing import rough_seconds
+from sentikappa.pipelines.jobs.trade_offs import FOR_SHARES, among_trained
 from sentikappa.pipelines.shares.plans import STRONGEST, groupable_columns
 from sentikappa.pipelines.shares.report.page import report_body
 from sentikappa.pipelines.shares.suggestions import suggest
@@ -137,6 +139,18 @@ def _paged(
     )
 
 
+def _times(context: AppContext, dataset: Dataset) -> dict[str, Any]:
+    """How long the usual model takes, and the time and quality of those that can be named."""
+    if not dataset.row_count or not dataset.unlabelled_count:
+        return {"usual_seconds": None, "trade_offs": []}
+    usual = shares.prepare_usual(context, dataset)
+    workload = usual.workload()
+    return {
+        "usual_seconds": rough_seconds(usual.involved, workload),
+        "trade_offs": among_trained([], workload, FOR_SHARES, context.settings),
+    }
+
+
 def _form_page(
     context: AppContext,
     request: Request,
@@ -161,6 +175,7 @@ def _form_page(
         wanted_model=wanted_model,
         trained=[x for x in usable if x.kind == "trained" and x.name != "calibrated"],
         learnable=[x for x in usable if x.kind == "pretrained" and x.caution],
+        **_times(context, dataset),
         labels=_FIELD_LABELS,
         listed=_paged(context, page_window(page), id),
     )

@@ -1,6 +1,7 @@
 """How long a job will compute, roughly. Quotes show it, and it chooses the job's queue."""
 
 from collections.abc import Iterable, Sequence
+from math import inf
 from typing import NamedTuple
 
 from joblib import cpu_count
@@ -13,6 +14,9 @@ _TREES_A_FIT, _ROWS_A_FIT = 10, 1_000
 _WORK_A_SECOND = 6e6
 """In the units of `fitting_work`, on one core, for texts of `_USUAL_WORDS`."""
 _USUAL_WORDS = 20
+_LANGUAGE_MODELS_PACE = 0.1
+_WORDS_A_WINDOW = 400
+"""A language model reads no more of a text."""
 
 
 class Workload(NamedTuple):
@@ -38,21 +42,29 @@ def fitting_work(systems: Iterable[Configured], row_count: int, fits: float) -> 
 
 def rough_seconds(systems: Sequence[Configured], workload: Workload) -> float:
     """On this machine's cores, without downloads and remote calls, and with nothing cached."""
-    sample = workload.sample
-    words_a_text = sum(text.count(" ") + 1 for text in sample) / max(len(sample), 1)
     # The slowest stands for all: the language models that run by default share their passes.
-    reading = max((_seconds_a_word(system, workload) for system in systems), default=0)
+    reading = max((_reading_seconds(system, workload) for system in systems), default=0)
     row_count = workload.text_count + max((_unlabelled(x, workload) for x in systems), default=0)
     fitting = fitting_work(systems, row_count, workload.fits) / _WORK_A_SECOND / _USUAL_WORDS
-    return round(max(1, (reading + fitting) * words_a_text / int(cpu_count())))
+    return round(max(1, (reading + fitting * _mean_words(workload.sample)) / int(cpu_count())))
 
 
-def _seconds_a_word(system: Configured, workload: Workload) -> float:
-    """To read the workload, for each word that its texts have on average."""
+def has_language_model(system: Configured) -> bool:
+    """Nothing else is as slow."""
+    return system.definition.seconds_per_1000_words >= _LANGUAGE_MODELS_PACE
+
+
+def _mean_words(sample: Sequence[str], most: float = inf) -> float:
+    return sum(min(text.count(" ") + 1, most) for text in sample) / max(len(sample), 1)
+
+
+def _reading_seconds(system: Configured, workload: Workload) -> float:
     definition, options = system
     passed_over = workload.new_count * (1 - definition.share_read(options))
     read = workload.text_count - passed_over + _unlabelled(system, workload)
-    seconds = read * definition.seconds_per_1000_words + passed_over * LINEAR.seconds_per_1000_words
+    window = _WORDS_A_WINDOW if has_language_model(system) else inf
+    seconds = read * _mean_words(workload.sample, window) * definition.seconds_per_1000_words
+    seconds += passed_over * _mean_words(workload.sample) * LINEAR.seconds_per_1000_words
     return seconds / 1_000
 
 

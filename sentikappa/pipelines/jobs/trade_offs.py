@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pydantic import Field
 
 from sentikappa.core.results import Document
-from sentikappa.pipelines.jobs.timing import Workload, rough_seconds, rough_time
+from sentikappa.pipelines.jobs.timing import Workload, has_language_model, rough_seconds, rough_time
 from sentikappa.settings import Settings
 from sentikappa.systems.asking import Configured
 from sentikappa.systems.registry import SYSTEMS
@@ -28,8 +28,6 @@ _FEW_UNLABELLED = 1_000
 _WITH_FEW_UNLABELLED = (
     " It learns from unlabelled rows, and this dataset has few: add some thousands first."
 )
-_SLOW_PACE = 1
-"""In seconds for 1,000 words. Only language models take that long."""
 _MANY_TEXTS = 100_000
 
 
@@ -91,7 +89,7 @@ def with_or_without_language_models(
     chosen: Sequence[Configured], workload: Workload, settings: Settings
 ) -> list[TradeOff]:
     """An experiment as it is asked for, and with its language models taken out or some put in."""
-    quick = [x for x in chosen if x.definition.seconds_per_1000_words < _SLOW_PACE]
+    quick = [x for x in chosen if not has_language_model(x)]
     has_any = len(quick) < len(chosen)
     thorough = chosen if has_any else [*chosen, *_available(["hybrid", "zero_shot"], settings)]
     if not quick or len(thorough) == len(quick):

@@ -71,6 +71,11 @@ def prepare(context: AppContext, request: SharesRequest) -> NewJob:
     return NewJob(KIND, dataset.id, plan, _prepare(context, dataset, plan), request.fingerprint)
 
 
+def prepare_usual(context: AppContext, dataset: datasets.Dataset) -> PreparedShares:
+    """The overall shares with the default system, for a form that has not been filled in."""
+    return _prepare(context, dataset, make_plan(ShareOptions(), StoredDataset(context, dataset)))
+
+
 def quote(context: AppContext, request: SharesRequest) -> SharesQuote:
     new = prepare(context, request)
     return SharesQuote(**dict(new.plan), **dict(submitting.quote(new)))
