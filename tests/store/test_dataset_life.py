@@ -32,7 +32,7 @@ from tests.support.labelling import SCALE, as_csv
 
 LABELS = st.sampled_from([*SCALE, ""])
 LABELLERS = st.sampled_from(["ann", "bo", "final"])
-FILES = st.dictionaries(st.integers(0, 24), LABELS, min_size=1, max_size=14)
+FILES = st.dictionaries(st.integers(0, 15), LABELS, min_size=3, max_size=10)
 """For each of a file's rows, the number of its text and its label."""
 
 
@@ -166,6 +166,14 @@ class DatasetLife(RuleBasedStateMachine):
             self.model.add(change.id, shuffled)
         with pytest.raises(Conflict):
             send(file)
+
+    @precondition(lambda self: len(self.model.files) > 1)
+    @rule(number=st.integers(16, 30), random=st.randoms(use_true_random=True))
+    def add_an_export_that_overlaps(self, number, random):
+        """It repeats rows with their labels, which must outlast the file that first gave them."""
+        given = self.model.labels
+        repeated = {n: given[at].get("file", "") for n, at in self.model.rows.items() if n != 99}
+        self.add(repeated | {number: ""}, at_random=False, random=random)
 
     @rule(size=st.integers(1, 12), labellers=st.sampled_from([[], ["ann", "bo"]]))
     def draw(self, size, labellers):

@@ -140,19 +140,27 @@ def match_by_text(lines: RowNames, known: KnownRows, wanted: Mask | None = None)
     A line that has an id is never the same row as one that has another.
     """
     matches = Matches.none(len(lines.texts))
-    places = range(len(lines.texts)) if wanted is None else np.flatnonzero(wanted).tolist()
-    keys = {line: text_key(lines.texts[line]) for line in places}
-    found = defaultdict[tuple[str, str | None, bool], list[int]](list)
-    for row, key, id, target in _rows_with_texts(set(keys.values()), known):
-        for line_target in (target, None):
-            found[key, line_target, False].append(row)
-            if not id:
-                found[key, line_target, True].append(row)
-    for line, key in keys.items() if found else ():
-        target, has_id = lines.targets[line], bool(lines.ids[line])
-        rows = found.get((key, target or None, has_id)) or found.get((key, "", has_id))
-        if rows:
-            matches.set(line, rows)
+    places: list[int] = np.flatnonzero(~matches.found if wanted is None else wanted).tolist()
+    keys = [text_key(lines.texts[line]) for line in places]
+    found = list(_rows_with_texts(set(keys), known))
+    first = {key: row for row, key, _, _ in reversed(found)}
+    matches.rows[places] = [first.get(key, NO_ROW) for key in keys]
+    # Most texts have one row, and most files neither ids nor targets to choose by.
+    if len(first) < len(found) or any(lines.ids) or any(lines.targets):
+        needs_a_choice = {
+            key for row, key, id, target in found if first[key] != row or id or target
+        }
+        choices = defaultdict[tuple[str, str | None, bool], list[int]](list)
+        for row, key, id, target in found:
+            for line_target in (target, None) if key in needs_a_choice else ():
+                choices[key, line_target, False].append(row)
+                if not id:
+                    choices[key, line_target, True].append(row)
+        for line, key in zip(places, keys, strict=True):
+            if key in needs_a_choice:
+                target, has_id = lines.targets[line], bool(lines.ids[line])
+                rows = choices.get((key, target or None, has_id)) or choices.get((key, "", has_id))
+                matches.set(line, rows or [])
     return matches
 
 
