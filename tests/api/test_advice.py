@@ -162,7 +162,18 @@ FORMS = {
             f"{PIPELINES}/sources/columns.py",
         ],
         "by",
-        "fingerprint max_calls",
+        "fingerprint max_calls scale",  # It offers `scale` only for labels that allow it.
+    ),
+    "sentence": Form(
+        "/ui/models/{model}/try",
+        f"{SERVICES}.models.serving.predict",
+        [
+            "sentikappa/systems/remote/*.py",
+            f"{PIPELINES}/models/predictor.py",
+            f"{OF_SERVICE}/prediction_pool.py",
+        ],
+        "target",
+        "max_calls",
     ),
     "scoring": Form(
         "/ui/models/{model}/scorings",
@@ -185,6 +196,7 @@ ONLY_FROM_PROGRAMS = ("Join them first", "With $experiment_id")
 SENT = {
     "answers": {"name": "mine"},
     "batch": {"size": "10"},
+    "sentence": {"texts": "Late.", "target": "Acme"},
     "model": {"system": "linear"},
     "studies": {"analyses": "slices"},
 }
