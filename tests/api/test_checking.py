@@ -57,6 +57,7 @@ def test_the_file_becomes_one_dataset_of_its_own_and_the_model_is_judged_there(c
     assert accuracy["value"] == pytest.approx(sum(a == b for a, b in pairs) / 30)
     assert accuracy["low"] < accuracy["value"] < accuracy["high"]
     assert checked["kappa"]["value"] == pytest.approx(cohen_kappa_score(*zip(*pairs, strict=True)))
+    assert "were expected" in client.get(f"/ui{scoring}").text
     assert ok(client.get(score(client, served, june())))["checked"] == checked
 
     client.delete(scoring).raise_for_status()

@@ -231,7 +231,7 @@ def test_no_button_closes_an_open_batch_without_asking(page, client):
     page.get_by_role("button", name="Draw a sample").click()
     page.get_by_role("link", name="Go on with that batch").click()
     expect(page.locator("#counted")).to_contain_text("has 0 of these 3 labels")
-    expect(page.locator("#counted")).to_contain_text("next text for b.")
+    expect(page.locator("#counted")).to_contain_text("waiting for b.")
     assert ok(client.get(batch))["status"] == "open"
     assert indices(client, batch, labeller="b")[0] == passed_over
 

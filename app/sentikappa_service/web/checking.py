@@ -32,9 +32,9 @@ def check_of(context: AppContext, scoring: Scoring, model: ModelJob) -> Check:
 
 
 def _expected_accuracy(scoring: Scoring, model: ModelJob) -> Estimate | None:
-    if model.expected is None:
+    scores = model.expected or model.cross_validation
+    if scores is None:
         return None
-    by_limit = {level.min_confidence: level.accuracy for level in model.expected.by_confidence}
-    limit = scoring.min_confidence
-    accuracy = by_limit.get(limit) if limit else model.expected.accuracy
+    by_limit = {level.min_confidence: level.accuracy for level in scores.by_confidence}
+    accuracy = by_limit.get(scoring.min_confidence) if scoring.min_confidence else scores.accuracy
     return accuracy if accuracy and accuracy.value is not None else None
