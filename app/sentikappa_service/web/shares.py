@@ -25,6 +25,7 @@ from sentikappa_service.services.datasets.datasets import Dataset
 from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.labels import batches
+from sentikappa_service.services.labels.batch_requests import MOST_ROWS
 from sentikappa_service.services.models import models
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.services.shares import shares
@@ -225,5 +226,5 @@ def _result_page(
         dataset=datasets.get(context, job.dataset_id),
         estimates=shares.estimates(context, id) if job.status == "succeeded" else None,
         report_body=report_body,
-        largest_batch=batches.MOST_ROWS,
+        largest_batch=MOST_ROWS,
     )

@@ -18,7 +18,6 @@ from sentikappa_service.services.datasets.rows import as_rows, file_span, in_par
 from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.datasets.versions import Dataset, Version
 from sentikappa_service.services.labels import drawing, reviews
-from sentikappa_service.services.labels.batch_requests import MOST_ROWS as MOST_ROWS
 from sentikappa_service.services.labels.batch_requests import BatchRequest, Kind
 from sentikappa_service.services.labels.drawing import Drawn
 from sentikappa_service.services.labels.labels import Labeller
