@@ -11,7 +11,7 @@ from os.path import commonprefix
 import numpy as np
 from scipy import sparse
 
-from sentikappa.core.arrays import Floats, Mask, Rows
+from sentikappa.core.arrays import Floats, Rows
 from sentikappa.pipelines.shares.topics.vocabulary import Vocabulary, read_vocabulary
 
 MOST_TEXTS = 20_000
@@ -22,7 +22,7 @@ MOST_SUGGESTED = 12
 _TERMS_IN_A_TOPIC, _FORMS_OF_A_TERM = 5, 6
 _CANDIDATES, _CONTEXTS, _DIMENSIONS = 400, 3_000, 50
 _FEWEST_TEXTS, _RAREST, _COMMONEST = 5, 0.002, 0.15
-_FEWEST_TO_JOIN, _SIMILAR = 8, 0.58
+_FEWEST_TO_JOIN, _SIMILAR = 8, 0.55
 _KEYNESS_TO_JOIN, _KEYNESS_TO_LEAD, _KEYNESS_CAP = 1.5, 4, 30
 _ALONE = 0.6
 """The weight of a term that no other joins: it is more often vague."""
@@ -51,7 +51,8 @@ def suggest_topics(
     for lead in np.flatnonzero(~(keyness[candidates] < _KEYNESS_TO_LEAD)):
         if free[lead]:
             free[lead] = False
-            joined = _nearest(similarities[lead], free & (counts[candidates] >= _FEWEST_TO_JOIN))
+            alike = (similarities[lead] >= _SIMILAR) & (counts[candidates] >= _FEWEST_TO_JOIN)
+            joined = np.flatnonzero(free & alike)[: _TERMS_IN_A_TOPIC - 1]  # The weightiest.
             free[joined] = False
             topics.append(candidates[[lead, *joined]])
     topics.sort(key=lambda terms: -weights[terms[0]] * (_ALONE if len(terms) == 1 else 1))
@@ -108,11 +109,6 @@ def _similarities(occurs: sparse.csr_array, terms: Rows) -> Floats:
 
 def _unit_lines(matrix: Floats) -> Floats:
     return np.asarray(matrix / np.linalg.norm(matrix, axis=1, keepdims=True).clip(1e-9))
-
-
-def _nearest(similarities: Floats, free: Mask) -> Rows:
-    near = np.flatnonzero(free & (similarities >= _SIMILAR))
-    return near[np.argsort(-similarities[near], kind="stable")][: _TERMS_IN_A_TOPIC - 1]
 
 
 def _as_words(vocabulary: Vocabulary, terms: Rows) -> list[str]:
