@@ -21,6 +21,8 @@ _NO_ROWS: Rows = np.empty(0, np.intp)
 _EXAMPLES = 5
 _EXAMPLE_CHARACTERS = 200
 _RARE_BELOW = 10
+_COMPARED_CONFLICTS = 100
+_TOLD_APART = 0.7
 _LEXICON_ROWS_PER_LABEL = 300
 _LEXICON_CHARACTERS = 1_000
 # A fall in mean score counts when it is this large, and this many standard errors.
@@ -99,6 +101,7 @@ def audit(
     ]
     found = [
         *_reading_doubts(snapshot, read_as, skipped, unmet),
+        *([] if with_target else _unnamed_target_column(snapshot, conflicts)),
         *([*_lopsided_scale(corpus), *_label_order(corpus)] if corpus.scale.ordered else []),
         *_rare_labels(corpus),
         *(
@@ -167,6 +170,30 @@ def _not_mentioning_target(corpus: Corpus) -> tuple[int, Rows]:
             if not is_mentioned(text, aliases):
                 silent.append(row)
     return with_target, np.array(silent, np.intp)
+
+
+def _unnamed_target_column(snapshot: Snapshot, conflicts: Rows) -> Iterator[_Found]:
+    """A text's rows may have different labels because each is about another name in it."""
+    rows = conflicts[:_COMPARED_CONFLICTS]
+    if not len(rows):
+        return
+    groups, places = snapshot.corpus.groups[rows].tolist(), snapshot.labelled_rows[rows].tolist()
+    texts = [snapshot.inputs.texts[place] for place in places]
+    for name, cells in snapshot.columns.items():
+        mentions = {
+            (group, value)
+            for group, text, place in zip(groups, texts, places, strict=True)
+            if 0 < len(value := cells[place]) < len(text) / 2 and is_mentioned(text, (value,))
+        }
+        if len(mentions) >= _TOLD_APART * len(rows):
+            yield _Found(
+                "unnamed_target_column",
+                f"Rows with one text and different labels differ in '{name[:40]}', whose values "
+                "the text mentions. So each label seems to be about that.",
+                "If it is, name that column in $target_column.",
+                conflicts,
+            )
+            return
 
 
 def _rare_labels(corpus: Corpus) -> Iterator[_Found]:

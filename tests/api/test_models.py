@@ -293,6 +293,20 @@ def test_python_and_the_exported_file_answer_as_the_service_does(client, linear,
         assert local.info.cross_validation.model_dump() == linear["cross_validation"]
 
 
+def test_expected_leaves_out_the_caveats_about_other_systems(client):
+    rows = [
+        {"text": f"text {n}", "label": n % 2, "fields": {"copy": str(n % 2)}} for n in range(40)
+    ]
+    dataset = ok(client.post("/datasets", json={"rows": rows}))["id"]
+    results = experiment(client, dataset, systems=["linear", "column:copy"], repeats=3)
+    expected = model(client, experiment_id=results["experiment_id"], system="linear")["expected"]
+    of_experiment, of_model = (
+        {caveat["code"] for caveat in holder["caveat_statements"]}
+        for holder in (results["verdict"], expected)
+    )
+    assert (of_experiment - of_model, "few_texts" in of_model) == ({"equals_labels"}, True)
+
+
 def test_expected_carries_the_experiments_metric_and_caveats(client, dataset):
     results = experiment(client, dataset, systems=["linear", "vader"], metric="macro_f1", repeats=3)
     expected = model(client, experiment_id=results["experiment_id"], system="linear")["expected"]

@@ -100,3 +100,14 @@ def test_a_file_that_does_not_say_what_it_learnt_gets_a_caveat(model, tmp_path):
     with pytest.raises(InvalidInput) as refusal:
         compared(rows_of(5), tmp_path)
     assert refusal.value.field == "systems"
+
+
+def test_a_model_that_needs_targets_is_not_judged_without_them(tmp_path):
+    path, fields = tmp_path / "firms.sentikappa", {"label_column": "label", "language": "en"}
+    learnt = [row | {"firm": "acme"} for row in rows_of(0, 60)]
+    sentikappa.fit(learnt, system="linear", target_column="firm", **fields).save(path)
+    with pytest.raises(InvalidInput, match="target_column"):
+        compared(rows_of(5, 60), path)
+    some = [row | {"firm": "acme" if at % 6 else ""} for at, row in enumerate(rows_of(5, 60))]
+    results = sentikappa.compare(some, systems=[f"model:{path}"], target_column="firm", **fields)
+    assert results.systems[0].unanswered == {"the row has no target, and the model needs one": 10}

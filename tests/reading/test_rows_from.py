@@ -86,8 +86,8 @@ def test_replies_about_targets_alone_ask_for_rows_from_and_need_their_texts():
     assert refusal(lines(bare), rows_from=TARGETS).field == "text_column"
 
 
-def answers(records, snapshot):
-    options = PredictionOptions(rows_from=TARGETS)
+def answers(records, snapshot, rows_from=TARGETS, **fields):
+    options = PredictionOptions(rows_from=rows_from, **fields)
     found = read_answers(as_source(lines(records)), snapshot, options, SETTINGS)
     return found.labels.tolist(), found.matched_by
 
@@ -111,3 +111,31 @@ def test_an_answer_about_another_target_is_no_answer():
     assert answers(REPLIES, dataset(target="@zenith"))[0] == [0, -1, -1]
     with pytest.raises(InvalidInput, match="rows have none"):
         answers(REPLIES, dataset())
+
+
+def test_rows_with_targets_take_the_answers_about_them_unasked():
+    snapshot = dataset(each_target=["Acme", "Zenith"])
+    assert answers(REPLIES, snapshot, None)[0] == [2, 0, -1, 0]
+    assert answers(REPLIES, dataset(target="zenith"), None)[0] == [0, -1, -1]
+    whole = {"label_column": "sentiment.document.label"}
+    assert answers(REPLIES, dataset(target="zenith"), None, **whole)[0] == [2, 0, 0]
+    assert answers(REPLIES, dataset(), None)[0] == [2, 0, 0]
+    assert answers([reply(text) for text in TEXTS], dataset(target="zenith"), None)[0] == [2, 0, 0]
+
+
+def test_replies_about_none_of_the_targets_are_refused_with_their_own():
+    with pytest.raises(InvalidInput, match="They are about 'Acme', 'Zenith'"):
+        answers(REPLIES, dataset(target="Acme Air"), None)
+
+
+def test_the_audit_points_to_a_column_that_says_whom_each_label_is_about():
+    rows = [(TEXTS[0], "ann", "Acme", "positive"), (TEXTS[0], "bo", "Zenith", "negative")]
+
+    def causes(rows, **fields):
+        content = "\n".join(map("\t".join, [("text", "agent", "firm", "label"), *rows]))
+        findings = read(content, **fields).audit.findings
+        return [x.cause for x in findings if x.kind == "unnamed_target_column"]
+
+    assert "differ in 'firm'" in causes(rows)[0]
+    assert not causes(rows, target_column="firm")
+    assert not causes([(text, agent, "Acme", label) for text, agent, _, label in rows])

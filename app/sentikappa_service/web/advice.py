@@ -71,6 +71,10 @@ ON_PAGES: dict[str, list[str]] = {
     ],
     "needs_given_answers": ["Untick that tool under $informed_by.", *_ANOTHER_SYSTEM],
     "unsupported_language": ["If the dataset's language is wrong, $to_upload and correct it."],
+    "rows_lack_targets": [
+        "Leave it out of the $systems, or $to_upload and choose its target column.",
+        "To give the rows targets, $to_upload and choose its target column.",
+    ],
     "model_unsuitable": _ANOTHER_SYSTEM,
     "model_not_allowed": _ANOTHER_SYSTEM,
     "model_labels_unclear": _ANOTHER_SYSTEM,

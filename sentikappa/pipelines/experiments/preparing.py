@@ -103,7 +103,8 @@ class PreparedExperiment(PreparedJob):
         reference = chosen.reference
         if reference.origin == "model":
             model = self.sources.open_model(reference.name)
-            return as_compared_system(model, chosen, context)
+            tested = sample_of(self.sources.datasets[-1]).inputs
+            return as_compared_system(model, chosen, context, tested)
         if reference.is_given:
             given = self._given(reference, self.sources.datasets[-1:], chosen)
             return ComparedSystem(chosen.name, chosen.system, "pretrained", given)

@@ -18,17 +18,26 @@ from sentikappa.systems.choosing import ChosenSystem
 from sentikappa.systems.definition import SystemContext
 
 _SEEN = Answer(None, reason="a copy of one of the model's training rows")
+_NO_TARGET = Answer(None, reason="the row has no target, and the model needs one")
 
 
 def as_compared_system(
-    model: ReferencedModel, chosen: ChosenSystem, context: SystemContext
+    model: ReferencedModel, chosen: ChosenSystem, context: SystemContext, sample: Texts
 ) -> ComparedSystem:
     """It counts as pretrained, since it learns nothing from the rows that it is judged on.
 
     It leaves copies of its training rows unanswered, since it may know their labels by heart.
+    `sample` has some of the rows that it will be judged on.
     """
     predictor = model.predictor(context)
     plan = predictor.plan
+    if plan.needs_targets and sample.row_targets is None and not sample.target:
+        raise InvalidInput(
+            f"These rows have no targets, and each row that {chosen.name} knows had its own.",
+            "Read the file with its $target_column, or with one $target for all rows.",
+            code="rows_lack_targets",
+            field="systems",
+        )
     runner = _ModelSystem(model, predictor, _answers_on(context.scale, plan.label_scale))
     return ComparedSystem(
         chosen.name,
@@ -50,9 +59,10 @@ class _ModelSystem:
     by_label: list[Answer]
 
     def answer(self, questions: Sequence[Question], advance: Advance) -> list[Answer]:
-        answers, unseen = [_SEEN] * len(questions), self._unseen(questions)
-        advance(len(questions) - len(unseen))
-        for places in split_into_parts(unseen, lambda place: len(questions[place].text)):
+        answers = [_NO_TARGET if self._lacks_target(x) else _SEEN for x in questions]
+        asked = self._to_ask(questions)
+        advance(len(questions) - len(asked))
+        for places in split_into_parts(asked, lambda place: len(questions[place].text)):
             part = [questions[place] for place in places]
             found = self.predictor.predict(*_columns(part))
             for row, label in enumerate(found.labels.tolist()):
@@ -64,16 +74,19 @@ class _ModelSystem:
         return answers
 
     def charge(self, questions: Sequence[Question], billed: set[str]) -> Charge:
-        asked = [questions[place] for place in self._unseen(questions)]
+        asked = [questions[place] for place in self._to_ask(questions)]
         return self.predictor.charge([self.predictor.plan.inputs(*_columns(asked))], billed)
 
     def count_cut(self, inputs: Texts) -> int:
         read = self.predictor.plan.inputs(*_columns(inputs.questions()))
         return count_cut(self.predictor.system, read)
 
-    def _unseen(self, questions: Sequence[Question]) -> list[int]:
-        unseen = self.model.is_unseen([question.text for question in questions])
-        return [place for place, is_unseen in enumerate(unseen.tolist()) if is_unseen]
+    def _to_ask(self, questions: Sequence[Question]) -> list[int]:
+        unseen = self.model.is_unseen([question.text for question in questions]).tolist()
+        return [at for at, x in enumerate(questions) if unseen[at] and not self._lacks_target(x)]
+
+    def _lacks_target(self, question: Question) -> bool:
+        return self.predictor.plan.needs_targets and not question.aliases
 
 
 def _columns(questions: Sequence[Question]) -> tuple[list[str], list[tuple[str, ...]]]:

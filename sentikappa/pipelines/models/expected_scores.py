@@ -60,7 +60,11 @@ def expected_from(results: Results, system: SystemResult) -> ExpectedScores:
         **system.model_dump(include=SCORES),
     )
     if verdict.summary_statements:
-        expected.caveat_statements = [*own, *verdict.caveat_statements]
+        expected.caveat_statements = own + [
+            caveat
+            for caveat in verdict.caveat_statements
+            if caveat.facts.get("system", system.name) == system.name
+        ]
         expected.caveats = for_programs(expected.caveat_statements)
     else:  # An experiment from before 0.3.0 has only its sentences.
         expected.caveats = [*for_programs(own), *verdict.caveats]

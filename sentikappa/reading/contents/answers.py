@@ -42,7 +42,8 @@ def read_answers(
         InvalidInput: If a labelled row is missing, if something shows that the file is in another
             order and nothing gives the right one, or if an answer is no label.
     """
-    table = open_table(source, options, settings, min_columns=1)
+    about_targets = any(snapshot.inputs.targets())
+    table = open_table(source, options, settings, min_columns=1, about_targets=about_targets)
     columns = Columns(table, options, snapshot.scale.labels)
     lines, packer = array("q"), Packer(range(len(table.columns)))
     for line, row in table.rows():

@@ -12,13 +12,13 @@ from sentikappa.reading.formats.delimited import (
     refuse_other_delimiter,
     stated_delimiter,
 )
-from sentikappa.reading.formats.items import item_rows
+from sentikappa.reading.formats.items import item_rows, list_columns
 from sentikappa.reading.formats.json_records import json_table, looks_like_json
 from sentikappa.reading.formats.lines import lines_table
 from sentikappa.reading.formats.parquet import is_parquet, parquet_table
 from sentikappa.reading.formats.records import frame_table, records_table
 from sentikappa.reading.formats.tools import fasttext_table, without_apostrophes
-from sentikappa.reading.formats.watson import with_watson_roles
+from sentikappa.reading.formats.watson import targets_column, wants_a_label, with_watson_roles
 from sentikappa.reading.formats.workbook import workbook_table
 from sentikappa.reading.options import FileOptions
 from sentikappa.reading.tables.names import is_plain_name
@@ -37,9 +37,17 @@ def is_file(source: Source) -> bool:
 
 
 def open_table(
-    source: Source, options: FileOptions, settings: Settings, *, min_columns: int
+    source: Source,
+    options: FileOptions,
+    settings: Settings,
+    *,
+    min_columns: int,
+    about_targets: bool = False,
 ) -> Table:
-    """With `min_columns=1`, a text file may also be one value a line."""
+    """With `min_columns=1`, a text file may also be one value a line.
+
+    With `about_targets`, Watson's replies give a row for each target without being told to.
+    """
     if is_file(source):
         table = without_apostrophes(_file_table(source, options, settings, min_columns))
     elif isinstance(source, list | tuple):
@@ -54,8 +62,12 @@ def open_table(
         table = frame_table(source)
     if not table.sample:
         raise InvalidInput("There is a header but no rows.", field="file", columns=table.columns)
-    if options.rows_from is not None:
-        table = item_rows(table, options.rows_from, options, settings)
+    rows_from = options.rows_from
+    if rows_from is None and about_targets and wants_a_label(options):
+        listed = targets_column(table)
+        rows_from = listed if listed and listed in list_columns(table) else None
+    if rows_from is not None:
+        table = item_rows(table, rows_from, options, settings)
     return with_watson_roles(table, options)
 
 

@@ -12,26 +12,30 @@ from sentikappa.reading.tables.table import Table
 _SIGNATURE = re.compile(r"(.*\.)?(?:usage\.text_units|sentiment\.(?:document|targets)\.score)")
 
 
+def targets_column(table: Table) -> str | None:
+    """The column that lists each reply's targets, if these are Watson's replies about some."""
+    reply = _reply_prefix(table)
+    name = f"{reply}sentiment.targets"
+    return name if reply is not None and name in table.columns else None
+
+
 def with_watson_roles(table: Table, options: FileOptions) -> Table:
     """Says which columns are the label, the target and the text. Other tables stay as they are.
 
     A reply calls its target `text`, and has its own text only as `analyzed_text`.
     """
-    found = next(filter(None, map(_SIGNATURE.fullmatch, table.columns)), None)
-    reply = found[1] or "" if found else ""
-    has_targets = f"{reply}sentiment.targets" in table.columns
-    if found is None and not (has_targets and "language" in table.columns):
+    if (reply := _reply_prefix(table)) is None:
         return table
-    items = table.read_as.rows_from
+    items, targets = table.read_as.rows_from, targets_column(table)
     holders = [items, f"{items}.sentiment"] if items else [f"{reply}sentiment.document"]
     labels = [name for holder in holders if (name := f"{holder}.label") in table.columns]
-    if not labels and has_targets and not items and _wants_a_label(options):
+    if not labels and targets and not items and wants_a_label(options):
         raise InvalidInput(
-            f"These are Watson's replies, with a label for each of '{reply}sentiment.targets'.",
+            f"These are Watson's replies, with a label for each of '{targets}'.",
             "Name that column in $rows_from, to get a row for each target.",
             code="needs_rows_from",
             field="rows_from",
-            candidates=[f"{reply}sentiment.targets"],
+            candidates=[targets],
         )
     if not labels:
         return table
@@ -46,6 +50,14 @@ def with_watson_roles(table: Table, options: FileOptions) -> Table:
     return replace(table, read_as=table.read_as.model_copy(update={"tool": "Watson"}), roles=roles)
 
 
-def _wants_a_label(options: FileOptions) -> bool:
+def wants_a_label(options: FileOptions) -> bool:
     """A file to score has no use for one, and a request may have named another."""
     return getattr(options, "label_column", "") is None
+
+
+def _reply_prefix(table: Table) -> str | None:
+    """What the names of a reply's columns start with. None if the table holds no replies."""
+    for name in table.columns:
+        if found := _SIGNATURE.fullmatch(name):
+            return found[1] or ""
+    return "" if {"sentiment.targets", "language"} <= set(table.columns) else None

@@ -4,7 +4,7 @@ A reply is matched to rows like any line of answers, but without a target. Each 
 answer for its own target, and has none if the reply left that out.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
 
@@ -21,6 +21,8 @@ from sentikappa.reading.matching.answer_lines import AnswerLines, MatchedBy
 from sentikappa.reading.matching.keys import text_key
 from sentikappa.reading.matching.rows import NO_ROW
 from sentikappa.reading.tables.columns import Columns
+
+_SHOWN_TARGETS = 5
 
 
 def listed_target_column(snapshot: Snapshot, columns: Columns) -> int | None:
@@ -81,7 +83,21 @@ def match_listed(
         if reply_of_row[row] != NO_ROW:
             own = [x for x in answers[keys[reply_of_row[row]]] if _names(cells[target][x], aliases)]
             places[row] = max(own, key=strength, default=NO_ROW)
+    if (places == NO_ROW).all():
+        raise _other_targets(cells[target])
     return places, matched_by
+
+
+def _other_targets(names: Sequence[str]) -> InvalidInput:
+    commonest = Counter(filter(None, names)).most_common(_SHOWN_TARGETS)
+    listed = ", ".join(f"'{name[:60]}'" for name, _ in commonest)
+    return InvalidInput(
+        f"No answer is about its row's target. They are about {listed}.",
+        "Give the dataset's targets those names as aliases. For answers about whole texts, name "
+        "their $label_column, and leave out $rows_from.",
+        code="other_targets",
+        field="rows_from",
+    )
 
 
 def _key(name: str) -> str:
