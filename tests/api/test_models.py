@@ -297,7 +297,7 @@ def test_expected_leaves_out_the_caveats_about_other_systems(client):
     rows = [
         {"text": f"text {n}", "label": n % 2, "fields": {"copy": str(n % 2)}} for n in range(40)
     ]
-    dataset = ok(client.post("/datasets", json={"rows": rows}))["id"]
+    dataset = ok(client.post("/datasets", json={"rows": rows}))
     results = experiment(client, dataset, systems=["linear", "column:copy"], repeats=3)
     expected = model(client, experiment_id=results["experiment_id"], system="linear")["expected"]
     of_experiment, of_model = (
