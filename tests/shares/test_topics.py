@@ -25,7 +25,10 @@ SUBJECTS = {
         ["azafata", "sonrisa", "cabina"],
     ],
 }
-FILLER = {"en": "help time need again the and", "es": "ayuda tiempo estoy puedo que de"}
+FILLER = {
+    "en": "help time need again the and",
+    "es": "ayuda tiempo estoy puedo que de hice dijeron necesitaba",
+}
 
 
 def flights(language="en", size=1_500):

@@ -163,27 +163,30 @@ class TopicReport:
 
     def _largest(self) -> Iterator[str]:
         names, noun = self._by_size[:_MOST_NAMED], self.estimates.noun
+        topics_are = "topic is" if len(names) == 1 else "topics are"
         if not names:
             yield f"No {noun} mentions any of the topics."
         elif self._has_label_counts:
             parts = [f"“{x}” ({self._part_of_label(self._whole[x])})" for x in names]
             among = f"Among the {noun}s that {are(self._label)}"
-            yield f"{among}, the largest topics are {listed(parts)}."
+            yield f"{among}, the largest {topics_are} {listed(parts)}."
         else:
             parts = [f"“{x}” ({counted(self._whole[x].row_count, noun)})" for x in names]
-            yield f"The most mentioned topics are {listed(parts)}."
+            yield f"The most mentioned {topics_are} {listed(parts)}."
 
     def _left_over(self) -> Iterator[str]:
         rest, noun = self.estimates.without_topics, self.estimates.noun
         if rest is None or not self._whole:
             return
-        words = f" Their commonest words: {', '.join(rest.words)}." if rest.words else ""
+        words = "Their commonest words"
         if self._has_label_counts and rest.measured:
             part = self._part_of_label(rest)
-            yield f"Of the {noun}s that {are(self._label)}, {part} have no topic.{words}"
+            sentence = f"Of the {noun}s that {are(self._label)}, {part} have no topic."
         else:
             share = whole_percent(rest.row_count / self.estimates.overall.row_count)
-            yield f"Of all {noun}s, {share} have no topic.{words}"
+            sentence = f"Of all {noun}s, {share} have no topic."
+            words += ", leaning to those that seem negative" if self._has_lowest else ""
+        yield f"{sentence} {words}: {', '.join(rest.words)}." if rest.words else sentence
 
     def _part_of_label(self, group: Shares) -> str:
         part = whole_percent(
@@ -199,13 +202,23 @@ class TopicReport:
         """Whether labels say how many of the leading label's texts the largest topics have."""
         largest = sorted(self._whole.values(), key=lambda x: -x.row_count)[:_MOST_NAMED]
         measured = self.estimates.measured and all(x.measured for x in largest)
-        return measured and self._label_count(self.estimates.overall) > 0
+        return (
+            measured
+            and self._has_lowest
+            and any(map(self._label_count, largest))
+            and self._label_count(self.estimates.overall) > 0
+        )
+
+    @property
+    def _has_lowest(self) -> bool:
+        """Labels such as emotions have none, and then topics are not about any one label."""
+        return self.estimates.ordered or self._label == "negative"
 
     @cached_property
     def _by_size(self) -> list[str]:
         groups = self._whole
         if self._has_label_counts:
-            measured = [name for name in groups if groups[name].measured]
+            measured = [x for x in groups if groups[x].measured and self._label_count(groups[x])]
             return sorted(measured, key=lambda name: -self._label_count(groups[name]))
         return sorted(groups, key=lambda name: -groups[name].row_count)
 

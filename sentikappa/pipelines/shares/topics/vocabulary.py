@@ -30,6 +30,14 @@ _WORD = regex.compile(
     rf"(?V1)\b[[\p{{L}}\p{{M}}]--[{_UNSPACED}\p{{Hiragana}}]]{{2,30}}(?:'\p{{L}}+)?\b"
 )
 _UNSPACED_PAIR = regex.compile(rf"[{_UNSPACED}]{{2}}")
+_IRREGULAR_FORMS = {
+    "es": "iba iban ibas ido fui fuimos vaya vas ves vi visto digo diga digan dices dije dicen "
+    "dijeron hice hicimos hiciera haga hagan pude pudo pueda puedes quiero quieres quiere quieren "
+    "quise pongo pone puse pusieron salgo sale salga vengo viene vienen vino doy den dieron "
+    "siento sientes siente entiendo entiende pienso piensa sigo sigue siguen vuelvo vuelve "
+    "empiezo empieza encuentro recuerdo sepa sabes"
+}
+"""Of everyday verbs. The dictionaries lack them, and no stem leads from them to their verb."""
 _STEMMERS = {
     "ar": "arabic", "ca": "catalan", "da": "danish", "de": "german", "el": "greek",
     "en": "english", "es": "spanish", "eu": "basque", "fi": "finnish", "fr": "french",
@@ -69,9 +77,11 @@ def read_vocabulary(
     # The dictionaries lack some of the commonest words, such as conjugated verbs.
     unwanted = (stop_words - everyday.keys()) | set(map(_unaccented, names))
     forms, keyness, total = [], [], counts.total()
-    for family in families.values():
+    for root, family in families.items():
         bare = {_unaccented(word) for word in family}
         usual = [everyday.get(word, 0) for word in bare]
+        if not any(usual):  # A dictionary may have only a verb's infinitive.
+            usual = [_shares_of_common_stems(language).get(root, 0)]
         is_short = len(family[0]) < 3 and not _UNSPACED_PAIR.match(family[0])
         if is_short or max(usual) > _EVERYDAY or unwanted & bare:
             continue
@@ -125,10 +135,20 @@ def _everyday_shares(language: str) -> dict[str, float]:
 
 
 @cache
+def _shares_of_common_stems(language: str) -> dict[str, float]:
+    stem, shares = _stemmer(language), defaultdict[str, float](float)
+    for word, share in _everyday_shares(language).items():
+        if share > _EVERYDAY / 20:
+            shares[stem(word)] += share
+    return dict(shares)
+
+
+@cache
 def _stop_words(language: str) -> frozenset[str]:
     from stop_words import safe_get_stop_words
 
-    return frozenset(map(_unaccented, safe_get_stop_words(language)))
+    words = [*safe_get_stop_words(language), *_IRREGULAR_FORMS.get(language, "").split()]
+    return frozenset(map(_unaccented, words))
 
 
 @cache
