@@ -10,7 +10,7 @@ import numpy as np
 
 from sentikappa.core.arrays import Rows
 
-# Pasting leaves these behind: soft hyphens, zero-width spaces, and marks of writing direction.
+# Soft hyphens, zero-width spaces, and marks of writing direction.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _CLOSING_STOP = re.compile(r"(?<=[^.。 ]) ?[.。]$")
@@ -33,6 +33,11 @@ class ValueGroups(NamedTuple):
         return ValueGroups([self.names[place] for place in order], np.argsort(order)[self.places])
 
 
+def visible(text: str) -> str:
+    """The text without the invisible marks that pasting leaves behind."""
+    return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
 def folded(text: str) -> str:
     """The text in lower case, with single spaces and in one Unicode form. It is fit to be shown."""
     return " ".join(unicodedata.normalize("NFKC", text).lower().split())
@@ -45,7 +50,7 @@ def value_key(cell: str) -> str:
     spreadsheets and pandas write whole numbers, but `1.10` is not `1.1`, nor `007` `7`: those may
     be versions and codes. Accents do count.
     """
-    key = folded(cell if cell.isascii() else _INVISIBLE.sub("", cell))
+    key = folded(visible(cell))
     if not key.isascii():
         # In lower case, the Turkish İ keeps its dot as a mark of its own.
         key = key.casefold().replace("i\u0307", "i").translate(_TYPOGRAPHIC_FORMS)
@@ -88,4 +93,4 @@ def _commonest_spelling(cells: Sequence[str], counts: Counter[str]) -> str:
 
 
 def _single_spaced(cell: str) -> str:
-    return " ".join(_INVISIBLE.sub("", cell).split())
+    return " ".join(visible(cell).split())

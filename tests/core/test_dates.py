@@ -233,6 +233,14 @@ def test_blanks_and_placeholders_hold_no_date():
         read(*cells)
 
 
+def test_iso_timestamps_read_alike_with_and_without_other_forms_beside_them():
+    moments = pd.date_range("2023-12-30", periods=300, freq="7013s")
+    cells = [*moments.strftime("%Y-%m-%dT%H:%M:%S.5+02:00"), "", "1970-01-01 00:00:00"]
+    assert read(*cells) == read(*cells, "3 May 2024")[:-1] == [*moments, None, None]
+    with pytest.raises(InvalidInput, match="holds no dates"):
+        read()
+
+
 def test_a_stray_year_does_not_make_a_column_coarse():
     dates = read_dates([*["2024-05-31"] * 99, "2024"], "when")
     assert (dates.precision, dates.moments.tolist()[-1]) == ("day", None)

@@ -1,18 +1,25 @@
 """Takes the time of day off a cell. A million moments fall on few days, which are parsed once."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import cache, lru_cache
+from operator import itemgetter
 
-from sentikappa.core.values import folded
+import numpy as np
+
+from sentikappa.core.arrays import Rows
+from sentikappa.core.values import folded, visible
 
 SECONDS_A_DAY = 86_400
 
 _LONGEST_CELL = 160
 _PADDING = " \t\r\n\u00a0'\"="
-_ISO_MOMENT = re.compile(
-    r"(\d{4}-\d\d-\d\d)[T ](\d\d):(\d\d):(\d\d)(?:\.\d+)?(?:Z| ?[+-][\d:]+| UTC)?", re.ASCII
+_ISO_MOMENT_OR_BLANK = re.compile(
+    r"(?:\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z| ?[+-][\d:]+| UTC)?)?", re.ASCII
 )
+_SECONDS_BY_CHARACTER = np.array([36_000, 3_600, 0, 600, 60, 0, 10, 1], np.int32)
+"""What each character of `09:30:00` is worth."""
 _CLOCK = re.compile(
     r"(?<!\d)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,:]\d+)?)?(?!\d)"
 )
@@ -43,15 +50,24 @@ def latest_likely_year() -> int:
     return date.today().year + 1
 
 
+def split_off_clocks(cells: Sequence[str]) -> tuple[list[str], Rows]:
+    """`split_off_clock` for a whole column. One of ISO timestamps is done all at once."""
+    if all(map(_ISO_MOMENT_OR_BLANK.fullmatch, cells)):
+        clocks = np.fromiter(cells, "S19").view(np.uint8).reshape(-1, 19)[:, 11:]
+        seconds = (clocks.clip(ord("0")) - ord("0")) @ _SECONDS_BY_CHARACTER
+        return [cell[:10] for cell in cells], seconds.clip(max=SECONDS_A_DAY - 1).astype(np.intp)
+    by_cell = {cell: split_off_clock(cell) for cell in dict.fromkeys(cells)}
+    split = list(map(by_cell.__getitem__, cells))
+    return list(map(itemgetter(0), split)), np.fromiter(map(itemgetter(1), split), np.intp)
+
+
 def split_off_clock(cell: str) -> tuple[str, int]:
     """The part of a cell that names the day, in lower case, and the seconds since midnight.
 
     A zone or an offset is dropped, so the time is that of the clock that the cell was written by.
     A spreadsheet's serial number and Unix time give their day as `2024-05-31`.
     """
-    if iso := _ISO_MOMENT.fullmatch(cell):
-        return iso[1], _seconds(iso[2], iso[3], iso[4])
-    cell = cell.strip(_PADDING)
+    cell = visible(cell).strip(_PADDING)
     if len(cell) > _LONGEST_CELL:
         return "a long text", 0
     if clock := _CLOCK.search(cell) or _clock_without_colon(cell):

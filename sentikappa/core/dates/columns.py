@@ -3,14 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import date
 from typing import NamedTuple
 
 import numpy as np
 
-from sentikappa.core.arrays import Rows
-from sentikappa.core.dates.clocks import latest_likely_year, split_off_clock
+from sentikappa.core.dates.clocks import latest_likely_year, split_off_clocks
 from sentikappa.core.dates.days import ORDERS, YEAR_LAST, DateOrder, Readings, read_days
 from sentikappa.core.dates.month_names import Day
 from sentikappa.core.dates.periods import UNITS, Moments, Unit, period_name, period_starts
@@ -42,13 +40,12 @@ class Dates(NamedTuple):
         return date.fromisoformat(str(np.nanmax(self.moments).astype("datetime64[D]")))
 
 
-@dataclass
-class _WrittenDay:
+class _WrittenDay(NamedTuple):
     """One of the different days of a column that are neither blank nor placeholders."""
 
     text: str
     cell: str
-    """The first cell that has it."""
+    """A cell that has it."""
     cell_count: int
     readings: Readings
 
@@ -72,19 +69,13 @@ def read_dates(
         InvalidInput: With the code `ambiguous_dates`, if the order is open or does not fit; or
             `not_dates`, if too many cells cannot be read.
     """
-    counts = Counter(cells)
-    texts, seconds = zip(*map(split_off_clock, counts), strict=True) if counts else ((), ())
-    days: dict[str, _WrittenDay] = {}
-    for text, (cell, count) in zip(texts, counts.items(), strict=True):
-        if text in days:
-            days[text].cell_count += count
-        else:
-            days[text] = _WrittenDay(text, cell, count, {})
-    all_texts, written = list(days), []
-    for day, readings in zip(days.values(), read_days(all_texts), strict=True):
-        if readings is not None:
-            day.readings = readings
-            written.append(day)
+    texts, seconds = split_off_clocks(cells)
+    counts, examples = Counter(texts), dict(zip(texts, cells, strict=True))
+    written = [
+        _WrittenDay(text, examples[text], count, readings)
+        for (text, count), readings in zip(counts.items(), read_days(list(counts)), strict=True)
+        if readings is not None
+    ]
 
     _refuse_unreadable(written, column, field)
     settled = order or _settle_order(written, column)
@@ -93,14 +84,13 @@ def read_dates(
     read |= _swapped_back(read, column, may_swap=order is not None)
     precision = _precision(read, written)
 
-    place_of = {text: place for place, text in enumerate(all_texts)}
-    firsts = np.full(len(all_texts), "NaT", "datetime64[s]")
+    place_of = {text: place for place, text in enumerate(counts)}
+    firsts = np.full(len(counts), "NaT", "datetime64[s]")
     for text, found in read.items():
         if UNITS.index(found.precision) <= UNITS.index(precision):
             firsts[place_of[text]] = found.first
-    moments = firsts[_looked_up(texts, place_of)] + np.array(seconds, "timedelta64[s]")
-    if len(counts) < len(cells):
-        moments = moments[_looked_up(cells, dict(zip(counts, range(len(counts)), strict=True)))]
+    places = np.fromiter(map(place_of.__getitem__, texts), np.intp, len(texts))
+    moments = firsts[places] + seconds.astype("timedelta64[s]")
     order_matters = any(len(set(map(day.readings.get, ORDERS))) > 1 for day in written)
     return Dates(moments, precision, settled if order_matters else order)
 
@@ -124,10 +114,6 @@ def group_by_period(dates: Dates, unit: Unit, column: str) -> ValueGroups:
         period_starts(dates.moments[dated], unit), return_inverse=True
     )
     return ValueGroups([period_name(start, unit) for start in starts.tolist()], places)
-
-
-def _looked_up(keys: Sequence[str], places: dict[str, int]) -> Rows:
-    return np.fromiter(map(places.__getitem__, keys), np.intp, len(keys))
 
 
 def _cell_count(days: Iterable[_WrittenDay]) -> int:
