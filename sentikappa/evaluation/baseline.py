@@ -96,7 +96,9 @@ def _statement(
     view = min(leads, key=lambda view: leads[view].low or 0)
     facts = {**facts, "view": view, "gap": leads[view], "smallest_margin": found.smallest_margin}
     if needed := found.labels_to_decide:
-        return Statement.of("no_worse_needs_labels", needed=needed, rows=row_count, **facts)
+        is_behind = _is_below(leads["answered"], margin)
+        code = "worse_needs_labels" if is_behind else "no_worse_needs_labels"
+        return Statement.of(code, needed=needed, rows=row_count, **facts)
     below = [view for view in leads if _is_below(leads[view], margin)]
     if below and "answered" not in below:
         facts = {**facts, "view": below[0], "gap": leads[below[0]]}

@@ -68,6 +68,10 @@ TEMPLATES = {
     "of {baseline:system}: its {metric:metric} differs by {gap:estimate}{view:view}. It would pass "
     "with a margin of {smallest_margin:at_least}. About {needed:,} labelled rows, in place of "
     "these {rows:,}, would probably decide it.",
+    "worse_needs_labels": "These rows cannot tell whether {system:system} is within {margin:g} "
+    "of {baseline:system}: its {metric:metric} differs by {gap:estimate}{view:view}. It would pass "
+    "with a margin of {smallest_margin:at_least}. About {needed:,} labelled rows, in place of "
+    "these {rows:,}, would probably show that it is worse.",
     "no_worse_too_close": "These rows cannot tell whether {system:system} is within {margin:g} of "
     "{baseline:system}: its {metric:metric} differs by {gap:estimate}{view:view}. It would pass "
     "with a margin of {smallest_margin:at_least}. The gap is so near the margin that more labels "

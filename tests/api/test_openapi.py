@@ -44,7 +44,11 @@ def test_every_json_example_works(client, operations):
         for example in examples or [content["example"]]:
             body = {name: given.get(name, value) for name, value in example.items()}
             url = path.format(id=ids.get(f"{path.split('/')[1][:-1]}_id"), name="vader")
-            ok(client.request(method, url, json=body))
+            answer = client.request(method, url, json=body)
+            if path.endswith("/retry"):  # The body is valid, but no job here has stopped.
+                assert answer.status_code in (404, 409), answer.text
+            else:
+                ok(answer)
     for used in (dataset, sampled):
         client.delete(f"/datasets/{used['id']}")
 

@@ -73,6 +73,19 @@ def test_a_retry_buys_nothing_from_another_chat_endpoint(start_service):
             assert finish(client, id, collection)["failure"]["code"] == "quote_changed", collection
         assert not first.calls and not second.calls
 
+        path = f"/experiments/{ids['experiments']}/retry"
+        assert "/retry/quote" in finish(client, ids["experiments"], "experiments")["error"]
+        other = {"fingerprint": "0" * 32 + "-99"}
+        assert refused(client.post(path, json=other), 409)["code"] == "quote_changed"
+        quoted = 0
+        for collection, id in ids.items():
+            quote = ok(client.post(f"/{collection}/{id}/retry/quote"))
+            quoted += quote["calls"][0]["new_calls"]
+            ok(client.post(f"/{collection}/{id}/retry", json={"fingerprint": quote["fingerprint"]}))
+            assert finish(client, id, collection)["status"] == "succeeded", collection
+        assert len(second.calls) == quoted > 0 and not first.calls
+        refused(client.post(f"{path}/quote"), 409)
+
 
 def test_a_quote_gives_a_rough_time_and_names_the_optional_systems(client):
     dataset = upload(client)

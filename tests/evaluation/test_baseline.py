@@ -32,6 +32,13 @@ def test_each_other_system_is_judged_by_the_bounds_of_its_lead():
     assert f"About {near.labels_to_decide:,} labelled rows, in place of these 600" in undecided
 
 
+def test_it_says_when_more_labels_would_only_show_the_system_to_be_worse():
+    new = given("new", guesses(0.5, 2))
+    loss = -against_old(new).system("new").lead_over_baseline.value
+    for margin, ending in [(loss - 0.02, "show that it is worse."), (loss + 0.02, "decide it.")]:
+        assert against_old(new, margin=margin).verdict.against_baseline[0].endswith(ending)
+
+
 @pytest.mark.parametrize("kind", [given, trained])
 def test_the_smallest_margin_passes_and_none_below_it_does(kind):
     new = kind("new", guesses(0.55, 2))

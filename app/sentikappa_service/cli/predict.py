@@ -10,6 +10,7 @@ import typer
 from sentikappa_service.cli.options import EachTarget, RowsFrom, option
 
 if TYPE_CHECKING:
+    from sentikappa.core.results import Estimate
     from sentikappa.pipelines.models.scoring import ScoringSummary
 
 _OWN = ("model_file", "file", "output", "allow_remote")
@@ -71,8 +72,18 @@ def _describe(summary: "ScoringSummary") -> Iterator[str]:
             "and shares may be far worse than it measured."
         )
     if summary.shares:
-        shares = (f"{label} {share.value:.1%}" for label, share in summary.shares.items())
-        yield f"Shares: {', '.join(shares)}."
+        yield f"Shares: {_shares(summary.shares)}."
+    for one in summary.by_target or ():
+        figures = _shares(one.shares) if one.shares else _counts(one.label_counts)
+        yield f"Toward {one.target}, in {one.row_count:,} of the rows: {figures}."
     yield summary.shares_note or ""
-    counts = (f"{label} {count:,}" for label, count in (summary.label_counts or {}).items())
-    yield f"Labels given: {', '.join(counts)}. Rows with none: {summary.unanswered:,}."
+    counts = _counts(summary.label_counts or {})
+    yield f"Labels given: {counts}. Rows with none: {summary.unanswered:,}."
+
+
+def _shares(shares: "dict[str, Estimate]") -> str:
+    return ", ".join(f"{label} {share.value:.1%}" for label, share in shares.items())
+
+
+def _counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{label} {count:,}" for label, count in counts.items())

@@ -11,12 +11,12 @@ from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.experiments import experiments, studies
 from sentikappa_service.services.jobs import jobs, submitting
+from sentikappa_service.services.jobs.retrying import quote_retry
 from sentikappa_service.services.models import checked_files, models, scorings
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.services.shares import shares
 from sentikappa_service.store.tables import Job
 from sentikappa_service.web.rendering import Posted, go_to, render
-from sentikappa_service.web.retrying import quote_retry
 
 router = APIRouter(prefix="/ui")
 

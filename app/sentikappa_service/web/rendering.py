@@ -22,9 +22,9 @@ from sentikappa.report.templating import environment
 from sentikappa_service.api.problems import status_of
 from sentikappa_service.services import monitoring
 from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.jobs.retrying import Retry, quote_retry
 from sentikappa_service.web import advice, forms, terms
 from sentikappa_service.web.advice import Link
-from sentikappa_service.web.retrying import Retry, quote_retry
 
 _MOST_FIELDS = 3 * MAX_COLUMNS + 1_000
 """The upload form has up to three for each column."""

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from math import isnan
 
-import numpy as np
 from cachetools import LRUCache
 
 from sentikappa.core.arrays import UNANSWERED
-from sentikappa.core.results import Document, Estimate
 from sentikappa.core.systems import MemoryVectors
 from sentikappa.errors import redirecting
+from sentikappa.pipelines.models import tallies
 from sentikappa.pipelines.models.drift import DriftTest, WordProfile
 from sentikappa.pipelines.models.plans import ModelPlan
 from sentikappa.pipelines.models.predictor import (
@@ -39,13 +38,10 @@ _NO_ANSWERS = "The model answered no row."
 _RECENT_VECTOR_BYTES = 64 * 2**20
 
 
-class Tally(Document):
+class Tally(tallies.Sums):
     """What one part adds to the summary."""
 
-    row_count: int
-    counts: list[int]
-    """By label, as are the sums."""
-    probability_sums: list[float]
+    by_target: dict[str, tallies.Sums] | None = None
     sampled_texts: list[str]
     """Its share of the table's sample for the drift test."""
 
@@ -88,13 +84,17 @@ class Scorer:
         if finds_targets(self.table.read_as):
             reasons |= {place: NO_TARGET for place, row in enumerate(rows) if lacks_target(row)}
         none = [None] * (len(plan.labels) if plan.kind == "trained" else 0)
+        targets = [
+            "" if reasons.get(place) == NO_TARGET else ",".join(row.aliases or plan.target)
+            for place, row in enumerate(rows)
+        ]
         by_row = zip(rows, labels.tolist(), probabilities.round(6).tolist(), strict=True)
         lines: list[list[object]] = [
             [
                 first + place,
                 row.id,
                 row.text,
-                "" if reasons.get(place) == NO_TARGET else ",".join(row.aliases or plan.target),
+                targets[place],
                 None if label == UNANSWERED else plan.labels[label],
                 *(none if isnan(shares[0]) else shares),
                 reasons.get(place),
@@ -105,29 +105,27 @@ class Scorer:
         sampled = [rows[place] for place in self._drift.wanted(first, len(rows))]
         sampled_texts = plan.inputs(*texts_and_aliases(sampled, self.table.read_as)).texts
         tally = Tally(
-            row_count=len(rows),
+            **dict(tallies.sums_of(labels, probabilities)),
+            by_target=tallies.sums_by_target(targets, labels, probabilities),
             sampled_texts=self._drift.as_read(sampled_texts),
-            counts=np.bincount(labels[labels != UNANSWERED], minlength=len(plan.labels)).tolist(),
-            probability_sums=np.nansum(probabilities, 0).tolist(),
         )
         return lines, tally
 
-    def summary(self, tallies: Sequence[Tally]) -> ScoringSummary:
-        """`tallies` are those of all parts, in the table's order."""
-        names = self.predictor.plan.labels
-        counts = np.sum([tally.counts for tally in tallies], 0)
-        sums = np.sum([tally.probability_sums for tally in tallies], 0)
-        shares, note = None, _NOT_CALIBRATED if self.predictor.calibration is None else _NO_ANSWERS
-        if self.predictor.calibration is not None and sums.any():
-            reason = "No interval: it rests on the model alone."
-            values = (Estimate(value=share, reason=reason) for share in sums / sums.sum())
-            shares, note = dict(zip(names, values, strict=True)), _MODEL_ALONE
+    def summary(self, parts: Sequence[Tally]) -> ScoringSummary:
+        """From the tallies of all parts, in the table's order."""
+        names, sums = self.predictor.plan.labels, tallies.total(parts)
+        is_calibrated = self.predictor.calibration is not None
+        shares, note = None, _NOT_CALIBRATED
+        if is_calibrated:
+            shares = tallies.shares_of(sums, names)
+            note = _MODEL_ALONE if shares else _NO_ANSWERS
         return ScoringSummary(
             shares=shares,
             shares_note=note,
-            drift=self._drift.result([text for x in tallies for text in x.sampled_texts]),
-            label_counts=dict(zip(names, counts.tolist(), strict=True)),
-            unanswered=self.table.row_count - counts.sum(),
+            by_target=tallies.target_summaries([x.by_target for x in parts], names, is_calibrated),
+            drift=self._drift.result([text for x in parts for text in x.sampled_texts]),
+            label_counts=dict(zip(names, sums.counts, strict=True)),
+            unanswered=self.table.row_count - sum(sums.counts),
         )
 
 

@@ -31,6 +31,7 @@ from sentikappa.pipelines.models.predictor import (
     split_into_parts,
     target_missing,
 )
+from sentikappa.pipelines.models.tallies import MOST_TARGETS, TargetSummary
 from sentikappa.reading import (
     ReadAs,
     Skipped,
@@ -86,6 +87,9 @@ class ScoringSummary(Document):
         None, description="Each label's share of the answered rows, from calibrated probabilities."
     )
     shares_note: str | None = Field(None, description="What they rest on, or why there are none.")
+    by_target: list[TargetSummary] | None = Field(
+        None, description=f"The same for each target, if the rows have 2 to {MOST_TARGETS}."
+    )
     drift: Drift | None = Field(None, description="Whether the texts are like the training texts.")
     label_counts: dict[str, int] | None = Field(None, description="Null until it has succeeded.")
     unanswered: int | None = Field(None, description="Rows that got no label.")

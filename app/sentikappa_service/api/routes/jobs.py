@@ -6,14 +6,16 @@ from collections.abc import Callable
 from typing import Annotated
 
 import fastapi
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Body, Query
 from fastapi.concurrency import run_in_threadpool
+from fastapi.openapi.models import Example
 from pydantic import Field
 
+from sentikappa.pipelines.jobs.quotes import Fingerprint, Quote
 from sentikappa.schemas import Id, Request
 from sentikappa_service.api.dependencies import NO_QUERY, PathId, Service
 from sentikappa_service.services.context import AppContext
-from sentikappa_service.services.jobs import jobs, submitting
+from sentikappa_service.services.jobs import jobs, retrying
 from sentikappa_service.services.schemas import Page, Window
 from sentikappa_service.store.tables import ACTIVE, Job, Status
 
@@ -22,6 +24,14 @@ class Waiting(Request):
     wait: float = Field(
         0, ge=0, le=86_400, description="Answer when the work ends, or after this many seconds."
     )
+
+
+class Agreeing(Request):
+    fingerprint: Fingerprint = None
+
+
+_AS_BEFORE = {"as before": Example(summary="With the calls that were agreed to before", value={})}
+AgreeingBody = Annotated[Agreeing | None, Body(openapi_examples=_AS_BEFORE)]
 
 
 class JobFilter(Window):
@@ -111,8 +121,18 @@ def add_job_routes(
         status_code=202,
         dependencies=NO_QUERY,
     )
-    def retry(context: Service, id: PathId) -> object:
-        return view(context, submitting.retry(context, kind, id))
+    def retry(context: Service, id: PathId, agreeing: AgreeingBody = None) -> object:
+        fingerprint = agreeing.fingerprint if agreeing else None
+        return view(context, retrying.retry(context, kind, id, fingerprint))
+
+    @router.post(
+        "/{id}/retry/quote",
+        name=f"quote retry of {kind}",
+        description="What running it again would pay under the present settings. Starts nothing.",
+        dependencies=NO_QUERY,
+    )
+    def quote_retry(context: Service, id: PathId) -> Quote:
+        return retrying.quote(context, kind, id)
 
     @router.delete(
         "/{id}",

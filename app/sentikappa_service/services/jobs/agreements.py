@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from sentikappa.billing.charges import Charge
+from sentikappa.errors import advising
 from sentikappa.pipelines.jobs import quotes
 from sentikappa.pipelines.jobs.prepared import PreparedJob
 from sentikappa_service.services.context import AppContext
@@ -12,6 +13,9 @@ from sentikappa_service.store.database import Session
 NO_CAP = 2**62
 
 _PREFIX = "agreed/"
+_AGREE_AGAIN = (
+    "To agree, POST to its `/retry/quote`, and send the $fingerprint to `/retry`."
+)
 
 
 def record(session: Session, job_id: str, charges: Mapping[str, Charge]) -> None:
@@ -35,5 +39,6 @@ def enforce(context: AppContext, job_id: str, prepared: PreparedJob) -> None:
         return
     prepared.allow(NO_CAP)
     if any(charge.new_calls for charge in prepared.charges.values()):
-        quotes.hold_to(fingerprint, prepared.charges)
+        with advising("quote_changed", _AGREE_AGAIN):
+            quotes.hold_to(fingerprint, prepared.charges)
     prepared.allow(quotes.agreed_calls(fingerprint))

@@ -91,13 +91,17 @@ def retry(context: AppContext, kind: str, id: str, requoted: PreparedJob | None 
         status = jobs.get(session, id, kind).status
         job = jobs.reopen(session, id)
         if job is None:
-            raise Conflict(f"Only a failed or cancelled {kind} can be retried. Status: {status}.")
+            raise not_stopped(kind, status)
         agreements.record(session, id, charges)
         if any(charge.new_calls for charge in charges.values()):
             job.queue = jobs.WAITING
         _enqueue(context, session, job)
     context.wake_worker(job.queue)
     return job
+
+
+def not_stopped(kind: str, status: str) -> Conflict:
+    return Conflict(f"Only a failed or cancelled {kind} can be retried. Status: {status}.")
 
 
 def _queue_for(quoted: Quote) -> str:

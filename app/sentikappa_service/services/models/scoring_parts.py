@@ -6,7 +6,7 @@ same whoever scores it, and a job that starts again goes on where it stopped.
 
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from sentikappa.core.progress import Progress
 from sentikappa.core.teamwork import SharedWork
@@ -25,21 +25,27 @@ from sentikappa_service.store.tables import Job
 def score_parts(context: AppContext, job: Job, progress: Progress) -> Scorer:
     """Returns once every part has been scored, here or by another process."""
     table = TableDescription(**job.plan)
-    advance = progress.stage("scoring", table.row_count)
-    scorer = Scorer(_predictor(context, job), table, job.plan.get("min_confidence"))
     starts = [*json.loads(jobs.artifact(context, job.id, "first_rows")), table.row_count]
     numbers = {f"{job.id}/{number}": number for number in range(table.part_count)}
 
-    def count_done(key: str) -> None:
-        advance(starts[numbers[key] + 1] - starts[numbers[key]])
+    def rows_in(keys: Iterable[str]) -> int:
+        return sum(starts[numbers[key] + 1] - starts[numbers[key]] for key in keys)
 
-    def collect(keys: Sequence[str]) -> set[str]:
+    def scored(keys: Sequence[str]) -> set[str]:
         tallies = {f"tally/{numbers[key]}": key for key in keys}
         with context.database.read() as session:
-            done = {tallies[name] for name in artifacts.existing(session, job.id, list(tallies))}
-        for key in done:
-            count_done(key)
-        return done
+            return {tallies[name] for name in artifacts.existing(session, job.id, list(tallies))}
+
+    # A job that starts again shows from its first moment what it has kept.
+    done = scored(list(numbers))
+    kept, left = rows_in(done), table.row_count - rows_in(done)
+    advance = progress.parts(kept, left)[1].stage("scoring", left)
+    scorer = Scorer(_predictor(context, job), table, job.plan.get("min_confidence"))
+
+    def collect(keys: Sequence[str]) -> set[str]:
+        if found := scored(keys):
+            advance(rows_in(found))
+        return found
 
     def score(keys: Sequence[str]) -> None:
         for key in keys:
@@ -52,9 +58,8 @@ def score_parts(context: AppContext, job: Job, progress: Progress) -> Scorer:
             }
             with context.database.write() as session:
                 artifacts.put(session, stored_jobs.get(session, job.id, hold=True).id, made)
-            count_done(key)
+            advance(rows_in([key]))
 
-    done = collect(list(numbers))
     steps = [[key] for key in numbers if key not in done]
     # Paid calls are made by one process. They wait on a rate limit that all workers share, and two
     # processes would each buy a text that their parts have in common.
