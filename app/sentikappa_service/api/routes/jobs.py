@@ -32,6 +32,8 @@ class Agreeing(Request):
 
 _AS_BEFORE = {"as before": Example(summary="With the calls that were agreed to before", value={})}
 AgreeingBody = Annotated[Agreeing | None, Body(openapi_examples=_AS_BEFORE)]
+_NEW_TITLE = {"rename": Example(value={"title": "June's comparison"})}
+TitlingBody = Annotated[jobs.Titling, Body(openapi_examples=_NEW_TITLE)]
 
 
 class JobFilter(Window):
@@ -70,7 +72,7 @@ def add_title_route(
         response_model=model,
         dependencies=NO_QUERY,
     )
-    def rename(context: Service, id: PathId, titling: jobs.Titling) -> object:
+    def rename(context: Service, id: PathId, titling: TitlingBody) -> object:
         return view(context, jobs.set_title(context, kind, id, titling))
 
 

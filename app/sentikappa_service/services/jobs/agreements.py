@@ -13,9 +13,7 @@ from sentikappa_service.store.database import Session
 NO_CAP = 2**62
 
 _PREFIX = "agreed/"
-_AGREE_AGAIN = (
-    "To agree, POST to its `/retry/quote`, and send the $fingerprint to `/retry`."
-)
+_AGREE_AGAIN = "To agree, POST to its `/retry/quote`, and send the $fingerprint to `/retry`."
 
 
 def record(session: Session, job_id: str, charges: Mapping[str, Charge]) -> None:
