@@ -46,7 +46,7 @@ from sentikappa.reading.options import Listed, split_list
 from sentikappa.settings import Settings
 from sentikappa.systems.definition import SystemContext
 
-_SHORTEST_PART_SECONDS, _LONGEST_PART_SECONDS = 4, 60
+_SHORTEST_PART_SECONDS, _LONGEST_PART_SECONDS = 1, 60
 _CHARACTERS_A_WORD = 6
 _SECONDS_WORTH_ASKING = 60
 
