@@ -83,7 +83,7 @@ def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> Mea
         last_date=periods.dates.last if periods and periods.dates else None,
         population=plan.population,
         system=plan.system,
-        model=prepared.compared and prepared.compared.model,
+        model=prepared.built_system and prepared.built_system.model,
         seed=plan.seed,
         labelling=labelling,
         overall=Shares(**dict(next(whole.groups()))),
@@ -164,8 +164,8 @@ def _probabilities(
     sample: Sample,
     clusters: Rows | None,
 ) -> Floats:
-    rows, compared, seed = prepared.rows, prepared.compared, prepared.plan.seed
-    assert compared and isinstance(compared.runner, TrainedSystem)
+    rows, system, seed = prepared.rows, prepared.built_system, prepared.plan.seed
+    assert system and isinstance(system.runner, TrainedSystem)
     groupings = [named.grouping for named in prepared.groupings]
     if prepared.stored_model and learnt is not None:
         advance = progress.stage("reading the texts with the stored model", len(rows))
@@ -173,15 +173,15 @@ def _probabilities(
         new_labels = np.where(learnt, np.int8(UNANSWERED), rows.labels)
         return recalibrate(own, new_labels, sample, groupings, seed, clusters)
     reading, training = progress.parts(3, 1)
-    stage = f"reading the texts for {compared.name}"
-    definition, options = compared.involved[0]
+    stage = f"reading the texts for {system.name}"
+    definition, options = system.involved[0]
     if definition.share_read(options) < 1:
         labelled = np.flatnonzero(rows.labels != UNANSWERED)
         advance = reading.stage(stage, len(labelled))
-        features = prepare_labelled(compared.runner, rows.inputs, labelled, advance)
+        features = prepare_labelled(system.runner, rows.inputs, labelled, advance)
     else:
-        features = compared.runner.prepare(rows.inputs, reading.stage(stage, len(rows)))
-    advance = training.stage(f"training {compared.name}", FOLDS)
+        features = system.runner.prepare(rows.inputs, reading.stage(stage, len(rows)))
+    advance = training.stage(f"training {system.name}", FOLDS)
     return cross_predict(
         features, rows.labels, len(rows.scale), sample, groupings, seed, advance, clusters
     )

@@ -77,14 +77,14 @@ class PreparedShares(PreparedJob):
         return StoredModel(system, self.open_model(system.reference.name), self.context)
 
     @cached_property
-    def compared(self) -> ComparedSystem | None:
+    def built_system(self) -> ComparedSystem | None:
         if self.stored_model:
-            return self.stored_model.compared
+            return self.stored_model.built_system
         return build(self.plan.system, self.context) if self.plan.system else None
 
     @property
     def systems(self) -> list[ComparedSystem]:
-        return [self.compared] if self.compared else []
+        return [self.built_system] if self.built_system else []
 
     def questions(self, system: ComparedSystem) -> Sequence[Question]:
         return self.rows.inputs.distinct_questions()[0]

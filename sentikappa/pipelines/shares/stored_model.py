@@ -28,7 +28,7 @@ class StoredModel:
     """The job's. Its `scale` is that of the shares."""
 
     @cached_property
-    def compared(self) -> ComparedSystem:
+    def built_system(self) -> ComparedSystem:
         """Raises `InvalidInput` if the model cannot serve for these shares."""
         plan, _ = self._predictor.plan, self._to_scale
         return ComparedSystem(
