@@ -381,7 +381,7 @@ def _estimate_part(
         return shares, variances * design_effects, sample.sums(every, weights * errors**2)
 
     def bounds(shares: Floats, variances: Floats) -> Interval:
-        return _wilson(shares, _ratio(_row_variance(shares, counts), variances, counts))
+        return wilson_interval(shares, _ratio(_row_variance(shares, counts), variances, counts))
 
     values, variances, spreads = estimate(predicted)
     (least, low_variances, _), (most, high_variances, _) = estimate(0), estimate(1)
@@ -391,7 +391,9 @@ def _estimate_part(
         np.where(sample.sums(~skipped[:, 0], 1 - seen) > 0, bounds(most, high_variances).high, 1),
     )
     plain_counts = counts / (1 - counts / sizes).clip(1e-9) / design_effects
-    plain = Interval(_wilson(least, plain_counts).low, _wilson(most, plain_counts).high)
+    plain = Interval(
+        wilson_interval(least, plain_counts).low, wilson_interval(most, plain_counts).high
+    )
     error_variances = np.maximum(spreads, total(rows, doubts) / sizes)
     error_variances[total(rows)[:, 0] == 0] = 1 / 4
     extremes = Interval(least, most)
@@ -404,7 +406,8 @@ def _row_variance(shares: Floats | int, counts: Floats) -> Floats:
     return np.asarray(kept * (1 - kept))
 
 
-def _wilson(shares: Floats, sizes: Floats) -> Interval:
+def wilson_interval(shares: Floats, sizes: Floats) -> Interval:
+    """Wilson's 95% score interval of each share, as seen in a random sample of that size."""
     pull = _Z**2 / (sizes + _Z**2)
     centre = shares + pull * (0.5 - shares)
     margin = np.sqrt(pull * (1 - pull) * shares * (1 - shares) + pull**2 / 4)
@@ -413,7 +416,10 @@ def _wilson(shares: Floats, sizes: Floats) -> Interval:
 
 def _widened(values: Interval, interval: Interval, row_counts: Floats) -> Interval:
     """Adds the margins of sampling the rows themselves, as variances add."""
-    low, high = _wilson(values.low, row_counts).low, _wilson(values.high, row_counts).high
+    low, high = (
+        wilson_interval(values.low, row_counts).low,
+        wilson_interval(values.high, row_counts).high,
+    )
     return Interval(
         (values.low - np.hypot(values.low - interval.low, values.low - low)).clip(0),
         (values.high + np.hypot(interval.high - values.high, high - values.high)).clip(max=1),

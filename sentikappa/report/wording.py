@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean
 from typing import Any, Protocol
 
+import numpy as np
 from pydantic import JsonValue
 
 from sentikappa.core.agreement import SYMBOLS, MetricName
@@ -14,6 +15,7 @@ from sentikappa.core.elements import ELEMENT_NAMES
 from sentikappa.core.findings import independent_difference
 from sentikappa.core.phrasing import counted, figure, listed, percent, shortened
 from sentikappa.core.results import Estimate, Results, SystemResult
+from sentikappa.core.shares import wilson_interval
 from sentikappa.core.verdict import Ranking
 from sentikappa.evaluation.titles import title_of
 from sentikappa.systems.registry import SYSTEMS
@@ -117,12 +119,10 @@ def good_enough(results: Results) -> str:
         )
     pairs, rows = results.labellers.pairs, results.labellers.row_count
     weights = [pair.row_count for pair in pairs]
-    # Pairs may share rows, so the mean of their bounds errs on the wide side.
-    value, low, high = (
-        fmean([getattr(pair.accuracy, end) or otherwise for pair in pairs], weights)
-        for end, otherwise in (("value", 0), ("low", 0), ("high", 1))
-    )
-    agreed = out_of_100(Estimate(value=value, low=low, high=high))
+    value = fmean([pair.accuracy.value or 0 for pair in pairs], weights)
+    # Pairs may share a row, which is still only one observation.
+    low, high = wilson_interval(np.array(value), np.array(min(rows, sum(weights))))
+    agreed = out_of_100(Estimate(value=value, low=float(low), high=float(high)))
     people = (
         f"Two of your labellers give the same label on {agreed}, going by {counted(rows, 'row')}."
     )

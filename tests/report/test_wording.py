@@ -58,7 +58,7 @@ def test_good_enough_is_judged_by_the_labellers_agreement_beyond_chance(results,
         pairs=pairs,
     )
     said = wording.good_enough(results.model_copy(update={"labellers": agreement}))
-    assert "the same label on 85 of 100 rows" in said and words in said
+    assert "the same label on 85 of 100 rows (likely 79 to 89)" in said and words in said
     assert "second person" in wording.good_enough(results)
 
 
