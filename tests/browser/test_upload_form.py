@@ -222,3 +222,19 @@ def test_a_ticket_export_is_offered_for_labelling_before_its_priority(page, clie
     page.wait_for_url("**/labelling")
     dataset = ok(client.get(f"/datasets/{page.url.split('/')[-2]}"))
     assert (dataset["unlabelled_count"], dataset["columns"]) == (30, ["priority", "owner"])
+
+
+def test_a_column_that_stops_being_the_labels_is_kept_while_another_is_dropped(page, client):
+    lines = [(f"this is comment {n}", ["bad", "good"][n % 2], f"p{n}@x.org") for n in range(24)]
+    choose(page, table(("text", "sentiment", "email"), *lines))
+    unfold(page, "Keep only some rows")
+    page.locator("#kept-columns").get_by_label("email").uncheck()
+    settle(page)
+    page.get_by_label("Label column").select_option("none")
+    expect(page.locator(".refusal")).to_contain_text("no labels")
+    expect(page.locator(".refusal")).not_to_contain_text("not named like labels")
+    press(page, "Use these labels")
+    expect(page.locator("#kept-columns").get_by_label("sentiment")).to_be_checked()
+    press(page, "Continue to label a sample")
+    page.wait_for_url("**/labelling")
+    assert ok(client.get(f"/datasets/{page.url.split('/')[-2]}"))["columns"] == ["sentiment"]

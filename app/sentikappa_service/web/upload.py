@@ -7,7 +7,7 @@ from typing import Any, Literal
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
-from sentikappa.datasets.description import Naming
+from sentikappa.datasets.description import Naming, dropped_columns
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import Reading, ReadOptions, read_files, read_source
 from sentikappa_service.api.dependencies import Service
@@ -112,6 +112,8 @@ def known_from_reading(reading: Reading, form: FormData, files: Files) -> Known:
     snapshot = reading.snapshot
     # Once rows are filtered or columns dropped, only the form remembers what else there was.
     dropped = _unticked_columns(form)
+    # One that has just lost its role is not ticked yet, and is offered with the others.
+    others = {*snapshot.columns, *dropped, *dropped_columns(reading)}
     cells = () if form.get("where") else snapshot.columns.get(str(form.get("where_column")), ())
     return Known(
         files,
@@ -120,7 +122,7 @@ def known_from_reading(reading: Reading, form: FormData, files: Files) -> Known:
         reading.read_as.model_dump(),
         reading.found_labels,
         upload_form.label_choices(form, reading.found_labels, snapshot.scale.labels),
-        [x for x in dict.fromkeys(reading.columns) if x in snapshot.columns or x in dropped],
+        [x for x in dict.fromkeys(reading.columns) if x in others],
         values_to_offer(cells) or texts_of(form, "where_values"),
         dropped,
     )

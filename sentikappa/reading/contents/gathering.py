@@ -20,7 +20,7 @@ from sentikappa.core.snapshot import FILE_LABELLER
 from sentikappa.datasets.read_as import NO_TEXT, Skipped
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.contents.each_target import NO_TARGET, rows_by_target, target_column
-from sentikappa.reading.options import ReadOptions, split_list
+from sentikappa.reading.options import NO_COLUMN, ReadOptions, split_list
 from sentikappa.reading.tables.columns import Columns
 from sentikappa.reading.tables.names import (
     NO_VALUE,
@@ -95,7 +95,8 @@ class Gathered:
         ids, doubtful_id = columns.id(), None
         if ids is None:  # Only the first rows vouch for this one, so it is kept as a column too.
             ids = doubtful_id = columns.other_id(text, target, repeats=labeller is not None)
-        self.passed_over = [] if labels else columns.categories()
+        is_settled = bool(labels) or options.label_column == NO_COLUMN
+        self.passed_over = [] if is_settled else columns.categories()
         others = {columns.find(name, "keep_columns") for name in split_list(options.keep_columns)}
         if options.keep_columns is None:
             others = {
