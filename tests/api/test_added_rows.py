@@ -248,3 +248,16 @@ def test_ids_that_a_spreadsheet_rounded_name_no_row(client):
     june = month(range(25), **rounded)
     assert refused(send(client, f"{path}/rows", june))["code"] == "rows_look_known"
     assert counts(add(client, path, june, known_rows="skip"), "added_rows", "known_rows") == (5, 20)
+
+
+@pytest.mark.parametrize("resaved", ["{day}/05/2024 09:30", "2024-05-{day}", "May {day}, 2024"])
+def test_an_overlap_is_seen_when_its_dates_are_written_in_another_way(client, resaved):
+    def dated(numbers, form, first_day=10):
+        return month(numbers, label=truth, sent=lambda n: form.format(day=first_day + n % 10))
+
+    path = stored(client, dated(range(20), "2024-05-{day}T09:30:41Z"))
+    overlapping = dated(range(10, 30), resaved)
+    assert refused(send(client, f"{path}/rows", overlapping))["known_rows"] == 10
+    other_days = send(client, f"{path}/rows", dated(range(10, 30), resaved, 20), dry_run=True)
+    assert counts(ok(other_days)["change"], "added_rows", "known_rows") == (20, 0)
+    assert add(client, path, overlapping, known_rows="skip")["added_rows"] == 10

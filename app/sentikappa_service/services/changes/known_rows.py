@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -11,6 +12,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from sentikappa.core.arrays import Mask, Rows
+from sentikappa.core.dates import holds_dates, read_dates
 from sentikappa.core.snapshot import LabelRecords, Snapshot
 from sentikappa.core.values import value_key
 from sentikappa.datasets.reading import Reading
@@ -172,7 +174,8 @@ class AddedLines:
         by_text = match_by_text(lines, self._stored, wanted)
         groups = list(_groups(by_text))
         candidates = np.unique(np.array([row for _, rows in groups for row in rows], np.intp))
-        columns_of, cells_of = self._shared_cells(candidates)
+        dates = self._reformatted_dates(candidates)
+        columns_of, cells_of = self._shared_cells(candidates, dates)
         for same_text, rows in groups:
             alike = defaultdict[tuple[tuple[str, ...], tuple[str, ...]], list[int]](list)
             for row in rows:
@@ -181,15 +184,36 @@ class AddedLines:
             for line in same_text:
                 found = []
                 for columns in layouts:
-                    cells = tuple(value_key(self.rows.columns[name][line]) for name in columns)
+                    cells = tuple(_key(self.rows.columns[x][line], dates.get(x)) for x in columns)
                     if (columns, cells) in alike:
                         found.append(alike[columns, cells])
                         compared.update(columns)
                 equal.set(line, found[0] if len(found) == 1 else sorted(chain(*found)))
         return equal, compared
 
+    def _reformatted_dates(self, rows: Rows) -> dict[str, dict[str, str]]:
+        """The date of each cell, in columns that the file writes in another way than these rows.
+
+        A spreadsheet that opens and saves an export does that.
+        """
+        found: dict[str, dict[str, str]] = {}
+        for name, own in self.rows.columns.items():
+            if not len(rows) or name not in self.opened.column_places or not holds_dates(name, own):
+                continue
+            stored = self.opened.column(name, np.union1d(rows, self.opened.all_rows[:1_000]))
+            if not set(filter(None, stored)).isdisjoint(own):
+                continue
+            cells = [*stored, *own]
+            with suppress(InvalidInput):  # Dates that cannot be read are compared as written.
+                moments = read_dates(cells, name, self.opened.dataset.read_as.date_order).moments
+                has_clock = moments > moments.astype("datetime64[D]")
+                both_have = has_clock[: len(stored)].any() and has_clock[len(stored) :].any()
+                keys = np.datetime_as_string(moments, "m" if both_have else "D").tolist()
+                found[name] = {x: key for x, key in zip(cells, keys, strict=True) if key != "NaT"}
+        return found
+
     def _shared_cells(
-        self, rows: Rows
+        self, rows: Rows, dates: Mapping[str, Mapping[str, str]]
     ) -> tuple[Mapping[int, tuple[str, ...]], Mapping[int, tuple[str, ...]]]:
         """For each of these rows, the columns that its file and this one share, and its cells."""
         columns_of, cells_of = {}, {}
@@ -198,7 +222,11 @@ class AddedLines:
         for file in self.opened.file_rows:
             some = rows[(rows >= file.start) & (rows < file.stop)]
             columns = tuple(x for x in file.columns if x in own and x in self.opened.column_places)
-            cells = [map(value_key, self.opened.column(x, some)) for x in columns if len(some)]
+            cells = [
+                [_key(cell, dates.get(name)) for cell in self.opened.column(name, some)]
+                for name in columns
+                if len(some)
+            ]
             for row, *values in zip(some.tolist(), *cells, strict=True):
                 columns_of[row], cells_of[row] = columns, tuple(values)
         return columns_of, cells_of
@@ -262,6 +290,10 @@ class AddedLines:
             unsaved = [x for x in rest[len(left) :] if by_id[x] and sent[x] not in saved]
             conflicting_count += sum(len(sent[line]) for line in unsaved)
         return paired, conflicting_count
+
+
+def _key(cell: str, dates: Mapping[str, str] | None) -> str:
+    return dates[cell] if dates and cell in dates else value_key(cell)
 
 
 def _groups(matches: Matches) -> Iterator[tuple[list[int], Sequence[int]]]:
