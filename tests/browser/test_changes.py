@@ -55,6 +55,20 @@ def test_a_second_file_is_shown_corrected_added_and_taken_back(open_page, servic
     expect(page.locator("#dataset-size")).to_contain_text("20 rows")
 
 
+def test_a_renamed_column_is_joined_to_the_datasets(page, client):
+    path = stored(client, flights(range(4)), where="airline=Delta", keep_columns="airline")
+    page.goto(f"/ui{path}/add-rows")
+    june = [(f"Flight {n} was on time for once", "positive", "Delta", "p@x.org") for n in range(3)]
+    choose(page, table(("text", "label", "Carrier", "Guest e-mail"), *june))
+    expect(page.locator("#upload-refusal")).to_contain_text("airline")
+    expect(page.get_by_label("Guest e-mail is")).to_have_value("email")
+    page.get_by_label("Carrier is").select_option("airline")
+    expect(fact(page, "Renamed columns")).to_have_text("Carrier is airline, Guest e-mail is email")
+    press(page, "Add the rows")
+    expect(page.locator("#done")).to_contain_text("3 rows added")
+    assert [row["fields"] for row in rows(client, path)] == [{"airline": "Delta"}] * 5
+
+
 def test_a_sheet_lists_its_errors_asks_about_blanks_and_says_whose_labels_it_replaces(page, client):
     path = new_dataset(client, 40)
     batch = draw(client, path, size=12)

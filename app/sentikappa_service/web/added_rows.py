@@ -1,10 +1,12 @@
 """The page on which a further file is previewed, and then added to a dataset."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
+from sentikappa.core.values import value_key
 from sentikappa.datasets.description import Naming
 from sentikappa.errors import Conflict, InvalidInput
 from sentikappa.reading.contents.later_files import (
@@ -44,6 +46,16 @@ _ADVICE = {
 _OTHER_CONDITION = "Under $where_column, choose another condition or keep all rows."
 _ABOUT_A_WHOLE_DATASET = {"rare_labels", "lopsided_scale", "unmet_labels", "neutral_off_centre"}
 """Findings of the audit that would mislead about one of its files."""
+_MOST_HEADERS_SHOWN = 30
+
+
+class Renaming(NamedTuple):
+    """What a file's unknown headers could be other names for."""
+
+    taken_for: dict[str, str | None]
+    """Each such header, with the dataset's column that it is read as."""
+    columns: list[str]
+    """The dataset's columns that the file does not have under their own names."""
 
 
 @router.get("/add-rows")
@@ -57,6 +69,8 @@ def preview_or_add(context: Service, request: Request, id: str, form: Posted) ->
     sent = FormState("upload", form, labels=_FIELD_LABELS, advice=_ADVICE)
     shown: dict[str, object] = dict.fromkeys(["preview", "change", "preview_digest"])
     shown["dataset"] = dataset
+    headers, columns = texts_of(form, "header"), texts_of(form, "same_column")
+    earlier = replace(earlier, column_map=dict(zip(headers, columns, strict=False)))
     files = None
     try:
         files = upload_form.assign(uploads := uploads_of(form), form)
@@ -68,7 +82,9 @@ def preview_or_add(context: Service, request: Request, id: str, form: Posted) ->
             sent.advice = _ADVICE | {error.code: _OTHER_CONDITION}
         known = upload.known_from_refusal(error, form, files)
         known.labels = later_files.label_choices(known.found_labels, known.read_as)
-        return render(request, _PAGE, sent, **shown, known=known)
+        return render(
+            request, _PAGE, sent, **shown, known=known, renaming=_renaming(known, earlier)
+        )
 
     def preview_digest(counts: Counts) -> str:
         return later_files.preview_digest(uploads, later.reading.read_as, counts)
@@ -87,7 +103,31 @@ def preview_or_add(context: Service, request: Request, id: str, form: Posted) ->
     findings = preview.audit.findings
     preview.audit.findings = [x for x in findings if x.kind not in _ABOUT_A_WHOLE_DATASET]
     known = _known(later, form, files)
-    return render(request, _PAGE, sent, **shown | {"preview": preview}, known=known)
+    shown |= {"preview": preview, "renaming": _renaming(known, earlier)}
+    return render(request, _PAGE, sent, **shown, known=known)
+
+
+def _renaming(known: Known, earlier: EarlierFiles) -> Renaming:
+    """The texts have a control of their own, so their column is on neither side."""
+    own_names = {value_key(role.column) for role in earlier.roles}
+    present, matched = set(map(value_key, known.columns)), earlier.match(known.columns)
+    # What the user chose stays chosen, even where it was refused.
+    chosen = {header: role.column for header, role in matched.items()} | dict(earlier.column_map)
+    headers = [
+        header
+        for place, header in enumerate(known.columns, 1)
+        if value_key(header) not in own_names
+        and header not in (str(place), known.read_as.get("text_column"))
+        and (header not in matched or matched[header].role != "text_column")
+    ]
+    absent = [
+        role.column
+        for role in earlier.roles
+        if value_key(role.column) not in present
+        and role.role != "text_column"
+        and not role.is_made_up
+    ]
+    return Renaming({x: chosen.get(x) for x in headers[:_MOST_HEADERS_SHOWN]}, absent)
 
 
 def _options(form: FormData, files: Files, earlier: EarlierFiles) -> AddedForm:
@@ -96,7 +136,8 @@ def _options(form: FormData, files: Files, earlier: EarlierFiles) -> AddedForm:
     if form.get("where_column") == NO_COLUMN and not form.get("where"):
         fields["where"] = NO_COLUMN
     if offered := texts_of(form, "other_columns"):
-        dropped, wanted = earlier.columns_for(DROPPED, offered), texts_of(form, "keep_columns")
+        dropped = [name for name, role in earlier.match(offered).items() if role.role == DROPPED]
+        wanted = texts_of(form, "keep_columns")
         as_before = wanted == [name for name in offered if name not in dropped]
         fields["keep_columns"] = None if as_before else wanted
     return validated(AddedForm, fields)

@@ -1,8 +1,8 @@
 """A later file of a dataset, in which each column keeps the role that it had before."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from sentikappa.datasets.read_as import ReadAs
 from sentikappa.datasets.reading import Reading
 from sentikappa.errors import InvalidInput, advising
 from sentikappa.reading.contents.dataset import OpenedFiles, open_files, open_rows, read_opened
+from sentikappa.reading.contents.renamed_columns import is_respelt, is_reworded
 from sentikappa.reading.options import NO_COLUMN, JsonRows, ReadOptions, split_list
 from sentikappa.reading.tables import names
 from sentikappa.reading.tables.columns import Column
@@ -25,6 +26,7 @@ KEPT, DROPPED = "kept", "dropped"
 
 _ONE_COLUMN_ROLES = ("text_column", "label_column", "labeller_column", "target_column", "id_column")
 _LABEL_ROLES = ("label_column", "label_columns", "labeller_column")
+_MOST_NAMES_COMPARED = 10_000
 _SEND_AS_LABELS = (
     "If it has labels for rows that are here already, send it as a sheet of labels. Otherwise "
     "name the $text_column."
@@ -37,6 +39,8 @@ class EarlierFile(NamedTuple):
     read_as: ReadAs
     kept_columns: Sequence[str]
     dropped_columns: Sequence[str]
+    renamed_columns: Mapping[str, str] = {}
+    """Its headers that were other names for the dataset's columns, each with that column."""
 
 
 class Role(NamedTuple):
@@ -48,12 +52,20 @@ class Role(NamedTuple):
     is_kept: bool
     """Whether it is among the other columns, as one with a role can be too."""
 
+    @property
+    def was_passed_over(self) -> bool:
+        """Whether it was dropped, or was headed like labels and was not taken for them."""
+        return self.role == DROPPED or (
+            self.role == KEPT and bool(names.words_for_labels(self.column))
+        )
+
 
 class LaterReading(NamedTuple):
     reading: Reading
     new_columns: list[str]
     missing_columns: list[str]
     dropped_columns: list[str]
+    renamed_columns: dict[str, str]
 
 
 class _ExpectingColumns(ReadOptions):
@@ -73,26 +85,64 @@ class EarlierFiles:
     language: str
     files: Sequence[EarlierFile]
     """Oldest first."""
+    column_map: Mapping[str, str] = field(default_factory=dict)
+    """What the user says of the next file: headers, each with the dataset's column that it is.
+
+    A header that is given its own name is not taken for any other column.
+    """
 
     @cached_property
     def roles(self) -> list[Role]:
         """Each column's role in the first file that had it."""
         found: dict[str, Role] = {}
-        for read_as, kept, dropped in self.files:
+        for read_as, kept, dropped, renamed in self.files:
+            other_spellings = set(map(value_key, [*found, *renamed]))
             roles = [(getattr(read_as, role), role) for role in _ONE_COLUMN_ROLES]
             roles += [(name, "label_columns") for name in read_as.label_columns]
             made_up = _has_no_header(read_as)
             for name, role in roles:
-                if name is not None:
+                if name is not None and value_key(name) not in other_spellings:
                     found.setdefault(name, Role(name, role, made_up, name in kept))
+            dropped = [name for name in dropped if value_key(name) not in other_spellings]
             for role, columns in ((KEPT, kept), (DROPPED, dropped)):
                 for name in columns:
                     found.setdefault(name, Role(name, role, read_as.header_row == 0, role == KEPT))
         return list(found.values())
 
     def role_of(self, header: str) -> Role | None:
-        """That of the column with this name, in any case."""
+        """That of the column that has had this name, in any case."""
         return self._by_name.get(header) or self._by_key.get(value_key(header))
+
+    def match(self, headers: Sequence[str], named: Collection[str] = ()) -> dict[str, Role]:
+        """Those of a file's headers that the dataset knows. Each column goes to one header.
+
+        A column that the file lacks may be there under another name. A name that is only alike is
+        trusted where that keeps a column out, and never to make it the labels or the id; nor for
+        the headers whose keys are `named`, to which the user has given a role.
+        """
+        stated = {value_key(header): column for header, column in self.column_map.items()}
+        known: dict[str, Role] = {}
+        taken: set[str] = set()
+        for header in sorted(headers, key=lambda header: header not in self._by_name):
+            role = self.role_of(stated.get(value_key(header), header))
+            if role is not None and role.column not in taken:
+                known[header] = role
+                taken.add(role.column)
+        absent = [x for x in self.roles if x.column not in taken and not x.is_made_up]
+        new = [x for x in headers if x not in known and value_key(x) not in stated]
+        if len(absent) * len(new) > _MOST_NAMES_COMPARED:
+            return known
+        for role in absent:
+            if found := [x for x in new if x not in known and is_respelt(x, role.column)]:
+                known[found[0]] = role
+        absent = [role for role in absent if role not in known.values()]
+        for header in new:
+            alike = [role for role in absent if is_reworded(header, role.column)]
+            is_free = header not in known and value_key(header) not in named
+            if is_free and alike and all(role.was_passed_over for role in alike):
+                known[header] = alike[0]
+                absent.remove(alike[0])
+        return known
 
     def columns_for(self, role: str, headers: Iterable[str]) -> list[str]:
         """Those of these headers that have this role."""
@@ -118,7 +168,13 @@ class EarlierFiles:
 
     @cached_property
     def _by_key(self) -> dict[str, Role]:
-        return {value_key(role.column): role for role in reversed(self.roles)}
+        other_names = {
+            value_key(header): self._by_name[column]
+            for file in self.files
+            for header, column in file.renamed_columns.items()
+            if column in self._by_name  # The file that brought it may have been taken back.
+        }
+        return other_names | {value_key(role.column): role for role in reversed(self.roles)}
 
 
 def read_later_files(
@@ -209,7 +265,7 @@ def _read(
     if first.read_as.format == "lines":
         known: dict[str, Role] = {}
     else:
-        known = _known_columns(first, earlier)
+        known = _known_columns(first, options, earlier)
         if first.read_as.format != "rows":  # Those say themselves which is the text or the label.
             table, options = _with_roles(first, options, known, earlier)
             opened = opened._replace(tables=[table])
@@ -226,6 +282,7 @@ def _read(
 
     headers = [x for at, x in enumerate(reading.columns, 1) if x != str(at) or x in used]
     own_names = set(cells) if _has_no_header(read_as) else set(headers)
+    known = _replacements(read_as, known, earlier) | known
     present = {role.column for role in known.values()}
     return LaterReading(
         reading,
@@ -237,23 +294,56 @@ def _read(
             if role.role == KEPT or not _has_no_header(read_as)
         ],
         dropped_columns=[name for name in headers if name not in used],
+        renamed_columns={
+            header: known[header].column
+            for header in headers
+            if header in known and value_key(header) != value_key(known[header].column)
+        },
     )
 
 
-def _known_columns(table: Table, earlier: EarlierFiles) -> dict[str, Role]:
+def _replacements(
+    read_as: ReadAs, known: dict[str, Role], earlier: EarlierFiles
+) -> dict[str, Role]:
+    """New headers that have the role of a column that the file lacks, such as that of the texts."""
+    if _has_no_header(read_as):
+        return {}
+    absent = [x for x in earlier.roles if x not in known.values() and not x.is_made_up]
+    return {
+        header: role
+        for role in reversed(absent)
+        if role.role in _ONE_COLUMN_ROLES and (header := getattr(read_as, role.role))
+    }
+
+
+def _known_columns(table: Table, options: ReadOptions, earlier: EarlierFiles) -> dict[str, Role]:
     """The table's headers that the dataset knows. Each of its columns goes to one header."""
     if table.read_as.header_row == 0:  # Positions stand for names only in a table just as wide.
         positions = [role for role in earlier.roles if role.is_made_up and role.column.isdigit()]
         if len(positions) != len(table.columns):
             return {}
-    known: dict[str, Role] = {}
-    taken: set[str] = set()
-    exact = {role.column for role in earlier.roles}
-    for header in sorted(table.columns, key=lambda header: header not in exact):
-        if (role := earlier.role_of(header)) is not None and role.column not in taken:
-            known[header] = role
-            taken.add(role.column)
-    return known
+    _check_column_map(table.columns, earlier)
+    return earlier.match(table.columns, set(map(value_key, options.columns_in_use())))
+
+
+def _check_column_map(headers: Sequence[str], earlier: EarlierFiles) -> None:
+    """Each entry must lead from one of these headers to a column that no other of them is."""
+    stated, present = set(map(value_key, earlier.column_map)), set(map(value_key, headers))
+    taken = present - stated
+    for header, column in earlier.column_map.items():
+        role = earlier.role_of(column)
+        key = value_key(role.column if role else column)
+        if value_key(header) not in present:
+            cause = f"The file has no column '{header[:60]}'."
+        elif role is None and key != value_key(header):
+            cause = f"The dataset has no column '{column[:60]}'."
+        elif key in taken:
+            cause = f"Two of the file's columns would be the dataset's '{column[:60]}'."
+        else:
+            taken.add(key)
+            continue
+        advice = "Pair each renamed column with one of the dataset's that the file lacks."
+        raise InvalidInput(cause, advice, field="column_map", columns=headers)
 
 
 def _with_roles(
@@ -289,7 +379,13 @@ def _with_roles(
         if "id_column" in had:
             never["id_column"] = ()
     kept = frozenset(header for header, role in known.items() if role.is_kept)
-    table = replace(table, roles={**table.roles, **never}, reserved=frozenset(known), kept=kept)
+    table = replace(
+        table,
+        roles={**table.roles, **never},
+        reserved=frozenset(known),
+        kept=kept,
+        other_names={**table.other_names, **{x.column: header for header, x in known.items()}},
+    )
     return table, options.model_copy(update=chosen)
 
 

@@ -1,8 +1,10 @@
 """The files that change a dataset: added rows and returned sheets, and taking one back."""
 
+from dataclasses import replace
+
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import Field
+from pydantic import Field, Json
 
 from sentikappa.reading import JsonRows, ReadOptions
 from sentikappa.reading.contents.later_files import read_later_files, read_later_rows
@@ -20,7 +22,11 @@ router = APIRouter(prefix="/datasets/{id}", tags=["Datasets"])
 
 
 class AddedForm(AddingOptions, ReadOptions):
-    pass
+    column_map: Json[dict[str, str]] | None = Field(
+        None,
+        description="Headers that are other names for the dataset's columns, as a JSON object: "
+        '`{"Property": "Hotel"}`. They hold for later files too.',
+    )
 
 
 class AddedRows(AddingOptions, JsonRows):
@@ -68,6 +74,7 @@ async def add_rows(
         later = await run_in_threadpool(read_later_rows, fields, fields.where, earlier, settings)
     else:
         fields, files, labels_file = await read_dataset_form(request, AddedForm)
+        earlier = replace(earlier, column_map=fields.column_map or {})
         later = await run_in_threadpool(
             read_later_files, files, labels_file, fields, earlier, settings
         )

@@ -137,6 +137,7 @@ def _proposal(
         new_columns=later.new_columns,
         missing_columns=later.missing_columns,
         dropped_columns=later.dropped_columns,
+        renamed_columns=later.renamed_columns,
     )
     file = added.model_dump(mode="json") | {"columns": list(rows.columns), "choice": choice}
     return Proposal(new, counts, file, overlap.shared_rows)

@@ -49,6 +49,9 @@ class Counts(Document):
     new_columns: list[str] = Field([], description="Columns that no earlier file had.")
     missing_columns: list[str] = Field([], description="Columns of earlier files that it lacks.")
     dropped_columns: list[str] = Field([], description="Its columns that are not stored.")
+    renamed_columns: dict[str, str] = Field(
+        {}, description="Its headers that are other names for the dataset's columns, with those."
+    )
 
 
 class Change(Counts):
@@ -145,7 +148,8 @@ def earlier_files(context: AppContext, dataset_id: str) -> EarlierFiles:
         files = [EarlierFile(first.read_as, first.columns, first.dropped_columns)]
         for added in Version.open(session, dataset_id).added_files:
             file, dropped = added.file or {}, added.description.get("dropped_columns", [])
-            files.append(EarlierFile(ReadAs(**file["read_as"]), file["columns"], dropped))
+            renamed = added.description.get("renamed_columns", {})
+            files.append(EarlierFile(ReadAs(**file["read_as"]), file["columns"], dropped, renamed))
     return EarlierFiles(first.scale, first.language, files)
 
 
