@@ -224,6 +224,18 @@ def test_files_without_a_header_or_with_an_unusual_one_are_read_alike(client):
     assert [x["text"] for x in everything(client, path)[9:]] == [ride(20), ride(21)]
 
 
+def test_rows_without_targets_join_rows_with_them_only_when_told_to(client):
+    columns = {"id": str, "label": truth}
+    path = stored(client, month(range(9), **columns, firm=lambda n: "Acme"), target_column="firm")
+    relabelled = month(range(3), id=str, label=lambda n: "neutral")
+    assert add(client, path, relabelled)["added_rows"] == 0
+    later = month(range(9, 12), id=str)
+    assert refused(send(client, f"{path}/rows", later))["code"] == "added_rows_lack_targets"
+    add(client, path, later, each_target="ride")
+    add(client, path, month(range(12, 14), **columns), each_target="none")
+    assert [x["target"] or "" for x in everything(client, path)[9:]] == ["ride"] * 3 + [""] * 2
+
+
 def test_each_target_holds_for_a_later_file(client):
     def text(n):
         return f"On trip {n} the bags were late, but the crew was kind"

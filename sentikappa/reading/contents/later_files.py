@@ -66,6 +66,8 @@ class LaterReading(NamedTuple):
     missing_columns: list[str]
     dropped_columns: list[str]
     renamed_columns: dict[str, str]
+    lacks_targets: bool = False
+    """Whether the first file had a column of targets, and nothing says what this one is about."""
 
 
 class _ExpectingColumns(ReadOptions):
@@ -190,6 +192,7 @@ def read_later_files(
         InvalidInput: As for a first file; also if it holds labels and no texts, if it has a label
             outside the scale, or if it lacks the column that the dataset's `where` tests.
     """
+    wants_no_targets = NO_COLUMN in (options.target_column, *(options.each_target or ()))
     options = _with_carried_options(options, earlier)
     opened = _open_by_known_header(files, labels_file, options, earlier, settings)
     advice = "The dataset keeps only some rows. Give another $where, or none to add them all."
@@ -203,7 +206,10 @@ def read_later_files(
         raise
     if options.text_column is None:
         _check_texts(later.reading, earlier)
-    return later
+    inputs = later.reading.snapshot.inputs
+    has_targets = bool(later.reading.read_as.target_column) or any(inputs.targets())
+    had_targets = earlier.files[0].read_as.target_column is not None
+    return later._replace(lacks_targets=had_targets and not has_targets and not wants_no_targets)
 
 
 def read_later_rows(

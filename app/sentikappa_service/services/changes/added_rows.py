@@ -8,7 +8,7 @@ from pydantic import Field
 from sentikappa.core.results import Document
 from sentikappa.core.snapshot import Snapshot
 from sentikappa.datasets.description import default_name, rows_hash
-from sentikappa.errors import Conflict, TooLarge
+from sentikappa.errors import Conflict, InvalidInput, TooLarge
 from sentikappa.reading import ReadAs, Skipped
 from sentikappa.reading.contents.later_files import LaterReading
 from sentikappa.reading.matching.rows import NO_ROW
@@ -106,6 +106,14 @@ def _proposal(
     labellers = [given.labellers[place] for place in given.given_by.tolist()]
     entries = Entries(overlap.rows[given.rows], labellers, given.labels.astype(np.intp))
     known_count, new_count = int(overlap.known.sum()), int((~overlap.known).sum())
+    if new_count and later.lacks_targets and not old.target:
+        raise InvalidInput(
+            "The dataset's rows are each about a target, and this file's rows have none.",
+            "For a row for each name that a text mentions, give $each_target. Or give the "
+            "$target_column, or one $target. To add them with no target, set $each_target to none.",
+            code="added_rows_lack_targets",
+            field="each_target",
+        )
     new_rows = rows.take(np.flatnonzero(~overlap.known)) if known_count else rows
     new = NextVersion(opened, entries, new_rows if new_count else None, digest, from_file=True)
     if not new.changes_anything:
