@@ -69,6 +69,21 @@ def test_a_renamed_column_is_joined_to_the_datasets(page, client):
     assert [row["fields"] for row in rows(client, path)] == [{"airline": "Delta"}] * 5
 
 
+def test_an_added_files_dates_are_shown_and_their_order_can_be_corrected(page, client):
+    def stays(*dates):
+        return table(("text", "label", "sent"), *((f"A stay on {x}", *x.split()) for x in dates))
+
+    path = stored(client, stays("bad 03/05/2024", "good 14/05/2024"))
+    page.goto(f"/ui{path}/add-rows")
+    choose(page, stays("bad 06/01/2024", "good 06/09/2024"))
+    expect(fact(page, "Dates")).to_contain_text("6 Jan 2024 to 6 Sep 2024")
+    page.locator("[name=date_order]").select_option("mdy")
+    expect(fact(page, "Dates")).to_contain_text("1 Jun 2024 to 9 Jun 2024")
+    press(page, "Add the rows")
+    expect(page.locator("#done")).to_contain_text("2 rows added")
+    assert rows(client, path)[-1]["fields"] == {"sent": "2024-06-09"}
+
+
 def test_a_sheet_lists_its_errors_asks_about_blanks_and_says_whose_labels_it_replaces(page, client):
     path = new_dataset(client, 40)
     batch = draw(client, path, size=12)

@@ -15,6 +15,7 @@ from sentikappa.reading.matching.rows import NO_ROW
 from sentikappa.schemas import Request
 from sentikappa_service.services.changes import changes
 from sentikappa_service.services.changes.changes import Approval, Change, Counts, Proposal
+from sentikappa_service.services.changes.date_order import in_one_order
 from sentikappa_service.services.changes.known_rows import AddedLines, KnownRowsChoice
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.next_version import Entries, NextVersion
@@ -95,6 +96,7 @@ def _proposal(
 ) -> Proposal:
     old, reading = opened.dataset, later.reading
     rows = _with_own_target(reading.snapshot, old)
+    rows, dates = in_one_order(opened, rows, reading.read_as.date_order)
     lines = AddedLines(opened, reading, rows)
     twins = [x.file for x in opened.added_files if x.file and x.file["sha256"] == digest]
     if choice == "add" and any(x.get("choice") == "add" for x in twins) and lines.all_look_known():
@@ -145,6 +147,7 @@ def _proposal(
         new_columns=later.new_columns,
         missing_columns=later.missing_columns,
         dropped_columns=later.dropped_columns,
+        dates=dates,
         renamed_columns=later.renamed_columns,
     )
     file = added.model_dump(mode="json") | {"columns": list(rows.columns), "choice": choice}

@@ -12,6 +12,7 @@ from sentikappa.core.arrays import Rows
 from sentikappa.core.results import Document
 from sentikappa.datasets.read_as import ReadAs
 from sentikappa.reading.contents.later_files import EarlierFile, EarlierFiles
+from sentikappa_service.services.changes.date_order import AddedDates
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.next_version import NextVersion
 from sentikappa_service.services.datasets.versions import Version
@@ -49,6 +50,7 @@ class Counts(Document):
     new_columns: list[str] = Field([], description="Columns that no earlier file had.")
     missing_columns: list[str] = Field([], description="Columns of earlier files that it lacks.")
     dropped_columns: list[str] = Field([], description="Its columns that are not stored.")
+    dates: list[AddedDates] = Field([], description="How each of its columns of dates was read.")
     renamed_columns: dict[str, str] = Field(
         {}, description="Its headers that are other names for the dataset's columns, with those."
     )
