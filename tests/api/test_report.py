@@ -89,7 +89,7 @@ def test_the_file_refers_to_nothing_outside_itself(page):
 
 def test_each_table_is_the_same_file_by_route_and_by_link(client, id, page):
     names = [table["name"] for table in ok(client.get(f"/experiments/{id}/tables"))["items"]]
-    linked = saved_files(page)
+    linked = {name: x for name, x in saved_files(page).items() if not name.endswith(".svg")}
     assert set(linked) == {f"{name}.{end}" for name in names for end in ("csv", "md", "tex")}
     for format, file in (("csv", "slices.csv"), ("markdown", "scores.md"), ("latex", "kappas.tex")):
         path = f"/experiments/{id}/tables/{file.partition('.')[0]}"
