@@ -102,7 +102,7 @@ class Check(Standing):
 
     @property
     def _dates(self) -> str:
-        span = f" ({self.first_date} to {self.last_date})" if self.first_date else ""
+        span = f" (all dates: {self.first_date} to {self.last_date})" if self.first_date else ""
         return f"“{self.date_column}”{span}"
 
 

@@ -14,7 +14,7 @@ from sentikappa.core.config import Element
 from sentikappa.core.dates import DateOrder, holds_dates, read_dates
 from sentikappa.core.elements import ELEMENT_NAMES, MARKS, count_elements
 from sentikappa.core.findings import Effect, adjust
-from sentikappa.core.phrasing import counted, figure, listed, shortened, unsigned
+from sentikappa.core.phrasing import counted, figure, shortened, unsigned
 from sentikappa.core.progress import Progress
 from sentikappa.core.values import group_values
 from sentikappa.errors import InvalidInput
@@ -215,7 +215,7 @@ def _findings(slices: list[Slice], leaders: Leaders) -> list[str]:
         )
     telling = {part.way for part in moved}
     if steady := dict.fromkeys(part.way for part in tested if part.way not in telling):
-        findings.append(f"No evidence that {leaders.subject} varies with {listed(steady)}.")
+        findings.append(f"No evidence that {leaders.subject} varies with {' or '.join(steady)}.")
     return findings
 
 

@@ -252,7 +252,37 @@ def test_rows_without_a_date_are_in_no_period():
     results = shares(rows, period={"column": "date", "unit": "year"})
     assert [(x.group, x.row_count) for x in results.groups] == [({"date": "2025"}, 180)]
     assert results.notes == ["No period has the 20 texts without a date in date."]
-    assert "too few groups have enough labels" in words_of(results)
+    assert "All the dates are in 2025, so there is no other year" in words_of(results)
+
+
+def test_ratings_without_a_comment_are_named_and_can_be_counted():
+    rows = changed("text", lambda place, row: row["text"] if place % 4 else "", LABELLED)
+    assert "leave out 50 rows without a text" in shares(rows).notes[0]
+    filled = shares(changed("text", lambda place, row: row["text"] or f"#{place}", rows))
+    known = Counter(row["label"] for row in LABELLED)
+    assert filled.overall.net.value == pytest.approx((known["positive"] - known["negative"]) / 200)
+    assert not filled.notes
+
+
+def test_the_spreadsheet_has_each_periods_net_share():
+    frame = pd.DataFrame(LABELLED)
+    table = pd.DataFrame(shares(frame, period="month").records()).query("grouping == 'month'")
+    scores = frame.label.map({"negative": -1, "neutral": 0, "positive": 1})
+    expected = scores.groupby(frame.date.str[:7]).mean().to_dict()
+    assert dict(zip(table.date, table.net, strict=True)) == pytest.approx(expected)
+
+
+def test_the_methods_claim_no_share_without_labels():
+    rows = changed("label", lambda *_: "")
+    words = words_of(shares(rows, period="month", topics=["app"]))
+    assert "we measured no label's share" in words and "labels were compared" not in words
+
+
+def test_an_interval_that_excludes_zero_beside_chance_is_explained(example):
+    results = example.model_copy(deep=True)
+    for x in results.differences:
+        x.p_value = 0.07
+    assert re.search(r"may be chance \(a change of −\d+ to −\d+ .* p = 0.07", words_of(results))
 
 
 @pytest.mark.parametrize("by", ["depot", "target"])

@@ -60,6 +60,25 @@ def test_the_rest_of_the_sample_speaks_for_the_rest_of_the_rows(trained):
     assert {row["inclusion_probability"] for row in results.rows()} == {1, count / 700}
 
 
+@pytest.mark.parametrize("period", ["month", None])
+def test_a_new_months_sample_does_not_stand_in_for_the_one_that_it_learnt_from(trained, period):
+    random = np.random.default_rng(0)
+    rest = month(7, 1_200, [0.3, 0.3, 0.4], labelled=0)[0]
+    old = [row | {"date": "2025-01-15"} for row in random.permutation([*trained[0], *rest])]
+    new, truth = month(8, 500, [0.7, 0.1, 0.2], labelled=0.2)
+    rows = [*old, *(row | {"date": "2025-02-15"} for row in new)]
+    if period:
+        random.shuffle(rows)
+    results = sentikappa.shares(rows, system=trained[1], period=period, labelled_at_random=True)
+    assert not results.overall.measured
+    assert results.labelling.unreached_count == pytest.approx(1_200, abs=0 if period else 20)
+    corrected = [x["corrected_negative"] for x in results.rows() if x["date"] == "2025-02-15"]
+    assert np.mean(corrected) == pytest.approx(truth, abs=0.06)
+    if period:
+        share = results.groups[-1].shares["negative"].value
+        assert str(results).startswith(f"In Feb 2025, about {share:.0%} of the texts are negative")
+
+
 def test_errors_on_new_texts_are_not_put_on_copies_of_what_it_learnt(trained):
     """The new texts are all negative, whatever their words."""
     new = month(6, 900, [0.3, 0.3, 0.4], labelled=0.2)[0]

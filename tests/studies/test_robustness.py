@@ -30,7 +30,7 @@ def test_later_rows_go_by_the_date_column_and_not_by_the_file():
     shuffled = dated.take(np.random.default_rng(0).permutation(600))
     found, by_name = checks(shuffled, date_column="sent")
     assert (by_name["later_rows"].rows, by_name["later_rows"].lead.sign) == (240, -1)
-    assert "latest 40% by “sent” (2024-01-01 to 2024-05-29)" in found.caveats[0]
+    assert "latest 40% by “sent” (all dates: 2024-01-01 to 2024-05-29)" in found.caveats[0]
     unclear = checks(shuffled, date_column="unclear")[1]["later_rows"]
     assert unclear.outcome == "not_tested" and "01/02/2024 could be" in unclear.reason
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sentikappa.core.phrasing import counted, listed
 from sentikappa.datasets.description import Description
+from sentikappa.datasets.read_as import NO_TEXT
 from sentikappa.pipelines.shares.document import Labelling
 from sentikappa.pipelines.shares.estimates import Measured
 from sentikappa.pipelines.shares.groupings import MOST_COMPARED
@@ -20,11 +21,22 @@ UNEVEN_OVER_FILE = (
     "harm if they were sorted after they were drawn. If not, the intervals do not hold: read the "
     "file again without declaring them random, and draw a batch."
 )
+_NOTICEABLE = 0.01
+"""A smaller part of the rows cannot move a share by a whole point."""
 
 
 def caveats(dataset: Description, labelling: Labelling, measured: Sequence[Measured]) -> list[str]:
     """`measured` has the whole dataset first."""
-    return [*_of_sample(dataset, labelling), *_of_groups(measured)]
+    return [*_of_file(dataset), *_of_sample(dataset, labelling), *_of_groups(measured)]
+
+
+def _of_file(dataset: Description) -> Iterator[str]:
+    blank = sum(x.count for x in dataset.skipped.reasons if x.reason == NO_TEXT)
+    if blank >= _NOTICEABLE * dataset.total_count:
+        yield (
+            f"The shares leave out {counted(blank, 'row')} without a text, such as ratings that "
+            "came with no comment. To count them, put each row's number in its empty cell."
+        )
 
 
 def _of_sample(dataset: Description, labelling: Labelling) -> Iterator[str]:
@@ -42,7 +54,9 @@ def _of_sample(dataset: Description, labelling: Labelling) -> Iterator[str]:
     if labelling.learnt_count:
         yield (
             f"The model learnt from {counted(labelling.learnt_count, 'labelled text')} here, or "
-            "from their copies. They are no sample of its errors, and count only for themselves."
+            "from their copies. They are no sample of its errors, and count only for themselves. "
+            "With a model that is trained for these shares, those that were drawn at random would "
+            "speak for other texts too, which helps to compare their period with a later one."
         )
     if labelling.copied_count:
         yield (

@@ -52,7 +52,7 @@ def gather_evidence(
         if sample_checks.is_uneven_over_file(sample, clusters):
             notes = [caveats.UNEVEN_OVER_FILE]
     if learnt is not None and learnt.any():
-        sample = sample_checks.without_rows(sample, learnt, labelled)
+        sample = sample_checks.without_rows(sample, learnt, labelled, groupings)
     probabilities = predict(sample, clusters) if predict else _without_model(rows)
     if predict and sample_checks.is_unlike_the_rest(sample, probabilities, clusters):
         sample, notes = Sample.of_file(labelled, at_random=False), [caveats.UNLIKE_THE_REST]

@@ -13,6 +13,8 @@ from sentikappa.pipelines.shares.groupings import NamedGrouping
 _UNLIKELY = 0.001
 _FEWEST_EXPECTED = 5
 _PARTS = 10
+_CLEAR_CUT = 20
+"""A likelihood ratio statistic that chance seldom reaches, even at the best of many cuts."""
 
 
 def weighted_by_group(
@@ -54,14 +56,58 @@ def is_unlike_the_rest(sample: Sample, probabilities: Floats, copies: Rows | Non
     return _evenness(sample, Grouping(guesses, 2 * probabilities.shape[1]), copies) < _UNLIKELY / 10
 
 
-def without_rows(sample: Sample, rows: Mask, labelled: Mask) -> Sample:
+def without_rows(
+    sample: Sample, rows: Mask, labelled: Mask, groupings: Sequence[NamedGrouping]
+) -> Sample:
     """The sample in which these rows count only for themselves, with their label if they have one.
 
-    The other sampled rows speak for the rest. Where none is left, nothing does.
+    The other sampled rows speak for the rest. Where none is left, nothing does. So if the rows
+    took one month's sample with them, another month's does not stand in for it.
     """
     chances = np.where(rows, labelled, sample.probabilities)
     apart = Sample(np.where(rows, 0, sample.numbers), chances)
-    return _with_seen_chances(apart, np.zeros(len(rows), np.intp))
+    columns = [x.grouping.groups for x in groupings if len(x.columns) == 1]
+    orders = np.stack([sample.probabilities, *columns, np.arange(len(rows))])
+    drawn = sample.included & (sample.probabilities < 1)
+    return _with_seen_chances(apart, _strata(orders, drawn, rows))
+
+
+def _strata(orders: Floats, drawn: Mask, lost: Mask) -> Rows:
+    """Numbers the parts of the dataset that lost clearly different shares of their drawn rows.
+
+    Each of `orders` sorts the rows in one way. A part is cut in two along the first that shows such
+    a difference, until none does.
+    """
+    strata, parts, count = np.zeros(len(drawn), np.intp), [np.arange(len(drawn))], 0
+    while parts:
+        part = parts.pop()
+        cuts = (_before_cut(order[part], drawn[part], lost[part]) for order in orders)
+        if (before := next((x for x in cuts if x is not None), None)) is None:
+            strata[part], count = count, count + 1
+        else:
+            parts += [part[before], part[~before]]
+    return strata
+
+
+def _before_cut(values: Floats, drawn: Mask, lost: Mask) -> Mask | None:
+    """The rows below the value that best parts the lost from the other drawn rows, if one does."""
+    levels, places = np.unique(values[drawn], return_inverse=True)
+    if len(levels) < 2:
+        return None
+    counts = np.stack([np.bincount(places, lost[drawn]), np.bincount(places, ~lost[drawn])], 1)
+    below, total = counts.cumsum(0)[:-1], counts.sum(0)
+    gains = _log_likelihood(below) + _log_likelihood(total - below) - _log_likelihood(total)
+    best = int(gains.argmax())
+    if 2 * gains[best] < _CLEAR_CUT:
+        return None
+    # The rows between two drawn ones go to the side that still has a sample.
+    lost_below = below[best, 0] / below[best].sum() > total[0] / total.sum()
+    return np.asarray(values <= levels[best] if lost_below else values < levels[best + 1])
+
+
+def _log_likelihood(counts: Floats) -> Floats:
+    """Of the counts along the last axis, under their own shares."""
+    return np.asarray(special.xlogy(counts, counts / counts.sum(-1, keepdims=True)).sum(-1))
 
 
 def _with_seen_chances(sample: Sample, groups: Rows) -> Sample:

@@ -6,13 +6,22 @@ from sentikappa.core.phrasing import counted, figure, listed
 from sentikappa.core.results import LabellerAgreement
 from sentikappa.evaluation.titles import title_of
 from sentikappa.pipelines.shares.cross_prediction import FOLDS
-from sentikappa.pipelines.shares.document import ShareEstimates
+from sentikappa.pipelines.shares.document import TOPIC, ShareEstimates
 from sentikappa.systems.choosing import ChosenSystem
 
 
 def methods(estimates: ShareEstimates) -> str:
+    if not estimates.labelling.labelled_count:
+        return " ".join([*_without_labels(estimates), *_topics(estimates), _software(estimates)])
     return " ".join(
         [*_labels(estimates), *_model(estimates), *_topics(estimates), *_inference(estimates)]
+    )
+
+
+def _without_labels(estimates: ShareEstimates) -> Iterator[str]:
+    yield (
+        f"None of the {counted(estimates.overall.row_count, estimates.noun)} from "
+        f"“{estimates.dataset_name}” had a label, so we measured no label's share."
     )
 
 
@@ -82,13 +91,14 @@ def _topics(estimates: ShareEstimates) -> Iterator[str]:
     if estimates.topics:
         yield (
             f"A text mentions a topic if it has one of that topic's words "
-            f"({counted(len(estimates.topics), 'topic')}). Mentions were counted on all texts, and "
-            "each topic's labels were compared with those of the texts that lack it."
+            f"({counted(len(estimates.topics), 'topic')}). Mentions were counted on all texts."
         )
+    if any(TOPIC in x.a and x.p_value is not None for x in estimates.differences):
+        yield "Each topic's labels were compared with those of the texts that lack it."
     if estimates.mention_changes:
         yield (
-            "Changes in mentions were tested like those in shares, with Holm's adjustment over all "
-            "topics and periods."
+            "Changes in mentions have Newcombe's score intervals, with a text's rows and copies as "
+            "one cluster, and p-values adjusted by Holm's method over all topics and periods."
         )
 
 
@@ -147,7 +157,10 @@ def _inference(estimates: ShareEstimates) -> Iterator[str]:
             "have Newcombe's score intervals on the effective sizes (Kish, 1965), and two-sided "
             "p-values adjusted by Holm's method within each label and grouping."
         )
-    if estimates.labelling.labelled_count:
-        yield "The labels were taken as correct."
+    yield "The labels were taken as correct."
+    yield _software(estimates)
+
+
+def _software(estimates: ShareEstimates) -> str:
     version = estimates.provenance.versions["sentikappa"]
-    yield f"We used sentikappa {version}, with seed {estimates.seed}."
+    return f"We used sentikappa {version}, with seed {estimates.seed}."

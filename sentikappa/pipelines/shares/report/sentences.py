@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from sentikappa.core.phrasing import counted, listed, shortened
-from sentikappa.pipelines.shares.document import ShareDifference, ShareEstimates
-from sentikappa.pipelines.shares.report.sections import Section, leading_labels
+from sentikappa.core.results import Estimate
+from sentikappa.pipelines.shares.document import ShareDifference, ShareEstimates, Shares
+from sentikappa.pipelines.shares.report.sections import Section, leading_labels, sections
 
 _MOST_FINDINGS = 6
 _MOST_NAMED = 3
@@ -25,24 +26,47 @@ def points(difference: float | None) -> str:
 
 
 def headline(estimates: ShareEstimates) -> str:
-    if not estimates.measured:
+    if estimates.measured:
+        summary = _share_of(estimates.overall, estimates)
+        return summary[0].upper() + summary[1:]
+    if (time := _measured_lately(estimates)) is None:
         return "The shares are not measured yet"
+    return f"In {time.when(time.groups[-1].group)}, {_share_of(time.groups[-1], estimates)}"
+
+
+def _measured_lately(estimates: ShareEstimates) -> Section | None:
+    """All rows by period, if the newest period is measured."""
+    timed = (x for x in sections(estimates) if x.unit and not x.columns)
+    return next((x for x in timed if x.groups[-1].measured), None)
+
+
+def _share_of(group: Shares, estimates: ShareEstimates) -> str:
     label = leading_labels(estimates)[0]
-    share = estimates.overall.shares[label]
-    if estimates.counted:
+    share = group.shares[label]
+    if estimates.counted or share.low == share.high:
         return f"{whole_percent(share.value)} of the {estimates.noun}s {are(label)}"
     if (share.high or 0) - (share.low or 0) > _VAGUE:
-        bounds = f"{whole_percent(share.low)} and {whole_percent(share.high)}"
-        return f"Between {bounds} of the {estimates.noun}s {are(label)}"
-    return f"About {whole_percent(share.value)} of the {estimates.noun}s {are(label)}"
+        return f"{_between(share)} of the {estimates.noun}s {are(label)}"
+    return f"about {whole_percent(share.value)} of the {estimates.noun}s {are(label)}"
+
+
+def _between(share: Estimate) -> str:
+    return f"between {whole_percent(share.low)} and {whole_percent(share.high)}"
 
 
 def opening(estimates: ShareEstimates) -> str:
     overall, labelling, label = estimates.overall, estimates.labelling, leading_labels(estimates)[0]
     share, texts = overall.shares[label], counted(overall.row_count, estimates.noun)
-    between = f"between {whole_percent(share.low)} and {whole_percent(share.high)}"
+    between = _between(share)
     if not labelling.labelled_count:
         return f"None of the {texts} has a label. Label a random sample to measure their shares."
+    if not estimates.measured and (time := _measured_lately(estimates)):
+        newest = time.groups[-1].shares[label]
+        likely = f"That share is likely {_between(newest)}. " if newest.low != newest.high else ""
+        return (
+            f"{likely}The shares of all {texts} are not measured yet, since "
+            f"{labelling.unreached_count:,} have no label, and no random sample covers them."
+        )
     if not estimates.measured:
         return (
             f"Of the {texts}, {labelling.unreached_count:,} have no label, and no random sample "
@@ -100,7 +124,9 @@ def over_time(sections: Sequence[Section], labels: Sequence[str]) -> list[str]:
     found = []
     for section in (x for x in sections if x.unit and not x.columns):
         found += [*_latest_step(section, labels), *_not_measured(section)]
-        found += _comparisons(section, labels)[:1]
+        # With two periods, the latest step is the only one.
+        if not found or len(section.groups) != 2 or any(x.real for x in section.differences):
+            found += _comparisons(section, labels)[:1]
     return list(dict.fromkeys(found))
 
 
@@ -143,10 +169,13 @@ def _latest_step(section: Section, labels: Sequence[str]) -> Iterator[str]:
         yield from _changes(section, [x for x in newest if x.real], labels)
     elif step:
         before, after = (whole_percent(section.share(x, step.label)) for x in (step.b, step.a))
+        low, high = step.difference.low or 0, step.difference.high or 0
+        # The interval is not adjusted, so it can exclude 0 where the test does not.
+        strict = f", but p = {step.p_value:.2f} by the stricter test" if low * high > 0 else ""
         yield (
             f"From {section.when(step.b)} to {section.when(step.a)}, {_named(step.label)} went "
             f"from {before} to {after}, which may be chance (a change of "
-            f"{points(step.difference.low)} to {points(step.difference.high)} points)."
+            f"{points(low)} to {points(high)} points{strict})."
         )
 
 
@@ -156,6 +185,9 @@ def _comparisons(section: Section, labels: Sequence[str]) -> list[str]:
     if not tested:
         if len(section.measured) < len(section.groups):
             return []
+        if section.unit and len(section.periods) == 1:
+            only = section.when(section.groups[0].group)
+            return [f"All the dates are in {only}, so there is no other {section.unit} to compare."]
         return [f"By {section.title}, too few groups have enough labels to be compared."]
     real = [x for x in tested if x.real]
     if not real:

@@ -10,6 +10,7 @@ from sentikappa.pipelines.shares.report.sections import Section, sections
 from sentikappa.report.tables import Column, ReportTable, Shown
 
 _FIGURES = ("label", "share", "low", "high", "row_count", "sampled_count", "worth", "share_of_rows")
+_NET_FIGURES = ("net", "net_low", "net_high")
 _NOT_MEASURED = Shown("not measured yet")
 MOST_ROWS = 200
 """Of a table in the report. The spreadsheet has all."""
@@ -101,17 +102,20 @@ def difference_table(section: Section, name: str) -> ReportTable:
 def long_rows(estimates: ShareEstimates) -> Iterator[list[object]]:
     """A header, then a row for each group and label. `grouping` says which columns apply.
 
-    A share that is not measured is blank, so that no spreadsheet charts a guess.
+    A share that is not measured is blank, so that no spreadsheet charts a guess. On ordered
+    labels, each of a group's rows also has its net share.
     """
     columns = [*estimates.by, *([estimates.period.column] if estimates.period else [])]
     if estimates.topics:
         columns.append(TOPIC)
-    header = [f"by_{name}" if name in ("grouping", *_FIGURES) else name for name in columns]
-    yield ["grouping", *header, *_FIGURES]
+    figures = [*_FIGURES, *(_NET_FIGURES if estimates.overall.net else ())]
+    header = [f"by_{name}" if name in ("grouping", *figures) else name for name in columns]
+    yield ["grouping", *header, *figures]
 
     def rows(
         grouping: str, group: dict[str, str], shares: Shares, share_of_rows: float | None
     ) -> Iterator[list[object]]:
+        net = shares.net and supported(shares.net, shares.measured)
         for label, share in shares.shares.items():
             counts = shares.row_count, shares.sampled_count, shares.worth, share_of_rows
             yield [
@@ -122,6 +126,7 @@ def long_rows(estimates: ShareEstimates) -> Iterator[list[object]]:
                 share.low,
                 share.high,
                 *counts,
+                *((net.value, net.low, net.high) if net else ()),
             ]
 
     yield from rows("overall", {}, estimates.overall, 1)

@@ -192,7 +192,7 @@ class TopicReport:
         part = whole_percent(
             min(self._label_count(group) / self._label_count(self.estimates.overall), 1)
         )
-        return part if self.estimates.counted else f"about {part}"
+        return part if self.estimates.counted or not part[0].isdigit() else f"about {part}"
 
     def _label_count(self, group: Shares) -> float:
         return group.row_count * (group.shares[self._label].value or 0)
