@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 from sentikappa import InvalidInput, fit, load
+from sentikappa.core.corpus import Texts
 from sentikappa.core.mapping import answers_to_labels
 from sentikappa.core.scale import Scale
 from sentikappa.pipelines.models.as_system import as_compared_system
@@ -235,11 +236,14 @@ def test_a_table_comes_back_whole(linear, tmp_path):
     with (path := tmp_path / "may.csv").open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows(rows)
     summary = linear.predict_table(path, tmp_path / "out.xlsx", text_column="text")
-    header, *found = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
+    header, *found = sheet.values
     ours = ("index", "id", "text", "target", "label", *(f"probability_{x}" for x in LABELS))
     theirs = ("Ticket ID", "source_text", "source_source_label", "source_label", "région")
     assert header == (*ours, "reason", *theirs)
-    assert [[cell or "" for cell in row[-5:]] for row in found] == rows[1:]
+    assert [[cell or "" for cell in row[-5:]] for row in found[:-1]] == rows[1:-1]
+    assert found[-1][-5:] == ("009", "a great,\nkind driver", None, None, 1.5)
+    assert sheet.cell(sheet.max_row, sheet.max_column).number_format == "0.00"
     assert [row[4] for row in found] == ["negative", None, None, "positive"]
     assert summary.unanswered == 2
     linear.predict_table(path, tmp_path / "out.csv", text_column="text")
@@ -292,4 +296,4 @@ def test_as_a_system_it_answers_by_name_or_position_or_polarity(linear, labels, 
 def as_system(model, scale):
     referenced = ReferencedModel(model._saved, model._context, training_texts=list)
     chosen = ChosenSystem(name="mine", system="model:x", options={})
-    return as_compared_system(referenced, chosen, context_for(scale=scale)).runner
+    return as_compared_system(referenced, chosen, context_for(scale=scale), Texts(NEW)).runner
