@@ -120,7 +120,7 @@ def test_the_inner_system_decides_the_languages():
 
 
 def test_the_inner_options_are_filled_in():
-    assert CalibratedOptions().system == {"name": "vader"}
+    assert CalibratedOptions().system == {"name": "vader", "straighten_quotes": True}
     assert CalibratedOptions(system="watson").system["max_calls"] == 5000
 
 
