@@ -13,8 +13,10 @@ from scipy import sparse
 
 from sentikappa.core.arrays import Floats, Mask, Rows
 
-_PRIOR_CLUSTERS = 5
-"""A correlation starts at its worst, with the weight of this many clusters."""
+_PRIOR_PAIRS = 5
+"""A correlation starts at its worst, with the weight of this many pairs of labels."""
+_WORTH_OF_A_GUESS = 5
+"""In labels of the same cluster."""
 _TOGETHER = 0.2
 """Of the way from a copy's own chance of being sampled to certainty."""
 
@@ -33,15 +35,15 @@ class Clusters:
         clusters = copies[grouped]
         self.rows = grouped[np.bincount(clusters)[clusters] > 1]
         self.size = size
-        cells, self._cell_of_row = np.unique(
+        cells, self.cell_of_row = np.unique(
             copies[self.rows] * size + groups[self.rows], return_inverse=True
         )
         self._cluster_of_cell, self._group_of_cell = np.divmod(cells, size)
-        self.row_counts = np.bincount(self._cell_of_row).astype(np.float64)[:, None]
+        self.row_counts = np.bincount(self.cell_of_row).astype(np.float64)[:, None]
 
     def by_cell(self, values: Floats | Mask) -> Floats:
         """The sums of `values`, which has a line for each of `rows`."""
-        return column_sums(self._cell_of_row, values, len(self.row_counts))
+        return column_sums(self.cell_of_row, values, len(self.row_counts))
 
     def by_group(self, values: Floats) -> Floats:
         """The sums of `values`, which has a line for each cell."""
@@ -71,13 +73,17 @@ class Dependence:
     def design_effects(self, variances: Floats) -> Floats:
         """By what factor copies raise the variance of each group's mean, given that of one row."""
         clusters, (counts, sums, squares) = self.clusters, self._known_by_cell
+        # Each further label in a cluster is evidence, so hundreds of "no comment" with all kinds
+        # of label are soon seen to be independent.
+        repeats = (counts - 1).clip(0).sum()
         correlation = _shrunk_correlation(
-            (sums**2 - squares).sum(0), ((counts - 1) * squares).sum(0), (counts > 1).sum(), 1
+            (sums**2 - squares).sum(0), ((counts - 1) * squares).sum(0), repeats, 1
         )
         pairs = clusters.by_group(clusters.row_counts * (clusters.row_counts - 1))
         # Kish's formula is steady with few clusters, but too small where the large ones have a
         # rare label. The sandwich estimator is the other way round.
-        products = clusters.by_cell(self.residuals) ** 2 - clusters.by_cell(self.residuals**2)
+        residuals = self._residuals_guessed_from_copies
+        products = clusters.by_cell(residuals) ** 2 - clusters.by_cell(residuals**2)
         sandwich = clusters.by_group(products) / variances.clip(1e-12)
         sizes = self.group_sizes.clip(1)
         return np.asarray((1 + np.maximum(correlation * pairs, sandwich) / sizes).clip(1, sizes))
@@ -102,6 +108,14 @@ class Dependence:
         meetings = by_pair(self.clusters.row_counts[a] * self.clusters.row_counts[b])
         sizes = np.sqrt(self.group_sizes[first] * self.group_sizes[second]).clip(1)
         return np.asarray((-correlation * meetings / sizes).clip(0, 1))
+
+    @property
+    def _residuals_guessed_from_copies(self) -> Floats:
+        """A model's error on one text would count once for each of its unlabelled copies, so the
+        guess gives way to their labelled ones."""
+        counts, sums, _ = (x[self.clusters.cell_of_row] for x in self._known_by_cell)
+        guesses = (sums + _WORTH_OF_A_GUESS * self.residuals) / (counts + _WORTH_OF_A_GUESS)
+        return np.where(self.known[:, None], self.residuals, guesses)
 
     @cached_property
     def _known_by_cell(self) -> tuple[Floats, Floats, Floats]:
@@ -135,9 +149,7 @@ def column_sums(places: Rows, values: Floats | Mask, size: int) -> Floats:
 
 
 def _shrunk_correlation(
-    products: Floats, squares: Floats, cluster_counts: Floats, worst: int
+    products: Floats, squares: Floats, pair_counts: Floats, worst: int
 ) -> Floats:
     seen = np.where(squares > 0, products / np.where(squares > 0, squares, 1), worst)
-    return np.asarray(
-        (cluster_counts * seen + _PRIOR_CLUSTERS * worst) / (cluster_counts + _PRIOR_CLUSTERS)
-    )
+    return np.asarray((pair_counts * seen + _PRIOR_PAIRS * worst) / (pair_counts + _PRIOR_PAIRS))

@@ -63,6 +63,18 @@ def test_copies_make_no_change_look_real(sizes, same, chance, whole_texts):
     assert holding(found.interval("wider"), np.array([0.7, 0.3])) >= 0.935
 
 
+@pytest.mark.parametrize("chance", [1, 0.4])
+def test_a_stock_answer_with_labels_of_its_own_hardly_widens_the_interval(chance):
+    """As where most ratings come with "no comment"."""
+    truth, copies, grouping = repeated_texts([1] * 100 + [200], same=0)
+    widths = []
+    for clusters in (copies, np.arange(len(truth))):
+        found = estimate_shares(evidence_of(truth, clusters, chance), grouping).interval("wider")
+        assert holding(found, np.array([0.7, 0.3])) >= 0.935
+        widths.append(np.mean(found.high - found.low))
+    assert widths[0] / widths[1] < 1.1
+
+
 def test_the_effective_size_is_near_that_of_clustered_standard_errors():
     random = np.random.default_rng(0)
     copies = np.repeat(np.arange(3_000), 3)
