@@ -9,7 +9,7 @@ import os
 import shelve
 import subprocess
 import time
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -31,6 +31,9 @@ from tests.support.shared import read_corpus
 
 CORPORA = ["airlines", "obama", "amazon-4000"]
 LABELS, MOST_TEST_ROWS = 600, 5_000
+KINDS = {"tweets": ("airlines", 1, 200, 1_500, 1), "reviews": ("amazon-4000", 4, 60, 260, 5)}
+"""For `speed`: the corpus, how many of its texts make one, how many rows have labels, how many
+there are, and how many times fewer texts are timed. A review has about 200 words."""
 SYSTEMS = {
     "`linear`": {"name": "linear"},
     "`recheck` 0": {"name": "distilled", "recheck": 0},
@@ -70,12 +73,14 @@ def worth(options):
     heading(f"A label's worth in shares, with {LABELS}", *systems)
     for name in options.corpora:
         corpus, cells = load(name), []
-        hidden = shares.Hidden(np.array(corpus.inputs.texts, object), corpus.labels, {})
+        target = corpus.inputs.target
+        columns = {"target": np.full(len(corpus), target[0])} if target else {}
+        hidden = shares.Hidden(np.array(corpus.inputs.texts, object), corpus.labels, columns)
         for system in systems:
             drawn = shares.samples(hidden, system, shares.one_batch(LABELS), options.samples)
             found = shares.tally(hidden, drawn)
             times = (np.mean(found["overall plain"]) / np.mean(found["overall width"])) ** 2
-            cells.append(f"{times:.2f} ({np.mean(found['overall']):.1%} held)")
+            cells.append(times)
         row(name, *cells)
 
 
@@ -105,30 +110,39 @@ def command(folder, *arguments):
 def speed(options):
     """Each figure leaves out the start: the time for a few texts is taken off."""
     earlier = upgrade_document({"system": "hybrid", "options": {"recipe": "default"}})["options"]
-    systems = {  # Each with the number of tweets that take it some seconds.
-        "`hybrid` of version 0.2": ({"name": "hybrid", **earlier}, 400),
-        "`hybrid`": ({"name": "hybrid"}, 800),
-        "`distilled`": ({"name": "distilled"}, 3_000),
-        "`distilled`, `recheck` 0": ({"name": "distilled", "recheck": 0}, 80_000),
+    systems = {  # Each with the number of tweets that take it a few seconds.
+        "`hybrid` of version 0.2": ({"name": "hybrid", **earlier}, 250),
+        "`hybrid`": ({"name": "hybrid"}, 400),
+        "`distilled`": ({"name": "distilled"}, 1_600),
+        "`distilled`, `recheck` 0": ({"name": "distilled", "recheck": 0}, 60_000),
     }
-    kinds = {"Tweets": (load("airlines"), 1, 1), "Long reviews": (load("amazon-4000"), 4, 10)}
-    with TemporaryDirectory() as temporary:
-        folder, service = Path(temporary), Service(temporary)
-        service.environment = os.environ | {"SENTIKAPPA_DATA_DIR": temporary}
-        service.start()
-        try:
-            for kind, (corpus, parts, fewer) in kinds.items():
-                heading(f"{kind} a CPU second", "Python", "The command", "The API")
-                known = (LABELS + 4_000) // fewer
-                texts, labels = spliced(corpus, known + 80_000 // fewer, parts)
-                labels[LABELS // min(fewer, 5) :] = [None] * len(labels)
-                dataset = upload(service.client, zip(texts[:known], labels, strict=False))
-                for name, (system, count) in systems.items():
-                    served = model(service.client, dataset_id=dataset["id"], system=system)
+    for kind in options.kinds:
+        name, parts, labelled, known, fewer = KINDS[kind]
+        texts, labels = spliced(load(name), known + 60_000 // fewer, parts)
+        rows = zip(texts[:known], labels[:labelled] + [None] * (known - labelled), strict=True)
+        with TemporaryDirectory() as folder:
+            with _service(folder) as service:
+                dataset = upload(service.client, rows)
+                served = [
+                    model(service.client, dataset_id=dataset["id"], system=system)
+                    for system, _ in systems.values()
+                ]
+            heading(f"{kind.capitalize()} a CPU second", "Python", "The command", "The API")
+            with _service(folder, "--no-worker") as service:  # An idle worker takes CPU too.
+                for (title, (_, count)), one in zip(systems.items(), served, strict=True):
                     new = texts[known : known + count // fewer]
-                    row(name, *(f"{x:,.0f}" for x in _paces(service, served, new, folder)))
-        finally:
-            service.stop()
+                    row(title, *(f"{x:,.0f}" for x in _paces(service, one, new, Path(folder))))
+
+
+@contextmanager
+def _service(folder, *arguments):
+    """With the real language models."""
+    service = Service(folder, *arguments)
+    service.environment = os.environ | {"SENTIKAPPA_DATA_DIR": folder}
+    try:
+        yield service.start()
+    finally:
+        service.stop()
 
 
 def _paces(service, served, texts, folder):
@@ -154,9 +168,10 @@ def _paces(service, served, texts, folder):
             predict(service.client, served, some[start : start + 1_000])
         return seconds() - started
 
-    few = [f"{text} again" for text in texts[:12]]
+    few = [f"{text} again" for text in texts[:8]]
     for way in (in_python, by_command, by_api):
-        way(few)
+        if way is not by_command:  # That starts afresh each time.
+            way(few)
         yield (len(texts) - len(few)) / (way(texts) - way(few))
 
 
@@ -184,7 +199,8 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--corpora", nargs="+", default=CORPORA, help="as `benchmarks.systems`")
     parser.add_argument("--draws", type=int, default=3, help="for scores")
-    parser.add_argument("--samples", type=int, default=20, help="for worth")
+    parser.add_argument("--samples", type=int, default=10, help="for worth")
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS), help="for speed")
     parser.add_argument("--rows", type=int, nargs="+", default=[50_000, 1_000_000], help="for size")
     parser.add_argument("--vectors", help="a file in which to keep the encoders' vectors")
     options = parser.parse_args()
