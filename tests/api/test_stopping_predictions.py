@@ -59,7 +59,7 @@ def occupy(server):
 
 
 def takes_long_work(server):
-    body = {"texts": ["word " * 2_000]}
+    body = {"texts": ["word " * 20_000]}
     return server.client.post("/systems/zero_shot/predict", json=body).status_code != 429
 
 
