@@ -1,14 +1,17 @@
-"""Added files become changes that can be taken back, names are stored once, and ids are indexed."""
+"""Added files become changes that can be taken back, names are stored once, and rows are indexed."""
 
 import json
 import re
 import struct
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 from zlib import crc32
 
 import sqlalchemy as sa
 from alembic import op
+
+from sentikappa.reading.matching.keys import text_key
 
 revision = "0003"
 down_revision = "0002"
@@ -53,13 +56,15 @@ def upgrade() -> None:
         sa.Column("known_rows", sa.LargeBinary()),
         sa.Column("taken_back_version", sa.Integer()),
     )
-    id_buckets = _create(
-        "id_buckets", "number", sa.Column("entries", sa.LargeBinary(), nullable=False)
+    id_buckets, text_buckets = (
+        _create(name, "number", sa.Column("entries", sa.LargeBinary(), nullable=False))
+        for name in ("id_buckets", "text_buckets")
     )
     for dataset in op.get_bind().execute(sa.select(_datasets)).all():
         _copy_added_files(dataset, changes)
         _store_names_once(dataset)
-        _index_ids(dataset.id, id_buckets)
+        _index(dataset.id, "ids", _id_key, id_buckets)
+        _index(dataset.id, "texts", text_key, text_buckets)
     op.drop_table("added_files")
 
 
@@ -125,17 +130,21 @@ def _store_names_once(dataset: sa.Row[Any]) -> None:
     connection.execute(sa.update(_datasets).filter_by(id=dataset.id).values(later_names=later))
 
 
-def _index_ids(dataset_id: str, id_buckets: sa.Table) -> None:
+def _id_key(id: str) -> str:
+    whole = _WHOLE_FLOAT.fullmatch(id)
+    return whole[1] if whole else id
+
+
+def _index(dataset_id: str, column: str, key: Callable[[str], str], table: sa.Table) -> None:
     connection, buckets = op.get_bind(), defaultdict[int, bytearray](bytearray)
     numbers = sa.text("SELECT number FROM row_blocks WHERE dataset_id = :id")
     one = sa.text("SELECT columns FROM row_blocks WHERE dataset_id = :id AND number = :number")
     for number in connection.scalars(numbers, {"id": dataset_id}).all():
-        ids = json.loads(connection.scalar(one, {"id": dataset_id, "number": number}))["ids"]
-        for row, id in enumerate(ids or [], number * 1_000):
-            if id:
-                whole = _WHOLE_FLOAT.fullmatch(id)
-                hashed = crc32((whole[1] if whole else id).encode())
+        cells = json.loads(connection.scalar(one, {"id": dataset_id, "number": number}))[column]
+        for row, cell in enumerate(cells or [], number * 1_000):
+            if cell:
+                hashed = crc32(key(cell).encode())
                 buckets[hashed % 256] += struct.pack("<Ii", hashed, row)
     for number, entries in buckets.items():
         entry = {"dataset_id": dataset_id, "number": number, "entries": bytes(entries)}
-        connection.execute(sa.insert(id_buckets), entry)
+        connection.execute(sa.insert(table), entry)

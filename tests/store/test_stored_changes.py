@@ -7,6 +7,7 @@ from sentikappa.datasets.description import Naming
 from sentikappa.errors import Conflict
 from sentikappa.reading import JsonRows, read_rows
 from sentikappa.reading.contents.later_files import read_later_rows
+from sentikappa.reading.matching.keys import text_key
 from sentikappa_service.services.changes import added_rows, changes, taking_back
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets, rows
@@ -22,10 +23,10 @@ def give(context, dataset_id, labeller, **row):
     return labels.add(context, dataset_id, sent)
 
 
-def add(context, id, sent):
+def add(context, id, sent, **options):
     earlier = changes.earlier_files(context, id)
     later = read_later_rows(JsonRows(rows=sent), None, earlier, context.settings)
-    return added_rows.add(context, id, later, added_rows.AddingOptions()).change
+    return added_rows.add(context, id, later, added_rows.AddingOptions(**options)).change
 
 
 def size_of_version(context, id, number):
@@ -47,6 +48,17 @@ def test_a_label_costs_the_same_however_many_columns_and_labellers(context):
         sizes.append(size_of_version(context, id, give(context, id, "one more", index=1).version))
         assert len(datasets.get(context, id).columns) == 1 + count
     assert sizes[1] <= sizes[0] + 1 < 300  # The version's number has one more digit.
+
+
+def test_the_keys_of_texts_are_those_that_stored_indexes_hold():
+    """Changing one needs a migration that builds the table `text_buckets` again."""
+    keys = {
+        "Late, AGAIN!\r\nhttps://a.example/b": "lateagain",
+        "¡Qué ﬁn… Straße! 😀\ufe0f": "quéfinstrasse😀",
+        ": )": ":)",
+        "www.a.example": "wwwaexample",
+    }
+    assert {text: text_key(text) for text in keys} == keys
 
 
 @pytest.fixture
@@ -77,6 +89,14 @@ def test_a_stored_dataset_gets_the_rules_for_changes(released):
     left = rows.page(context, id, rows.RowSelection(rows="all", limit=500)).items
     assert [row.index for row in left] == [*range(300), *range(395, 405)]
     assert left[304].labels["d"] == "neutral" and "c" not in datasets.get(context, id).labellers
+
+
+def test_a_stored_datasets_texts_are_found_without_their_ids(released):
+    context, dataset = released
+    stored = rows.page(context, dataset.id, rows.RowSelection(rows="all", limit=500)).items
+    sent = [{"text": row.text.upper()} for row in stored[::40]] + [{"text": "Quite new"}]
+    change = add(context, dataset.id, sent, known_rows="skip")
+    assert (change.added_rows, change.known_rows) == (1, 10)
 
 
 def test_a_file_is_not_taken_back_from_under_one_whose_overlap_is_unknown(released):

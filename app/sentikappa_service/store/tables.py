@@ -143,6 +143,16 @@ class IdBucket(Base):
     entries: Mapped[bytes]
 
 
+class TextBucket(Base):
+    """Some of the hashes of a dataset's texts, each with its row."""
+
+    __tablename__ = "text_buckets"
+
+    dataset_id: Mapped[str] = mapped_column(_owner("datasets"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    entries: Mapped[bytes]
+
+
 class Batch(Base):
     """Rows to label. How far it has got follows from the records made after its `version`."""
 

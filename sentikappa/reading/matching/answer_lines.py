@@ -71,7 +71,7 @@ class AnswerLines:
             raise positions.wrong_length(self._snapshot, self._cells, self._origin)
         if self._has_texts:
             rows = np.full(len(answers) + 1, NO_ROW)
-            rows[self._by_position] = self._known.all_rows
+            rows[self._by_position] = np.arange(len(self._known.rows.texts))
             self._check_texts(rows[:-1])
         else:
             positions.check_numbering(self._columns, self._cells)

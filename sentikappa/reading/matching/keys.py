@@ -19,7 +19,8 @@ _LONGEST_COMPARED = 1_000
 def text_key(text: str) -> str:
     """The text without case, spacing, line ends, links and, if it has letters, punctuation.
 
-    So `:)` is not `:(`. A text that is only a link keeps it.
+    So `:)` is not `:(`. A text that is only a link keeps it. The service stores hashes of these
+    keys, so a change here needs a migration.
     """
     is_ascii = text.isascii()
     text = text.lower() if is_ascii else unicodedata.normalize("NFKC", text).casefold()

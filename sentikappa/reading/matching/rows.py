@@ -58,30 +58,28 @@ class RowNames(NamedTuple):
 class KnownRows(Protocol):
     """The rows that a file is matched to, in memory or in a database."""
 
-    @property
-    def all_rows(self) -> Rows:
-        """Their rising indices."""
-
     def names(self, rows: Rows) -> RowNames:
         """What names the rows at these rising indices."""
 
     def rows_with_ids(self, ids: Sequence[str]) -> Rows:
         """The rising indices of the rows that have one of these ids, and perhaps of others."""
 
+    def rows_with_text_keys(self, keys: Collection[str]) -> Rows:
+        """The same, for the rows whose text has one of these keys."""
+
 
 @dataclass(frozen=True)
 class RowsInMemory:
     rows: RowNames
 
-    @property
-    def all_rows(self) -> Rows:
-        return np.arange(len(self.rows.texts))
-
     def names(self, rows: Rows) -> RowNames:
         return self.rows if len(rows) == len(self.rows.texts) else self.rows.take(rows)
 
     def rows_with_ids(self, ids: Sequence[str]) -> Rows:
-        return self.all_rows
+        return np.arange(len(self.rows.texts))
+
+    def rows_with_text_keys(self, keys: Collection[str]) -> Rows:
+        return np.arange(len(self.rows.texts))
 
 
 @dataclass(eq=False)
@@ -223,7 +221,7 @@ def _rows_with_texts(
     """Each row whose text has one of these keys, with that key, its id and its target."""
     if not (keys := keys - {""}):
         return
-    rows = known.all_rows
+    rows = known.rows_with_text_keys(keys)
     for start in range(0, len(rows), _ROWS_AT_ONCE):
         some = rows[start : start + _ROWS_AT_ONCE]
         ids, texts, targets = known.names(some)

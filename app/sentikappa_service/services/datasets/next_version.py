@@ -14,7 +14,7 @@ from sentikappa.core.snapshot import FINAL, LabelRecords, Snapshot
 from sentikappa.core.values import value_key
 from sentikappa.errors import TooLarge
 from sentikappa_service.services.datasets.versions import Dataset, Version, counting
-from sentikappa_service.store import blocks, datasets, id_index
+from sentikappa_service.store import blocks, datasets, row_index
 from sentikappa_service.store.blocks import RECORD, SKIPPED, WITHDRAWN, Records, RowColumns
 
 _MOST_LABELLERS = 10_000
@@ -222,8 +222,9 @@ def store_first_rows(opened: Version, rows: Snapshot) -> None:
 
 def _append_rows(opened: Version, start: int, rows: Snapshot) -> None:
     session, id, inputs = opened.session, opened.dataset.id, rows.inputs
-    blocks.append_rows(session, id, start, RowColumns(inputs.texts, rows.ids, inputs.row_targets))
-    id_index.append(session, id, start, rows.ids or [])
+    columns = RowColumns(inputs.texts, rows.ids, inputs.row_targets)
+    blocks.append_rows(session, id, start, columns)
+    row_index.append(session, id, start, columns)
     for name, cells in rows.columns.items():
         blocks.append_column(session, id, opened.column_places[name], start, cells)
 

@@ -1,6 +1,6 @@
 """A stored dataset's rows, as the lines of a later file are matched to them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from sentikappa.core.arrays import Rows
 from sentikappa.reading.matching.rows import RowNames
 from sentikappa.reading.tables.names import plain_id
 from sentikappa_service.services.datasets.versions import Version
-from sentikappa_service.store import id_index
+from sentikappa_service.store import row_index
 
 
 @dataclass(frozen=True)
@@ -19,15 +19,11 @@ class StoredRows:
     """One of the other columns, whose cells stand in for the ids."""
 
     @property
-    def all_rows(self) -> Rows:
-        return self.opened.all_rows
-
-    @property
     def all_have_ids(self) -> bool:
         dataset = self.opened.dataset
         if self.id_column is not None:
-            return all(self.opened.column(self.id_column, self.all_rows))
-        return id_index.count(self.opened.session, dataset.id) == dataset.next_index
+            return all(self.opened.column(self.id_column, self.opened.all_rows))
+        return row_index.id_count(self.opened.session, dataset.id) == dataset.next_index
 
     def names(self, rows: Rows) -> RowNames:
         inputs, ids = self.opened.texts(rows)
@@ -39,8 +35,12 @@ class StoredRows:
         if not ids:
             return np.empty(0, np.intp)
         if self.id_column is not None:
-            wanted, rows = set(map(plain_id, ids)), self.all_rows
+            wanted, rows = set(map(plain_id, ids)), self.opened.all_rows
             cells = self.opened.column(self.id_column, rows)
             return rows[np.array([plain_id(cell.strip()) in wanted for cell in cells], np.bool_)]
-        rows = id_index.candidates(self.opened.session, self.opened.dataset.id, ids)
+        rows = row_index.rows_with_ids(self.opened.session, self.opened.dataset.id, ids)
+        return rows[self.opened.has_rows(rows)]
+
+    def rows_with_text_keys(self, keys: Collection[str]) -> Rows:
+        rows = row_index.rows_with_text_keys(self.opened.session, self.opened.dataset.id, keys)
         return rows[self.opened.has_rows(rows)]
