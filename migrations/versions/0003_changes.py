@@ -1,4 +1,4 @@
-"""Added files become changes that can be taken back, names are stored once, and rows are indexed."""
+"""Added files become changes that can be taken back, names are stored once, and rows indexed."""
 
 import json
 import re
