@@ -20,6 +20,7 @@ import numpy as np
 import sentikappa
 from benchmarks import shares
 from benchmarks.corpora import TWEETS
+from benchmarks.service import REAL_MODELS
 from benchmarks.systems import load
 from benchmarks.timing import family, heading, row
 from sentikappa.interface.compare import run_comparison
@@ -136,9 +137,7 @@ def speed(options):
 
 @contextmanager
 def _service(folder, *arguments):
-    """With the real language models."""
-    service = Service(folder, *arguments)
-    service.environment = os.environ | {"SENTIKAPPA_DATA_DIR": folder}
+    service = Service(folder, *arguments, **REAL_MODELS)
     try:
         yield service.start()
     finally:

@@ -7,7 +7,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from huggingface_hub.constants import HF_HOME
+
 from tests.support.service import COMMAND, Service
+from tests.support.tiny_encoder import tiny_environment
+
+REAL_MODELS = dict.fromkeys(tiny_environment(), "") | {"HF_HOME": HF_HOME, "HF_HUB_OFFLINE": "0"}
+"""Settings that give a test's server the real language models."""
 
 
 @contextmanager

@@ -1,16 +1,18 @@
 """The time of each route, page and command, on corpora of several sizes and kinds."""
 
 import argparse
+import csv
+import io
 import logging
 import tempfile
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
 import sentikappa
 from benchmarks.corpora import SST2, TWEETS, long_reviews, short_texts
-from benchmarks.service import compare, running_service
+from benchmarks.service import REAL_MODELS, compare, running_service
 from benchmarks.timing import family, heading, measure, row
-from sentikappa.report.spreadsheet import csv_text
 from sentikappa.studies.registry import STUDIES
 from tests.support.calls import experiment, finish, model, ok, upload
 from tests.support.shared import DATA, read_corpus
@@ -26,6 +28,22 @@ CORPORA = {
 }
 SPLITS = 2
 """One for each core. Time grows in step with them, and the defaults differ by corpus."""
+LABELS = 300
+STUDENT = {"name": "distilled", "recheck": 0, "unlabelled_rows": 500}
+"""The language models read few texts, so that what grows with the rows shows."""
+
+
+def dated(texts):
+    """A CSV file that spreads the texts over a year."""
+    dates = (f"2026-{1 + place % 12:02}-{1 + place % 28:02}" for place in range(len(texts)))
+    file = io.StringIO()
+    csv.writer(file).writerows([["text", "date"], *zip(texts, dates, strict=True)])
+    return file.getvalue()
+
+
+def common_words(texts):
+    words = Counter(word for text in texts[:5_000] for word in text.lower().split())
+    return [word for word, _ in words.most_common() if word.isalpha() and len(word) > 4][:20]
 
 
 class Sweep:
@@ -35,12 +53,15 @@ class Sweep:
         self.client, self.path, self.seconds = client, path, {}
         self.dataset = self.timed("Import", upload, client, path)
         self.corpus = read_corpus(path)
+        self.texts_file = dated(self.corpus.inputs.texts)
+        self.common_words = common_words(self.corpus.inputs.texts)
         self.systems()
         results = experiment(client, self.dataset, systems=["linear", "vader"], repeats=SPLITS)
         self.studies(results["experiment_id"])
         self.answers()
         made, scoring = self.serving()
-        self.labels_and_shares()
+        self.each_target()
+        self.unlabelled_rows()
         self.reads(results["experiment_id"], made["id"], scoring["id"])
         options = "--systems", "linear,vader", "--repeats", str(SPLITS)
         self.timed("`sentikappa compare`", compare, path, *options)
@@ -77,36 +98,84 @@ class Sweep:
         ok(self.timed("`/agreement` on all rows", self.client.post, "/agreement", json=body))
 
     def serving(self):
-        client, files = self.client, {"file": (self.path.name, self.path.read_bytes())}
+        client, texts = self.client, list(self.corpus.inputs.texts[:100])
         fields = {"dataset_id": self.dataset["id"], "system": "linear"}
         made = self.timed("Training a `linear` model", model, client, **fields)
-        url, body = f"/models/{made['id']}", {"texts": list(self.corpus.inputs.texts[:100])}
-        ok(self.timed("Its first 100 texts", client.post, f"{url}/predict", json=body))
-        scoring = self.timed(
-            "Scoring the file", self.job, "scorings", f"{url}/scorings", files=files
-        )
-        return made, scoring
+        url = f"/models/{made['id']}"
+        ok(self.timed("Its first 100 texts", client.post, f"{url}/predict", json={"texts": texts}))
+        calls = ({"text": text, "features": {"sentiment": {}}} for text in texts)
+        answers = (ok(client.post(f"{url}/v1/analyze", json=body)) for body in calls)
+        self.timed("100 calls of `/v1/analyze`", list, answers)
+        return made, self.score("Scoring the file", made)
 
-    def labels_and_shares(self):
-        """On the same texts with their labels hidden."""
-        client, names = self.client, self.dataset["labels"]
-        file = csv_text([["text"], *zip(self.corpus.inputs.texts)])
-        form = {"files": {"file": ("texts.csv", file)}, "data": {"labels": ",".join(names)}}
-        id = ok(client.post("/datasets", **form))["id"]
-        url = f"/datasets/{id}"
-        batch = ok(
-            self.timed("Drawing 300 rows", client.post, f"{url}/batches", json={"size": 300})
-        )
-        drawn = ok(client.get(f"/batches/{batch['id']}/rows?limit=300"))["items"]
-        *most, last = (
-            {"index": x["index"], "label": names[self.corpus.labels[x["index"]]]} for x in drawn
-        )
-        ok(client.post(f"{url}/labels", json={"labeller": "a", "labels": most}))
-        body = {"labeller": "a", "labels": [last]}
-        ok(self.timed("Saving a label", client.post, f"{url}/labels", json=body))
-        body = {"dataset_id": id, "system": "linear"}
-        self.timed("Shares with `linear`", self.job, "shares", "/shares", json=body)
-        client.delete(url).raise_for_status()
+    def score(self, name, made, **fields):
+        url, files = f"/models/{made['id']}/scorings", {"file": ("texts.csv", self.texts_file)}
+        return self.timed(name, self.job, "scorings", url, files=files, data=fields)
+
+    def each_target(self):
+        names = ",".join(self.common_words[:10])
+        id = self.timed("Import with `each_target`", self.upload_texts, each_target=names)
+        self.save_labels(id, self.drawn_labels(self.draw(id)))
+        made = model(self.client, dataset_id=id, system="linear")
+        self.score("Scoring with `each_target`", made, each_target=names)
+        self.client.delete(f"/datasets/{id}").raise_for_status()
+
+    def upload_texts(self, **fields):
+        """The id of a dataset of the same texts, with their labels hidden."""
+        files = {"file": ("texts.csv", self.texts_file)}
+        fields["labels"] = ",".join(self.dataset["labels"])
+        return ok(self.client.post("/datasets", files=files, data=fields))["id"]
+
+    def unlabelled_rows(self):
+        id = self.upload_texts()
+        *most, last = self.drawn_labels(self.timed(f"Drawing {LABELS} rows", self.draw, id))
+        self.save_labels(id, most)
+        self.timed("Saving a label", self.save_labels, id, [last])
+        self.shares(id)
+        made = self.timed("Training `distilled`", model, self.client, dataset_id=id, system=STUDENT)
+        self.score("Scoring the file with it", made)
+        self.add_rows(id)
+        self.client.delete(f"/datasets/{id}").raise_for_status()
+
+    def draw(self, id):
+        return ok(self.client.post(f"/datasets/{id}/batches", json={"size": LABELS}))
+
+    def drawn_labels(self, batch):
+        names, texts = self.dataset["labels"], self.corpus.inputs.texts
+        label_of = dict(zip(texts, self.corpus.labels.tolist(), strict=True))
+        drawn = ok(self.client.get(f"/batches/{batch['id']}/rows?limit={LABELS}"))["items"]
+        return [{"index": x["index"], "label": names[label_of[x["text"]]]} for x in drawn]
+
+    def save_labels(self, id, labels):
+        ok(self.client.post(f"/datasets/{id}/labels", json={"labeller": "a", "labels": labels}))
+
+    def shares(self, id):
+        linear = {"dataset_id": id, "system": "linear", "period": "month"}
+        ok(self.timed("Quoting shares", self.client.post, "/shares/quote", json=linear))
+        for name, fields in {
+            "Shares with `distilled`": {"system": STUDENT},
+            "Shares with `linear`": {},
+            "With suggested topics": {"topics": "suggest"},
+            "With twenty topics": {"topics": self.common_words},
+        }.items():
+            shares = self.timed(name, self.job, "shares", "/shares", json=linear | fields)
+        for name, part in {
+            "Their report": "report",
+            "Their rows as CSV": "rows?format=csv",
+            "A page of those rows": f"rows?offset={len(self.corpus) // 2}",
+        }.items():
+            self.timed(name, self.client.get, f"/shares/{shares['id']}/{part}").raise_for_status()
+
+    def add_rows(self, id):
+        """A tenth as many, without ids, of which a tenth are known."""
+        texts = self.corpus.inputs.texts[: len(self.corpus) // 10]
+        later = [f"{text} again" if place % 10 else text for place, text in enumerate(texts)]
+        url, files = f"/datasets/{id}", {"file": ("later.csv", dated(later))}
+        for name, dry_run in {"Previewing a tenth more rows": True, "Adding them": False}.items():
+            form = {"files": files, "data": {"known_rows": "skip", "dry_run": dry_run}}
+            change = ok(self.timed(name, self.client.post, f"{url}/rows", **form))["change"]
+        address = f"{url}/changes/{change['id']}"
+        self.timed("Taking them back", self.client.delete, address).raise_for_status()
 
     def reads(self, id, model_id, scoring_id):
         dataset, run = f"/datasets/{self.dataset['id']}", f"/experiments/{id}"
@@ -144,7 +213,7 @@ def sweep(service, content):
 
 
 def table(service, names):
-    sweep(service, short_texts(200))  # A route's first call compiles its templates and queries.
+    sweep(service, short_texts(2_000))  # A route's first call compiles templates and queries.
     columns = {name: sweep(service, CORPORA[name]()) for name in names}
     if {TENTH, TENFOLD} <= columns.keys():
         small, large = columns[TENTH], columns[TENFOLD]
@@ -169,7 +238,7 @@ if __name__ == "__main__":
     parser.add_argument("--large", type=int, help="instead, one default experiment on so many rows")
     options = parser.parse_args()
     logging.getLogger("sentikappa").setLevel(logging.ERROR)
-    with running_service() as service:
+    with running_service(**REAL_MODELS) as service:
         if options.large:
             default_experiment(service, options.large)
         else:

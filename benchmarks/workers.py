@@ -12,15 +12,13 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from huggingface_hub.constants import HF_HOME
-
+from benchmarks.service import REAL_MODELS
 from benchmarks.timing import heading, measure, row
 from sentikappa.report.spreadsheet import csv_text
 from tests.support.calls import experiment, finish, model, numbers, ok, upload
 from tests.support.postgres import Postgres
 from tests.support.service import Process, Service
 from tests.support.shared import DATA, read_corpus
-from tests.support.tiny_encoder import tiny_environment
 
 LABELS = 600
 LEAST_GAIN = 1.7
@@ -61,8 +59,7 @@ def main(text_count="10000", system="hybrid"):
     known = list(zip(corpus.inputs.texts, labels, strict=True))
     new = known[LABELS : LABELS + int(text_count)]
     with tempfile.TemporaryDirectory() as folder, Postgres() as postgres, ExitStack() as stack:
-        real_models = dict.fromkeys(tiny_environment(), "") | {"HF_HOME": HF_HOME}
-        settings = real_models | {"HF_HUB_OFFLINE": "0", "SENTIKAPPA_DATABASE_URL": postgres.url}
+        settings = REAL_MODELS | {"SENTIKAPPA_DATABASE_URL": postgres.url}
         api = Service(Path(folder, "api"), "--no-worker", **settings)
         stack.callback(api.launch().stop)
         client, model_id, found = api.ready().client, None, []
