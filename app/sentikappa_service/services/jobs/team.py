@@ -20,6 +20,8 @@ from sentikappa_service.store.tables import Job
 
 _SECONDS_ALONE = 0.5
 """Work that ends sooner is over before a helper could start."""
+_STEPS_OF_LONG_WORK = 24
+"""With so many, helpers are called at once, and load their models while the job loads its own."""
 _SECONDS_BETWEEN_CALLS = 2
 _SECONDS_BETWEEN_LOOKS = 0.1
 
@@ -32,6 +34,7 @@ class JobTeam:
 
     def work_through(self, work: SharedWork) -> None:
         helpers = _Helpers(self.context, self.lease, self.job.dataset_id, work)
+        helpers.call_if_due()
         with_others: list[str] = []
         done_here = 0
         for number, step in enumerate(chain(work.steps, repeat(())), 1):
@@ -74,7 +77,8 @@ class _Helpers:
         self, context: AppContext, lease: jobs.Lease, dataset_id: str, work: SharedWork
     ) -> None:
         self._context, self._lease, self._dataset_id, self._work = context, lease, dataset_id, work
-        self._due = time.monotonic() + _SECONDS_ALONE
+        is_long = len(work.steps) >= _STEPS_OF_LONG_WORK
+        self._due = time.monotonic() + (0 if is_long else _SECONDS_ALONE)
         self._chunk_count: int | None = None
         self._has_any = False
 
