@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -90,7 +91,12 @@ class Model:
 class DatasetLife(RuleBasedStateMachine):
     def __init__(self, context):
         super().__init__()
-        self.context = context
+        self.context, self.id = context, None
+
+    def teardown(self):
+        """The next example draws batches with the same ids."""
+        if self.id is not None:
+            datasets.delete(self.context, self.id, purge_answers=False)
 
     def lines(self, file):
         lines = [["id", "text", "label"], *([f"r{n}", text(n), x] for n, x in file.items())]
@@ -175,10 +181,12 @@ class DatasetLife(RuleBasedStateMachine):
         repeated = {n: given[at].get("file", "") for n, at in self.model.rows.items() if n != 99}
         self.add(repeated | {number: ""}, at_random=False, random=random)
 
-    @rule(size=st.integers(1, 12), labellers=st.sampled_from([[], ["ann", "bo"]]))
-    def draw(self, size, labellers):
+    @rule(id=st.uuids(), size=st.integers(1, 12), labellers=st.sampled_from([[], ["ann", "bo"]]))
+    def draw(self, id, size, labellers):
+        """A batch's id seeds its rows, so Hypothesis must choose it to repeat an example."""
         request = BatchRequest(size=size, labellers=labellers)
-        with suppress(Conflict):  # Nothing is left to label.
+        # A conflict means that nothing is left to label.
+        with suppress(Conflict), patch.object(batches, "new_id", return_value=id.hex):
             self.batch = batches.draw(self.context, self.id, request)
             assert not any(self.model.labels[index] for index in self.batch_rows(None))
 
