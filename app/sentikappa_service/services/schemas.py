@@ -11,15 +11,29 @@ from sentikappa.errors import InvalidInput
 from sentikappa.schemas import Request
 
 T = TypeVar("T")
+_PAGE_SIZE = 100
 
 
 class Window(Request):
-    limit: int = Field(100, ge=0, le=100_000, description="How many items, at most.")
+    limit: int | None = Field(
+        None,
+        ge=0,
+        le=100_000,
+        description=f"How many items, at most. By default {_PAGE_SIZE}, or all in a spreadsheet.",
+    )
     offset: int = Field(0, ge=0, lt=2**31, description="How many to pass over first.")
 
     @property
+    def page_size(self) -> int:
+        return _PAGE_SIZE if self.limit is None else self.limit
+
+    @property
     def span(self) -> slice:
-        return slice(self.offset, self.offset + self.limit)
+        return slice(self.offset, self.offset + self.page_size)
+
+    @property
+    def file_span(self) -> slice:
+        return slice(self.offset, None) if self.limit is None else self.span
 
 
 class Page(Document, Generic[T]):

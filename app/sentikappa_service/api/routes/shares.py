@@ -20,7 +20,6 @@ from sentikappa_service.api.downloads import (
 )
 from sentikappa_service.api.routes.jobs import Waiting, add_job_routes, wait_for
 from sentikappa_service.api.routes.reports import Delivery
-from sentikappa_service.services.datasets.rows import file_span
 from sentikappa_service.services.schemas import Page, Window
 from sentikappa_service.services.shares import rows, shares
 from sentikappa_service.services.shares.shares import SharesJob, SharesQuote, SharesRequest
@@ -105,7 +104,7 @@ def list_corrected_rows(
     """
     if query.format == "json":
         return rows.page(context, id, query)
-    dataset, lines = rows.table(context, id, file_span(query))
+    dataset, lines = rows.table(context, id, query.file_span)
     return spreadsheet_download(lines, dataset.name, "-corrected", query.format, bom=query.bom)
 
 

@@ -134,7 +134,7 @@ def newest(context: AppContext, dataset_id: str, window: Window) -> Page[Change]
     """Those that have not been taken back."""
     with context.database.read() as session:
         id = datasets.get(session, dataset_id).id
-        found, total = changes.newest(session, id, window.limit, window.offset)
+        found, total = changes.newest(session, id, window.page_size, window.offset)
         return Page(items=[view(stored) for stored in found], total=total)
 
 

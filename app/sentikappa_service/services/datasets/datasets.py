@@ -113,7 +113,7 @@ def audited(
 
 def newest(context: AppContext, window: Window) -> Page[Dataset]:
     with context.database.read() as session:
-        found, total = datasets.newest(session, window.limit, window.offset)
+        found, total = datasets.newest(session, window.page_size, window.offset)
         return Page(items=[Version.of(session, stored).dataset for stored in found], total=total)
 
 

@@ -66,7 +66,7 @@ def table(
     """A header, then every matching row unless `limit` was given."""
     with context.database.read() as session:
         opened = Version.open(session, id, selection.version)
-        matches, dataset = _matching(opened, selection)[file_span(selection)], opened.dataset
+        matches, dataset = _matching(opened, selection)[selection.file_span], opened.dataset
         is_noted = dataset.version in datasets.downloaded_versions(session, id)
     if not is_noted and dataset.row_count:
         # If the sheet comes back, this tells its corrections from labels that have changed since.
@@ -106,11 +106,6 @@ def table(
 
 def written_targets(part: Corpus) -> list[str]:
     return [",".join(aliases) for aliases in part.inputs.targets()]
-
-
-def file_span(window: Window) -> slice:
-    """A file holds every row, unless `limit` was given."""
-    return window.span if "limit" in window.model_fields_set else slice(window.offset, None)
 
 
 def in_parts(rows: Rows) -> Iterator[Rows]:

@@ -98,10 +98,7 @@ class PredictionTable:
 
     def lines(self) -> Iterator[Sequence[object]]:
         """For a spreadsheet, with a header."""
-        limited = "limit" in self._selection.model_fields_set
-        matches = self._matches[
-            self._selection.span if limited else slice(self._selection.offset, None)
-        ]
+        matches = self._matches[self._selection.file_span]
         header = ["index", "id", "text", "label", *self._shown]
         has_targets = self._has_own_targets()
         yield [*header, "target"] if has_targets else header

@@ -103,7 +103,7 @@ def newest(
     context: AppContext, kind: str, window: Window, **equal: str | None
 ) -> tuple[list[Job], int]:
     with context.database.read() as session:
-        return jobs.newest(session, kind, window.limit, window.offset, **equal)
+        return jobs.newest(session, kind, window.page_size, window.offset, **equal)
 
 
 def cancel(context: AppContext, kind: str, id: str) -> Job:

@@ -14,7 +14,7 @@ from sentikappa.errors import Conflict
 from sentikappa.pipelines.shares.plans import PeriodChoice
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
-from sentikappa_service.services.datasets.rows import as_rows, file_span, in_parts, written_targets
+from sentikappa_service.services.datasets.rows import as_rows, in_parts, written_targets
 from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.datasets.versions import Dataset, Version
 from sentikappa_service.services.labels import drawing, reviews
@@ -180,7 +180,7 @@ def table(
 
     def lines() -> Iterator[Sequence[object]]:
         yield ["index", "id", "text", "target", "label"]
-        for rows in in_parts(wanted[file_span(selection)]):
+        for rows in in_parts(wanted[selection.file_span]):
             with context.database.read() as session:
                 part = Version.open(session, dataset.id, dataset.version).corpus(rows)
             blank = [None] * len(rows)
