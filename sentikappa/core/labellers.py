@@ -11,20 +11,24 @@ from sentikappa.core.intervals import OverResamples
 from sentikappa.core.metrics import estimate_metric
 from sentikappa.core.results import Estimate, LabellerAgreement, LabellerPair, LabelMatch
 from sentikappa.core.scale import Scale
+from sentikappa.core.shares import wilson_interval
 from sentikappa.core.snapshot import LabelRecords
 
 MOST_PAIRS = 100
 """A crowd has too many to list. Those that share the most rows are kept."""
+FEWEST_FOR_KAPPA = 5
+"""On fewer rows, the agreement that chance would give is itself mostly chance."""
 
 NOTHING_SHARED = Estimate(reason="Undefined: no row has labels from two labellers.")
 _UNORDERED = Estimate(reason="Undefined: the labels have no order.")
+_TOO_FEW = Estimate(reason=f"Undefined: κ takes {FEWEST_FOR_KAPPA} rows with both labels, or more.")
 _ONE_LABEL = Estimate(reason="Undefined: the shared rows have one label throughout.")
 
 
 def labeller_agreement(records: LabelRecords, scale: Scale) -> LabellerAgreement | None:
     """Krippendorff's α on all rows with two labels or more, and κ for each pair on its shared rows.
 
-    The labeller `final` is left out. The intervals are bootstraps over rows.
+    The labeller `final` is left out. The intervals of α and κ are bootstraps over rows.
 
     Returns:
         None if no row has two labels.
@@ -51,14 +55,20 @@ def labeller_agreement(records: LabelRecords, scale: Scale) -> LabellerAgreement
 
 
 def match_labels(first: Labels, second: Labels, scale: Scale) -> LabelMatch:
-    """κ, wκ and the share of equal labels, with bootstrap intervals over the rows."""
-    tables, method = resample_table(confusion_table(first, second, len(scale)), seed=0)
-    weighted = estimate_metric(agreement.weighted_kappa, tables, method)
+    """κ and wκ with bootstrap intervals over the rows; the share of equal labels with Wilson's."""
+    kappa = weighted = _TOO_FEW
+    if len(first) >= FEWEST_FOR_KAPPA:
+        tables, method = resample_table(confusion_table(first, second, len(scale)), seed=0)
+        kappa = estimate_metric(agreement.kappa, tables, method)
+        weighted = estimate_metric(agreement.weighted_kappa, tables, method)
+    # A bootstrap would give no interval where all labels match, or none does.
+    equal = float(np.mean(first == second))
+    low, high = wilson_interval(np.array(equal), np.array(len(first)))
     return LabelMatch(
         row_count=len(first),
-        kappa=estimate_metric(agreement.kappa, tables, method),
+        kappa=kappa,
         weighted_kappa=weighted if scale.ordered else _UNORDERED,
-        accuracy=estimate_metric(agreement.accuracy, tables, method),
+        accuracy=Estimate(value=equal, low=float(low), high=float(high)),
     )
 
 

@@ -84,7 +84,8 @@ def _asides(results: Results, system: SystemResult) -> Iterator[str]:
 
 def _labellers(agreement: LabellerAgreement, metric: MetricName) -> list[Dot]:
     group = "Your labellers, with each other"
-    pairs = sorted(agreement.pairs, key=lambda pair: -pair.row_count)[:_MOST_PAIRS]
+    with_kappa = (pair for pair in agreement.pairs if pair.kappa.value is not None)
+    pairs = sorted(with_kappa, key=lambda pair: -pair.row_count)[:_MOST_PAIRS]
     if not pairs or not hasattr(pairs[0], metric):
         alpha = agreement.nominal_alpha if agreement.alpha.value is None else agreement.alpha
         return [Dot("Krippendorff's α", alpha, "other", group, counted(agreement.row_count, "row"))]

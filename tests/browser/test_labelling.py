@@ -353,3 +353,13 @@ def test_the_whole_round_on_tweets_whose_labels_are_hidden(page, client):
     click("button", "Start labelling")
     label_all()
     assert (first["row_count"], compare()["row_count"]) == (40, 52)
+
+
+def test_a_pair_with_few_shared_rows_has_a_range_and_no_kappa(page, client):
+    path = new_dataset(client, 20)
+    give(client, path, "ann", {n: truth(n) for n in range(3)})
+    give(client, path, "bo", {n: truth(n) for n in range(3)})
+    page.goto(f"/ui{path}/labelling")
+    cells = page.locator("#agreement tbody td")
+    expect(cells).to_have_text(["3", "100% (43.9% to 100%)", "–", "–"])
+    expect(page.locator("#agreement")).to_contain_text("κ takes 5 rows")

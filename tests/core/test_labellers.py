@@ -7,9 +7,10 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.stats import binomtest
 from sklearn.metrics import cohen_kappa_score
 
-from sentikappa.core.labellers import MOST_PAIRS, labeller_agreement
+from sentikappa.core.labellers import MOST_PAIRS, labeller_agreement, match_labels
 from sentikappa.core.scale import Scale
 from sentikappa.core.snapshot import LabelRecords
 
@@ -53,7 +54,9 @@ def test_alpha_and_each_pairs_kappa_match_the_reference_packages(grid):
     for pair, (a, b) in zip(found.pairs, pairs, strict=True):
         a, b = a[both := (a >= 0) & (b >= 0)], b[both]
         assert (pair.row_count, pair.accuracy.value) == (len(a), pytest.approx((a == b).mean()))
-        if len({*a, *b}) > 1:
+        if len(a) < 5:
+            assert pair.kappa.value is pair.weighted_kappa.value is None
+        elif len({*a, *b}) > 1:
             weighted = cohen_kappa_score(a, b, labels=range(5), weights="linear")
             assert pair.kappa.value == pytest.approx(cohen_kappa_score(a, b))
             assert pair.weighted_kappa.value == pytest.approx(weighted)
@@ -66,6 +69,15 @@ def test_the_interval_is_that_of_a_plain_bootstrap_over_rows():
     replicates = [reference(grid[:, random.integers(300, size=300)], "ordinal") for _ in range(600)]
     expected = np.quantile(replicates, [0.025, 0.975])
     assert [alpha.low, alpha.high] == pytest.approx(expected, abs=0.008)
+
+
+@pytest.mark.parametrize("equal", [0, 9, 12])
+def test_the_share_of_equal_labels_has_wilsons_interval(equal):
+    first = np.arange(12) % 5
+    second = np.where(np.arange(12) < equal, first, (first + 1) % 5)
+    found = match_labels(first, second, FIVE).accuracy
+    expected = binomtest(equal, 12).proportion_ci(method="wilson")
+    assert [found.value, found.low, found.high] == pytest.approx([equal / 12, *expected])
 
 
 def test_final_settles_rows_but_is_no_part_of_the_agreement():
