@@ -191,6 +191,13 @@ def test_a_quote_gives_the_time_and_quality_of_each_choice(client, monkeypatch):
     assert quick["summary"] in words(html(client.get(f"/ui/datasets/{long['dataset_id']}")))
 
 
+def test_language_models_are_no_trade_off_where_the_wait_is_the_same(client):
+    id = upload(client, jargon(60), language="en")["id"]
+    quote = ok(client.post("/experiments/quote", json={"dataset_id": id}))
+    assert quote["seconds"] < 15 and quote["trade_offs"] == []
+    assert "Without them" not in words(html(client.get(f"/ui/datasets/{id}")))
+
+
 def test_the_form_for_shares_gives_the_same_times_as_their_quote(client):
     rows = [{"text": x, "label": y if n % 3 else None} for n, (x, y) in enumerate(jargon(90))]
     id = upload(client, rows, language="en", labelled_at_random=True)["id"]

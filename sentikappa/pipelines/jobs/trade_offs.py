@@ -88,13 +88,18 @@ def speed_in_words(systems: Sequence[Configured], sample: Sequence[str]) -> str:
 def with_or_without_language_models(
     chosen: Sequence[Configured], workload: Workload, settings: Settings
 ) -> list[TradeOff]:
-    """An experiment as it is asked for, and with its language models taken out or some put in."""
+    """An experiment as it is asked for, and with its language models taken out or some put in.
+
+    Empty if the wait is about the same.
+    """
     quick = [x for x in chosen if not has_language_model(x)]
     has_any = len(quick) < len(chosen)
     thorough = chosen if has_any else [*chosen, *_available(["hybrid", "zero_shot"], settings)]
     if not quick or len(thorough) == len(quick):
         return []
     slower, quicker = rough_seconds(thorough, workload), rough_seconds(quick, workload)
+    if rough_time(slower) == rough_time(quicker):
+        return []
     return [
         TradeOff(
             name="with language models",
