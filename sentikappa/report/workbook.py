@@ -21,6 +21,8 @@ _LINE_HEIGHT, _TALLEST = 15, 409
 _ROWS_FITTED = 50_000
 """A row's height stays in memory until the workbook is closed. Excel fits the others itself."""
 _ROOM_FOR_A_BUTTON = 4
+_HIDDEN_IF_EMPTY = ("id", "target")
+"""Many datasets have neither. The columns stay, since a returned sheet is known by its layout."""
 _TRUTH_FORMAT = '"TRUE";"TRUE";"FALSE"'
 _MOMENT_FORMATS = {datetime: "yyyy-mm-dd hh:mm:ss", date: "yyyy-mm-dd", time: "hh:mm:ss"}
 
@@ -83,11 +85,16 @@ class _Writer:
             sheet.set_column(column, column, width, style)
         sheet.set_row(0, None, add_format({"bold": True, "valign": "top", "text_wrap": True}))
         sheet.freeze_panes(1, 0)
+        empty = {place for place, name in enumerate(self._header) if name in _HIDDEN_IF_EMPTY}
         line = 0
         for line, row in enumerate(chain([self._header], rows)):
             if 0 < line <= _ROWS_FITTED and (count := self._line_count(row)) > 1:
                 sheet.set_row(line, min(count * _LINE_HEIGHT, _TALLEST))
             self._write_row(sheet, line, row)
+            if line and empty:
+                empty = {x for x in empty if x >= len(row) or row[x] in (None, "")}
+        for column in empty:
+            sheet.set_column(column, column, self._widths[column], None, {"hidden": True})
         sheet.autofilter(0, 0, line, len(self._header) - 1)
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)

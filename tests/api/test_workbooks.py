@@ -74,6 +74,7 @@ def test_a_batch_s_sheet_is_laid_out_offers_the_labels_and_comes_back(client, la
         True,
         True,
     )
+    assert [name for name, column in sheet.column_dimensions.items() if column.hidden] == ["B", "D"]
     assert sheet.row_dimensions[2].height >= 4 * 15
     assert (str(rule.sqref), rule.formula1) == ("E2:E5", "Choices!$A$1:$C$1")
     offered = [cell.value for cell in book["Choices"][1]]
@@ -85,3 +86,13 @@ def test_a_batch_s_sheet_is_laid_out_offers_the_labels_and_comes_back(client, la
     files = {"file": ("a.xlsx", filled.getvalue())}
     ok(client.post(f"{path}/labels", files=files, data={"labeller": "a"}))
     assert list(ok(client.get(path))["label_counts"].values()) == [1, 1, 2]
+
+
+def test_a_column_of_targets_is_shown_if_even_the_last_row_has_one(client):
+    rows = [{"text": f"ride {n}", "id": f"r{n}"} for n in range(300)]
+    rows[-1]["target"] = "bus"
+    path = f"/datasets/{upload(client, rows, labels=['bad', 'good'])['id']}/rows"
+    content = client.get(path, params={"format": "xlsx", "rows": "all"}).content
+    sheet = openpyxl.load_workbook(io.BytesIO(content)).active
+    assert sheet["E301"].value == "bus"
+    assert not any(column.hidden for column in sheet.column_dimensions.values())
