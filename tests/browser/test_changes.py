@@ -122,3 +122,18 @@ def test_a_sheet_lists_its_errors_asks_about_blanks_and_says_whose_labels_it_rep
     press(page, "Save, and replace 1 label")
     expect(page.locator("#changes > li")).to_have_count(2)
     assert ok(client.get(f"{path}/agreement"))["row_count"] == 2
+
+
+def test_a_few_blanks_are_skips_without_a_question(page, client):
+    path = new_dataset(client, 80)
+    header, *lines = download(client, draw(client, path, size=60))
+    filled = [[*x[:-1], "" if n in (5, 30) else "neutral"] for n, x in enumerate(lines)]
+    page.goto(f"/ui{path}/sheet")
+    choose(page, table(header, *filled))
+    page.get_by_label("Who gave these labels").fill("ann")
+    page.keyboard.press("Enter")
+    expect(fact(page, "Skipped")).to_have_text("2 blanks")
+    expect(page.locator("#blanks")).to_have_count(0)
+    press(page, "Save these labels")
+    page.get_by_role("link", name="measure the shares").click()
+    expect(page.locator("#shares")).to_be_visible()
