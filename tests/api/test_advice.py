@@ -15,7 +15,7 @@ from bs4 import BeautifulSoup
 from fastapi.testclient import TestClient
 from httpx import QueryParams
 
-from sentikappa.errors import InvalidInput
+from sentikappa.errors import Conflict, InvalidInput
 from sentikappa_service.api.application import create_app
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
@@ -65,6 +65,7 @@ class Form(NamedTuple):
     """One of its fields, for errors whose caller names the field."""
     never_sends: str = ""
     """Fields that it has no control for, so that no error about their values can arise."""
+    method: str = "POST"
 
 
 FORMS = {
@@ -188,7 +189,33 @@ FORMS = {
         "text_column",
         "fingerprint file_labels labels_file",
     ),
+    "check": Form(
+        "/ui/scorings/{scoring}/batches",
+        f"{SERVICES}.models.checking_batches.draw",
+        [f"{OF_SERVICE}/models/check*.py", f"{OF_SERVICE}/labels/batches.py", *JOBS],
+        "size",
+        "fingerprint max_calls",
+    ),
+    "take back": Form(
+        "/ui/datasets/{dataset}/changes/{change}/take-back",
+        f"{SERVICES}.changes.taking_back.take_back",
+        [f"{OF_SERVICE}/changes/{name}.py" for name in ("taking_back", "changes")],
+        "",
+    ),
+    "side by side": Form(
+        "/ui/comparison?experiments={experiment}&experiments={experiment}",
+        f"{SERVICES}.experiments.comparisons.compare",
+        [f"{OF_SERVICE}/experiments/comparisons.py", f"{OF_SERVICE}/jobs/jobs.py"],
+        "experiments",
+        "tables",
+        "GET",
+    ),
 }
+AGAIN = {
+    "experiment": "/ui/experiments/{experiment}/again",
+    "shares": "/ui/shares/{shares}/again",
+}
+"""These have no controls, so a refusal leads back to the form that has."""
 NEVER_MET = {"too_many_calls", "needs_server", "system_repeated", "already_a_model"}
 """A page agrees to calls in place of a cap, runs on a server, and names each system itself."""
 ONLY_FROM_PROGRAMS = ("Join them first", "With $experiment_id")
@@ -201,7 +228,7 @@ SENT = {
     "studies": {"analyses": "slices"},
 }
 """What a form needs to get as far as the function that refuses it."""
-CONTROLS = ["input", "select", "textarea", "button"]
+CONTROLS = ["input", "select", "textarea", "button", "a.button"]
 
 
 @pytest.fixture(scope="module")
@@ -239,10 +266,22 @@ def ids(context, client):
     _, dataset = (upload(client, rows, language="en") for _ in range(2))
     experiment = work_on(context, start(client, dataset, systems=["linear", "vader"], repeats=2))
     model = ok(client.post("/models", json={"dataset_id": dataset["id"], "system": "linear"}))
+    work_on(context, model["id"])
+    scoring = ok(
+        client.post(f"/models/{model['id']}/scorings", files=FILE, data={"target": "Acme"})
+    )
+    asked = {"dataset_id": dataset["id"], "system": "linear", "by": "shop"}
+    shares = work_on(context, ok(client.post("/shares", json=asked))["id"])
+    # This also makes the results outdated, so that their pages offer to run them again.
+    sheet = {"file": ("sheet.csv", f"index,label\n0,{dataset['labels'][0]}\n")}
+    saved = client.post(f"/datasets/{dataset['id']}/labels", files=sheet, data={"labeller": "a"})
     return {
+        "scoring": work_on(context, scoring["id"]),
+        "shares": shares,
+        "change": ok(saved)["change"]["id"],
         "dataset": dataset["id"],
         "experiment": experiment,
-        "model": work_on(context, model["id"]),
+        "model": model["id"],
     }
 
 
@@ -254,8 +293,14 @@ def faults_of(client, page, shown):
         path, _, id = link["href"].partition("#")
         target = BeautifulSoup(client.get(path).text, "html.parser") if path else page
         place = target.find(id=id) if id else target
-        if not place or not (place.name in CONTROLS or place.find(CONTROLS)):
+        if not place or not (place.name in CONTROLS or place.select(", ".join(CONTROLS))):
             yield f"leads nowhere: {link['href']}"
+
+
+def entries_of(form):
+    entered = form.select("[checked], [type=text], button[name]")
+    chosen = {(x.parent["name"], x["value"]) for x in form.select("[selected]")}
+    return chosen | {(x["name"], x.get("value")) for x in entered}
 
 
 @pytest.mark.parametrize("name", FORMS)
@@ -270,10 +315,13 @@ def test_every_refusal_leads_to_a_control(client, ids, name, monkeypatch):
         field = form.a_field if raised.field == ANY_FIELD else raised.field
 
         def refuse(*arguments, raised=raised, own=own, field=field, **keywords):
-            raise InvalidInput("Cause.", own, code=raised.code, field=field, **FACTS)
+            kind = Conflict if raised.kind is Conflict else InvalidInput
+            raise kind("Cause.", own, code=raised.code, field=field, **FACTS)
 
         monkeypatch.setattr(form.refused_by, refuse)
-        answer = client.post(form.path.format(**ids), files=FILE, data=SENT.get(name))
+        answer = client.request(
+            form.method, form.path.format(**ids), files=FILE, data=SENT.get(name)
+        )
         page = BeautifulSoup(answer.text, "html.parser")
         [shown] = page.select(".refusal")
         assert shown.get_text().startswith("Cause.")
@@ -284,6 +332,43 @@ def test_every_refusal_leads_to_a_control(client, ids, name, monkeypatch):
         faults += (f"{raised.file.name} {raised.code} ({own}) {fault}" for fault in found)
         count += 1
     assert count and not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize("name", AGAIN)
+def test_a_refused_rerun_leads_back_to_its_form(client, ids, name, monkeypatch):
+    form, faults = FORMS[name], []
+    for raised in raised_in(*form.modules):
+        if raised.code in NEVER_MET or raised.advice.startswith(ONLY_FROM_PROGRAMS):
+            continue
+
+        def refuse(*arguments, raised=raised):
+            raise InvalidInput("Cause.", raised.advice, code=raised.code, field=raised.field)
+
+        monkeypatch.setattr(form.refused_by, refuse)
+        page = BeautifulSoup(client.post(AGAIN[name].format(**ids)).text, "html.parser")
+        [shown] = page.select("#again .refusal")
+        faults += (f"{raised.code} {fault}" for fault in faults_of(client, page, shown))
+    assert not faults, "\n".join(faults)
+    monkeypatch.undo()
+    back = page.find(id="again").find("a", string="Back to the form")["href"]
+    page = BeautifulSoup(client.get(back).text, "html.parser")
+    kept = {"experiment": ("repeats", "2"), "shares": ("system", "linear")}[name]
+    assert kept in entries_of(page.find("form", action=form.path.format(**ids)))
+
+
+def test_no_name_that_a_form_can_send_ends_on_an_error_page(client, ids):
+    for collection in ("experiment", "model"):
+        path = f"/{collection}s/{ids[collection]}"
+        box = BeautifulSoup(client.get(f"/ui{path}").text, "html.parser").find(id="title-title")
+        longest = "é" * int(box["maxlength"])
+        for typed, stored in [(longest, longest), (" a \t b ", "a b"), (" ", None)]:
+            assert client.post(f"/ui{path}/title", data={"title": typed}).status_code == 303
+            assert ok(client.get(path))["title"] == stored
+
+    answer = client.post(f"/ui/datasets/{ids['dataset']}/about", data={"name": " "})
+    page = BeautifulSoup(answer.text, "html.parser")
+    [shown] = page.select("#naming-name-field .refusal")
+    assert not list(faults_of(client, page, shown))
 
 
 def test_each_finding_of_the_audit_leads_to_a_control(client, monkeypatch):
@@ -355,8 +440,87 @@ def test_a_failed_run_goes_back_to_its_form_as_it_was(
     form = page.find("form", action=path.format(**ids))
     [shown] = form.select(".refusal")
     assert shown.select("a") and not list(faults_of(client, page, shown))
-    entered = {
-        (x["name"], x.get("value")) for x in form.select("[checked], [type=text], button[name]")
-    }
-    entered |= {(x.parent["name"], x["value"]) for x in form.select("[selected]")}
-    assert entered >= set(QueryParams(sent).multi_items())
+    assert entries_of(form) >= set(QueryParams(sent).multi_items())
+
+
+@pytest.mark.parametrize(
+    ("path", "asked", "performer", "form", "entered"),
+    [
+        (
+            "/experiments",
+            {
+                "systems": [
+                    {"name": "linear", "as": "mine"},
+                    "vader",
+                    {"name": "column:shop", "label_map": {"a": "negative", "b": "positive"}},
+                ],
+                "baseline": "mine",
+                "margin": 0.1,
+                "seed": 7,
+                "strip": ["urls"],
+                "test_where": "day>=2024-05-20",
+                "slice_by": ["shop"],
+                "preset": "quick",
+            },
+            "experiments.experiments",
+            "experiment",
+            "systems=linear&systems=vader&answer_columns=shop&means_0=negative&means_1=positive"
+            "&baseline=linear&margin=0.1&seed=7&strip=urls&slice_by=shop&preset=quick"
+            "&test_column=day&test_where_operator=>%3D&test_where=2024-05-20",
+        ),
+        (
+            "/shares",
+            {
+                "period": "day",
+                "system": "linear",
+                "margin": 0.04,
+                "population": "wider",
+                "topics": {"firm": ["acme", "them"]},
+            },
+            "shares.shares",
+            "shares",
+            "period=day&period_column=day&system=linear&margin=4&population=wider"
+            "&topic_name=firm&topic_words=acme, them",
+        ),
+        (
+            "/experiments/{experiment}/analyses",
+            {"analyses": ["text_profile"], "slice_by": ["shop"]},
+            "experiments.studies",
+            "more-studies",
+            "analyses=text_profile&slice_by=shop",
+        ),
+        (
+            "/models",
+            {"system": "linear", "seed": 3},
+            "models.models",
+            "experiment",
+            "systems=linear&seed=3",
+        ),
+        (
+            "/models/{model}/scorings",
+            {"text_column": "label", "target_column": "shop"},
+            "models.scorings",
+            "scoring",
+            "text_column=label&target_column=shop",
+        ),
+    ],
+)
+def test_a_program_s_failed_run_goes_back_to_a_form_with_its_request(
+    context, client, ids, path, asked, performer, form, entered, monkeypatch
+):
+    def fail(*arguments):
+        raise InvalidInput("Cause.")
+
+    monkeypatch.setattr(f"{SERVICES}.{performer}.perform", fail)
+    of_dataset = {} if "{" in path else {"dataset_id": ids["dataset"]}
+    body = {"files": FILE, "data": asked} if form == "scoring" else {"json": asked | of_dataset}
+    id = work_on(context, ok(client.post(path.format(**ids), **body))["id"])
+    collection = path.rpartition("/")[2]
+    shown = f"experiments/{ids['experiment']}" if form == "more-studies" else f"{collection}/{id}"
+    panel = BeautifulSoup(client.get(f"/ui/{shown}").text, "html.parser").find(id=f"job-{id}")
+    back = client.get(panel.find("a", string="Back to the form")["href"])
+    found = BeautifulSoup(back.text, "html.parser").find("form", id=form)
+    assert "Cause." in found.select_one(".refusal").get_text()
+    wanted = set(QueryParams(entered).multi_items())
+    lists = {x for x in entries_of(found) if x[0] in ("systems", "by")}
+    assert entries_of(found) >= wanted >= lists

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.support.browsing import press, table
+from tests.support.calls import ok
 from tests.support.shares import upload
 
 PHONE = {"width": 360, "height": 740}
@@ -100,3 +102,75 @@ def test_topics_are_suggested_edited_measured_and_there_again(open_page, service
     page.goto(report)
     first_screen = page.locator("#overall").bounding_box()
     assert first_screen["y"] + first_screen["height"] <= 1_001
+
+
+def month_of_stars(month):
+    lines = [
+        (f"Visit {n} of {month}", n % 5 + 1, "ab"[n % 2], "xyz"[n % 3], f"2025-0{month}-{n:02}")
+        for n in range(1, 29)
+    ]
+    return table(("text", "stars", "shop", "till", "date"), *lines)
+
+
+def test_the_form_keeps_last_month_s_choices_but_not_a_period_that_it_suggested(page, client):
+    path = f"/datasets/{upload(client, month_of_stars(1))}"
+    polarity = page.get_by_label("Group the labels as")
+
+    def measure_and_add(month):
+        press(page, "Measure the shares")
+        expect(page.locator("h1")).to_contain_text("have the label")
+        ok(client.post(f"{path}/rows", files={"file": ("next.csv", month_of_stars(month))}))
+        page.goto(f"/ui{path}/shares")
+
+    page.goto(f"/ui{path}/shares")
+    expect(page.get_by_label("Over time")).to_have_value("week")
+    expect(polarity).to_be_checked()
+    polarity.uncheck()
+    page.get_by_label("shop").uncheck()
+    page.get_by_label("till").check()
+    measure_and_add(2)
+    expect(page.locator("[name=by]:checked")).to_have_value("till")
+    expect(polarity).not_to_be_checked()
+    expect(page.get_by_label("Over time")).to_have_value("month")
+
+    page.get_by_label("Over time").select_option("quarter")
+    measure_and_add(3)
+    expect(page.get_by_label("Over time")).to_have_value("quarter")
+
+
+def test_a_few_more_labels_for_many_groups_make_a_batch_that_can_be_drawn(page, client):
+    # Only the first shop's share is still uncertain.
+    lines = [
+        (f"Visit {n} to {shop}", ["negative", "positive"][n % 2] if n >= left else "", shop)
+        for shop, left in zip("abcdef", [12, 1, 1, 1, 1, 1], strict=True)
+        for n in range(40)
+    ]
+    id = upload(client, table(("text", "label", "shop"), *lines))
+    asked = {"dataset_id": id, "by": "shop", "system": "linear"}
+    job = ok(client.post("/shares", json=asked))["id"]
+    page.goto(f"/ui/shares/{job}")
+    offer = page.locator("#more-labels form:has([name=by][value=shop]) button").first
+    expect(offer).to_have_text("Label 12 more")
+    needed = ok(client.get(f"/shares/{job}/estimates"))["labels_needed"]
+    assert next(x["size"] for x in needed if x["by"]) < 12
+    offer.click()
+    expect(page.locator("progress")).to_have_attribute("max", "12")
+
+
+def test_a_printed_table_breaks_no_word(open_page, service, client):
+    page = open_page(service, viewport={"width": 680, "height": 900})
+    topics = {
+        "refrigeration": ["cold", "frozen", "delivery", "driver", "late"],
+        "price": ["price*"],
+    }
+    asked = {"dataset_id": upload(client, labelled_at_random="true"), "system": "linear"}
+    page.goto(f"/ui/shares/{ok(client.post('/shares', json=asked | {'topics': topics}))['id']}")
+    cell = page.locator("#topics table").first.get_by_text("refrigeration")
+    expect(cell).to_be_visible()
+    page.emulate_media(media="print")
+    count_lines = """cell => {
+        const range = new Range();
+        range.selectNodeContents(cell);
+        return new Set([...range.getClientRects()].map((x) => x.top)).size;
+    }"""
+    assert cell.evaluate(count_lines) == 1

@@ -17,6 +17,7 @@ class Raised(NamedTuple):
     code: str
     advice: str
     field: str | None
+    kind: type | None
 
 
 def raised_in(*patterns: str) -> list[Raised]:
@@ -67,7 +68,8 @@ def _raised(file: Path) -> Iterator[Raised]:
             field = fields[0] if fields else ANY_FIELD if "field" in keywords else None
             for advice in _texts(call.args[1], scope) if call.args[1:] else []:
                 if advice:
-                    yield from (Raised(file.relative_to(ROOT), x, advice, field) for x in codes)
+                    path = file.relative_to(ROOT)
+                    yield from (Raised(path, x, advice, field, kind) for x in codes)
 
 
 def _texts(node: ast.expr | None, scope: list[ast.AST]) -> list[str]:

@@ -21,6 +21,7 @@ OTHER_PAGES = {
     "to_labelling": Link("/ui/datasets/{dataset}/labelling", "label more texts"),
     "to_batches": Link("/ui/datasets/{dataset}/labelling", "the Label tab"),
     "to_sheet": Link("/ui/datasets/{dataset}/sheet", "send it as a sheet of labels"),
+    "to_changes": Link("/ui/datasets/{dataset}/changes", "the Changes tab"),
     "to_answers": Link("/ui/datasets/{dataset}#answers", "add that tool's answers"),
     "to_comparison": Link("/ui/datasets/{dataset}", "start a new comparison"),
 }
@@ -53,6 +54,9 @@ ON_PAGES: dict[str, list[str]] = {
     "many_blanks": ["Answer $blanks"],
     "other_labellers_sheet": [
         "Check $labeller. To take over another's texts, draw a new batch on $to_batches."
+    ],
+    "later_file_overlaps": [
+        "Take that file back first on $to_changes, and add it again afterwards."
     ],
     # Comparing
     "no_labelled_rows": ["First $to_labelling."],

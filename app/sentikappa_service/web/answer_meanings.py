@@ -1,5 +1,6 @@
 """The controls that say what another tool's answers mean, in a file or in a dataset's column."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,7 +43,9 @@ def questions(sent: FormState, dataset: Dataset) -> Questions:
     if "suggested_cuts" in facts:
         cuts[column] = facts["suggested_cuts"]
     polarities = POLARITY_WORDS if dataset.ordered and len(dataset.labels) != 3 else ()
-    return Questions(answers, cuts, list(dict.fromkeys([*dataset.labels, *polarities])))
+    # A program's request may have given a polarity that would not be offered.
+    given = (x for x in POLARITY_WORDS if _is_a_meaning(x, sent.values))
+    return Questions(answers, cuts, list(dict.fromkeys([*dataset.labels, *polarities, *given])))
 
 
 def options(form: FormData, column: str) -> dict[str, Any]:
@@ -55,6 +58,21 @@ def options(form: FormData, column: str) -> dict[str, Any]:
     scored = _scored_columns(form)
     cuts = form.get(f"cuts_{scored.index(column)}") if column in scored else None
     return {name: value for name, value in (("label_map", meanings), ("cuts", cuts)) if value}
+
+
+def entries(by_column: Mapping[str, Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
+    """The entries from which `options` would give these for each column."""
+    maps = ((column, given.get("label_map", {})) for column, given in by_column.items())
+    meanings = [(column, *pair) for column, label_map in maps for pair in label_map.items()]
+    for place, (column, answer, meaning) in enumerate(meanings):
+        yield from {"answer_in": column, "answer": answer, f"means_{place}": meaning}.items()
+    cuts = {column: given["cuts"] for column, given in by_column.items() if "cuts" in given}
+    for place, (column, values) in enumerate(cuts.items()):
+        yield from {"scores_in": column, f"cuts_{place}": ", ".join(map(str, values))}.items()
+
+
+def _is_a_meaning(label: str, form: FormData) -> bool:
+    return any(name.startswith("means_") and value == label for name, value in form.items())
 
 
 def _answers(form: FormData) -> list[tuple[str, str]]:

@@ -1,12 +1,15 @@
 """The list of a dataset's added files and returned sheets, and taking one back."""
 
+from functools import partial
+
 from fastapi import APIRouter, Request, Response
 
 from sentikappa.errors import Conflict
 from sentikappa_service.api.dependencies import Service
 from sentikappa_service.services.changes import changes, taking_back
+from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
-from sentikappa_service.web.listings import Paged, PageNumber, page_window
+from sentikappa_service.web.listings import PageNumber, page_window, paged
 from sentikappa_service.web.rendering import FormState, go_to, render
 
 router = APIRouter(prefix="/ui/datasets/{id}/changes")
@@ -22,12 +25,11 @@ def list_changes(
     batch: str = "",
 ) -> Response:
     """`done` is a change that has just been made, and `batch` the one that its sheet came from."""
-    found = changes.newest(context, id, window := page_window(page))
     return render(
         request,
         "changes/list.html",
         dataset=datasets.get(context, id),
-        changes=Paged(found.items, found.total, window),
+        changes=paged(page_window(page), partial(changes.newest, context, id)),
         done=done,
         batch=batch if batch.isalnum() else "",
     )
@@ -35,17 +37,30 @@ def list_changes(
 
 @router.get("/{change_id}/take-back")
 def confirm_taking_back(context: Service, request: Request, id: str, change_id: str) -> Response:
-    dataset, change = datasets.get(context, id), changes.get(context, id, change_id)
-    sent, effect = FormState("take-back"), None
     try:
         effect = taking_back.consequences(context, id, change_id)
     except Conflict as error:
-        sent.refusal = error
-    values = {"dataset": dataset, "change": change, "effect": effect}
-    return render(request, "changes/take_back.html", sent, **values)
+        return _confirmation(context, request, id, change_id, error)
+    return _confirmation(context, request, id, change_id, effect=effect)
 
 
 @router.post("/{change_id}/take-back")
 def take_back(context: Service, request: Request, id: str, change_id: str) -> Response:
-    taking_back.take_back(context, id, change_id)
+    try:
+        taking_back.take_back(context, id, change_id)
+    except Conflict as error:
+        return _confirmation(context, request, id, change_id, error)
     return go_to(request, f"/ui/datasets/{id}/changes")
+
+
+def _confirmation(
+    context: AppContext,
+    request: Request,
+    id: str,
+    change_id: str,
+    refusal: Conflict | None = None,
+    effect: taking_back.Consequences | None = None,
+) -> Response:
+    values = {"dataset": datasets.get(context, id), "change": changes.get(context, id, change_id)}
+    sent = FormState("take-back", refusal=refusal)
+    return render(request, "changes/take_back.html", sent, effect=effect, **values)

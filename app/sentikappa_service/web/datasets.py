@@ -13,9 +13,9 @@ from sentikappa_service.services.datasets.rows import RowSelection
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.web.forms import filled
 from sentikappa_service.web.listings import (
-    Paged,
     PageNumber,
     page_window,
+    paged,
     paged_experiments,
     paged_models,
 )
@@ -33,15 +33,12 @@ def show_rows(
     which: Annotated[str, Query(alias="rows")] = "all",
     search: str = "",
 ) -> Response:
-    query, window = {"rows": which, "search": search}, page_window(page, size=50)
-    found = rows.page(context, id, validated(RowSelection, dict(window) | query))
-    return render(
-        request,
-        "rows.html",
-        dataset=datasets.get(context, id),
-        rows=Paged(found.items, found.total, window),
-        query=query,
+    query = {"rows": which, "search": search}
+    found = paged(
+        page_window(page, size=50),
+        lambda window: rows.page(context, id, validated(RowSelection, dict(window) | query)),
     )
+    return render(request, "rows.html", dataset=datasets.get(context, id), rows=found, query=query)
 
 
 @router.get("/about")

@@ -33,7 +33,7 @@ from sentikappa_service.services.models.scorings import Scoring
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.web.forms import filled
 from sentikappa_service.web.label_keys import label_keys
-from sentikappa_service.web.listings import Paged, PageNumber, page_window
+from sentikappa_service.web.listings import PageNumber, page_window, paged
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
 
 router = APIRouter(prefix="/ui")
@@ -149,15 +149,13 @@ def _tab(
     recent, _ = jobs.newest(context, experiments.KIND, Window(limit=10), dataset_id=id)
     finished = (job for job in recent if job.status == "succeeded")
     judges = (job for job in finished if reviews.judge(experiments.results(context, job.id)))
-    window = page_window(page)
-    listed = batches.newest(context, id, window)
     may_sample = dataset.unlabelled_count and dataset.columns
     return render(
         request,
         "labelling/tab.html",
         sent,
         dataset=dataset,
-        batches=Paged(listed.items, listed.total, window),
+        batches=paged(page_window(page), partial(batches.newest, context, id)),
         group_columns=groupable_columns(dataset),
         date_columns=suggest(StoredDataset(context, dataset)).date_columns if may_sample else [],
         agreement=labels.agreement(context, id) if len(dataset.labellers) > 1 else None,

@@ -1,14 +1,16 @@
 """Past datasets, experiments and models, a page at a time, and experiments side by side."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Generic, NamedTuple, TypeVar
 
 from fastapi import APIRouter, Query, Request, Response
 
 from sentikappa.core.agreement import SYMBOLS
 from sentikappa.core.results import SystemResult, Verdict
-from sentikappa.errors import InvalidInput
+from sentikappa.errors import Conflict, InvalidInput
 from sentikappa.report.axes import linear_axis
 from sentikappa.report.dot_charts import Dot, DotChart
 from sentikappa.report.wording import differences
@@ -23,7 +25,7 @@ from sentikappa_service.services.experiments.experiments import Experiment
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.models import models
 from sentikappa_service.services.models.models import ModelJob
-from sentikappa_service.services.schemas import Window
+from sentikappa_service.services.schemas import Page, Window
 from sentikappa_service.web.rendering import FormState, render
 
 router = APIRouter(prefix="/ui")
@@ -38,6 +40,11 @@ class Paged(Generic[T]):
     items: list[T]
     total: int
     window: Window
+
+
+def paged(window: Window, fetch: Callable[[Window], Page[T]]) -> Paged[T]:
+    found = fetch(window)
+    return Paged(found.items, found.total, window)
 
 
 class ListedExperiment(NamedTuple):
@@ -62,8 +69,7 @@ def page_window(number: int, size: int = 20) -> Window:
 
 
 def paged_datasets(context: AppContext, window: Window) -> Paged[Dataset]:
-    found = datasets.newest(context, window)
-    return Paged(found.items, found.total, window)
+    return paged(window, partial(datasets.newest, context))
 
 
 def paged_experiments(
@@ -117,11 +123,17 @@ def list_models(context: Service, request: Request, page: PageNumber = 1) -> Res
 
 @router.get("/comparison")
 def compare(context: Service, request: Request, ticked: Ticked) -> Response:
-    if len(ticked) < 2:
-        refusal = InvalidInput("Tick two or more finished experiments.", field="experiments")
-        sent = FormState("comparison", refusal=refusal)
+    try:
+        return _side_by_side(context, request, ticked)
+    except (InvalidInput, Conflict) as error:
+        sent = FormState("comparison", refusal=error)
         listed = paged_experiments(context, page_window(1))
         return render(request, "experiments.html", sent, experiments=listed, ticked=ticked)
+
+
+def _side_by_side(context: AppContext, request: Request, ticked: list[str]) -> Response:
+    if len(ticked) < 2:
+        raise InvalidInput("Tick two or more finished experiments.", field="experiments")
     found = [experiments.view(jobs.get(context, experiments.KIND, id)) for id in set(ticked)]
     in_order = [_listed(context, job) for job in sorted(found, key=lambda job: job.created_at)]
     table = comparisons.compare(context, Compared(experiments=[x.job.id for x in in_order]))

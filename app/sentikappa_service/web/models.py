@@ -18,7 +18,7 @@ from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.models import checking_batches, models, scorings, serving
 from sentikappa_service.web.checking import check_of
 from sentikappa_service.web.labelling import draw_or_ask
-from sentikappa_service.web.listings import Paged, PageNumber, page_window
+from sentikappa_service.web.listings import PageNumber, page_window, paged
 from sentikappa_service.web.refilling import refilled
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
 from sentikappa_service.web.starting import start_if_agreed
@@ -142,8 +142,6 @@ def _model_page(
     **values: object,
 ) -> Response:
     job = models.view(context, jobs.get(context, models.KIND, id))
-    window = page_window(page, size=10)
-    scored = scorings.of_model(context, id, window)
     return render(
         request,
         "model.html",
@@ -153,6 +151,6 @@ def _model_page(
         dataset=datasets.get(context, job.dataset_id),
         paid=[definition for definition, _ in job.involved if definition.is_remote],
         experiment_exists=job.expected and jobs.exists(context, job.expected.experiment_id or ""),
-        scorings=Paged(scored.items, scored.total, window),
+        scorings=paged(page_window(page, size=10), partial(scorings.of_model, context, id)),
         **{"predictions": None, "table": None, "first_rows": []} | values,
     )

@@ -12,6 +12,7 @@ from sentikappa_service.services.datasets import datasets, uploaded_predictions
 from sentikappa_service.services.datasets.datasets import Dataset
 from sentikappa_service.services.experiments import experiments
 from sentikappa_service.services.jobs.submitting import NewJob
+from sentikappa_service.services.models import models
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.web import answer_meanings, experiment_form
 from sentikappa_service.web.forms import filled, uploads_of, values_to_offer
@@ -39,7 +40,10 @@ _ANSWER_LABELS = {"label_column": "Column of answers", "cuts": "Cut the scores a
 def show_form(
     context: Service, request: Request, id: str, page: PageNumber = 1, refill: str | None = None
 ) -> Response:
-    sent = refilled(context, FormState("experiment"), experiments.KIND, refill)
+    """`refill` is an experiment, or a model that has none to go back to."""
+    blank = FormState("experiment", advice=answer_meanings.ADVICE)
+    sent = refilled(context, blank, experiments.KIND, refill)
+    sent = sent or refilled(context, blank, models.KIND, refill)
     return _page(context, request, id, sent, page=page)
 
 

@@ -1,4 +1,4 @@
-"""A stopped job goes back to its form, as that was filled in."""
+"""A stopped job goes back to its form, as that was filled in or as its request would fill it."""
 
 import json
 from contextlib import suppress
@@ -9,9 +9,11 @@ from starlette.datastructures import FormData
 from sentikappa.errors import NotFound, SentikappaError
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.jobs import jobs
+from sentikappa_service.web import plan_entries
 from sentikappa_service.web.rendering import FormState
 
 _ARTIFACT = "form"
+_WITHOUT_A_FORM = "The last run failed. Any of its options that this form lacks are left out here."
 
 
 def as_artifacts(form: FormData) -> dict[str, bytes]:
@@ -37,10 +39,10 @@ def refilled(
         job = jobs.get(context, kind, job_id or "")
     except NotFound:
         return None
-    refusal = None
+    values, refusal = form_of(context, job.id), None
     if failure := job.failure:
-        cause = f"The last run failed. {failure['cause']}"
+        cause = f"{'The last run failed.' if values else _WITHOUT_A_FORM} {failure['cause']}"
         refusal = SentikappaError(
             cause, failure["advice"], code=failure["code"], field=failure["field"]
         )
-    return replace(blank, values=form_of(context, job.id), refusal=refusal)
+    return replace(blank, values=values or plan_entries.of_job(context, job), refusal=refusal)

@@ -6,16 +6,15 @@ from typing import Any
 
 import numpy as np
 from fastapi import APIRouter, Request, Response
-from starlette.datastructures import FormData
 
 from sentikappa.core.phrasing import shortened
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.jobs.timing import rough_seconds
 from sentikappa.pipelines.jobs.trade_offs import FOR_SHARES, among_trained
-from sentikappa.pipelines.shares.plans import STRONGEST, groupable_columns
+from sentikappa.pipelines.shares.document import LabelsNeeded, ShareEstimates
+from sentikappa.pipelines.shares.plans import groupable_columns
 from sentikappa.pipelines.shares.report.page import report_body
 from sentikappa.pipelines.shares.suggestions import suggest
-from sentikappa.schemas import validated
 from sentikappa.systems.references import SystemReference
 from sentikappa.systems.registry import SYSTEMS
 from sentikappa_service.api.dependencies import Service
@@ -25,13 +24,12 @@ from sentikappa_service.services.datasets.datasets import Dataset
 from sentikappa_service.services.datasets.source import StoredDataset
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.labels import batches
-from sentikappa_service.services.labels.batch_requests import MOST_ROWS
+from sentikappa_service.services.labels.batch_requests import MOST_ROWS, smallest_size
 from sentikappa_service.services.models import models
 from sentikappa_service.services.schemas import Window
 from sentikappa_service.services.shares import shares
 from sentikappa_service.services.shares.shares import SharesJob, SharesRequest
-from sentikappa_service.web import topics_form
-from sentikappa_service.web.forms import filled, texts_of
+from sentikappa_service.web import shares_form, topics_form
 from sentikappa_service.web.listings import Paged, PageNumber, page_window
 from sentikappa_service.web.refilling import refilled
 from sentikappa_service.web.rendering import FormState, Posted, go_to, render
@@ -71,7 +69,8 @@ def show_form(
 ) -> Response:
     """`?system=model:ID` starts the form with that stored model."""
     blank = FormState("shares", labels=_FIELD_LABELS, advice=_ADVICE)
-    return _form_page(context, request, id, refilled(context, blank, shares.KIND, refill), page)
+    sent = refilled(context, blank, shares.KIND, refill) or blank
+    return _form_page(context, request, id, sent, page)
 
 
 @router.post("/datasets/{id}/shares")
@@ -79,7 +78,7 @@ def start(context: Service, request: Request, id: str, form: Posted) -> Response
     sent = FormState("shares", form, labels=_FIELD_LABELS, advice=_ADVICE)
     if topics_form.is_edit(form):
         return _form_page(context, request, id, sent)
-    return _start(context, request, id, sent, lambda: _request(id, form), _form_page)
+    return _start(context, request, id, sent, partial(shares_form.request, id, form), _form_page)
 
 
 @router.get("/shares/{id}")
@@ -90,7 +89,7 @@ def show_shares(context: Service, request: Request, id: str) -> Response:
 @router.post("/shares/{id}/again")
 def start_again(context: Service, request: Request, id: str, form: Posted) -> Response:
     """The same, with the labels of today."""
-    sent, job = FormState("again", form, labels=_FIELD_LABELS), _get(context, id)
+    sent, job = FormState("again", form), _get(context, id)
     again = partial(shares.request_again, context, job)
     return _start(context, request, id, sent, again, _result_page)
 
@@ -108,23 +107,6 @@ def _start(
     if job := start_if_agreed(context, sent, lambda: shares.prepare(context, make_request()), like):
         return go_to(request, f"/ui/shares/{job.id}")
     return page(context, request, id, sent)
-
-
-def _request(dataset_id: str, form: FormData) -> SharesRequest:
-    fields: dict[str, Any] = filled(form, "date_order", "system", "population", "scale")
-    fields["topics"] = topics_form.word_list(topics_form.sent_lines(form)) or None
-    if unit := form.get("period"):
-        fields["period"] = {"unit": unit, "column": form.get("period_column") or None}
-    if asked := texts_of(form, "informed_by"):
-        fields["system"] = {"name": fields.get("system", STRONGEST), "informed_by": asked}
-    if points := str(form.get("margin", "")).strip(" ±%"):
-        try:
-            fields["margin"] = round(float(points.replace(",", ".")) / 100, 6)
-        except ValueError:
-            fields["margin"] = 0
-        if not 0.001 <= fields["margin"] <= 0.5:
-            raise InvalidInput("Give a number from 0.1 to 50.", field="margin")
-    return validated(SharesRequest, fields | {"dataset_id": dataset_id, "by": texts_of(form, "by")})
 
 
 def _get(context: AppContext, id: str) -> SharesJob:
@@ -153,14 +135,13 @@ def _times(context: AppContext, dataset: Dataset) -> dict[str, Any]:
 
 
 def _form_page(
-    context: AppContext,
-    request: Request,
-    id: str,
-    sent: FormState | None = None,
-    page: int = 1,
+    context: AppContext, request: Request, id: str, sent: FormState, page: int = 1
 ) -> Response:
     dataset = datasets.get(context, id)
     source, wanted_model = StoredDataset(context, dataset), request.query_params.get("system", "")
+    suggested = suggest(source)
+    if not sent.values:
+        sent.values = shares_form.first_entries(context, id, suggested)
     chances = batches.sample(context, id, dataset.version).probabilities
     usable = [x for x in SYSTEMS.values() if not x.unavailable_reason(context.settings)]
     return render(
@@ -170,7 +151,7 @@ def _form_page(
         dataset=dataset,
         unsampled=int(np.count_nonzero(chances == 0)) if dataset.unlabelled_count else 0,
         columns=groupable_columns(dataset),
-        suggested=suggest(source),
+        date_columns=suggested.date_columns,
         topics=_topic_lines(source, sent),
         stored_models=_stored_models(context, wanted_model),
         wanted_model=wanted_model,
@@ -182,11 +163,8 @@ def _form_page(
     )
 
 
-def _topic_lines(source: StoredDataset, sent: FormState | None) -> list[topics_form.Line]:
-    """As they were sent and edited, or else the dataset's last list."""
-    if sent is None or not sent.values:
-        last = shares.last_topics(source.context, source.description.id)
-        return topics_form.counted(source, topics_form.lines_of(last))
+def _topic_lines(source: StoredDataset, sent: FormState) -> list[topics_form.Line]:
+    """As they were sent and edited."""
     lines = topics_form.sent_lines(sent.values)
     try:
         if "suggest_topics" in sent.values:
@@ -227,4 +205,11 @@ def _result_page(
         estimates=shares.estimates(context, id) if job.status == "succeeded" else None,
         report_body=report_body,
         largest_batch=MOST_ROWS,
+        batch_size=_batch_size,
     )
+
+
+def _batch_size(estimates: ShareEstimates, needed: LabelsNeeded) -> int:
+    """What is needed, or more if a batch of that size would be refused for its many groups."""
+    group_count = sum(list(x.group) == [needed.by] for x in estimates.groups)
+    return max(needed.size or 0, smallest_size(group_count))

@@ -19,6 +19,11 @@ SETTLING_KINDS = ("disputes", "review")
 _DEFAULT_OVERLAP = 0.2
 
 
+def smallest_size(group_count: int) -> int:
+    """Of a batch by so many groups. It takes two labels for a group to show its own spread."""
+    return 2 * group_count if group_count > 1 else 1
+
+
 class BatchRequest(Request):
     size: int = Field(ge=1, le=MOST_ROWS, description="How many rows; fewer if fewer are left.")
     by: Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x or [])] = (

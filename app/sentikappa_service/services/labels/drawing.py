@@ -15,7 +15,7 @@ from sentikappa.npz import pack_arrays
 from sentikappa.pipelines.shares.plans import PeriodChoice, choose_period, grouping_column
 from sentikappa.pipelines.sources.datasets import DatasetSource
 from sentikappa_service.services.datasets.versions import Version
-from sentikappa_service.services.labels.batch_requests import BatchRequest
+from sentikappa_service.services.labels.batch_requests import BatchRequest, smallest_size
 from sentikappa_service.services.labels.progress import find_name
 from sentikappa_service.services.labels.sample import done_rows, sample_of
 
@@ -89,11 +89,10 @@ def _cells(opened: Version, name: str) -> Sequence[str]:
 
 
 def _refuse_too_many_groups(opened: Version, request: BatchRequest, group_count: int) -> None:
-    """It takes two labels for a group's sample to show its own spread."""
-    if group_count <= max(request.size / 2, 1):
+    if request.size >= smallest_size(group_count):
         return
     dated = [name for name in request.by if holds_dates(name, _cells(opened, name))]
-    larger = f"raise $size to {2 * group_count:,} or more"
+    larger = f"raise $size to {smallest_size(group_count):,} or more"
     if dated:
         advice = "That column holds dates: take it out of $by, and choose a $period."
     elif request.period:
