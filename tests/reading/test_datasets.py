@@ -20,7 +20,7 @@ from sentikappa.reading import (
     read_rows,
 )
 from sentikappa.reading.contents.dataset import open_files, read_opened
-from sentikappa.reading.contents.later_files import EarlierFile, EarlierFiles
+from sentikappa.reading.contents.earlier_files import EarlierFile, EarlierFiles
 from sentikappa.reading.contents.sheets import read_sheet
 from sentikappa.reading.options import SheetOptions
 from sentikappa.reading.tables.packed import Packer

@@ -9,12 +9,8 @@ from starlette.datastructures import FormData
 from sentikappa.core.values import value_key
 from sentikappa.datasets.description import Naming
 from sentikappa.errors import Conflict, InvalidInput
-from sentikappa.reading.contents.later_files import (
-    DROPPED,
-    EarlierFiles,
-    LaterReading,
-    read_later_files,
-)
+from sentikappa.reading.contents.earlier_files import DROPPED, EarlierFiles
+from sentikappa.reading.contents.later_files import LaterReading, read_later_files
 from sentikappa.reading.options import NO_COLUMN
 from sentikappa.schemas import validated
 from sentikappa_service.api.dependencies import Service

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sentikappa.core.labels import commonest
 from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.contents.later_files import DROPPED, KEPT, EarlierFiles
+from sentikappa.reading.contents.earlier_files import DROPPED, KEPT, EarlierFiles
 from sentikappa.reading.formats.opening import Source, open_table
 from sentikappa.reading.formats.tools import is_own_export, plain_labels
 from sentikappa.reading.matching.keys import target_key

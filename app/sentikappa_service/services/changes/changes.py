@@ -11,7 +11,7 @@ from pydantic import Field
 from sentikappa.core.arrays import Rows
 from sentikappa.core.results import Document
 from sentikappa.datasets.read_as import ReadAs
-from sentikappa.reading.contents.later_files import EarlierFile, EarlierFiles
+from sentikappa.reading.contents.earlier_files import EarlierFile, EarlierFiles
 from sentikappa_service.services.changes.date_order import AddedDates
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.next_version import NextVersion
