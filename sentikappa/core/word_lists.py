@@ -1,6 +1,7 @@
 """Where a text mentions a word, and which names of a word list each of many texts mentions."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -10,9 +11,18 @@ import numpy as np
 from sentikappa.core.arrays import Mask
 
 # Thai, Chinese, Korean and their neighbours put no space between a name and what follows it.
-_UNSPACED = r"\u0e00-\u1dff\u2e80-\uffff"
-_WORD_PART, _NO_WORD_PART = rf"[^\W{_UNSPACED}]", rf"[\W{_UNSPACED}]"
-_LOOSE_CHARACTERS = {" ": r"\s+", "'": "['’]", "’": "['’]"}
+_UNSPACED = r"\u0e00-\u109f\u1100-\u11ff\u1780-\u17ff\u1950-\u1c7f\u2e80-\uffff"
+# Accents, and the vowel signs of Hindi and its neighbours. To `re` they are no part of a word.
+_MARKS = "".join(x for x in map(chr, range(0xE00)) if unicodedata.category(x).startswith("M"))
+_WORD_PART = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])"
+_NO_ACCENT = r"(?![\u0300-\u036f])"
+_LOOSE_CHARACTERS = {" ": r"\s+", "'": "['’]", "’": "['’]", "-": "[-‐‑]", "&": "&(?:amp;)?"}
+# Indic letters that are typed as one character or as two, and that NFC leaves as two.
+_UNCOMPOSED = {
+    parts: letter
+    for letter in map(chr, range(0x900, 0xE00))
+    if (parts := unicodedata.normalize("NFC", letter)) != letter
+}
 # Letters that are the same but for case, and that `lower` leaves apart.
 _CASE_VARIANTS = {"ı": "i", "ſ": "s", "ς": "σ", "µ": "μ", "’": "'"}
 _TEXTS_AT_ONCE = 5_000
@@ -29,6 +39,7 @@ def word_pattern(word: str) -> re.Pattern[str]:
 
     A closing `*` allows any ending. The first group is the mention, without an `@` before it.
     """
+    word = _composed(word)
     before = f"(?<!{_WORD_PART})" if _is_word_part(word[0]) else ""
     stem, ending = _stem_and_ending(word)
     return re.compile(f"{before}@?((?i:{''.join(map(_character, stem))}){ending})")
@@ -60,12 +71,17 @@ class WordMatcher:
 
     def __init__(self, word_list: Mapping[str, Sequence[str]]) -> None:
         self.names = list(word_list)
-        lists = [{_folded(x) for x in map(bare_word, words) if x} for words in word_list.values()]
+        lists = [
+            {_folded(_composed(x)) for x in map(bare_word, words) if x}
+            for words in word_list.values()
+        ]
         self._patterns = [[*map(word_pattern, words)] for words in lists]
         words = sorted(set().union(*lists))
         self._searches = []
         if at_word_start := [_stem_and_ending(x) for x in words if _is_word_part(x[0])]:
-            self._searches.append(re.compile(f"{_NO_WORD_PART}(?=({_tree(at_word_start)}))"))
+            # Marks are ruled out last, since that is slow and few places get so far.
+            search = rf"[\W{_UNSPACED}](?=({_tree(at_word_start)}))(?<![{_MARKS}])"
+            self._searches.append(re.compile(search))
         if anywhere := [_stem_and_ending(x) for x in words if not _is_word_part(x[0])]:
             self._searches.append(re.compile(f"(?=({_tree(anywhere)}))"))
         self._names_in = lru_cache(maxsize=2**16)(self._try_each_name)
@@ -105,14 +121,27 @@ def _is_word_part(character: str) -> bool:
     return re.match(_WORD_PART, character) is not None
 
 
+def _composed(word: str) -> str:
+    """With one character for each letter, accents included."""
+    if not word.isascii():
+        word = unicodedata.normalize("NFC", word)
+        for parts, letter in _UNCOMPOSED.items():
+            word = word.replace(parts, letter)
+    return word
+
+
 def _character(character: str) -> str:
+    """A pattern for all the ways to write it. Some programs store "é" as "e" and an accent."""
+    if (parts := unicodedata.normalize("NFD", character)) != character:
+        return f"(?:{re.escape(character)}|{re.escape(parts)})"
     return _LOOSE_CHARACTERS.get(character) or re.escape(character)
 
 
 def _stem_and_ending(word: str) -> tuple[str, str]:
     """The characters to find, and a pattern for what may follow them."""
     if word.endswith("*") and (stem := word[:-1].rstrip()) and not stem.endswith("*"):
-        return stem, f"{_WORD_PART}*"
+        # An accent belongs to the letter before it, so it starts no ending.
+        return stem, f"{_NO_ACCENT if _is_word_part(stem[-1]) else ''}{_WORD_PART}*"
     return word, f"(?!{_WORD_PART})" if _is_word_part(word[-1]) else ""
 
 

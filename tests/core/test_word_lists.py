@@ -22,6 +22,19 @@ from sentikappa.reading.word_lists import parse_word_list, word_list_lines
         ("行李", "我的行李丢了", ["行李"]),
         ("iphone", "新しいiPhoneです", ["iPhone"]),
         ("f***", "f*** this food", ["f***"]),
+        ("कम", "कमी है, रकम कम", ["कम"]),
+        ("मत", "कीमत मत पूछो", ["मत"]),
+        ("पानी", "पानीपत का पानी", ["पानी"]),
+        ("कम*", "बड़ी कमियाँ", ["कमियाँ"]),
+        ("\u091c\u093cरा", "\u095bरा \u091c\u093cरा", ["\u095bरा", "\u091c\u093cरा"]),
+        ("கடை", "கடைசி கடை", ["கடை"]),
+        ("ბანკი", "ბანკირი და ბანკი", ["ბანკი"]),
+        ("envío", "el ENVI\u0301O", ["ENVI\u0301O"]),
+        ("envi\u0301o", "el envío", ["envío"]),
+        ("cafe*", "cafe\u0301 o cafetera", ["cafetera"]),
+        ("배", "\u1107\u1162가", ["\u1107\u1162"]),
+        ("AT&T", "at&amp;t or AT&T", ["at&amp;t", "AT&T"]),
+        ("wi-fi", "no Wi\u2011Fi", ["Wi\u2011Fi"]),
     ],
 )
 def test_a_word_is_found_whole_in_any_case_and_script(word, text, mentions):
@@ -42,7 +55,7 @@ def test_the_matcher_agrees_with_trying_each_word_on_each_text():
     draw = random.Random(0)
 
     def string(longest):
-        return "".join(draw.choices("aabbAİς  -#@'’行é\n", k=draw.randint(1, longest)))
+        return "".join(draw.choices("aabbAİς  -#@'’行éeकी\u0301&\n", k=draw.randint(1, longest)))
 
     texts = [string(14) for _ in range(150)]
     for _ in range(60):
