@@ -14,7 +14,7 @@ from sentikappa.core.results import Estimate
 SIGNIFICANCE = 0.05
 
 _UNDEFINED = "Undefined: no row was answered, or truth and prediction are one label throughout."
-_NO_SPREAD = "No interval: the value does not vary, so its uncertainty cannot be measured."
+NO_SPREAD = "No interval: the value does not vary, so its uncertainty cannot be measured."
 _ROUNDING = 1e-12
 
 
@@ -52,7 +52,7 @@ class _Sampled:
 
     def _bounded(self, value: float, low: float, high: float) -> Estimate:
         if high - low < _ROUNDING:
-            return Estimate(value=value, reason=_NO_SPREAD)
+            return Estimate(value=value, reason=NO_SPREAD)
         margin = special.ndtri(1 - SIGNIFICANCE / 2) * self.least_error
         return Estimate(value=value, low=min(low, value - margin), high=max(high, value + margin))
 
@@ -118,7 +118,7 @@ class OverResamples(_Sampled):
         if value is None:
             return Estimate(reason=_UNDEFINED)
         if not replicates.size:
-            return Estimate(value=value, reason=self.unavailable or _NO_SPREAD)
+            return Estimate(value=value, reason=self.unavailable or NO_SPREAD)
         tail = special.ndtr(self._stretch * special.stdtrit(self._degrees, SIGNIFICANCE / 2))
         low, high = np.quantile(replicates, [tail, 1 - tail])
         return self._bounded(value, min(low, value), max(high, value))

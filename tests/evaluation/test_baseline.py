@@ -82,3 +82,25 @@ def test_the_labels_to_decide_give_a_power_of_four_in_five(value):
     error = 0.06 / 1.96 * np.sqrt(500 / needed)
     assert stats.norm.cdf(0.03 / error - 1.96) == pytest.approx(0.8, abs=0.01)
     assert judge({"answered": lead}, -value, 500).labels_to_decide is None
+
+
+def with_more_errors(count, margin=0.05):
+    labels = guesses(0.6, 1)
+    rows = np.flatnonzero(labels == TRUTH)[:count]
+    labels[rows] = (labels[rows] + 1) % 3
+    protocol = {"baseline": "old", "margin": margin, "metric": "accuracy"}
+    return results_of(run(OLD, given("new", labels), **protocol)).system("new")
+
+
+def test_a_system_with_the_very_same_answers_passes():
+    new = with_more_errors(0)
+    assert new.no_worse is True
+    assert new.smallest_margin == pytest.approx(stats.chi2.ppf(0.95, 1) / 600)
+    # A margin of one error in a thousand is (1.96 + 0.84)² errors away on 7,800 rows.
+    assert with_more_errors(0, margin=0.001).labels_to_decide == 7_800
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 4, 8])
+def test_a_few_more_errors_are_bounded_as_a_poisson_count(count):
+    exact = stats.chi2.ppf(0.975, 2 * count + 2) / 2
+    assert 600 * with_more_errors(count).smallest_margin == pytest.approx(exact, rel=0.05)
