@@ -169,3 +169,20 @@ def test_refusals_name_the_field(frame, options, field):
     with pytest.raises(InvalidInput) as raised:
         sentikappa.shares(frame[:20].assign(topic="a"), **options)
     assert raised.value.field == field
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+def test_a_note_says_when_nothing_can_tell_the_negative_texts(language):
+    frame = flights(language, 300).drop(columns="label")
+    results = sentikappa.shares(frame, topics=SUBJECTS[language][0], language=language)
+    assert any("all the texts alike" in note for note in results.notes) == (language == "es")
+
+
+def test_the_notes_count_rows_where_a_text_has_several():
+    frame = flights(size=300).drop(columns="label")
+    frame.loc[:99, "date"] = ""
+    results = sentikappa.shares(
+        frame, topics=TOPICS, each_target=["meal", "tray"], period="month", language="en"
+    )
+    undated = sum(frame.text[:100].str.contains(word).sum() for word in ("meal", "tray"))
+    assert results.notes == [f"No period has the {undated} rows without a date in date."]

@@ -16,6 +16,10 @@ UNLIKE_THE_REST = (
     "unlabelled rows."
 )
 NO_SUGGESTIONS = "The texts are too few, or too unlike each other, to suggest any topic."
+NEGATIVITY_UNKNOWN = (
+    "In this language, only labels can say which texts are likely negative. Until there are some, "
+    "the quotes and any suggested topics come from all the texts alike."
+)
 UNEVEN_OVER_FILE = (
     "The labelled rows are spread over the file too unevenly for a random sample. That does no "
     "harm if they were sorted after they were drawn. If not, the intervals do not hold: read the "
@@ -27,7 +31,8 @@ _NOTICEABLE = 0.01
 
 def caveats(dataset: Description, labelling: Labelling, measured: Sequence[Measured]) -> list[str]:
     """`measured` has the whole dataset first."""
-    return [*_of_file(dataset), *_of_sample(dataset, labelling), *_of_groups(measured)]
+    noun = "row" if measured[0].evidence.has_targets else "text"
+    return [*_of_file(dataset), *_of_sample(dataset, labelling, noun), *_of_groups(measured, noun)]
 
 
 def _of_file(dataset: Description) -> Iterator[str]:
@@ -39,28 +44,29 @@ def _of_file(dataset: Description) -> Iterator[str]:
         )
 
 
-def _of_sample(dataset: Description, labelling: Labelling) -> Iterator[str]:
+def _of_sample(dataset: Description, labelling: Labelling, noun: str) -> Iterator[str]:
     if labelling.weighted_by:
         yield (
             f"The labelled rows are spread over {listed(labelling.weighted_by)} too unevenly for "
-            "one random draw, so each speaks only for the texts of its own group."
+            f"one random draw, so each speaks only for the {noun}s of its own group."
         )
     if labelling.outside_count:
         yield (
             f"{counted(labelling.outside_count, 'label')} only trained the model, being outside "
             "the random sample. In a batch, a label counts once its labeller has no unanswered "
-            "text before it."
+            f"{noun} before it."
         )
     if labelling.learnt_count:
         yield (
-            f"The model learnt from {counted(labelling.learnt_count, 'labelled text')} here, or "
-            "from their copies. They are no sample of its errors, and count only for themselves. "
-            "With a model that is trained for these shares, those that were drawn at random would "
-            "speak for other texts too, which helps to compare their period with a later one."
+            f"The model learnt from the text of {counted(labelling.learnt_count, 'labelled row')} "
+            "here, or from a copy. Such rows are no sample of its errors, and count only for "
+            "themselves. With a model that is trained for these shares, those that were drawn at "
+            "random would speak for others too, which helps to compare their period with a later "
+            "one."
         )
     if labelling.copied_count:
         yield (
-            f"{counted(labelling.copied_count, 'unlabelled text')} could have any label, being "
+            f"{counted(labelling.copied_count, f'unlabelled {noun}')} could have any label, being "
             "copies of what the model learnt. With a model that is trained for these shares, the "
             "sample would speak for them too."
         )
@@ -68,19 +74,19 @@ def _of_sample(dataset: Description, labelling: Labelling) -> Iterator[str]:
         unreached := labelling.unreached_count - labelling.copied_count
     ) and labelling.labelled_count:
         yield (
-            f"{counted(unreached, 'text')} could have any label, as no random "
+            f"{counted(unreached, noun)} could have any label, as no random "
             "sample covers them. They widen the intervals until a batch is labelled."
         )
     if labelling.skipped_count:
         yield (
-            f"{counted(labelling.skipped_count, 'skipped text')} could have any label. Labelling "
+            f"{counted(labelling.skipped_count, f'skipped {noun}')} could have any label. Labelling "
             "them would narrow the intervals. Until then, a regression on the corrected rows takes "
             "the model's word for them."
         )
     if dataset.read_as.drop_labels and dataset.unlabelled_count:
         yield (
             "Rows with a dropped label were left out, but unlabelled rows like them could not be. "
-            "The counts of texts include them"
+            f"The counts of {noun}s include them"
             + (
                 ". No model is used, so that the shares do not."
                 if dataset.labelled_at_random
@@ -89,14 +95,14 @@ def _of_sample(dataset: Description, labelling: Labelling) -> Iterator[str]:
         )
 
 
-def _of_groups(measured: Sequence[Measured]) -> Iterator[str]:
+def _of_groups(measured: Sequence[Measured], noun: str) -> Iterator[str]:
     for x in measured[1:]:
         named, title = x.named, " and ".join(x.named.columns)
         undated = int((named.grouping.groups < 0).sum())
         if undated and len(named.columns) == 1:
-            yield f"No period has the {counted(undated, 'text')} without a date in {title}."
+            yield f"No period has the {counted(undated, noun)} without a date in {title}."
         if not named.timed and len(named.keys) > MOST_COMPARED:
             yield (
                 f"Of the {len(named.keys):,} groups by {title}, only the {MOST_COMPARED} with the "
-                "most texts are compared."
+                f"most {noun}s are compared."
             )

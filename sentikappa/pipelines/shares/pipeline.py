@@ -13,7 +13,7 @@ from sentikappa.core.sampling import Sample
 from sentikappa.core.shares import Evidence
 from sentikappa.core.systems import TrainedSystem
 from sentikappa.errors import UpstreamFailure
-from sentikappa.pipelines.shares.caveats import NO_SUGGESTIONS, caveats
+from sentikappa.pipelines.shares.caveats import NEGATIVITY_UNKNOWN, NO_SUGGESTIONS, caveats
 from sentikappa.pipelines.shares.cross_prediction import FOLDS, cross_predict, recalibrate
 from sentikappa.pipelines.shares.document import Labelling, ShareEstimates, Shares
 from sentikappa.pipelines.shares.estimates import Measured
@@ -24,6 +24,7 @@ from sentikappa.pipelines.shares.plans import QUICKEST, SUGGEST, choose_trained
 from sentikappa.pipelines.shares.prepared import PreparedShares
 from sentikappa.pipelines.shares.rows import RowEvidence
 from sentikappa.pipelines.shares.topics.measuring import NO_TOPICS, TopicFindings, TopicSearch
+from sentikappa.pipelines.shares.topics.negativity import LEXICON_LANGUAGE
 from sentikappa.pipelines.sources.provenance import provenance
 from sentikappa.systems.choosing import SystemSpec
 
@@ -65,6 +66,10 @@ def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> Mea
     notes = [*gathered.notes, *caveats(dataset, labelling, measured), *plan.notes]
     if plan.topics and not topics.topics:
         notes.append(NO_SUGGESTIONS)
+    if topics.topics and not (
+        plan.system or dataset.row_count or dataset.language == LEXICON_LANGUAGE
+    ):
+        notes.append(NEGATIVITY_UNKNOWN)
     # A batch can be drawn from all rows, or evenly from the groups of a column.
     drawable = [whole, *grouped[: len(plan.by)]] if dataset.unlabelled_count else []
     # No batch settles the copies of what a stored model learnt.

@@ -9,6 +9,8 @@ from sentikappa.core.polarity import polarities
 from sentikappa.core.scale import Scale
 from sentikappa.systems.lexicons.vader import compound
 
+LEXICON_LANGUAGE = "en"
+
 _LONGEST_TEXT = 1_500
 
 
@@ -27,7 +29,7 @@ def chance_of(wanted: Sequence[int], labels: Labels, probabilities: Floats) -> F
 
 def without_labels(texts: Sequence[str], language: str) -> Floats:
     """By a word list, for English. In another language all texts are alike."""
-    if language != "en":
+    if language != LEXICON_LANGUAGE:
         return np.full(len(texts), 0.5)
     scores = np.array([compound(text[:_LONGEST_TEXT]) for text in texts])
     return np.asarray(np.where(scores < 0, 0.5 - scores / 2, 0.3 * (1 - scores)))
