@@ -186,3 +186,22 @@ def test_the_notes_count_rows_where_a_text_has_several():
     )
     undated = sum(frame.text[:100].str.contains(word).sum() for word in ("meal", "tray"))
     assert results.notes == [f"No period has the {undated} rows without a date in date."]
+
+
+def test_spanish_opinions_and_laughter_are_no_topics():
+    frame, opinions = flights("es"), ["pésima", "horribles", "vergüenza", "jajaja", "feísimo"]
+    for place, word in enumerate(opinions):
+        frame.loc[(frame.index % 5 == place) & (frame.label == "negative"), "text"] += f" {word}"
+    results = sentikappa.shares(frame, topics="suggest", language="es")
+    words = {word for words in results.word_list.values() for word in words}
+    assert {"maleta", "factura"} <= words and not words & set(opinions)
+
+
+def test_the_words_of_the_targets_are_no_topics():
+    frame = flights().drop(columns="label")
+    frame["text"] += np.resize([" acmeair", " zenith", *[" orbit"] * 10], len(frame))
+    frame.loc[frame.text.str.contains("acmeair|zenith"), "text"] += " is awful"
+    rivals = {"Acme": ["acme*"], "Others": ["zenith", "orbit"]}
+    results = sentikappa.shares(frame, topics="suggest", each_target=rivals, language="en")
+    words = [*results.without_topics.words, *(x for y in results.word_list.values() for x in y)]
+    assert not {"acmeair", "zenith", "orbit"} & set(words)

@@ -79,9 +79,9 @@ def _of_sample(dataset: Description, labelling: Labelling, noun: str) -> Iterato
         )
     if labelling.skipped_count:
         yield (
-            f"{counted(labelling.skipped_count, f'skipped {noun}')} could have any label. Labelling "
-            "them would narrow the intervals. Until then, a regression on the corrected rows takes "
-            "the model's word for them."
+            f"{counted(labelling.skipped_count, f'skipped {noun}')} could have any label. "
+            "Labelling them would narrow the intervals. Until then, a regression on the corrected "
+            "rows takes the model's word for them."
         )
     if dataset.read_as.drop_labels and dataset.unlabelled_count:
         yield (

@@ -15,7 +15,7 @@ from sentikappa.pipelines.shares.plans import QUICKEST, choose_trained
 from sentikappa.pipelines.shares.report.topics import excerpt
 from sentikappa.pipelines.shares.suggestions import spread_rows
 from sentikappa.pipelines.shares.topics import negativity
-from sentikappa.pipelines.shares.topics.suggesting import MOST_TEXTS, suggest_topics
+from sentikappa.pipelines.shares.topics.suggesting import MOST_TEXTS, suggest_topics, target_words
 from sentikappa.pipelines.sources.datasets import DatasetSource
 from sentikappa.systems.choosing import SystemSpec
 from sentikappa.systems.definition import SystemContext
@@ -52,7 +52,7 @@ def draft_topics(source: DatasetSource, context: SystemContext) -> dict[str, lis
     rows = rows.take(rows.first_rows)
     inputs = rows.inputs
     chances = _negativity(rows, source, context)
-    return suggest_topics(inputs.texts, chances, inputs.language, inputs.target)
+    return suggest_topics(inputs.texts, chances, inputs.language, target_words(inputs))
 
 
 def _negativity(rows: Corpus, source: DatasetSource, context: SystemContext) -> Floats | None:

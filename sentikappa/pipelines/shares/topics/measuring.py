@@ -31,6 +31,7 @@ from sentikappa.pipelines.shares.topics.suggesting import (
     MOST_TEXTS,
     commonest_words,
     suggest_topics,
+    target_words,
 )
 
 _QUOTES, _QUOTE_CANDIDATES = 5, 300
@@ -69,7 +70,7 @@ class TopicSearch:
         rows = self._different(self._shuffled, MOST_TEXTS)
         chances = self._chances(rows, negativity.negative_labels(self.rows.scale))
         inputs = self.rows.inputs.take(rows)
-        return suggest_topics(inputs.texts, chances, inputs.language, inputs.target)
+        return suggest_topics(inputs.texts, chances, inputs.language, target_words(inputs))
 
     def measure(self, word_list: Mapping[str, Sequence[str]], advance: Advance) -> TopicFindings:
         """`advance` counts the topics."""
@@ -154,7 +155,7 @@ class TopicSearch:
         rows = self._different(self._shuffled[has_none[self._shuffled]], _TEXTS_FOR_WORDS)
         inputs, chances = self.rows.inputs.take(rows), self._chances(rows, self._lowest)
         words = commonest_words(
-            inputs.texts, chances, inputs.language, _COMMONEST_WORDS, inputs.target
+            inputs.texts, chances, inputs.language, _COMMONEST_WORDS, target_words(inputs)
         )
         return WithoutTopics(**dict(shares), words=words)
 

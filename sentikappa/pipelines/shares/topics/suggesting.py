@@ -5,13 +5,14 @@ word is described by the words that it comes with, as in latent semantic analysi
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from os.path import commonprefix
 
 import numpy as np
 from scipy import sparse
 
 from sentikappa.core.arrays import Floats, Rows
+from sentikappa.core.corpus import Texts
 from sentikappa.pipelines.shares.topics.vocabulary import Vocabulary, read_vocabulary
 
 MOST_TEXTS = 20_000
@@ -30,7 +31,7 @@ _SHORTEST_PREFIX, _STRAY_SHARE = 4, 0.05
 
 
 def suggest_topics(
-    texts: Sequence[str], negativity: Floats | None, language: str, left_out: Iterable[str] = ()
+    texts: Sequence[str], negativity: Floats | None, language: str, left_out: Sequence[str] = ()
 ) -> dict[str, list[str]]:
     """About a dozen topics as a word list, the weightiest first. Few texts give fewer, or none.
 
@@ -63,13 +64,18 @@ def suggest_topics(
 
 
 def commonest_words(
-    texts: Sequence[str], weights: Floats, language: str, count: int, left_out: Iterable[str] = ()
+    texts: Sequence[str], weights: Floats, language: str, count: int, left_out: Sequence[str] = ()
 ) -> list[str]:
     """The telling words that most of these texts have, where each text counts by its weight."""
     vocabulary = read_vocabulary(texts, language, left_out)
     totals = (vocabulary.occurs.T @ weights) * ~(vocabulary.keyness < _KEYNESS_TO_LEAD)
     best = np.argsort(-totals, kind="stable")[:count]
     return [vocabulary.forms[term][0] for term in best if totals[term] >= 2]
+
+
+def target_words(inputs: Texts) -> list[str]:
+    """The words by which the rows were chosen, which say nothing new of them."""
+    return [*inputs.target, *(x for words in (inputs.each_target or {}).values() for x in words)]
 
 
 def _weights(vocabulary: Vocabulary, negativity: Floats | None) -> Floats:

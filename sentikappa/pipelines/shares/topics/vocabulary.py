@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,6 +11,8 @@ import regex
 from scipy import sparse
 
 from sentikappa.core.arrays import Floats
+from sentikappa.core.word_lists import is_mentioned
+from sentikappa.pipelines.shares.topics.opinion_words import is_opinion
 from sentikappa.systems.tokens import plain
 
 _LONGEST_TEXT = 1_500
@@ -20,9 +22,6 @@ _RARE = 2e-6
 """How common a word is taken to be at least, also if no dictionary has it."""
 _STOP_WORD_DISCOUNT = 6
 """Lists of stop words also hold "bill" and "website", which count if they stand out enough."""
-_STRONG = 0.4
-"""Of TextBlob's polarity."""
-_ADJECTIVE_ENDINGS = ("able", "ible", "ous", "ful", "less", "ly", "est")
 
 _UNSPACED = r"\p{Han}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _NOT_WORDS = regex.compile(r"https?://\S*|www\.\S+|@\w+|&\w+;|<[^<>]{1,20}>")
@@ -62,7 +61,7 @@ class Vocabulary:
 
 
 def read_vocabulary(
-    texts: Sequence[str], language: str, left_out: Iterable[str] = ()
+    texts: Sequence[str], language: str, left_out: Sequence[str] = ()
 ) -> Vocabulary:
     """Leaves out everyday words, bare opinions such as "awful", and the words in `left_out`."""
     words = [_words(text) for text in texts]
@@ -73,6 +72,7 @@ def read_vocabulary(
         if count > 1 and "'" not in word and not word.startswith("http"):
             families[_unaccented(stem(word))].append(word)
     names = _words(" ".join(left_out).replace("@", ""))
+    prefixes = tuple(word for word in left_out if word.endswith("*"))
     stop_words = _stop_words(language)
     # The dictionaries lack some of the commonest words, such as conjugated verbs.
     unwanted = (stop_words - everyday.keys()) | set(map(_unaccented, names))
@@ -85,7 +85,7 @@ def read_vocabulary(
         is_short = len(family[0]) < 3 and not _UNSPACED_PAIR.match(family[0])
         if is_short or max(usual) > _EVERYDAY or unwanted & bare:
             continue
-        if language == "en" and family[0] in _opinion_words():
+        if is_opinion(_unaccented(family[0]), language) or is_mentioned(family[0], prefixes):
             continue
         forms.append(family)
         here = sum(counts[word] for word in family) / total
@@ -149,15 +149,3 @@ def _stop_words(language: str) -> frozenset[str]:
 
     words = [*safe_get_stop_words(language), *_IRREGULAR_FORMS.get(language, "").split()]
     return frozenset(map(_unaccented, words))
-
-
-@cache
-def _opinion_words() -> frozenset[str]:
-    """English words that say how good something is, and not what it is."""
-    from textblob.en import sentiment
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
-    sentiment.load()
-    rated = {word for word, senses in dict.items(sentiment) if abs(senses[None][0]) >= _STRONG}
-    lexicon = SentimentIntensityAnalyzer().lexicon
-    return frozenset(rated | {word for word in lexicon if word.endswith(_ADJECTIVE_ENDINGS)})
