@@ -82,6 +82,16 @@ def test_a_scored_file_keeps_the_texts_that_mention_nothing(client, linear, fiel
     assert scored(client.get(f"/scorings/{job['id']}/predictions").text) == SCORED
 
 
+def test_a_scored_file_can_be_scored_again(client, linear):
+    content = PLAIN
+    for column in ("comment", "text"):
+        files, fields = {"file": ("a.csv", content)}, {"text_column": column}
+        started = ok(client.post(f"/models/{linear['id']}/scorings", files=files, data=fields))
+        assert finish(client, started["id"], "scorings")["without_target_count"] == 1
+        content = client.get(f"/scorings/{started['id']}/predictions").text
+        assert scored(content) == SCORED
+
+
 def test_an_exported_model_keeps_the_words(client, linear, tmp_path):
     (file := tmp_path / "a.sentikappa").write_bytes(
         client.get(f"/models/{linear['id']}/export").content

@@ -122,9 +122,8 @@ def open_for_model(
 
 def finds_targets(read_as: ReadAs) -> bool:
     """Whether a row with no target is a text that mentions none, and so gets no label."""
-    if read_as.target_column:
-        return read_as.rows_from is not None
-    return read_as.each_target is not None
+    is_listed = bool(read_as.target_column) and read_as.rows_from is not None
+    return is_listed or read_as.each_target is not None
 
 
 def pack_table(
