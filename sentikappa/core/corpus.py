@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sentikappa.core.arrays import Labels, Rows
+from sentikappa.core.config import Element
 from sentikappa.core.copies import group_copies
 from sentikappa.core.polarity import collapse
 from sentikappa.core.scale import Scale
@@ -44,6 +45,8 @@ class Texts:
     language: str = "en"
     each_target: Mapping[str, Sequence[str]] | None = None
     """The word list that gave the rows their targets, if one did."""
+    stripped: frozenset[Element] = frozenset()
+    """What was removed from the texts. A system that adds texts of its own must do the same."""
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -29,7 +29,7 @@ def strip_elements(inputs: Texts, elements: Collection[Element]) -> Texts:
     texts = list(inputs.texts)
     for row, question in zip(marked.tolist(), inputs.take(marked).questions(), strict=True):
         texts[row] = _strip(*question, marks)
-    return replace(inputs, texts=texts)
+    return replace(inputs, texts=texts, stripped=inputs.stripped.union(elements))
 
 
 def count_elements(texts: Sequence[str], elements: Collection[Element]) -> Floats:

@@ -84,6 +84,19 @@ def test_unlabelled_rows_follow_their_authors_side(seen_by_split):
         assert seen & own_words(unlabelled) == own_words(allowed)
 
 
+@pytest.mark.parametrize("fields", [{"strip": ["hashtags"]}, {"analyses": ["ablation"]}])
+def test_unlabelled_rows_lose_the_elements_that_the_labelled_ones_lose(seen_by_split, fields):
+    labelled, unlabelled = comments(60), comments(30, 100, labelled=False)
+    for rows, tag in [(labelled, " #old"), (unlabelled, " #new")]:
+        for row in rows:
+            row["text"] += tag
+    tags = [
+        seen & {"#old", "#new"}
+        for _, seen in seen_by_split(labelled + unlabelled, repeats=2, **fields)
+    ]
+    assert set() in tags and {"#new"} not in tags
+
+
 def test_unlabelled_rows_of_the_test_period_are_left_out(seen_by_split):
     def day(number):
         return f"2024-0{4 + number % 2}-15"

@@ -9,7 +9,6 @@ from sentikappa.core.arrays import Floats, Rows
 from sentikappa.core.config import EvaluationConfig
 from sentikappa.core.copies import group_copies
 from sentikappa.core.corpus import Corpus, Texts
-from sentikappa.core.elements import strip_elements
 from sentikappa.core.phrasing import counted
 from sentikappa.core.unlabelled import Sides, Unlabelled
 from sentikappa.core.values import group_values
@@ -55,15 +54,14 @@ class UnlabelledRows:
         is_copy = np.isin(groups[len(labelled) :], groups[: len(labelled)])
         candidates = candidates.take(np.flatnonzero(~is_copy))
         drawn = candidates.take(_first_distinct(candidates.inputs, most))
-        inputs = strip_elements(drawn.inputs, protocol.strip)
         if not protocol.split_by:
-            return Unlabelled(inputs)
+            return Unlabelled(drawn.inputs)
         cells = [*labelled.columns[protocol.split_by], *drawn.columns[protocol.split_by]]
         names, values = group_values(cells)
         # A blank is an unknown author, who is on neither side.
         is_blank = np.array([not name for name in names])[values]
         values = np.where(is_blank, -1 - np.arange(len(values)), values)
-        return Unlabelled(inputs, Sides(*np.split(values, [len(labelled)])))
+        return Unlabelled(drawn.inputs, Sides(*np.split(values, [len(labelled)])))
 
 
 def lacking_unlabelled(

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from sentikappa.core.arrays import Floats, Labels, Rows
 from sentikappa.core.corpus import Texts
+from sentikappa.core.elements import strip_elements
 from sentikappa.core.systems import Advance, Arrays, Prediction, no_progress
 from sentikappa.core.unlabelled import Unlabelled
 from sentikappa.systems.distilled.word_vectors import NO_WORDS, WordTable, word_vectors
@@ -38,7 +39,7 @@ class Distilled:
     def prepare(self, inputs: Texts, advance: Advance = no_progress) -> "DistilledFeatures":
         draw = self.teacher.context.draw_unlabelled
         unlabelled = draw(self.unlabelled_rows) if draw else Unlabelled(inputs.take(np.arange(0)))
-        both = inputs.followed_by(unlabelled.inputs)
+        both = inputs.followed_by(strip_elements(unlabelled.inputs, inputs.stripped))
         features = self.teacher.prepare(both, _scaled(advance, len(both), len(inputs)))
         main, *_ = open_encoders(self.teacher.sources, self.teacher.architecture).values()
         vectors = word_vectors(main) if isinstance(main, EntailmentEncoder) else NO_WORDS
