@@ -15,7 +15,7 @@ import sentikappa
 from benchmarks.shares import beauty, shuffled_by_copies, tweets
 from benchmarks.timing import heading, row
 from sentikappa.core.intervals import SIGNIFICANCE
-from sentikappa.core.shares import compare_counts
+from sentikappa.core.share_differences import compare_counts
 from sentikappa.core.word_lists import WordMatcher
 from tests.support.shared import DATA, thesis_corpus
 

@@ -20,7 +20,7 @@ Population: TypeAlias = Literal["dataset", "wider"]
 MOST_UNREACHED = 0.1
 """A group is not measured if no sample speaks for more than this share of its rows."""
 
-_Z = float(special.ndtri(1 - SIGNIFICANCE / 2))
+Z = float(special.ndtri(1 - SIGNIFICANCE / 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ class GroupShares:
     @property
     def wider_variances(self) -> Floats:
         """What `wider` adds to `variances`."""
-        return _row_variance(self.values, self.effective_counts) / self.effective_counts
+        return row_variance(self.values, self.effective_counts) / self.effective_counts
 
     def interval(self, population: Population) -> Interval:
         """`wider` adds the uncertainty of the rows being a sample themselves."""
@@ -116,19 +116,12 @@ class GroupShares:
             np.mean(x.high - x.low, 1, keepdims=True)
             for x in (self._for(population, self.without_model), self.interval(population))
         )
-        return np.minimum(self.sampled_counts * _ratio(plain, ours, 1) ** 2, self.row_counts)
+        return np.minimum(self.sampled_counts * ratio(plain, ours, 1) ** 2, self.row_counts)
 
     def _for(self, population: Population, of_dataset: Interval) -> Interval:
         if population == "dataset":
             return of_dataset
         return _widened(self.extremes, of_dataset, self.effective_counts)
-
-
-class ShareDifferences(NamedTuple):
-    values: Floats
-    interval: Interval
-    p_values: Floats
-    """Two-sided, and not adjusted. NaN where one of the groups is not measured."""
 
 
 def estimate_shares(evidence: Evidence, grouping: Grouping) -> GroupShares:
@@ -193,11 +186,11 @@ def _estimate_means(
         return Interval(np.minimum(low, values), np.maximum(high, values))
 
     likely = among_unlabelled(part.values)
-    likely *= _ratio(unlabelled, likely.sum(1, keepdims=True), 0)
+    likely *= ratio(unlabelled, likely.sum(1, keepdims=True), 0)
     values = ((known + likely + total(unknown, guesses)) / row_counts).clip(0, 1)
 
-    at_most = _row_variance(values, row_counts)
-    row_variances = np.maximum(at_most - steadier, _row_variance(0, row_counts) / 4)
+    at_most = row_variance(values, row_counts)
+    row_variances = np.maximum(at_most - steadier, row_variance(0, row_counts) / 4)
     effective_counts, dependence = row_counts * (at_most / row_variances), None
     if evidence.copies is not None:
         clusters = Clusters(evidence.copies, groups, grouping.size)
@@ -223,102 +216,6 @@ def _estimate_means(
         rival_labels=dependence if evidence.has_targets else None,
         rival_errors=part.dependence if evidence.has_targets else None,
     )
-
-
-def compare_shares(shares: GroupShares, first: Rows, second: Rows) -> ShareDifferences:
-    """The first groups' shares minus the second's, with Newcombe's score interval.
-
-    The rows always count as a sample here, or every wobble of a fully labelled file would be real.
-    """
-    of_rows = shares.wider_variances
-    opposed = np.zeros((len(first), shares.values.shape[1]))
-    for rivals, parts in ((shares.rival_labels, of_rows), (shares.rival_errors, shares.variances)):
-        if rivals is not None:
-            opposed += 2 * rivals.opposition(first, second) * np.sqrt(parts[first] * parts[second])
-
-    variances = shares.variances + of_rows
-    rows_freedom = np.maximum(shares.effective_counts - 1, 1)
-    noise = shares.variances**2 / shares.freedom + of_rows**2 / rows_freedom
-    apart = variances[first] + variances[second]
-    freedom = apart**2 / (noise[first] + noise[second])  # Welch and Satterthwaite's.
-    stretch = np.sqrt(1 + opposed / apart)
-
-    (least, most), (low, high) = shares.extremes, shares.interval("wider")
-    below, above = least - low, high - most
-    smallest, largest = least[first] - most[second], most[first] - least[second]
-    down = stretch * np.hypot(below[first], above[second])
-    up = stretch * np.hypot(above[first], below[second])
-    # Either error alone is too small for a rare label in a small group.
-    error = np.maximum(stretch * np.sqrt(apart), np.where(smallest > 0, down, up) / _Z)
-    gap = np.maximum(smallest, -largest).clip(0)
-    blank = ((least == 0) & (most == 1)) | ~shares.measured[:, None]
-    return ShareDifferences(
-        shares.values[first] - shares.values[second],
-        Interval((smallest - down).clip(-1), (largest + up).clip(max=1)),
-        np.where(blank[first] | blank[second], np.nan, 2 * special.stdtr(freedom, -gap / error)),
-    )
-
-
-def compare_counts(
-    marks: Mask, grouping: Grouping, copies: Rows, first: Rows, second: Rows
-) -> ShareDifferences:
-    """`compare_shares` for what is counted on all rows: `marks` has a column for each thing."""
-    every = np.ones(len(marks), bool)
-    row_counts = grouping.sums(every)
-    values = grouping.sums(every, marks) / row_counts
-    clusters, effective_counts = Clusters(copies, *grouping), np.empty_like(values)
-    for column in range(marks.shape[1]):  # One at a time, to save memory.
-        shares = values[:, [column]]
-        residuals = marks[clusters.rows, column, None] - shares[grouping.groups[clusters.rows]]
-        dependence = Dependence(clusters, residuals, every[clusters.rows], row_counts)
-        design_effects = dependence.design_effects(_row_variance(shares, row_counts))
-        effective_counts[:, [column]] = row_counts / design_effects
-    exact, none = Interval(values, values), np.zeros_like(row_counts)
-    counted = GroupShares(
-        row_counts=row_counts,
-        effective_counts=effective_counts,
-        sampled_counts=row_counts,
-        skipped_counts=none,
-        unreached_counts=none,
-        values=values,
-        extremes=exact,
-        of_dataset=exact,
-        without_model=exact,
-        variances=none,
-        freedom=none + 1,
-        error_variances=none,
-        rival_labels=None,
-        rival_errors=None,
-    )
-    return compare_shares(counted, first, second)
-
-
-def labels_needed(
-    shares: GroupShares,
-    inclusion: Floats,
-    grouping: Grouping,
-    margin: float,
-    population: Population,
-) -> Floats:
-    """For each group, how many more random labels would bring every label's interval to ±`margin`.
-
-    It takes the model to stay as good as it is, and skips as frequent. NaN where even labelling
-    every row would not do.
-    """
-    rows, (low, high) = shares.row_counts, shares.interval(population)
-    for_skips = shares.extremes.high - shares.extremes.low - shares.unreached_counts / rows
-    allowed = ((margin - for_skips.clip(0) / 2).clip(0) / _Z) ** 2
-    if population == "wider":
-        allowed -= shares.wider_variances
-    # With one π for a group's open rows, the variance is (1/π − 1) times this. Even a label
-    # that is never seen has an interval, which the lower limit stands for.
-    unit = shares.error_variances.clip(margin / 2) * grouping.sums(inclusion < 1) / rows**2
-    wanted = _ratio(unit, unit + allowed.clip(0), 1).max(1)
-    shortfall = (wanted[grouping.groups] - inclusion).clip(0)
-    needed = np.ceil(grouping.sums(inclusion < 1, shortfall[:, None])).clip(1)
-    needed[(allowed <= 0).any(1)] = np.nan
-    needed[(high - low).max(1) <= 2 * margin] = 0
-    return np.asarray(needed)
 
 
 class _Part(NamedTuple):
@@ -375,13 +272,13 @@ def _estimate_part(
         shares = (means + mean_errors).clip(0, 1)
         # A few labels can all agree with the model by luck. So the variance is at least what the
         # model expects, up to that of the labels alone, and allows for one surprise.
-        surprise, alone = _row_variance(0, counts), _row_variance(shares, counts) - steadier
+        surprise, alone = row_variance(0, counts), row_variance(shares, counts) - steadier
         floor = np.maximum(np.minimum(expected, unit * alone), unit * surprise)
         variances = np.maximum(sample.sums(every, (weights * errors) ** 2 * (1 - chances)), floor)
         return shares, variances * design_effects, sample.sums(every, weights * errors**2)
 
     def bounds(shares: Floats, variances: Floats) -> Interval:
-        return wilson_interval(shares, _ratio(_row_variance(shares, counts), variances, counts))
+        return wilson_interval(shares, ratio(row_variance(shares, counts), variances, counts))
 
     values, variances, spreads = estimate(predicted)
     (least, low_variances, _), (most, high_variances, _) = estimate(0), estimate(1)
@@ -400,7 +297,7 @@ def _estimate_part(
     return _Part(values, extremes, interval, plain, variances, error_variances, dependence)
 
 
-def _row_variance(shares: Floats | int, counts: Floats) -> Floats:
+def row_variance(shares: Floats | int, counts: Floats) -> Floats:
     """q(1 − q), with q kept as far from 0 and 1 as so few rows leave open."""
     kept = np.clip(shares, 1 / (counts + 2), 1 - 1 / (counts + 2))
     return np.asarray(kept * (1 - kept))
@@ -408,7 +305,7 @@ def _row_variance(shares: Floats | int, counts: Floats) -> Floats:
 
 def wilson_interval(shares: Floats, sizes: Floats) -> Interval:
     """Wilson's 95% score interval of each share, as seen in a random sample of that size."""
-    pull = _Z**2 / (sizes + _Z**2)
+    pull = Z**2 / (sizes + Z**2)
     centre = shares + pull * (0.5 - shares)
     margin = np.sqrt(pull * (1 - pull) * shares * (1 - shares) + pull**2 / 4)
     return Interval((centre - margin).clip(0, shares), (centre + margin).clip(shares, 1))
@@ -426,5 +323,5 @@ def _widened(values: Interval, interval: Interval, row_counts: Floats) -> Interv
     )
 
 
-def _ratio(above: Floats, below: Floats, otherwise: Floats | float) -> Floats:
+def ratio(above: Floats, below: Floats, otherwise: Floats | float) -> Floats:
     return np.where(below > 0, above / np.where(below > 0, below, 1), otherwise)

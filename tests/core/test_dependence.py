@@ -6,13 +6,8 @@ from statsmodels.api import OLS
 
 from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.dependence import drawn_together
-from sentikappa.core.shares import (
-    Evidence,
-    Grouping,
-    compare_shares,
-    estimate_net,
-    estimate_shares,
-)
+from sentikappa.core.share_differences import compare_shares
+from sentikappa.core.shares import Evidence, Grouping, estimate_net, estimate_shares
 
 TRIALS = 1_500
 

@@ -7,13 +7,9 @@ import pytest
 from scipy.stats import binomtest
 
 from sentikappa.core.arrays import UNANSWERED
-from sentikappa.core.shares import (
-    Evidence,
-    Grouping,
-    compare_shares,
-    estimate_shares,
-    labels_needed,
-)
+from sentikappa.core.sample_sizes import labels_needed
+from sentikappa.core.share_differences import compare_shares
+from sentikappa.core.shares import Evidence, Grouping, estimate_shares
 
 Z = NormalDist().inv_cdf(0.975)
 

@@ -7,7 +7,8 @@ import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 import sentikappa
-from sentikappa.core.shares import Grouping, compare_counts
+from sentikappa.core.share_differences import compare_counts
+from sentikappa.core.shares import Grouping
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.shares.report.page import report
 from sentikappa.pipelines.shares.report.topics import excerpt

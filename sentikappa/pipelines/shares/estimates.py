@@ -10,16 +10,16 @@ import numpy as np
 from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.intervals import holm
 from sentikappa.core.results import Estimate
+from sentikappa.core.sample_sizes import labels_needed
 from sentikappa.core.scale import Scale
+from sentikappa.core.share_differences import compare_shares
 from sentikappa.core.shares import (
     Evidence,
     Grouping,
     GroupShares,
     Population,
-    compare_shares,
     estimate_net,
     estimate_shares,
-    labels_needed,
 )
 from sentikappa.pipelines.shares.document import GroupedShares, LabelsNeeded, ShareDifference
 from sentikappa.pipelines.shares.groupings import NamedGrouping

@@ -11,7 +11,8 @@ from sentikappa.core.arrays import UNANSWERED, Floats, Mask, Rows
 from sentikappa.core.corpus import Corpus
 from sentikappa.core.intervals import holm
 from sentikappa.core.results import Estimate
-from sentikappa.core.shares import Evidence, Grouping, Population, compare_counts
+from sentikappa.core.share_differences import compare_counts
+from sentikappa.core.shares import Evidence, Grouping, Population
 from sentikappa.core.systems import Advance
 from sentikappa.core.word_lists import WordMatcher
 from sentikappa.pipelines.shares.document import (
