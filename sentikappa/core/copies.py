@@ -40,13 +40,16 @@ _FEWEST_GROUPS = 20
 _SAMPLE_TEXTS, _EDGE = 1_000, 400
 _STOCK_TEXTS, _STOCK_SHARE, _STOCK_RUN = 20, 0.02, 4
 _OWN_PAIRS, _OWN_SHARE = 6, 1 / 6
-"""A text with less than either beside a stock phrase is a variant of that phrase."""
+"""Beside a stock phrase, a passage with less than either makes no text of its own."""
 _UNIVERSAL_SHARE = 0.8
 
 _END = "\x1e"  # White space to a pattern, so that no link runs on into the next text.
 # One pattern each: a literal start is found many times faster than alternatives.
 _SET_ASIDE = [re.compile(pattern) for pattern in (r"https?://\S*", r"www\.\S+", r"@\w+")]
 _RETWEET = re.compile(rf"{_END}[^\w{_END}]*rt\b")
+_CAPITALS = "".join(filter(str.isupper, map(chr, range(0x530))))  # Latin, Greek and Cyrillic.
+_SPACE_BEFORE_CAPITAL = re.compile(rf"\s(?=[{_CAPITALS}])")
+_CAPITAL_FOLLOWS = "\x1f"  # White space too, which still shows once the case is folded.
 _IGNORED, _LETTER, _WORD, _UNSEEN = range(4)
 _KINDS = np.full(0x110000, _UNSEEN, np.uint8)
 
@@ -60,6 +63,15 @@ class _Hashed(NamedTuple):
     """By hash function and text."""
     openings: ShortHashes
     """By number of first words, and text."""
+
+
+class _Words(NamedTuple):
+    codes: NDArray[np.uint32]
+    """All characters of the texts, with their case folded."""
+    kept: Rows
+    """Those that belong to words. The two kinds of starts are positions among these."""
+    text_starts: Rows
+    word_starts: Rows
 
 
 class _Stock(NamedTuple):
@@ -122,20 +134,24 @@ def _slices_by_length(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     return (texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)]))
 
 
-def _hashed(texts: Sequence[str], stock: _Stock) -> _Hashed:
+def _words(texts: Sequence[str]) -> _Words:
     joined = _END.join(["", *texts, ""]).casefold()
     if joined.count(_END) > len(texts) + 1:
-        return _hashed([text.replace(_END, " ") for text in texts], stock)
+        return _words([text.replace(_END, " ") for text in texts])
     for pattern in _SET_ASIDE:
         joined = pattern.sub(" ", joined)
     joined = _RETWEET.sub(_END, joined)
     codes = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), np.uint32)
     kinds = _kinds(codes)
     kept = np.flatnonzero(kinds)
-    # From here on, positions count only the characters of words.
     text_starts = kept.searchsorted(np.flatnonzero(codes == ord(_END)))
     continues = (kinds[1:] == _LETTER) & (kinds[:-1] == _LETTER)
     word_starts = np.append(np.flatnonzero(~continues[kept - 1]), len(kept))
+    return _Words(codes, kept, text_starts, word_starts)
+
+
+def _hashed(texts: Sequence[str], stock: _Stock) -> _Hashed:
+    codes, kept, text_starts, word_starts = _words(texts)
     sums = np.cumsum(np.append(np.uint64(0), codes[kept] * _powers(_BASE, len(kept))))
     inverses = _powers(pow(_BASE, -1, 2**64), len(kept) + 1)
 
@@ -152,16 +168,17 @@ def _hashed(texts: Sequence[str], stock: _Stock) -> _Hashed:
     owners = np.repeat(np.arange(len(texts)), word_counts)
     first_words = np.flatnonzero(owners[:-1] == owners[1:])
     hashes = _shortened(between(word_starts[first_words], word_starts[first_words + 2]))
-    own = ~_boilerplate(hashes, owners[first_words], stock)
+    own = ~_boilerplate(texts, hashes, owners[first_words], stock)
     counts = np.bincount(owners[first_words[own]], minlength=len(texts))
     return _Hashed(keys, *_sets(hashes[own], counts), openings)
 
 
-def _boilerplate(pairs: ShortHashes, owners: Rows, stock: _Stock) -> Mask:
+def _boilerplate(texts: Sequence[str], pairs: ShortHashes, owners: Rows, stock: _Stock) -> Mask:
     """Which pairs to set aside: a footer or a preamble makes no two texts alike.
 
-    A text that has little else is a variant of that phrase, such as a retweet with a word added or
-    a form letter with its signature, and keeps it. One that nearly all texts have never counts.
+    A text with no passage of its own is a variant of that phrase, such as a retweet with a word
+    added or a form letter with a few changed, and keeps it. Names and numbers, as in a signature,
+    make no passage. A phrase that nearly all texts have never counts.
     """
     if len(stock.pairs) < _STOCK_RUN or not len(pairs):
         return np.zeros(len(pairs), np.bool_)
@@ -170,9 +187,26 @@ def _boilerplate(pairs: ShortHashes, owners: Rows, stock: _Stock) -> Mask:
     runs = np.cumsum(np.diff(2 * owners + common, prepend=-1) != 0)
     phrase: Mask = common & (np.bincount(runs)[runs] >= _STOCK_RUN)
     universal = phrase & stock.universal[places]
+    doubtful = np.unique(owners[phrase & ~universal])
+    if not len(doubtful):
+        return universal
+    own = ~common
+    own[np.isin(owners, doubtful)] &= ~_pairs_of_names([texts[row] for row in doubtful.tolist()])
+    passages = np.cumsum(np.diff(2 * owners + phrase, prepend=-1) != 0)
     needed = np.maximum(_OWN_PAIRS, _OWN_SHARE * np.bincount(owners, ~universal))
-    says_more = np.bincount(owners, ~phrase) >= needed
+    says_more = np.bincount(owners, np.bincount(passages, own)[passages] >= needed[owners]) > 0
     return np.asarray(universal | phrase & says_more[owners])
+
+
+def _pairs_of_names(texts: Sequence[str]) -> Mask:
+    """For each pair of neighbouring words, whether both start with a capital or a digit."""
+    marked = [_SPACE_BEFORE_CAPITAL.sub(_CAPITAL_FOLLOWS, text) for text in texts]
+    codes, kept, text_starts, word_starts = _words(marked)
+    firsts = kept[word_starts[:-1]]
+    is_digit = (codes[firsts] >= ord("0")) & (codes[firsts] <= ord("9"))
+    is_name = is_digit | (codes[firsts - 1] == ord(_CAPITAL_FOLLOWS))
+    in_one_text = ~np.isin(word_starts[1:-1], text_starts)
+    return np.asarray((is_name[:-1] & is_name[1:])[in_one_text])
 
 
 def _wordless_key(text: str) -> int:

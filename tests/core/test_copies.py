@@ -112,6 +112,35 @@ def test_a_form_letter_is_one_group_however_many_sign_it(signers, signature):
     assert group_copies(others + signed).tolist() == expected
 
 
+@pytest.mark.parametrize("signers", [15, 51, 300])
+@pytest.mark.parametrize("change", ["address", "edits"])
+def test_a_short_form_letter_is_one_group_with_an_address_or_scattered_edits(signers, change):
+    random = np.random.default_rng(0)
+
+    def sent(letter):
+        if change == "address":
+            address = [word.title() for word in words(random, 8)]
+            return " ".join([*letter, "\n".join(address), *map(str, random.integers(0, 999, 3))])
+        edited = np.array(letter, object)
+        edited[[8, 16, 24, 32]] = words(random, 4)
+        return " ".join(edited)
+
+    others = [" ".join(words(random, 12)) for _ in range(600)]
+    letters = [words(random, 40) for _ in range(3)]
+    groups = group_copies(others + [sent(letter) for letter in letters for _ in range(signers)])
+    assert groups.tolist() == [*range(600), *np.repeat(range(600, 603), signers)]
+
+
+@given(
+    st.lists(st.text(st.characters() | st.sampled_from(" A1@\x1e\x1f"), max_size=20), max_size=5)
+)
+def test_any_characters_may_stand_beside_a_stock_phrase(endings):
+    random = np.random.default_rng(0)
+    others = [" ".join(words(random, 8)) for _ in range(30)]
+    texts = [f"{TWEET} {ending}" for ending in [*words(random, 30), *endings]]
+    assert set(group_copies(texts + others)[:30]) == {0}
+
+
 def test_form_letters_that_a_chain_joins_each_stay_whole():
     random = np.random.default_rng(0)
     passage = words(random, 400)
