@@ -36,7 +36,8 @@ _BASE = 0x9E3779B97F4A7C15
 _CHARACTERS_AT_ONCE = 100_000
 _PAIRS_AT_ONCE = 2_000_000
 _LONGEST_CHAIN, _LONGEST_CHAIN_SHARE = 50, 0.02
-_FEWEST_GROUPS = 20
+_FEWEST_GROUPS, _FEWEST_LETTERS, _LETTER_PAIRS = 20, 5, 30
+"""Fewer groups than these cannot be split well. Texts as long as letters are worth the attempt."""
 _SAMPLE_TEXTS, _EDGE = 1_000, 400
 _STOCK_TEXTS, _STOCK_SHARE, _STOCK_RUN = 20, 0.02, 4
 _OWN_PAIRS, _OWN_SHARE = 6, 1 / 6
@@ -95,8 +96,11 @@ def group_copies(texts: Sequence[str]) -> Rows:
     _, firsts, exact = np.unique(hashed.keys, return_index=True, return_inverse=True)
     near = _linked_groups(exact[_near_copies(hashed, firsts)], hashed, firsts)
     count = np.count_nonzero(np.bincount(near))
+    are_letters = np.median(np.diff(hashed.pairs.indptr)[firsts]) >= _LETTER_PAIRS
     # Such a corpus was filled into a few forms, and what was filled in is all that it says.
-    filled_in = count < _FEWEST_GROUPS and 5 * count < len(firsts)
+    filled_in = count < (_FEWEST_LETTERS if are_letters else _FEWEST_GROUPS) and 5 * count < len(
+        firsts
+    )
     _, firsts, places = np.unique(
         exact if filled_in else near[exact], return_index=True, return_inverse=True
     )
@@ -189,7 +193,7 @@ def _boilerplate(texts: Sequence[str], pairs: ShortHashes, owners: Rows, stock: 
     universal = phrase & stock.universal[places]
     doubtful = np.unique(owners[phrase & ~universal])
     if not len(doubtful):
-        return universal
+        return np.asarray(universal)
     own = ~common
     own[np.isin(owners, doubtful)] &= ~_pairs_of_names([texts[row] for row in doubtful.tolist()])
     passages = np.cumsum(np.diff(2 * owners + phrase, prepend=-1) != 0)

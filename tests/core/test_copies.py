@@ -184,3 +184,10 @@ def test_real_tweets_are_found_with_their_changed_copies():
     groups = group_copies([change(text) for change in changes for text in tweets]).reshape(4, -1)
     assert (groups == groups[0]).mean(1).min() > 0.9
     assert len(set(groups[0])) > 0.98 * len(tweets)
+
+
+def test_a_corpus_of_nothing_but_form_letters_has_a_group_for_each():
+    random = np.random.default_rng(0)
+    letters = [words(random, 76) for _ in range(6)]
+    signed = [" ".join(letter + words(random, 2)) for letter in letters for _ in range(60)]
+    assert group_copies(signed).tolist() == np.repeat(range(6), 60).tolist()
