@@ -63,6 +63,11 @@ def test_a_moment_comes_back_as_it_was_written(form, order, moment):
         ("mayo de 2024", datetime(2024, 5, 1), "month"),
         ("2024年5月", datetime(2024, 5, 1), "month"),
         ("2024-W22", datetime(2024, 5, 27), "week"),
+        ("Week 22, 2024", datetime(2024, 5, 27), "week"),
+        ("Feb-24", datetime(2024, 2, 1), "month"),
+        ("abr '24", datetime(2024, 4, 1), "month"),
+        ("1er juin 2024", datetime(2024, 6, 1), "day"),
+        ("1º de maio de 2024", datetime(2024, 5, 1), "day"),
         ("Q2 2024", datetime(2024, 4, 1), "quarter"),
         ("2024", datetime(2024, 1, 1), "year"),
     ],
@@ -274,6 +279,12 @@ def test_a_later_file_may_write_its_dates_another_way(order, change):
     assert [moment.date() for moment in read(*cells, order=order)] == days
 
 
+@pytest.mark.parametrize("cells", [["Feb-03", "Feb-04", "Mar-11"], ["Jan-31", "Feb-59"]])
+def test_days_without_a_year_are_not_taken_for_months(cells):
+    with pytest.raises(InvalidInput, match="cannot be read"):
+        read(*cells)
+
+
 def test_one_clear_cell_settles_the_order_of_the_others():
     assert read("03/04/2024", "13/04/2024")[0] == datetime(2024, 4, 3)
     assert read("03/04/2024", "04/13/2024")[0] == datetime(2024, 3, 4)
@@ -316,9 +327,12 @@ def test_a_likely_date_column_is_listed_even_if_unreadable_and_a_birthday_never(
         "Response time": ["35", "120"],
         "Timestamp": ["00:35", "01:20"],
         "Fecha": ["45323", "45324"],
+        "Submitted at": ["31/05 09:30", "01/06 10:15"],
+        "Sent": ["3", "12"],
+        "created_by": ["agent 7", "agent 9"],
         "stay": ["3 abr 2024", "4 ago 2024"],
     }
-    assert date_columns(columns) == ["Review date", "Fecha", "stay"]
+    assert date_columns(columns) == ["Review date", "Fecha", "Submitted at", "stay"]
 
 
 @settings(max_examples=50, derandomize=True, deadline=None)

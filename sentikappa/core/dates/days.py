@@ -10,6 +10,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Literal, TypeAlias
 
+from sentikappa.core.dates.clocks import latest_likely_year
 from sentikappa.core.dates.month_names import Day, languages_of, read_named_month
 
 DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
@@ -27,6 +28,8 @@ _MONTH = re.compile(r"(\d{4})(?:[-/m]|\.(?=\d\d))(\d\d?)|(\d\d?)[-/.](\d{4})")
 _MONTH_IN_DIGITS = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])(?:\.0+)?")
 _QUARTER = re.compile(r"(\d{4})[-/ ]?q([1-4])|q([1-4])[-/ ]?(\d{4})")
 _ISO_WEEK = re.compile(r"(\d{4})[- ]?w(\d\d?)(?:-?([1-7]))?")
+_WEEK_BEFORE_YEAR = re.compile(r"(?:w|wk|week|cw|kw) ?(\d\d?)[-/, ]+(\d{4})")
+_MONTH_AND_SHORT_YEAR = re.compile(r"([^\W\d]{3,}\.?)(?:-| ?['’])?(\d\d)")
 _WORDS_AND_LONG_YEAR = re.compile(
     r"(?=.*[^\W\d])\D*(?:\d\d?\D+){0,2}(?:18|19|20|21)\d\d(?:\D+\d\d?){0,2}\D*"
 )
@@ -48,6 +51,8 @@ def read_days(texts: Sequence[str]) -> list[Readings | None]:
     """The readings of each text, or None for a blank or a placeholder, which stand for no date."""
     if _are_months_in_digits(texts):
         texts = [_MONTH_IN_DIGITS.sub(r"\1-\2", text) for text in texts]
+    if _are_months_with_short_years(texts):
+        texts = [*map(_month_with_long_year, texts)]
     found = [_read_numbers(text) for text in texts]
     worded = {at: _with_long_years(text) for at, text in enumerate(texts) if not found[at]}
     if spelt := dict.fromkeys(text for by_order in worded.values() for text in by_order.values()):
@@ -73,6 +78,18 @@ def _are_months_in_digits(texts: Sequence[str]) -> bool:
     """202405 is a month, but 201205 may be a day, so the whole column decides."""
     numbers = [text for text in texts if _DIGITS_ONLY.fullmatch(text)]
     return all(map(_MONTH_IN_DIGITS.fullmatch, numbers)) and not all(map(_read_numbers, numbers))
+
+
+def _are_months_with_short_years(texts: Sequence[str]) -> bool:
+    """Excel writes a month as Feb-24. Were those days, they would outnumber their months."""
+    found = [parts for parts in map(_MONTH_AND_SHORT_YEAR.fullmatch, texts) if parts]
+    months, years = {parts[1] for parts in found}, {_long_year(parts[2]) for parts in found}
+    return 0 < len(years) <= len(months) and max(years) <= latest_likely_year()
+
+
+def _month_with_long_year(text: str) -> str:
+    parts = _MONTH_AND_SHORT_YEAR.fullmatch(text)
+    return f"{parts[1]} {_long_year(parts[2])}" if parts else text
 
 
 def _read_numbers(text: str) -> Readings:
@@ -115,6 +132,8 @@ def _period(text: str) -> Day | None:
         if week := _ISO_WEEK.fullmatch(text):
             day = date.fromisocalendar(int(week[1]), int(week[2]), int(week[3] or 1))
             return Day(day, "day" if week[3] else "week")
+        if week := _WEEK_BEFORE_YEAR.fullmatch(text):
+            return Day(date.fromisocalendar(int(week[2]), int(week[1]), 1), "week")
     return None
 
 

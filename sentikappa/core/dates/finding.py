@@ -17,6 +17,9 @@ _TIME_HEADER = re.compile(
     "created|updated|submitted|posted|published|sent|received|data|año|mes|día|jahr|monat|année|"
     "mois|jour"
 )
+_WRITTEN_HEADER = re.compile(
+    r"(?:created|submitted|posted|published|sent|received)[\W_]*(?:at|on|time)?", re.IGNORECASE
+)
 _BIRTH_HEADER = re.compile("birth.*|dob|born|nacimiento|geburts.*|naissance|nascimento|nascita")
 _BARE_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
 _CLOCK_ALONE = re.compile(r"\d\d?:\d\d\S*(?: ?[ap]m)?", re.IGNORECASE)
@@ -53,10 +56,13 @@ def holds_dates(column: str, cells: Sequence[str]) -> bool:
 
 
 def _is_headed_as_dates(column: str, cells: Sequence[str]) -> bool:
-    if not _has_word(column, _DATE_HEADER):
+    names_a_date = _has_word(column, _DATE_HEADER)
+    if not names_a_date and not _WRITTEN_HEADER.fullmatch(column.strip()):
         return False
     filled = _first_filled(cells)
     likely = [x for x in filled if _MAY_BE_A_DATE.search(x) and not _CLOCK_ALONE.fullmatch(x)]
+    if not names_a_date:  # `Sent` may be a count.
+        likely = [x for x in likely if not _BARE_NUMBER.fullmatch(x)]
     return 2 * len(likely) > len(filled)
 
 

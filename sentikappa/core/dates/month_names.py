@@ -15,6 +15,7 @@ _NUMBER = re.compile(r"\d+")
 _PARTS = re.compile(r"(?P<before>\D*)(?P<middle>\d(?:.*\d)?[日月일월]?)(?P<after>\D*)")
 _WORD = re.compile(r"[^\s\d.,:;/()\[\]'\"·-]+")
 _BETWEEN_DIGIT_AND_MONTH = re.compile(r"(?<=\d)(?=[a-z]{3})|(?<=[a-z]{3})(?=\d)")
+_ORDINAL_MARK = re.compile(r"(?<=\d)(?:er|\.?[o°])(?= )")  # 1er, and 1º once it is folded.
 # Some languages cut months to two letters, which would make December of `mayo de 2024`.
 _MAY_BE_A_MONTH = re.compile(r"[a-z]{3}|[^\W\da-z]")
 _MOST_WORDINGS, _MOST_MISSES = 200, 5
@@ -80,7 +81,7 @@ def _candidates(text: str) -> list[str]:
 
     dateparser reads no date that stands among other words.
     """
-    parts = _PARTS.fullmatch(_BETWEEN_DIGIT_AND_MONTH.sub(" ", text))
+    parts = _PARTS.fullmatch(_BETWEEN_DIGIT_AND_MONTH.sub(" ", _ORDINAL_MARK.sub("", text)))
     if parts is None:
         return []
     before, middle, after = _WORD.findall(parts["before"]), parts["middle"], parts["after"]
