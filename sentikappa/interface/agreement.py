@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sentikappa.errors import InvalidInput
 from sentikappa.interface.arguments import Label, as_request, plain
-from sentikappa.interface.frames import labels_in_order, matrix_on_scale
+from sentikappa.interface.frames import labels_in_order, matrix_on_scale, refuse_reordered_index
 from sentikappa.pipelines.experiments.agreement import Agreement, AgreementRequest, measure
 from sentikappa.settings import Settings
 
@@ -32,10 +32,12 @@ def agreement(
         beta: For `fbeta`, how many times as much recall counts as precision.
 
     Raises:
-        InvalidInput: If the labels have no evident order, or the lengths differ.
+        InvalidInput: If the labels have no evident order, the lengths differ, or two
+            pandas series have one index in different orders.
     """
     given = {name: plain(value) for name, value in locals().items()}
     settings = Settings.from_environment()
+    refuse_reordered_index(y_true, y_pred)
     if hasattr(confusion_matrix, "columns"):
         on_scale = matrix_on_scale(confusion_matrix, given["labels"], settings.max_labels)
         given["confusion_matrix"], given["labels"] = on_scale

@@ -34,6 +34,20 @@ def labels_in_order(*columns: object) -> list[str] | None:
     return stated_order(longest) if longest else None
 
 
+def refuse_reordered_index(y_true: object, y_pred: object) -> None:
+    """pandas would pair such series by their index, and scikit-learn by position."""
+    true, said = (getattr(side, "index", None) for side in (y_true, y_pred))
+    if true is None or not hasattr(true, "equals") or not hasattr(said, "equals"):
+        return
+    if not true.equals(said) and true.is_unique and true.symmetric_difference(said).empty:
+        raise InvalidInput(
+            "The two series have the same index in different orders.",
+            "To pair them by index, give $y_pred as `y_pred.loc[y_true.index]`; to pair them by "
+            "position, as `y_pred.to_numpy()`.",
+            field="y_pred",
+        )
+
+
 def matrix_on_scale(
     frame: Any, labels: Sequence[RawLabel] | None, max_labels: int
 ) -> tuple[list[list[float]], Sequence[RawLabel] | None]:
@@ -68,7 +82,7 @@ def _named_matrix(frame: Any) -> NamedMatrix | None:
         rows, columns, cells = cells[:, 0].tolist(), columns[1:], cells[:, 1:]
     if rows is None and columns is None:
         return None
-    rows, columns = rows or columns or [], columns or rows or []
+    rows, columns = rows or _other_side(columns or []), columns or _other_side(rows or [])
     if cells.shape != (len(rows), len(columns)):
         raise InvalidInput("The matrix is not square, and names only one side.", field=_FIELD)
     if not all(isinstance(name, RawLabel) and name == name for name in rows + columns):
@@ -90,6 +104,12 @@ def _names(axis: Any) -> list[Any] | None:
     places = range(len(names))
     made_up = names in ([*places], [f"column_{place}" for place in places])
     return None if made_up and getattr(axis, "name", None) is None else names
+
+
+def _other_side(names: list[Any]) -> list[Any]:
+    """For the side that only counts from 0. Beside the same numbers reordered, those are names."""
+    places = [*range(len(names))]
+    return places if set(names) == set(places) else names
 
 
 def _names_the_rows(cells: Any) -> bool:

@@ -64,3 +64,17 @@ def test_an_ordered_type_gives_the_order():
     assert sentikappa.agreement(true, said).labels == order
     assert sentikappa.agreement(pl.Series(order, dtype=pl.Enum(order)), order).labels == order
     assert sentikappa.agreement(confusion_matrix=pd.crosstab(true, said)).labels == order
+
+
+def test_numbered_rows_or_columns_in_another_order_keep_their_meaning():
+    table = pd.DataFrame([[5, 1, 0], [2, 4, 1], [0, 1, 6]])
+    for reordered in (table.iloc[::-1], table[[2, 0, 1]]):
+        assert sentikappa.agreement(confusion_matrix=reordered).accuracy.value == 0.75
+
+
+def test_series_with_one_index_in_two_orders_are_not_paired_by_guess():
+    shuffled = PAIRS.human.iloc[::-1]
+    with pytest.raises(sentikappa.InvalidInput, match="different orders"):
+        sentikappa.agreement(PAIRS.human, shuffled)
+    assert sentikappa.agreement(PAIRS.human, shuffled.loc[PAIRS.index]).accuracy.value == 1
+    assert sentikappa.agreement(PAIRS.human[2:], pd.Series(HUMAN[2:])).accuracy.value == 1
