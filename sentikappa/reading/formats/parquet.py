@@ -33,8 +33,9 @@ def parquet_table(data: bytes, settings: Settings) -> Table:
 
     with refusing_damage():
         schema = pyarrow.parquet.read_schema(pyarrow.BufferReader(data))
+        leaves = pyarrow.parquet.read_metadata(pyarrow.BufferReader(data)).schema
         # The file may store once a long text that every row repeats, and so must we.
-        strings = [column.name for column in schema if "string" in str(column.type)]
+        strings = [leaf.path for leaf in leaves if leaf.logical_type.type == "STRING"]
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data), read_dictionary=strings)
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         size = sum(group.total_byte_size for group in groups)
@@ -45,10 +46,15 @@ def parquet_table(data: bytes, settings: Settings) -> Table:
         first = next(file.iter_batches(1, columns=ordered), None) if ordered else None
         categories = {name: _cells(first[name].dictionary) for name in ordered if first}
 
+    def batches() -> Iterator[Any]:
+        # Each row group has its own dictionaries, which pyarrow cannot join inside a list.
+        for group in range(file.num_row_groups):
+            yield from file.iter_batches(_DECODED_CELLS // max(1, len(columns)), [group])
+
     def rows() -> Iterator[Sequence[str]]:
         size = 0  # As CSV.
         with refusing_damage():
-            for batch in file.iter_batches(_DECODED_CELLS // max(1, len(columns))):
+            for batch in batches():
                 for start in range(0, len(batch), _CONVERTED_ROWS):
                     cells = list(map(_cells, batch.slice(start, _CONVERTED_ROWS).columns))
                     size += sum(len(column) + sum(map(len, column)) for column in cells)
