@@ -15,6 +15,7 @@ _SIGNATURES = {
     rb"\x80[\x02-\x05]": "a Python pickle",
     rb"\x93NUMPY": "a NumPy array",
     rb"\x89HDF": "an HDF5 file",
+    rb"ORC[\0-\x1f].{0,40}\0": "an ORC file",
     rb"Obj\x01": "an Avro file",
     rb"SQLite format 3\0|.{8}DUCK.\0|\0\x01\0\0Standard (?:Jet|ACE)|PGDMP.{3}\x04": "a database",
     rb"%PDF-": "a PDF",

@@ -2,8 +2,10 @@
 
 import json
 
+import pandas as pd
 import pytest
 
+from sentikappa.errors import InvalidInput
 from tests.support.reading import labels_of, read, refusal, to_score, votes_of
 
 
@@ -69,3 +71,36 @@ def test_a_plain_name_tells_the_header_from_a_title_as_wide():
 
 def test_a_header_may_have_spaces_that_the_rows_lack():
     assert labels_of(read("text; label\na fine day;1\na bad day;0\nso so;0")) == ["1", "0", "0"]
+
+
+def test_a_position_counts_the_file_s_own_columns():
+    content = (
+        "text,sentiment.responses,sentiment.responses.users,sentiment.suggestion\n"
+        "a fine day,['positive'],['a'],negative\na bad day,['negative'],['a'],positive\n"
+    )
+    assert labels_of(read(content, label_column="2")) == ["positive", "negative"]
+    assert labels_of(read(content, label_column="4")) == ["negative", "positive"]
+
+
+def test_argilla_s_lists_of_strings_in_parquet():
+    labels = ["negative", "positive"] * 3
+    frame = pd.DataFrame(
+        {
+            "text": [f"ride {n}" for n in range(6)],
+            "sentiment.responses": [[label] for label in labels],
+            "sentiment.responses.users": [["a"]] * 6,
+            "source": [{"site": f"site {n}", "tags": ["x"]} for n in range(6)],
+        }
+    )
+    reading = read(frame.to_parquet(row_group_size=4), label_column="sentiment.responses")
+    assert labels_of(reading) == labels
+    assert json.loads(reading.snapshot.columns["source"][5]) == {"site": "site 5", "tags": ["x"]}
+
+
+@pytest.mark.parametrize("title", ["Survey; May", "What our guests told us in the spring of 2024"])
+def test_a_lone_column_s_header_below_a_title_is_pointed_out(title):
+    content = f"{title}\n\ncomment\nThe room was clean\nNobody answered the phone\n"
+    with pytest.raises(InvalidInput) as caught:
+        to_score(content)
+    assert (caught.value.code, caught.value.facts["line"]) == ("unsure_header", 3)
+    assert len(to_score(content, header_row=3)) == 2

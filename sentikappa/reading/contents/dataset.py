@@ -24,7 +24,8 @@ from sentikappa.datasets.reading import Origin, Reading
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.contents.each_target import NO_TARGET, given_with_one_target
 from sentikappa.reading.contents.gathering import Gathered
-from sentikappa.reading.formats.lines import line_tables
+from sentikappa.reading.contents.one_label_each import one_label_tables
+from sentikappa.reading.formats.lines import paired_table
 from sentikappa.reading.formats.opening import Source, is_file, open_table
 from sentikappa.reading.formats.tools import plain_labels
 from sentikappa.reading.options import DatasetOptions, JsonRows, ReadOptions, split_list
@@ -79,12 +80,30 @@ def open_files(
     sources = source if listed and source and all(map(is_file, source)) else [source]
     files = [as_upload(file, settings) for file in sources if is_file(file)]
     if len(files) > 1 or labels_file is not None or options.file_labels is not None:
-        labels = None if labels_file is None else as_upload(labels_file, settings)
-        tables = line_tables(files, labels, options, settings)
+        _check_file_labels(files, options, has_labels_file=labels_file is not None)
+        if labels_file is None:
+            tables = one_label_tables(files, options, settings)
+        else:
+            tables = [paired_table(files[0], as_upload(labels_file, settings), options, settings)]
     else:
         table = open_table(files[0] if files else source, options, settings, min_columns=2)
         tables = [plain_labels(table, options)]
     return OpenedFiles(tables, files[0].name if files else None)
+
+
+def _check_file_labels(
+    files: Sequence[Upload], options: ReadOptions, *, has_labels_file: bool
+) -> None:
+    count = len(split_list(options.file_labels))
+    if len(files) != (count or 1) or bool(count) == has_labels_file:
+        raise InvalidInput(
+            f"There are {len(files)} files of texts, and {count} labels for them.",
+            "Give $file_labels one label for each file, in order; or one file and a $labels_file. "
+            "Join frames, or tables that have labels of their own, into one first.",
+            code="file_labels",
+            field="labels_file" if has_labels_file else "file_labels",
+            files=[file.name for file in files],
+        )
 
 
 def read_opened(

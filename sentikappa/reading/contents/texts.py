@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from sentikappa.reading.formats.grid import ABOVE_HEADER, unsure_header
 from sentikappa.reading.formats.opening import Source, open_table
 from sentikappa.reading.options import TextOptions
 from sentikappa.reading.tables.columns import Columns
-from sentikappa.reading.tables.names import is_known_name, looks_like_label
+from sentikappa.reading.tables.names import is_known_name, is_plain_name, looks_like_label
 from sentikappa.reading.tables.rows import aliases, check_row, row_id
 from sentikappa.reading.tables.summaries import body_rows
 from sentikappa.reading.tables.table import Table
@@ -21,6 +22,7 @@ from sentikappa.reading.tables.typed_cells import typed_columns
 from sentikappa.reading.upload import check_row_count
 from sentikappa.settings import Settings
 
+_HEADER_WITHIN = 4
 _MOST_WORDS_A_NAME = 4
 _LONGEST_PROMPT = 500
 _PROMPT = re.compile(
@@ -60,9 +62,8 @@ def open_texts(source: Source, options: TextOptions, settings: Settings) -> Text
     columns, skipped = Columns(table, options), Skipped(count=0, reasons=[])
     text = columns.text()
     target = target_column(columns, has_word_list=options.each_target is not None)
-    if options.header_row is None and _may_start_with_a_header(table, text):
-        line = next(line for line, cells in table.rows() if "".join(cells).strip())
-        raise unsure_header(line, table.sample[0][text])
+    if options.header_row is None:
+        _refuse_possible_header(table, text)
     ids = columns.other_id(text) if (ids := columns.id()) is None else ids
 
     def rows() -> Iterator[TextRow]:
@@ -93,10 +94,20 @@ def _for_each_target(
         yield row if name is None else row._replace(aliases=(name,))
 
 
+def _refuse_possible_header(table: Table, column: int) -> None:
+    """For a table that was read without one. It may stand on top, or below a title."""
+    if table.read_as.header_row != 0 or table.read_as.format in ("lines", "json", "jsonl", "frame"):
+        return
+    filled = ((line, cells[column]) for line, cells in table.rows() if "".join(cells).strip())
+    top = [*islice(filled, _HEADER_WITHIN)]
+    if named := [(line, cell) for line, cell in top if is_plain_name(cell)]:
+        raise unsure_header(*named[0])
+    if _may_start_with_a_header(table, column):
+        raise unsure_header(*top[0])
+
+
 def _may_start_with_a_header(table: Table, column: int) -> bool:
     """With no labels to tell by, a header shows as a name or a prompt unlike the texts below."""
-    if table.read_as.header_row != 0 or table.read_as.format in ("lines", "json", "jsonl", "frame"):
-        return False
     if any(looks_like_label(cell) or is_number(cell) for cell in table.sample[0]):
         return False
     first, *rest = (cells[column].strip() for cells in table.sample)

@@ -1,12 +1,12 @@
-"""Plain text with one value a line: alone, beside a file of labels, or one file per label."""
+"""Plain text with one value a line: alone, or beside a file of labels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.formats.grid import grid_table
-from sentikappa.reading.options import FileOptions, ReadOptions, split_list
+from sentikappa.reading.options import FileOptions, ReadOptions
 from sentikappa.reading.tables.names import is_plain_name
 from sentikappa.reading.tables.table import TEXT_AND_LABEL, Row, Table
 from sentikappa.reading.upload import TextFile, Upload, as_text, unpack
@@ -22,31 +22,23 @@ def lines_table(file: TextFile, options: FileOptions) -> Table:
     return grid_table(rows, ReadAs(format="lines", encoding=file.encoding), options, len(file.data))
 
 
-def line_tables(
-    files: Sequence[Upload], labels_file: Upload | None, options: ReadOptions, settings: Settings
-) -> list[Table]:
-    """A dataset from files of one text a line, whose labels come apart from them."""
-    file_labels = split_list(options.file_labels)
-    if len(files) != (len(file_labels) or 1) or bool(file_labels) == (labels_file is not None):
-        raise InvalidInput(
-            f"There are {len(files)} files of texts, and {len(file_labels)} labels for them.",
-            "Give $file_labels one label for each file, in order; or one file and a $labels_file. "
-            "Tables are read one at a time.",
-            code="file_labels",
-            field="file_labels" if labels_file is None else "labels_file",
-            files=[file.name for file in files],
-        )
+def paired_table(texts: Upload, labels: Upload, options: ReadOptions, settings: Settings) -> Table:
+    """A dataset from a file of one text a line, and another of one label a line."""
+    refuse_table_fields(options)
+    first = as_text(unpack(texts, settings), options.encoding, settings)
+    second = as_text(unpack(labels, settings, taken=len(first.data)), options.encoding, settings)
+    return _paired_table(first, second)
+
+
+def refuse_table_fields(options: ReadOptions, allowed: Collection[str] = ()) -> None:
     for field, value in options:
-        if value is not None and (field in _TABLE_FIELDS or "_column" in field):
-            advice = f"Leave out ${field}, which is for tables."
-            raise InvalidInput("Each line of these files is one text.", advice, field=field)
-    texts: list[TextFile] = []
-    for upload in [*files, *filter(None, [labels_file])]:
-        file = unpack(upload, settings, taken=sum(len(text.data) for text in texts))
-        texts.append(as_text(file, options.encoding, settings))
-    if labels_file is not None:
-        return [_paired_table(*texts)]
-    return list(map(_one_label_table, texts, [file.name for file in files], file_labels))
+        if (
+            value is not None
+            and field not in allowed
+            and (field in _TABLE_FIELDS or "_column" in field)
+        ):
+            advice = f"Leave out ${field}, which is for a single table."
+            raise InvalidInput("Only the texts of these files are read.", advice, field=field)
 
 
 def _paired_table(texts: TextFile, labels: TextFile) -> Table:
@@ -69,19 +61,6 @@ def _paired_table(texts: TextFile, labels: TextFile) -> Table:
 
     return Table(
         ReadAs(format="lines", encoding=texts.encoding), ["text", "label"], rows, TEXT_AND_LABEL
-    )
-
-
-def _one_label_table(texts: TextFile, name: str, label: str) -> Table:
-    def rows() -> Iterator[Row]:
-        return enumerate(([text, label if text.strip() else ""] for text in texts.lines()), 1)
-
-    return Table(
-        ReadAs(format="lines", encoding=texts.encoding),
-        ["text", "label"],
-        rows,
-        TEXT_AND_LABEL,
-        file_name=name,
     )
 
 

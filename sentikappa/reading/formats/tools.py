@@ -16,6 +16,7 @@ from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.formulas import unescape_formula
 from sentikappa.reading.options import FileOptions
+from sentikappa.reading.tables.names import header_at
 from sentikappa.reading.tables.table import (
     TEXT_AND_LABEL,
     Row,
@@ -228,7 +229,7 @@ def _line_for_each(
             has_labellers |= bool(cell_text(who))
             check_shape(len(questions))
     other_names = _question_of_each(replaced, [*questions], has_labellers)
-    named = set(map(value_key, options.columns_in_use()))
+    named = {value_key(header_at(name, table.columns)) for name in options.columns_in_use()}
     kept = [
         at
         for at, name in enumerate(table.columns)
@@ -248,8 +249,18 @@ def _line_for_each(
         names.append("labeller")
     roles |= {"label_column": names[: len(questions)], "labeller_column": names[len(questions) :]}
     others = [f"source_{name}" if name in names else name for name in table.columns]
+    by_position = [
+        x if x in other_names else other for x, other in zip(table.columns, others, strict=True)
+    ]
     columns = [*(others[at] for at in kept), *names]
-    return replace(table, columns=columns, rows=rows, roles=roles, other_names=other_names)
+    return replace(
+        table,
+        columns=columns,
+        rows=rows,
+        roles=roles,
+        other_names=other_names,
+        file_columns=by_position,
+    )
 
 
 def _question_of_each(

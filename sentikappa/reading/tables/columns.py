@@ -141,6 +141,8 @@ class Columns:
 
     def find(self, name: str, field: str) -> int:
         """The position of a column given by header or by number."""
+        if name not in self.table.columns:
+            name = names.header_at(name, self.table.file_columns)
         key = value_key(name)
         meant = [x for other, x in self.table.other_names.items() if value_key(other) == key]
         found = (

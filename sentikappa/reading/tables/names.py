@@ -136,6 +136,12 @@ def count_rows(cells: Sequence[str]) -> bool:
     return all(plain_id(cell.strip()) == str(number) for number, cell in enumerate(cells, start))
 
 
+def header_at(name: str, headers: Sequence[str]) -> str:
+    """The header that a position such as `3` stands for. Any other name stays as it is."""
+    by_position = {str(at): header for at, header in enumerate(headers, 1)}
+    return name if name in headers else by_position.get(name.strip(), name)
+
+
 def unique_names(headers: Iterable[str]) -> list[str]:
     """A second `note` becomes `note_2`."""
     taken: dict[str, None] = {}

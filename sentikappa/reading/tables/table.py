@@ -46,6 +46,8 @@ class Table:
     """Where the format has types: the columns in which what looks like a number or date is text."""
     other_names: Mapping[str, str] = field(default_factory=dict)
     """Further names that the file has for its columns, each with the header in `columns`."""
+    file_columns: Sequence[str] = ()
+    """Where `columns` are rearranged: the file's own headers, which a position refers to."""
     first_item_column: int | None = None
     """With `rows_from`, where the columns that come from the listed objects begin."""
     file_name: str | None = None
