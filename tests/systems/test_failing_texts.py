@@ -12,6 +12,9 @@ UNKNOWN_FILTER = Reply(400, {"error": {"code": "data_inspection_failed", "messag
 FAULTS = {
     "blank": (BLANK, "the reply is empty", 2),
     "no content": (chat_reply(None), "the reply is empty", 2),
+    "no choice": (Reply(200, {"choices": []}), "the reply is empty", 2),
+    "no choices": (Reply(200, {"object": "chat.completion"}), "the reply is empty", 2),
+    "451": (error(451, "Blocked."), "the service refused the text (451)", 1),
     "named 400": (UNKNOWN_FILTER, "the service refused the text (data_inspection_failed)", 1),
     "policy": (
         Reply(400, {"error": {"code": "invalid_prompt", "message": "Against the usage policy."}}),
@@ -130,3 +133,14 @@ def test_a_passing_fault_of_one_text_is_never_an_unanswered_row(server, run, mon
     fail_odd_texts(server, error(status, "Later."))
     with pytest.raises(UpstreamFailure, match=str(status)):
         run([*numbered(19), *odd(1)])
+
+
+def test_a_403_is_the_text_s_fault_while_the_key_works(server, run):
+    texts = [*numbered(16), *odd(3)]
+    fail_odd_texts(server, error(403, "Blocked by a guardrail."))
+    for _ in range(2):
+        assert run(texts) == [None] * 16 + ["the service refused the text (403)"] * 3
+    server.script = lambda call: error(403, "The key was revoked.")
+    with pytest.raises(UpstreamFailure, match="answered 403") as failure:
+        run(texts)
+    assert (len(server.calls), "API_KEY" in failure.value.advice) == (2, True)

@@ -159,10 +159,15 @@ class Calls:
         return unanswered
 
     def _try(self, call: Call) -> Outcome | None:
+        sent = time.monotonic()
         outcome = self._send(call)
         if isinstance(outcome, FailedCall) and outcome.timed_out:
             # A service that hangs must not be taken for a text that it cannot finish.
             self._check_the_service(time.monotonic() - self._timeout)
+        if isinstance(outcome, FailedCall) and outcome.may_be_the_key:
+            if not self._tally.proven:
+                raise UpstreamFailure(f"`{self._endpoint.system}` {outcome.what}.", outcome.advice)
+            self._check_the_service(sent)
         return outcome
 
     def _send(self, call: Call) -> Outcome | None:

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 _PATH = "/chat/completions"
 _MOST_REPLY_BYTES = 8 * 2**20
 _BROKEN_OFF = ("error", "insufficient_system_resource", "aborted", "abort")
-# These two only word the reason, and tell a filter's 403 from a refused key. Whatever else a
-# service says about a text is judged by whether other texts succeed.
+# These two only word the reason, and spare a check of the key after a filter's 403. Whatever else
+# a service says about a text is judged by whether other texts succeed.
 _TOO_LONG = re.compile(r"context.(length|size|window)|(prompt|input) is too long|model.len", re.I)
 _FILTER = re.compile(r"content.(filter|policy|management)|moderation|input was flagged", re.I)
 _RETRY_DELAY = re.compile(r"retryDelay\W+(\d+(?:\.\d+)?)s")
@@ -36,6 +36,10 @@ _FILTERED = Answer(None, reason="the service's content filter refused the text")
 _CHANGE_THE_MODEL = "Change the prompt, or choose a model that follows it (SENTIKAPPA_LLM_MODEL)."
 _CHECK_THE_SETTINGS = (
     "Check SENTIKAPPA_LLM_URL, SENTIKAPPA_LLM_MODEL and SENTIKAPPA_LLM_PARAMETERS."
+)
+_CHECK_THE_KEY = "Check SENTIKAPPA_LLM_API_KEY."
+_EMPTY = FailedCall(
+    "the reply is empty", "gave an empty reply", _CHANGE_THE_MODEL, worth_a_second_try=True
 )
 
 
@@ -169,12 +173,7 @@ class ChatClient:
                 "Raise max_tokens in SENTIKAPPA_LLM_PARAMETERS, or the server's own limit.",
             )
         if not text.strip():
-            return FailedCall(
-                "the reply is empty",
-                "gave an empty reply",
-                _CHANGE_THE_MODEL,
-                worth_a_second_try=True,
-            )
+            return _EMPTY
         return NoLabel("the reply is not a label", self._quote(text), _CHANGE_THE_MODEL)
 
     def _read_late_error(self, reply: _Reply) -> Answer | NoLabel | FailedCall:
@@ -182,6 +181,8 @@ class ChatClient:
         try:
             error = _Failure.model_validate_json(reply.text).error
         except ValidationError:
+            if _has_no_choice(reply.text):
+                return _EMPTY
             raise _not_a_completion() from None
         code = str(error.code) if isinstance(error, _Error) else ""
         try:
@@ -200,13 +201,16 @@ class ChatClient:
             raise TransientError("answered 402, to wait for credit", billed=False, wait=wait)
         if status in (400, 403, 422) and _FILTER.search(text):
             return _FILTERED
-        if status in (401, 403):
-            # Not quoted: some services echo a part of the key.
-            raise UpstreamFailure(f"`llm` answered {status}.", "Check SENTIKAPPA_LLM_API_KEY.")
+        # These two are not quoted: some services echo a part of the key.
+        if status == 401:
+            raise UpstreamFailure("`llm` answered 401.", _CHECK_THE_KEY)
+        if status == 403:
+            reason = "the service refused the text (403)"
+            return FailedCall(reason, "answered 403", _CHECK_THE_KEY, may_be_the_key=True)
         what = f"answered {status}, {self._quote(text)}"
         if status == 402:
             raise UpstreamFailure(f"`llm` {what}.", "Add credit for SENTIKAPPA_LLM_API_KEY.")
-        if status not in (400, 413, 422):
+        if status not in (400, 413, 422, 451):
             raise UpstreamFailure(f"`llm` {what}.", _CHECK_THE_SETTINGS)
         if _TOO_LONG.search(text):
             advice = "Lower max_tokens in SENTIKAPPA_LLM_PARAMETERS, or raise the server's context."
@@ -222,6 +226,17 @@ class ChatClient:
 def _not_a_completion() -> UpstreamFailure:
     advice = "Check SENTIKAPPA_LLM_URL, which often ends in /v1."
     return UpstreamFailure("The reply is not a chat completion.", advice)
+
+
+def _has_no_choice(reply: str) -> bool:
+    """Whether it is a completion all the same, as services give for a prompt that they block."""
+    try:
+        fields = json.loads(reply)
+    except (ValueError, RecursionError):
+        return False
+    if not isinstance(fields, dict) or fields.get("choices"):
+        return False
+    return "choices" in fields or fields.get("object") == "chat.completion"
 
 
 def _error_code(reply: str) -> str | None:
