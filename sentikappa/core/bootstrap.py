@@ -52,7 +52,7 @@ def resample_rows(
 def resample_table(table: Floats, seed: int) -> tuple[Floats, OverResamples]:
     """A table followed by its replicates, taking each of its rows as independent."""
     if (table != table.round()).any():
-        return table[None], OverResamples("No interval: the cells are not whole counts.")
+        return table[None], OverResamples(_why_no_interval(table))
     filled = np.flatnonzero(table)
     kinds = sparse.eye_array(table.size, format="csr")[filled]
     tables = replicate_tables(kinds, table.ravel()[filled].astype(np.int64), seed)
@@ -71,3 +71,18 @@ def replicate_tables(
             draws = random.multinomial(total, counts / total, min(step, replicates - done))
             stacks.append(draws @ kinds)
     return np.concatenate(stacks)
+
+
+def _why_no_interval(table: Floats) -> str:
+    reason = "No interval: the cells are not whole counts."
+    for axis, side in ((1, "row"), (0, "column")):
+        sums = table.sum(axis)
+        if (
+            any(np.allclose(sums[sums > 0], whole, rtol=0.02) for whole in (1, 100))
+            and (sums > 0).sum() > 1
+        ):
+            return (
+                f"{reason} They are shares of each {side}, so this is the score if all labels were "
+                "equally common. Give the counts for the real one."
+            )
+    return reason

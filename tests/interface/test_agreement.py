@@ -78,3 +78,11 @@ def test_series_with_one_index_in_two_orders_are_not_paired_by_guess():
         sentikappa.agreement(PAIRS.human, shuffled)
     assert sentikappa.agreement(PAIRS.human, shuffled.loc[PAIRS.index]).accuracy.value == 1
     assert sentikappa.agreement(PAIRS.human[2:], pd.Series(HUMAN[2:])).accuracy.value == 1
+
+
+@pytest.mark.parametrize(
+    ("normalize", "warns"), [("index", True), ("columns", True), ("all", False)]
+)
+def test_shares_of_each_row_or_column_are_said_to_change_the_score(normalize, warns):
+    table = pd.crosstab(PAIRS.human, PAIRS.model, normalize=normalize)
+    assert ("equally common" in sentikappa.agreement(confusion_matrix=table).kappa.reason) == warns
