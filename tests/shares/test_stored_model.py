@@ -79,6 +79,39 @@ def test_a_new_months_sample_does_not_stand_in_for_the_one_that_it_learnt_from(t
         assert str(results).startswith(f"In Feb 2025, about {share:.0%} of the texts are negative")
 
 
+@pytest.mark.parametrize(
+    ("column", "old", "new"),
+    [("date", ["28/12/2024", "03/01/2025"], ["17/01/2025", "01/02/2025"]), ("shop", "B", "AC")],
+)
+def test_nor_does_it_where_the_shares_are_not_asked_by_that_column(trained, column, old, new):
+    random, chances = np.random.default_rng(0), [0.3, 0.3, 0.4]
+    rest, later = month(7, 1_200, chances, labelled=0)[0], month(8, 1_000, chances, labelled=0.2)[0]
+    rows = [row | {column: str(random.choice([*old]))} for row in [*trained[0], *rest]]
+    rows += [row | {column: str(random.choice([*new]))} for row in later]
+    random.shuffle(rows)
+    results = sentikappa.shares(rows, system=trained[1], labelled_at_random=True)
+    assert (results.overall.measured, results.labelling.unreached_count) == (False, 1_200)
+
+
+def test_what_is_left_of_a_sample_is_none_if_the_model_learnt_by_label(tmp_path):
+    rows, truth = month(9, 3_000, [0.3, 0.3, 0.4], labelled=0.1)
+    sentikappa.fit(rows, system="linear", drop_labels=["neutral"]).save(tmp_path / "m")
+    results = sentikappa.shares(rows, system=f"model:{tmp_path / 'm'}", labelled_at_random=True)
+    share = results.overall.shares["negative"]
+    assert not results.overall.measured and share.low < truth < share.high
+    assert "labels are unlike the rest" in results.notes[0]
+
+
+def test_stock_phrases_that_it_knows_from_elsewhere_leave_the_sample_whole(trained):
+    random = np.random.default_rng(0)
+    praise = [row for row in trained[0] if row["label"] == "positive"]
+    rows = [row | {"label": row["label"] * (random.random() < 0.3)} for row in praise * 2]
+    rows += month(10, 1_000, [0.7, 0.2, 0.1], labelled=0.3)[0]
+    random.shuffle(rows)
+    results = sentikappa.shares(rows, system=trained[1], labelled_at_random=True)
+    assert results.labelling.unreached_count == results.labelling.copied_count
+
+
 def test_errors_on_new_texts_are_not_put_on_copies_of_what_it_learnt(trained):
     """The new texts are all negative, whatever their words."""
     new = month(6, 900, [0.3, 0.3, 0.4], labelled=0.2)[0]

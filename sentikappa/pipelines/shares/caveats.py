@@ -15,6 +15,11 @@ UNLIKE_THE_REST = (
     "and draw a batch. A column that informs the model must be filled in alike for labelled and "
     "unlabelled rows."
 )
+UNLIKE_THE_LEARNT = (
+    "The model learnt from a part of the random sample whose labels are unlike the rest. So the "
+    "rest is no random sample, and counts only for itself. Measure with a model that is trained "
+    "for these shares."
+)
 NO_SUGGESTIONS = "The texts are too few, or too unlike each other, to suggest any topic."
 NEGATIVITY_UNKNOWN = (
     "In this language, only labels can say which texts are likely negative. Until there are some, "

@@ -1,6 +1,6 @@
 """From a dataset's rows, its sample and a model to what is known of each row."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,6 +12,7 @@ from sentikappa.core.sampling import Sample
 from sentikappa.core.shares import Evidence
 from sentikappa.pipelines.shares import caveats, sample_checks
 from sentikappa.pipelines.shares.groupings import NamedGrouping
+from sentikappa.pipelines.shares.remaining_sample import remaining_sample
 
 Predict: TypeAlias = Callable[[Sample, Rows | None], Floats]
 """Gives every row's probabilities, from the sample and the clusters in which it was drawn."""
@@ -31,6 +32,7 @@ def gather_evidence(
     predict: Predict | None,
     declared_random: bool,
     learnt: Mask | None = None,
+    other_orders: Callable[[], Iterable[Floats]] = tuple,
 ) -> Gathered:
     """Takes the sample as random only as far as the rows bear that out.
 
@@ -41,6 +43,7 @@ def gather_evidence(
         predict: None if the labels must do without a model.
         declared_random: Whether the sample rests on a file's word, and not on batches alone.
         learnt: The rows that the model knows already. Its errors on them are unlike the others'.
+        other_orders: Sort the rows by further columns, by which those rows may have been chosen.
     """
     copies, labelled = rows.groups, rows.labels != UNANSWERED
     if labelled.all():
@@ -52,7 +55,8 @@ def gather_evidence(
         if sample_checks.is_uneven_over_file(sample, clusters):
             notes = [caveats.UNEVEN_OVER_FILE]
     if learnt is not None and learnt.any():
-        sample = sample_checks.without_rows(sample, learnt, labelled, groupings)
+        sample, was_picked = remaining_sample(sample, rows, learnt, groupings, other_orders)
+        notes += [caveats.UNLIKE_THE_LEARNT] if was_picked else []
     probabilities = predict(sample, clusters) if predict else _without_model(rows)
     if predict and sample_checks.is_unlike_the_rest(sample, probabilities, clusters):
         sample, notes = Sample.of_file(labelled, at_random=False), [caveats.UNLIKE_THE_REST]

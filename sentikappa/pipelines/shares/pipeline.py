@@ -22,6 +22,7 @@ from sentikappa.pipelines.shares.groupings import NamedGrouping
 from sentikappa.pipelines.shares.labelled_only import prepare_labelled
 from sentikappa.pipelines.shares.plans import QUICKEST, SUGGEST, choose_trained
 from sentikappa.pipelines.shares.prepared import PreparedShares
+from sentikappa.pipelines.shares.remaining_sample import column_orders
 from sentikappa.pipelines.shares.rows import RowEvidence
 from sentikappa.pipelines.shares.topics.measuring import NO_TOPICS, TopicFindings, TopicSearch
 from sentikappa.pipelines.shares.topics.negativity import LEXICON_LANGUAGE
@@ -49,8 +50,9 @@ def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> Mea
     plan, dataset, rows = prepared.plan, prepared.dataset.description, prepared.rows
     learnt = prepared.stored_model.learnt_rows(rows) if prepared.stored_model else None
     predict = partial(_probabilities, prepared, predicting, learnt) if plan.system else None
+    orders = partial(column_orders, prepared.dataset, plan.date_order)
     gathered = gather_evidence(
-        rows, sample, prepared.groupings, predict, dataset.labelled_at_random, learnt
+        rows, sample, prepared.groupings, predict, dataset.labelled_at_random, learnt, orders
     )
     evidence = gathered.evidence
 
