@@ -77,6 +77,10 @@ def _describe(summary: "ScoringSummary") -> Iterator[str]:
         figures = _shares(one.shares) if one.shares else _counts(one.label_counts)
         yield f"Toward {one.target}, in {one.row_count:,} of the rows: {figures}."
     yield summary.shares_note or ""
+    yield (
+        "The labels include the model's mistakes, so do not count them or run a regression on "
+        "them. With some random labels of your own, `sentikappa shares --rows` corrects for those."
+    )
     counts = _counts(summary.label_counts or {})
     yield f"Labels given: {counts}. Rows with none: {summary.unanswered:,}."
 
