@@ -22,6 +22,8 @@ class ReferencedModel:
     """What it is loaded with."""
     training_texts: Callable[[], Sequence[str]] | None = None
     """Gives the texts that it learnt from. A file has only their hashes."""
+    is_of_this_dataset: bool = False
+    """Whether it is known to have learnt all the labels that the job's own dataset once had."""
 
     @property
     def knows_its_texts(self) -> bool:

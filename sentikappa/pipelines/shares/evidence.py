@@ -33,6 +33,7 @@ def gather_evidence(
     declared_random: bool,
     learnt: Mask | None = None,
     other_orders: Callable[[], Iterable[Floats]] = tuple,
+    may_be_picked: bool = True,
 ) -> Gathered:
     """Takes the sample as random only as far as the rows bear that out.
 
@@ -44,6 +45,7 @@ def gather_evidence(
         declared_random: Whether the sample rests on a file's word, and not on batches alone.
         learnt: The rows that the model knows already. Its errors on them are unlike the others'.
         other_orders: Sort the rows by further columns, by which those rows may have been chosen.
+        may_be_picked: False if those are all the rows that had a label at some time.
     """
     copies, labelled = rows.groups, rows.labels != UNANSWERED
     if labelled.all():
@@ -55,7 +57,9 @@ def gather_evidence(
         if sample_checks.is_uneven_over_file(sample, clusters):
             notes = [caveats.UNEVEN_OVER_FILE]
     if learnt is not None and learnt.any():
-        sample, was_picked = remaining_sample(sample, rows, learnt, groupings, other_orders)
+        sample, was_picked = remaining_sample(
+            sample, rows, learnt, groupings, other_orders, may_be_picked
+        )
         notes += [caveats.UNLIKE_THE_LEARNT] if was_picked else []
     probabilities = predict(sample, clusters) if predict else _without_model(rows)
     if predict and sample_checks.is_unlike_the_rest(sample, probabilities, clusters):

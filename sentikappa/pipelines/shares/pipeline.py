@@ -48,11 +48,18 @@ def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> Mea
     fetching, predicting, estimating, searching = progress.parts(0.05, 1, 0.02, 0.05)
     prepared = _with_models(prepared, fetching)
     plan, dataset, rows = prepared.plan, prepared.dataset.description, prepared.rows
-    learnt = prepared.stored_model.learnt_rows(rows) if prepared.stored_model else None
+    stored = prepared.stored_model
+    learnt = stored.learnt_rows(rows) if stored else None
     predict = partial(_probabilities, prepared, predicting, learnt) if plan.system else None
-    orders = partial(column_orders, prepared.dataset, plan.date_order)
     gathered = gather_evidence(
-        rows, sample, prepared.groupings, predict, dataset.labelled_at_random, learnt, orders
+        rows,
+        sample,
+        prepared.groupings,
+        predict,
+        dataset.labelled_at_random,
+        learnt,
+        other_orders=partial(column_orders, prepared.dataset, plan.date_order),
+        may_be_picked=not (stored and stored.model.is_of_this_dataset),
     )
     evidence = gathered.evidence
 

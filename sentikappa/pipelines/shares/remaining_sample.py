@@ -39,6 +39,7 @@ def remaining_sample(
     learnt: Mask,
     groupings: Sequence[NamedGrouping],
     other_orders: Callable[[], Iterable[Floats]],
+    may_be_picked: bool,
 ) -> RemainingSample:
     """The sample in which the learnt rows count only for themselves, if they have a label.
 
@@ -53,7 +54,7 @@ def remaining_sample(
         orders += other_orders()
     strata = _strata(np.stack([*orders, np.arange(len(rows))]), drawn, learnt)
     picked = np.zeros(len(rows), bool)
-    if took_sample:
+    if took_sample and may_be_picked:
         seen = np.flatnonzero(drawn & labelled)
         seen = seen[np.unique(rows.groups[seen], return_index=True)[1]]  # Each text once.
         for stratum in np.unique(strata[seen]):

@@ -11,7 +11,10 @@ from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.models import models
 
 
-def referenced_model(context: AppContext, id: str) -> ReferencedModel:
+def referenced_model(
+    context: AppContext, id: str, dataset_id: str | None = None
+) -> ReferencedModel:
+    """`dataset_id` is that of the job which uses it."""
     try:
         job = jobs.succeeded(context, models.KIND, id)
         saved = models.read(context, job)
@@ -27,4 +30,4 @@ def referenced_model(context: AppContext, id: str) -> ReferencedModel:
 
     # Paid answers about new texts go with the model's dataset in a purge.
     system_context = context.for_systems(saved.info.language, job.dataset_id)
-    return ReferencedModel(saved, system_context, training_texts)
+    return ReferencedModel(saved, system_context, training_texts, job.dataset_id == dataset_id)

@@ -108,5 +108,5 @@ def estimates(context: AppContext, id: str) -> ShareEstimates:
 
 def _prepare(context: AppContext, dataset: datasets.Dataset, plan: SharesPlan) -> PreparedShares:
     system_context = context.for_systems(dataset.language, dataset.id)
-    open_model = partial(referenced_model, context)
+    open_model = partial(referenced_model, context, dataset_id=dataset.id)
     return PreparedShares(plan, StoredDataset(context, dataset), system_context, open_model)
