@@ -222,6 +222,13 @@ def test_a_lone_column_is_the_texts_unless_it_is_numbers():
         to_score("id\n1\n2\n")
 
 
+def test_two_columns_with_the_same_texts_need_no_choice():
+    twice = "text,comment\nLate once more,Late once more\nA fine ride,A fine ride\n"
+    assert [row.text for row in to_score(twice)] == ["Late once more", "A fine ride"]
+    with pytest.raises(InvalidInput, match="Several columns could be the text"):
+        to_score(twice.replace("ride\n", "driver\n"))
+
+
 def test_a_file_to_score_keeps_every_row_and_column():
     rows = to_score("Ticket ID,text,n\nA,good,007\n\n,,\nB,,2\nC,bad\n\n,,\n")
     blank = ["", "", ""]

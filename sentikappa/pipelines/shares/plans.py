@@ -255,7 +255,7 @@ def choose_period(choice: PeriodChoice, source: DatasetSource) -> Period:
     dated = suggest(source).date_columns
     if len(dated) != 1:
         raise InvalidInput(
-            f"{listed(dated)} all hold dates." if dated else "No column seems to hold dates.",
+            f"There are dates in {listed(dated)}." if dated else "No column seems to hold dates.",
             "Name the column in $period.",
             code="date_column_unclear",
             field="period",

@@ -103,7 +103,9 @@ class Columns:
             longest = max(column.length for column in named)
             sure = any(c.words[-1] in ("text", "texto") and c.is_prose for c in named)
             rivals = [c for c in prose if not sure and c not in named and c.length > longest]
-            return self._only(named + rivals, "text")
+            first, *others = named + rivals
+            # A scored file has each text twice: as `text`, and in the file's own column.
+            return self._only([first, *(c for c in others if c.cells != first.cells)], "text")
         rest = [c for c in free if not (c.is_numeric or c.holds_labels or c.named_label)]
         rest = [c for c in rest if c.share(_has_letters) > 0.2 and not names.MEASURE & set(c.words)]
         return self._only(prose or [c for c in rest if not c.is_category] or rest, "text")
