@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.calls import ok, refused
-from tests.support.changes import add, counts, send, stored
+from tests.support.changes import add, counts, send, stored, take_back
 from tests.support.labelling import SCALE, as_csv, rows, truth
 
 LABELS = ",".join(SCALE)
@@ -273,3 +273,40 @@ def test_an_overlap_is_seen_when_its_dates_are_written_in_another_way(client, re
     other_days = send(client, f"{path}/rows", dated(range(10, 30), resaved, 20), dry_run=True)
     assert counts(ok(other_days)["change"], "added_rows", "known_rows") == (20, 0)
     assert add(client, path, overlapping, known_rows="skip")["added_rows"] == 10
+
+
+def test_a_file_with_no_header_stores_no_column_that_may_have_been_dropped(client):
+    columns = {"label": truth, "email": "p{}@example.org".format}
+    path = stored(client, month(range(20), **columns), keep_columns="[]")
+    change = add(client, path, month(range(20, 40), **columns)[1:])
+    assert counts(change, "added_rows", "new_columns", "dropped_columns") == (20, [], ["3"])
+    assert not any(x["fields"] for x in everything(client, path))
+
+
+@pytest.mark.parametrize("header", ["tweet", "ref"])
+@pytest.mark.parametrize("code", ["5703061336777{}", "AB-10{}"])
+def test_ids_beside_labels_are_not_stored_as_texts(client, header, code):
+    path = stored(client, month(range(20), label=truth))
+    labels = [[header, "label"], *([code.format(n), truth(n)] for n in range(20))]
+    assert "sheet of labels" in refused(send(client, f"{path}/rows", labels))["detail"]
+
+
+@pytest.mark.parametrize(("sent_early", "choice"), [(30, {}), (10, {"known_rows": "skip"})])
+def test_where_numbering_starts_again_an_id_with_another_text_is_new(client, sent_early, choice):
+    def numbered(start, count):
+        return month(range(start, start + count), id=lambda n: n - start, label=truth)
+
+    path = stored(client, numbered(0, 40))
+    early = add(client, path, numbered(100, sent_early), known_rows="add")
+    whole = add(client, path, numbered(100, 40), **choice)
+    assert counts(whole, "added_rows", "changed_labels") == (40 - sent_early, 0)
+    assert [(x["text"], x["label"]) for x in everything(client, path)] == [
+        (ride(n), truth(n)) for n in [*range(40), *range(100, 140)]
+    ]
+    for change in (whole, early):
+        take_back(client, path, change)
+    edited = numbered(0, 40)
+    edited[1][0] = "Reworded since"
+    assert counts(
+        add(client, path, edited + numbered(0, 41)[-1:]), "added_rows", "edited_rows"
+    ) == (1, 1)

@@ -9,6 +9,7 @@ from sentikappa.core.labels import label_key
 from sentikappa.core.scale import Scale
 from sentikappa.core.values import value_key
 from sentikappa.datasets.read_as import ReadAs
+from sentikappa.reading.contents.own_downloads import OWN_NAMES, OWN_TOOL
 from sentikappa.reading.contents.renamed_columns import is_respelt, is_reworded
 from sentikappa.reading.options import split_list
 from sentikappa.reading.tables import names
@@ -17,6 +18,7 @@ KEPT, DROPPED = "kept", "dropped"
 """A column's role, unless it is that of a field such as `text_column`."""
 
 ONE_COLUMN_ROLES = ("text_column", "label_column", "labeller_column", "target_column", "id_column")
+LABEL_ROLES = ("label_column", "label_columns", "labeller_column")
 _MOST_NAMES_COMPARED = 10_000
 
 
@@ -28,6 +30,18 @@ class EarlierFile(NamedTuple):
     dropped_columns: Sequence[str]
     renamed_columns: Mapping[str, str] = {}
     """Its headers that were other names for the dataset's columns, each with that column."""
+
+    def without_own_headers(self) -> "EarlierFile":
+        """What `id` and `label` are in one of our downloads says nothing of the user's files."""
+        if self.read_as.tool != OWN_TOOL:
+            return self
+        ours = {role: None for role in ONE_COLUMN_ROLES if getattr(self.read_as, role) in OWN_NAMES}
+        return EarlierFile(
+            self.read_as.model_copy(update=ours),
+            self.kept_columns,
+            [name for name in self.dropped_columns if name not in OWN_NAMES],
+            {name: x for name, x in self.renamed_columns.items() if name not in OWN_NAMES},
+        )
 
 
 class Role(NamedTuple):
@@ -65,7 +79,7 @@ class EarlierFiles:
     def roles(self) -> list[Role]:
         """Each column's role in the first file that had it."""
         found: dict[str, Role] = {}
-        for read_as, kept, dropped, renamed in self.files:
+        for read_as, kept, dropped, renamed in map(EarlierFile.without_own_headers, self.files):
             other_spellings = set(map(value_key, [*found, *renamed]))
             roles = [(getattr(read_as, role), role) for role in ONE_COLUMN_ROLES]
             roles += [(name, "label_columns") for name in read_as.label_columns]
@@ -141,7 +155,7 @@ class EarlierFiles:
         other_names = {
             value_key(header): self._by_name[column]
             for file in self.files
-            for header, column in file.renamed_columns.items()
+            for header, column in file.without_own_headers().renamed_columns.items()
             if column in self._by_name  # The file that brought it may have been taken back.
         }
         return other_names | {value_key(role.column): role for role in reversed(self.roles)}

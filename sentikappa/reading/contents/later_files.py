@@ -13,10 +13,16 @@ from sentikappa.reading.contents.dataset import OpenedFiles, open_files, open_ro
 from sentikappa.reading.contents.earlier_files import (
     DROPPED,
     KEPT,
+    LABEL_ROLES,
     ONE_COLUMN_ROLES,
     EarlierFiles,
     Role,
     has_no_header,
+)
+from sentikappa.reading.contents.later_downloads import for_settled_labels, with_own_columns
+from sentikappa.reading.contents.own_downloads import (
+    OWN_TOOL,
+    own_headers,
 )
 from sentikappa.reading.options import NO_COLUMN, JsonRows, ReadOptions, split_list
 from sentikappa.reading.tables import names
@@ -25,7 +31,6 @@ from sentikappa.reading.tables.table import Table
 from sentikappa.reading.upload import Upload
 from sentikappa.settings import Settings
 
-_LABEL_ROLES = ("label_column", "label_columns", "labeller_column")
 _SEND_AS_LABELS = (
     "If it has labels for rows that are here already, send it as a sheet of labels. Otherwise "
     "name the $text_column."
@@ -144,6 +149,11 @@ def _read(
         known: dict[str, Role] = {}
     else:
         known = _known_columns(first, options, earlier)
+        # A dataset that has a column `index` has settled what such columns are.
+        if own_headers(first.columns) and earlier.role_of("index") is None:
+            known = with_own_columns(first, known, earlier)
+            first = replace(first, read_as=first.read_as.model_copy(update={"tool": OWN_TOOL}))
+            options = for_settled_labels(options, earlier)
         if first.read_as.format != "rows":  # Those say themselves which is the text or the label.
             table, options = _with_roles(first, options, known, earlier)
             opened = opened._replace(tables=[table])
@@ -153,12 +163,17 @@ def _read(
 
     read_as, cells = reading.read_as, dict(reading.snapshot.columns)
     if options.keep_columns is None:
-        cells = {x: cells[x] for x in cells if x not in known or known[x].role != DROPPED}
+        # With no names to go by, any column could be one that was dropped.
+        keeps_new = read_as.header_row != 0 or all(x.role != DROPPED for x in earlier.roles)
+        cells = {
+            x: cells[x] for x in cells if (known[x].role != DROPPED if x in known else keeps_new)
+        }
     used = {*cells, *read_as.label_columns, *(getattr(read_as, x) for x in ONE_COLUMN_ROLES)}
+    filled = used | set(reading.snapshot.columns)
     spelt = {known[name].column if name in known else name: cells[name] for name in cells}
     reading = replace(reading, snapshot=replace(reading.snapshot, columns=spelt))
 
-    headers = [x for at, x in enumerate(reading.columns, 1) if x != str(at) or x in used]
+    headers = [x for at, x in enumerate(reading.columns, 1) if x != str(at) or x in filled]
     own_names = set(cells) if has_no_header(read_as) else set(headers)
     known = _replacements(read_as, known, earlier) | known
     present = {role.column for role in known.values()}
@@ -248,11 +263,11 @@ def _with_roles(
     had = {role.role for role in earlier.roles if not role.is_made_up}
     if table.read_as.header_row == 0 and not known:
         # With no names to go by, few values could also be a column that was passed over as labels.
-        has_labels = any(role.role in _LABEL_ROLES for role in earlier.roles)
+        has_labels = any(role.role in LABEL_ROLES for role in earlier.roles)
         if had and not has_labels:
             never["label_column"] = ()
     else:
-        if not had.isdisjoint(_LABEL_ROLES):
+        if not had.isdisjoint(LABEL_ROLES):
             never["label_column"] = ()
         if "id_column" in had:
             never["id_column"] = ()
@@ -270,8 +285,13 @@ def _with_roles(
 def _rivals(role: str) -> Sequence[str]:
     """The fields by which a request gives this role to another column."""
     if role == "label_columns":
-        return _LABEL_ROLES
-    return (role, "label_columns") if role in _LABEL_ROLES else (role,)
+        return LABEL_ROLES
+    return (role, "label_columns") if role in LABEL_ROLES else (role,)
+
+
+def _is_code(cell: str) -> bool:
+    """Such as an id: one word that is mostly digits."""
+    return " " not in cell and sum(map(str.isdigit, cell)) > sum(map(str.isalpha, cell))
 
 
 def _check_texts(reading: Reading, earlier: EarlierFiles) -> None:
@@ -285,7 +305,7 @@ def _check_texts(reading: Reading, earlier: EarlierFiles) -> None:
     is_named = not names.TEXT.isdisjoint(column.words) or reading.read_as.format == "lines"
     if column.share(lambda text: names.label_of(text) in labels) > 0.6:
         cause = "The file seems to hold labels, and no texts."
-    elif not (is_named or column.is_prose or column.is_distinct):
+    elif column.share(_is_code) > 0.9 or not (is_named or column.is_prose or column.is_distinct):
         cause = f"The file lacks the dataset's text column, and '{header[:60]}' holds no texts."
     else:
         return

@@ -11,6 +11,7 @@ from sentikappa.datasets.description import default_name, rows_hash
 from sentikappa.errors import Conflict, InvalidInput, TooLarge
 from sentikappa.reading import ReadAs, Skipped
 from sentikappa.reading.contents.later_files import LaterReading
+from sentikappa.reading.contents.own_downloads import OWN_TOOL
 from sentikappa.reading.matching.rows import NO_ROW
 from sentikappa.schemas import Request
 from sentikappa_service.services.changes import changes
@@ -105,6 +106,12 @@ def _proposal(
     overlap = lines.overlap(choice, was_sent_before=bool(twins) or digest == first_digest)
 
     given = rows.records.take(overlap.rows[rows.records.rows] != NO_ROW)
+    unsaved_count = overlap.conflicting_count
+    if reading.read_as.tool == OWN_TOOL:
+        # The labels that a download came with would pass for a second opinion that always agrees.
+        known, places = np.unique(overlap.rows[given.rows], return_inverse=True)
+        unchanged = opened.labels_given(known).settled(known)[places] == given.labels
+        given, unsaved_count = given.take(~unchanged), unsaved_count + int(unchanged.sum())
     labellers = [given.labellers[place] for place in given.given_by.tolist()]
     entries = Entries(overlap.rows[given.rows], labellers, given.labels.astype(np.intp))
     known_count, new_count = int(overlap.known.sum()), int((~overlap.known).sum())
@@ -143,7 +150,7 @@ def _proposal(
         edited_rows=overlap.edited_count,
         repeated_rows=overlap.repeated_count,
         left_out_rows=reading.unmatched_count,
-        unsaved_labels=overlap.conflicting_count,
+        unsaved_labels=unsaved_count,
         new_columns=later.new_columns,
         missing_columns=later.missing_columns,
         dropped_columns=later.dropped_columns,
@@ -151,6 +158,7 @@ def _proposal(
         renamed_columns=later.renamed_columns,
     )
     file = added.model_dump(mode="json") | {"columns": list(rows.columns), "choice": choice}
+    file["renumbered"] = overlap.renumbered
     return Proposal(new, counts, file, overlap.shared_rows)
 
 

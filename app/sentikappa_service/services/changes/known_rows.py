@@ -52,6 +52,8 @@ class Overlap(NamedTuple):
     repeated_count: int = 0
     conflicting_count: int = 0
     """Labels on lines that repeat a known row, where another line gives it another label."""
+    renumbered: bool = False
+    """Whether the user has said that its ids, which the dataset has with other texts, are new."""
 
 
 @dataclass(frozen=True)
@@ -73,12 +75,16 @@ class AddedLines:
         Raises:
             InvalidInput: If `choice` is needed.
         """
-        matches = Matches.none(len(self.rows))
-        if choice == "add":
-            return Overlap(matches.found, matches.rows, matches.rows[:0])
         matches, edited = self._by_id()
+        if choice == "add":
+            none, renumbered = Matches.none(len(self.rows)), _are_most(edited, matches)
+            return Overlap(none.found, none.rows, none.rows[:0], renumbered=renumbered)
         if choice is None:
             self._check_ids(matches, edited)
+        if any(x.file and x.file.get("renumbered") for x in self.opened.added_files):
+            # Where the numbering starts again, an id with another text is another row.
+            while edited:
+                matches.set(edited.pop(), [])
         by_id = matches.found
         equal, shared_columns = self._by_cells(~by_id)
         repeated_count = int(equal.found.sum())
@@ -144,7 +150,7 @@ class AddedLines:
 
     def _check_ids(self, matches: Matches, edited: list[int]) -> None:
         known_count = int(matches.found.sum())
-        if len(edited) > known_count / 2:
+        if _are_most(edited, matches):
             raise self._unsure(
                 f"{len(edited):,} of the {known_count:,} ids that the dataset knows have another "
                 f"text in this file, first on line {self.reading.lines[edited[0]]:,}. The "
@@ -290,6 +296,10 @@ class AddedLines:
             unsaved = [x for x in rest[len(left) :] if by_id[x] and sent[x] not in saved]
             conflicting_count += sum(len(sent[line]) for line in unsaved)
         return paired, conflicting_count
+
+
+def _are_most(lines: list[int], matches: Matches) -> bool:
+    return len(lines) > int(matches.found.sum()) / 2
 
 
 def _key(cell: str, dates: Mapping[str, str] | None) -> str:
