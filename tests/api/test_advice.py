@@ -95,7 +95,10 @@ FORMS = {
         f"{SERVICES}.changes.sheets.read",
         [
             *TABLES,
-            *(f"{OF_SERVICE}/changes/{name}.py" for name in ("sheets", "blanks", "downloads")),
+            *(
+                f"{OF_SERVICE}/changes/{name}.py"
+                for name in ("sheets", "sheet_batches", "blanks", "downloads")
+            ),
         ],
         "label_column",
         "file_labels labels_file target_column rows_from",

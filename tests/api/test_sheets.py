@@ -1,10 +1,12 @@
 """Labels that come back in a spreadsheet."""
 
+import csv
+import io
 import random
 
 import pytest
 
-from tests.support.calls import ok, refused
+from tests.support.calls import finish, ok, refused
 from tests.support.changes import counts, download, return_sheet, send, stored
 from tests.support.labelling import SCALE, draw, give, indices, new_dataset, rows, truth
 
@@ -195,3 +197,113 @@ def test_a_json_label_whose_index_and_id_disagree_is_refused(client):
     path = new_dataset(client, 5)
     body = {"labeller": "a", "labels": [{"index": 1, "id": "c2", "label": "neutral"}]}
     assert "'c2'" in refused(client.post(f"{path}/labels", json=body))["detail"]
+
+
+@pytest.mark.parametrize("form", ["a further line", "deleted lines", "two batches"])
+def test_a_few_blanks_are_skips_in_a_sheet_that_is_not_just_the_batch(client, form):
+    path = new_dataset(client, 200)
+    earlier = filled(download(client, draw(client, path, size=30)), range(30))
+    return_sheet(client, path, earlier, labeller="a")
+    batch = draw(client, path, size=50)
+    sheet = filled(download(client, batch), set(range(50)) - {3, 20})
+    other = min(set(range(200)) - {int(line[0]) for line in [*earlier[1:], *sheet[1:]]})
+    sheet = {
+        "a further line": [*sheet, [other, "", "", "", "neutral"]],
+        "deleted lines": [line for line in sheet if line[-1]],
+        "two batches": earlier + sheet[1:],
+    }[form]
+    assert return_sheet(client, path, sheet, labeller="a")["skipped_blanks"] == 2
+    assert counts(ok(client.get(batch)), "counted_count", "status") == (48, "finished")
+    assert return_sheet(client, path, sheet, labeller="a")["id"] is None
+
+
+def test_a_part_of_a_sheet_skips_none_of_the_other_rows(client):
+    path = new_dataset(client, 100)
+    batch = draw(client, path, size=40)
+    header, *body = filled(download(client, batch), range(40))
+    return_sheet(client, path, [header, *body[20:]], labeller="a")
+    assert progress(client, batch) == (20, 0, 20)
+
+
+@pytest.mark.parametrize(("column", "header"), [(1, "tweet_id"), (2, "What they wrote")])
+def test_ids_and_texts_under_other_headers_still_show_a_wrong_index(
+    client, in_russian, column, header
+):
+    path, sheet = in_russian
+    sheet = [[line[0], line[column], line[3]] for line in sheet]
+    sheet[0][1] = header
+    assert (
+        ok(send(client, f"{path}/labels", sheet, labeller="a", dry_run=True))["saved_count"] == 60
+    )
+    sheet[1][0], sheet[2][0] = sheet[2][0], sheet[1][0]
+    assert refused(send(client, f"{path}/labels", sheet, labeller="a"))["code"] == "other_texts"
+
+
+@pytest.mark.parametrize("kind", ["second_opinion", "disputes"])
+def test_a_second_look_does_not_replace_the_first_labels(client, kind):
+    path = new_dataset(client, 60)
+    give(client, path, "a", {n: truth(n + 1) for n in range(40)})
+    give(client, path, "b", {n: truth(n) for n in range(40)})
+    sheet = filled(download(client, draw(client, path, size=20, kind=kind)), range(20))
+    assert refused(send(client, f"{path}/labels", sheet, labeller="A"))["field"] == "labeller"
+    assert return_sheet(client, path, sheet[:3], labeller="a")["changed_labels"] == 2
+    assert return_sheet(client, path, sheet, labeller="c")["new_labels"] == 20
+    assert return_sheet(client, path, filled(sheet, [0]), labeller="final")["new_labels"] == 1
+
+
+def test_a_samples_sheet_can_be_corrected_while_a_second_opinion_has_its_rows(client):
+    path = new_dataset(client, 60)
+    sheet = filled(download(client, draw(client, path, size=20)), range(20))
+    return_sheet(client, path, sheet, labeller="a")
+    draw(client, path, size=20, kind="second_opinion")
+    sheet[1][-1] = truth(int(sheet[1][0]) + 1)
+    assert return_sheet(client, path, sheet, labeller="a")["changed_labels"] == 1
+
+
+def test_a_download_cut_to_two_columns_settles_only_its_many_corrections(client):
+    path = new_dataset(client, 40)
+    give(client, path, "a", {n: truth(n) for n in range(40)})
+    give(client, path, "b", {n: truth(n + (n < 10)) for n in range(40)})
+    sheet = [[line[1], line[3]] for line in download(client, path)]
+    for n in range(30, 38):
+        sheet[n + 1][1] = truth(n + 1)
+    assert return_sheet(client, path, sheet, labeller="final")["new_labels"] == 8
+    assert indices(client, path, rows="disputed") == list(range(10))
+
+
+def test_an_older_download_does_not_undo_the_corrections_in_a_newer_one(client):
+    path = new_dataset(client, 30, lambda n: True)
+    for first in (0, 2):
+        sheets = [download(client, path), download(client, path)]
+        for n, sheet in enumerate(sheets, first):
+            sheet[n + 1][3] = truth(n + 1)
+            change = return_sheet(client, path, sheet, labeller="final")
+            assert counts(change, "new_labels", "changed_labels") == (1, 0)
+            download(client, path)
+    assert [x["label"] for x in rows(client, path)] == [truth(n + (n < 4)) for n in range(30)]
+
+
+@pytest.mark.parametrize(("kind", "table"), [("shares", "rows"), ("experiments", "predictions")])
+def test_a_jobs_rows_that_come_back_as_final_settle_no_dispute_by_lot(client, kind, table):
+    path = new_dataset(client, 60, lambda n: True)
+    give(client, path, "b", {n: truth(n + 1) for n in range(10)})
+    asked = {"system": "linear"} if kind == "shares" else {"systems": ["linear"]}
+    id = ok(client.post(f"/{kind}", json={"dataset_id": path.split("/")[-1], **asked}))["id"]
+    finish(client, id, kind)
+    content = client.get(f"/{kind}/{id}/{table}", params={"format": "csv"}).text
+    sheet = list(csv.reader(io.StringIO(content)))
+    sheet[-1][sheet[0].index("label")] = truth(int(sheet[-1][0]) + 1)
+    assert return_sheet(client, path, sheet, labeller="final")["new_labels"] == 1
+    assert indices(client, path, rows="disputed") == list(range(10))
+
+
+def test_a_passed_over_column_named_label_is_not_a_sheets_labels_unasked(client):
+    def lines(shift):
+        return [["id", "text", "label"], *([n, russian(n), truth(n + shift)] for n in range(30))]
+
+    path = stored(client, lines(0), label_column="none", labels=",".join(SCALE))
+    assert (
+        refused(send(client, f"{path}/labels", lines(0), labeller="a"))["field"] == "label_column"
+    )
+    assert return_sheet(client, path, lines(0), labeller="a", label_column="label")["id"]
+    assert return_sheet(client, path, lines(1), labeller="b")["new_labels"] == 30

@@ -9,17 +9,21 @@ from sentikappa.core.labels import commonest
 from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.contents.earlier_files import DROPPED, KEPT, EarlierFiles
+from sentikappa.reading.contents.own_downloads import LABELLER_PREFIX
 from sentikappa.reading.formats.opening import Source, open_table
 from sentikappa.reading.formats.tools import is_own_export, plain_labels
 from sentikappa.reading.matching.keys import target_key
 from sentikappa.reading.matching.rows import RowNames
 from sentikappa.reading.options import SheetOptions
-from sentikappa.reading.tables.columns import Columns
+from sentikappa.reading.tables.columns import Column, Columns
 from sentikappa.reading.tables.names import NO_VALUE, label_of
 from sentikappa.reading.tables.rows import aliases, row_id
 from sentikappa.reading.tables.table import Table
 from sentikappa.reading.upload import check_row_count
 from sentikappa.settings import Settings
+
+_OF_BATCH = ["index", "id", "text", "target", "label"]
+_OF_DATASET = ["index", "id", "text", "label", "target"]
 
 
 class SheetLine(NamedTuple):
@@ -35,6 +39,8 @@ class SheetLine(NamedTuple):
     """As `target_key` gives it."""
     labeller: str
     label: str
+    by_labeller: Sequence[str] = ()
+    """Its cells in the columns of the sheet's `shown_labellers`."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,10 @@ class Sheet:
     """Without wholly blank ones."""
     found_labels: dict[str, int]
     """The commonest labels as the file has them, before any is renamed or left out."""
+    shown_labellers: Sequence[str] = ()
+    """Those who have a column of their own, as in a download of the dataset's rows."""
+    unread_columns: Sequence[Column] = field(default=(), repr=False)
+    """Those that have no role here, and had none in the dataset's files."""
 
     @property
     def names(self) -> RowNames:
@@ -56,15 +66,19 @@ class Sheet:
     @property
     def has_layout_of_batch(self) -> bool:
         """Whether it began as a batch's sheet, which ends with its empty labels."""
-        return self.columns[:5] == ["index", "id", "text", "target", "label"]
+        return self.columns[:5] == _OF_BATCH and not self.has_layout_of_download
 
     @property
     def has_layout_of_download(self) -> bool:
-        """Whether it began as a download of the dataset's rows, which held their labels."""
+        """Whether it began as a download of the rows of a dataset or of shares, with its labels."""
         columns = self.columns
-        if any(name.startswith("label: ") for name in columns):
-            return True
-        return columns[:5] == ["index", "id", "text", "label", "target"]
+        is_of_shares = columns[:6] == [*_OF_BATCH, "copy_group"]
+        return bool(self.shown_labellers) or columns[:5] == _OF_DATASET or is_of_shares
+
+    @property
+    def has_layout_of_predictions(self) -> bool:
+        """Whether it may have begun as an experiment's, in which the systems follow the labels."""
+        return self.columns[:4] == _OF_DATASET[:4] and len(self.columns) > 4
 
 
 def read_sheet(
@@ -122,6 +136,7 @@ def _read(table: Table, options: SheetOptions, earlier: EarlierFiles, settings: 
     places = [
         len(table.columns) if at is None else at for at in (index, ids, text, target, labeller)
     ]
+    shown = [at for at, x in enumerate(table.columns) if x.startswith(LABELLER_PREFIX)]
     for row_number, line, cells in _numbered_rows(table):
         check_row_count(len(lines) + 1, settings)
         index_cell, id_cell, text_cell, target_cell, who = map([*cells, ""].__getitem__, places)
@@ -137,13 +152,16 @@ def _read(table: Table, options: SheetOptions, earlier: EarlierFiles, settings: 
                 target_key(aliases(target_cell)),
                 who.strip(),
                 "" if key in blanks else renames.get(key, key),
+                tuple(cells[at] for at in shown),
             )
         )
     read_as = columns.read_as().model_copy(
         update={"label_map": renames, "drop_labels": sorted(options.dropped_labels())}
     )
     found = Counter({key: count for key, count in found.items() if key not in NO_VALUE})
-    return Sheet(read_as, table.columns, table.sheets, lines, commonest(found))
+    labellers = [table.columns[at].removeprefix(LABELLER_PREFIX) for at in shown]
+    unread = [c for c in columns.free() if c.header not in passed_over]
+    return Sheet(read_as, table.columns, table.sheets, lines, commonest(found), labellers, unread)
 
 
 def _kept_id_column(columns: Columns, earlier: EarlierFiles) -> int | None:

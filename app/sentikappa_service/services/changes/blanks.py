@@ -4,7 +4,6 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from sentikappa.core.arrays import Rows
 from sentikappa.core.values import value_key
 from sentikappa.errors import InvalidInput
 from sentikappa_service.services.datasets.next_version import Entries
@@ -33,7 +32,7 @@ def judge_blanks(progress: BatchProgress, sent: Entries, choice: BlanksChoice | 
     names = np.array([value_key(name) for name in sent.labellers], object)
     given = sent.labels != WITHDRAWN
     unclaimed = ~given & (names == "") & ~np.isin(sent.rows, sent.rows[given])
-    rows, labellers, waiting = list[Rows](), list[str](), list[Rows]()
+    rows, labellers, waiting = [sent.rows[:0]], list[str](), [sent.rows[:0]]
     spellings = {names[line]: sent.labellers[line] for line in np.flatnonzero(given).tolist()}
     for key, name in sorted(spellings.items()):
         is_stranger = progress.labellers and find_name(name, progress.labellers) is None
@@ -42,7 +41,12 @@ def judge_blanks(progress: BatchProgress, sent: Entries, choice: BlanksChoice | 
         blank = np.isin(own.rows, sent.rows[(~given & (names == key)) | unclaimed])
         blank &= ~labelled & ~own.labelled
         reached = int(np.flatnonzero(labelled).max(initial=-1)) + 1
-        passed = blank & (np.arange(len(blank)) < reached)
+        before = np.arange(len(blank)) < reached
+        # A few lines that were deleted are blanks too. Many mean that this is a part of the sheet.
+        deleted = before & own.waiting & ~np.isin(own.rows, sent.rows)
+        if deleted.sum() <= (deleted | labelled).sum() / 10:
+            blank |= deleted
+        passed = blank & before
         count = int((passed & ~own.skipped).sum())
         if choice is None and count > reached / 10:
             raise InvalidInput(

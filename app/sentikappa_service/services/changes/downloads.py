@@ -1,22 +1,28 @@
-"""A download of a dataset's rows that comes back: which of its labels are corrections."""
+"""A sheet that came with labels in it, as a download does: which of them its sender gave."""
+
+from collections.abc import Mapping
 
 import numpy as np
 
-from sentikappa.core.arrays import Mask
+from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
 from sentikappa.core.snapshot import FINAL
 from sentikappa.core.values import value_key
 from sentikappa.errors import InvalidInput
+from sentikappa.reading.contents.sheets import Sheet
+from sentikappa.reading.tables.names import label_of
 from sentikappa_service.services.datasets.next_version import Entries
+from sentikappa_service.services.datasets.rows import labellers_with_columns
 from sentikappa_service.services.datasets.versions import Version
 from sentikappa_service.services.labels.progress import find_name
 from sentikappa_service.store import datasets
 
 _FEWEST_COPIED = 20
 _SHARE_COPIED = 0.95
+_SHARE_LEFT_UNCORRECTED = 0.75
 _CORRECTIONS_BY_CHANCE = 2
 
 
-def came_with_download(opened: Version, sent: Entries, *, has_layout: bool) -> Mask:
+def came_with_download(opened: Version, sent: Entries, sheet: Sheet, lines: Rows) -> Mask:
     """Which labels the sheet held when it was downloaded, so that its sender did not give them.
 
     Saved as `FINAL`'s they would settle every dispute by lot, and as another's they would pass for
@@ -25,39 +31,87 @@ def came_with_download(opened: Version, sent: Entries, *, has_layout: bool) -> M
     Args:
         opened: The dataset's newest version.
         sent: The sheet's labels.
-        has_layout: Whether its columns are a download's. If not, only its labels can show that.
+        sheet: If its columns are not a download's, only its labels can show that it is one.
+        lines: The place of each label's line in it.
 
     Raises:
         InvalidInput: If it holds many of other people's labels, under one labeller's name.
     """
     versions = datasets.downloaded_versions(opened.session, opened.dataset.id)
-    if not has_layout and not versions:
+    has_layout = sheet.has_layout_of_download
+    if not (has_layout or versions or sheet.has_layout_of_predictions):
         return np.zeros(len(sent.rows), np.bool_)
-    unchanged, had_label = _as_downloaded(opened, sent, versions)
+    downloaded = _downloaded(opened, sent, versions, sheet, lines)
+    then, now = _settled(downloaded, sent.rows), _settled(opened, sent.rows)
+    unchanged: Mask = (sent.labels == then) | (sent.labels == now)
+    had_label = (then >= 0) | (now >= 0)
     as_final = np.array([value_key(name) == FINAL for name in sent.labellers], np.bool_)
-    is_copy = had_label.sum() >= _FEWEST_COPIED and unchanged[had_label].mean() > _SHARE_COPIED
+    share = unchanged[had_label].mean() if had_label.sum() >= _FEWEST_COPIED else 0
+    is_copy = share > _SHARE_COPIED
     if not has_layout:
-        return unchanged & as_final if is_copy else np.zeros_like(unchanged)
+        # With more corrections, it still has every labelled row, and follows the lot in disputes.
+        is_whole = len(np.unique(sent.rows[then >= 0])) == downloaded.dataset.row_count
+        disputed = np.isin(sent.rows, downloaded.labels_given(sent.rows).disputed())
+        least = min(share, unchanged[disputed].mean()) if disputed.any() else 0
+        is_download = is_copy or (is_whole and least > _SHARE_LEFT_UNCORRECTED)
+        return unchanged & as_final if is_download else np.zeros_like(unchanged)
     if is_copy:
         _check_not_copied(opened, sent, unchanged & ~as_final)
     return unchanged if is_copy else unchanged & as_final
 
 
-def _as_downloaded(opened: Version, sent: Entries, versions: list[int]) -> tuple[Mask, Mask]:
-    """Which labels are as they were downloaded, or are now; and which rows had one then.
+def check_not_passed_over(opened: Version, sent: Entries, column: str) -> None:
+    """Sheets call their labels `label`, and so may a file whose labels were passed over."""
+    if column not in opened.column_places or len(sent.rows) < _FEWEST_COPIED:
+        return
+    rows, places = np.unique(sent.rows, return_inverse=True)
+    stored = np.array([label_of(cell) for cell in opened.column(column, rows)], object)[places]
+    if (stored == np.array(opened.dataset.labels, object)[sent.labels]).mean() > _SHARE_COPIED:
+        raise InvalidInput(
+            f"These labels repeat the dataset's column '{column}', which was not taken for its "
+            "labels. Nothing was saved.",
+            "If they are true labels after all, name that column in $label_column.",
+            code="passed_over_labels",
+            field="label_column",
+        )
 
-    The download is the newest, unless an older one explains clearly more of the sheet.
+
+def _downloaded(
+    opened: Version, sent: Entries, versions: list[int], sheet: Sheet, lines: Rows
+) -> Version:
+    """The version that the sheet shows.
+
+    Of those that need about the fewest corrections, it is the one that best fits the labellers'
+    own columns, and then the newest.
     """
-    now = opened.labels_given(sent.rows).settled(sent.rows)
-    downloads = [
-        Version.open(opened.session, opened.dataset.id, version)
-        .labels_given(sent.rows)
-        .settled(sent.rows)
-        for version in sorted(versions, reverse=True)
-    ] or [now]
-    corrections = np.array([(labels != sent.labels).sum() for labels in downloads])
-    then = downloads[np.argmax(corrections <= corrections.min() + _CORRECTIONS_BY_CHANCE)]
-    return (sent.labels == then) | (sent.labels == now), (then >= 0) | (now >= 0)
+    session, id = opened.session, opened.dataset.id
+    found = [Version.open(session, id, x) for x in sorted(versions, reverse=True)] or [opened]
+    corrections = [int((_settled(x, sent.rows) != sent.labels).sum()) for x in found]
+    most = min(corrections) + _CORRECTIONS_BY_CHANCE
+    likely = [x for x, count in zip(found, corrections, strict=True) if count <= most]
+    if len(likely) == 1 or not sheet.has_layout_of_download:
+        return likely[0]
+    places = {label: place for place, label in enumerate(opened.dataset.labels)}
+    shown = {
+        name: np.array([places.get(sheet.lines[x].by_labeller[at], UNANSWERED) for x in lines])
+        for at, name in enumerate(sheet.shown_labellers)
+    }
+    return min(likely, key=lambda version: _unexplained_cells(version, sent.rows, shown))
+
+
+def _settled(version: Version, rows: Rows) -> Labels:
+    return version.labels_given(rows).settled(rows)
+
+
+def _unexplained_cells(version: Version, rows: Rows, shown: Mapping[str, Rows]) -> int:
+    """How many cells of the labellers' own columns would differ in that version's download."""
+    given, count = version.labels_given(rows), 0
+    with_columns = labellers_with_columns(version.dataset)
+    for name in {*shown, *with_columns}:
+        place = version.labellers.index(name) if name in with_columns else -1
+        own = given.take(given.given_by == place).settled(rows)
+        count += int((own != shown.get(name, UNANSWERED)).sum())
+    return count
 
 
 def _check_not_copied(opened: Version, sent: Entries, unchanged: Mask) -> None:

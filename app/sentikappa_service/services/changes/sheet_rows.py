@@ -19,11 +19,12 @@ from sentikappa.reading.matching.rows import (
     match_by_id,
     match_by_text,
 )
-from sentikappa.reading.tables.names import plain_id
+from sentikappa.reading.tables.names import is_id, plain_id
 from sentikappa_service.services.datasets.stored_rows import StoredRows
 from sentikappa_service.services.datasets.versions import Version
 
 _FAULTS_IN_THE_MESSAGE, _FAULTS_LISTED = 10, 1_000
+_CELLS_TRIED = 100
 _FIELDS = {"unknown_label": "label_map", "no_labeller": "labeller"}
 _ADVICE = {
     "unknown_label": "Correct those labels, or rename them with $label_map.",
@@ -109,6 +110,26 @@ def find_rows(opened: Version, sheet: Sheet, faults: Faults) -> Matches:
     for place in check.unlike if check.has_too_many_unlike else ():
         faults.add(place, "other_texts", f"its text is not that of the index {rows[place]}")
     return matches
+
+
+def renamed_columns(opened: Version, sheet: Sheet) -> dict[str, str]:
+    """The fields that name its columns of the dataset's ids or texts, under unknown headers.
+
+    Left unread, they could not show that a line's index is wrong.
+    """
+    stored, found = StoredRows(opened), dict[str, str]()
+    for column in sheet.unread_columns:
+        cells = [cell.strip() for cell in column.cells[:_CELLS_TRIED]]
+        blank, place = [""] * len(cells), str(column.position + 1)
+        if sheet.read_as.id_column is None and is_id(column.header) and column.is_distinct:
+            field, matches = "id_column", match_by_id(RowNames(cells, blank, blank), stored)
+        elif sheet.read_as.text_column is None and column.is_distinct and not column.is_numeric:
+            field, matches = "text_column", match_by_text(RowNames(blank, cells, blank), stored)
+        else:
+            continue
+        if matches.found.mean() > 0.5:
+            found.setdefault(field, place)
+    return found
 
 
 def _indices(lines: Sequence[SheetLine]) -> Rows:

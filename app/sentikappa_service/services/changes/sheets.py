@@ -5,7 +5,7 @@ import re
 import numpy as np
 from pydantic import Field
 
-from sentikappa.core.arrays import Mask, Rows
+from sentikappa.core.arrays import Rows
 from sentikappa.core.values import value_key
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import Upload
@@ -15,8 +15,13 @@ from sentikappa.reading.options import SheetOptions
 from sentikappa_service.services.changes import changes
 from sentikappa_service.services.changes.blanks import BlanksChoice, judge_blanks
 from sentikappa_service.services.changes.changes import Approval, Change, Counts, Proposal
-from sentikappa_service.services.changes.downloads import came_with_download
-from sentikappa_service.services.changes.sheet_rows import Faults, find_rows
+from sentikappa_service.services.changes.downloads import came_with_download, check_not_passed_over
+from sentikappa_service.services.changes.sheet_batches import (
+    batches_of,
+    check_first_labels_stay,
+    check_own_sheet,
+)
+from sentikappa_service.services.changes.sheet_rows import Faults, find_rows, renamed_columns
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.next_version import Entries, NextVersion
 from sentikappa_service.services.datasets.versions import Version
@@ -27,9 +32,7 @@ from sentikappa_service.services.labels.labels import (
     SavedLabels,
     saved_labels,
 )
-from sentikappa_service.services.labels.progress import BatchProgress, find_name
 from sentikappa_service.services.schemas import new_id
-from sentikappa_service.store import batches
 from sentikappa_service.store.blocks import WITHDRAWN
 
 _LABELLER = re.compile(r"[^\x00-\x1f\x7f]{1,200}")
@@ -54,7 +57,13 @@ class SavedSheet(SavedLabels):
 
 
 def read(context: AppContext, dataset_id: str, file: Upload, form: SheetForm) -> Sheet:
-    return read_sheet(file, form, changes.earlier_files(context, dataset_id), context.settings)
+    earlier = changes.earlier_files(context, dataset_id)
+    sheet = read_sheet(file, form, earlier, context.settings)
+    with context.database.read() as session:
+        found = renamed_columns(Version.open(session, dataset_id), sheet)
+    if not found:
+        return sheet
+    return read_sheet(file, form.model_copy(update=found), earlier, context.settings)
 
 
 def save(
@@ -78,29 +87,32 @@ def save(
 
 
 def _proposal(opened: Version, name: str, sheet: Sheet, form: SheetForm) -> Proposal:
-    sent = _entries(opened, sheet, form.labeller or "")
-    labels = _take(sent, sent.labels != WITHDRAWN)
-    counts = Counts(name=name, known_rows=len(np.unique(sent.rows)))
-    progress = None if sheet.has_layout_of_download else _batch_of(opened, sent.rows)
-    settles = progress is not None and progress.batch.request["kind"] in SETTLING_KINDS
+    sent, lines = _entries(opened, sheet, form.labeller or "")
+    given = sent.labels != WITHDRAWN
+    labels, counts = sent.take(given), Counts(name=name, known_rows=len(np.unique(sent.rows)))
+    parts = [] if sheet.has_layout_of_download else batches_of(opened, sent.rows, lines)
+    settles = len(parts) == 1 and parts[0][0].batch.request["kind"] in SETTLING_KINDS
     if not (settles or sheet.has_layout_of_batch):
-        unchanged = came_with_download(opened, labels, has_layout=sheet.has_layout_of_download)
-        labels, counts.unsaved_labels = _take(labels, ~unchanged), int(unchanged.sum())
-    if progress is None or counts.unsaved_labels:
+        if form.label_column is None and not sheet.has_layout_of_download:
+            check_not_passed_over(opened, labels, sheet.read_as.label_column or "")
+        unchanged = came_with_download(opened, labels, sheet, lines[given])
+        labels, counts.unsaved_labels = labels.take(~unchanged), int(unchanged.sum())
+    if not parts or counts.unsaved_labels:
         return Proposal(NextVersion(opened, labels, from_file=True), counts)
-    _check_own_sheet(progress, sent)
-    skips, counts.waiting_blanks = judge_blanks(progress, sent, form.blanks)
-    entries = Entries(
-        np.concatenate([skips.rows, labels.rows]),
-        [*skips.labellers, *labels.labellers],
-        np.concatenate([skips.labels, labels.labels]),
-    )
-    new = NextVersion(opened, entries, from_file=True, skips_since=progress.batch.version)
+    main, in_main = parts[0]
+    check_own_sheet(main, sent.take(in_main))
+    blanks = [judge_blanks(progress, sent.take(part), form.blanks) for progress, part in parts]
+    counts.waiting_blanks = sum(x.waiting_count for x in blanks)
+    entries = Entries.joined([*(x.skips for x in blanks), labels])
+    since = max(progress.batch.version for progress, _ in parts)
+    new = NextVersion(opened, entries, from_file=True, skips_since=since)
+    if sheet.has_layout_of_batch:
+        check_first_labels_stay(main, sent.rows, new)
     return Proposal(new, counts)
 
 
-def _entries(opened: Version, sheet: Sheet, labeller: str) -> Entries:
-    """An entry for each line and each of its rows. A blank has the label `WITHDRAWN`."""
+def _entries(opened: Version, sheet: Sheet, labeller: str) -> tuple[Entries, Rows]:
+    """An entry for each line and each of its rows, and its line. A blank is `WITHDRAWN`."""
     lines, scale, faults = sheet.lines, opened.dataset.labels, Faults(sheet.lines)
     if not any(line.label for line in lines):
         raise InvalidInput("The file has no labels.", "Check $label_column.", field="file")
@@ -125,7 +137,8 @@ def _entries(opened: Version, sheet: Sheet, labeller: str) -> Entries:
     places, rows = _line_and_row_pairs(sheet, matches, names, faults)
     faults.refuse_if_any()
     labels = np.array([positions[lines[place].label] for place in places], np.intp)
-    return Entries(np.array(rows, np.intp), [names[place] for place in places], labels)
+    entries = Entries(np.array(rows, np.intp), [names[place] for place in places], labels)
+    return entries, np.array(places, np.intp)
 
 
 def _line_and_row_pairs(
@@ -147,29 +160,3 @@ def _line_and_row_pairs(
             message = f"row {clashes[0].row_number:,} gives the same text another label"
             faults.add(place, "two_labels", message)
     return places, rows
-
-
-def _batch_of(opened: Version, rows: Rows) -> BatchProgress | None:
-    """The newest batch that has all these rows."""
-    drawn = (
-        BatchProgress(opened, x) for x in batches.of_dataset(opened.session, opened.dataset.id)
-    )
-    return next((progress for progress in drawn if np.isin(rows, progress.rows).all()), None)
-
-
-def _check_own_sheet(progress: BatchProgress, sent: Entries) -> None:
-    """Under the wrong name, a batch's sheet would replace that labeller's own answers."""
-    owners = [x for x in progress.labellers if np.isin(sent.rows, progress.share(x).rows).all()]
-    for name in sorted(set(sent.labellers)) if owners else ():
-        if find_name(name, progress.labellers) is not None and find_name(name, owners) is None:
-            raise InvalidInput(
-                f"These are the texts of {owners[0]}, not of {name}. Nothing was saved.",
-                "Check $labeller. To take over another's texts, draw a new batch.",
-                code="other_labellers_sheet",
-                field="labeller",
-            )
-
-
-def _take(entries: Entries, which: Mask) -> Entries:
-    labellers = [entries.labellers[place] for place in np.flatnonzero(which).tolist()]
-    return Entries(entries.rows[which], labellers, entries.labels[which])

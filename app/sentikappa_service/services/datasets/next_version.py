@@ -35,6 +35,18 @@ class Entries(NamedTuple):
     labellers: Sequence[str]
     labels: Rows
 
+    @classmethod
+    def joined(cls, parts: Sequence["Entries"]) -> "Entries":
+        return cls(
+            np.concatenate([part.rows for part in parts]),
+            [name for part in parts for name in part.labellers],
+            np.concatenate([part.labels for part in parts]),
+        )
+
+    def take(self, which: Mask) -> "Entries":
+        labellers = [self.labellers[place] for place in np.flatnonzero(which).tolist()]
+        return Entries(self.rows[which], labellers, self.labels[which])
+
 
 @dataclass(frozen=True, eq=False)
 class NextVersion:

@@ -13,6 +13,7 @@ from sentikappa.core.results import Document
 from sentikappa.core.snapshot import LabelRecords
 from sentikappa.core.values import search_key
 from sentikappa.errors import StorageFull, Unavailable
+from sentikappa.reading.contents.own_downloads import LABELLER_PREFIX, SOURCE_PREFIX
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets.versions import Dataset, Version
 from sentikappa_service.services.schemas import Page, Window
@@ -72,11 +73,11 @@ def table(
         # If the sheet comes back, this tells its corrections from labels that have changed since.
         with suppress(StorageFull, Unavailable), context.database.write() as session:
             datasets.note_download(session, id, dataset.version)
-    labellers = dataset.labellers if 1 < len(dataset.labellers) <= _MOST_LABELLER_COLUMNS else []
-    header = ["index", "id", "text", "label", "target", *(f"label: {name}" for name in labellers)]
+    labellers = labellers_with_columns(dataset)
+    header = ["index", "id", "text", "label", "target", *(LABELLER_PREFIX + x for x in labellers)]
     for name in dataset.columns:
         while name in header:
-            name = f"source_{name}"
+            name = SOURCE_PREFIX + name
         header.append(name)
 
     def lines() -> Iterator[Sequence[object]]:
@@ -102,6 +103,11 @@ def table(
             )
 
     return dataset, lines()
+
+
+def labellers_with_columns(dataset: Dataset) -> list[str]:
+    """Those whose own labels a spreadsheet of the rows shows."""
+    return dataset.labellers if 1 < len(dataset.labellers) <= _MOST_LABELLER_COLUMNS else []
 
 
 def written_targets(part: Corpus) -> list[str]:
