@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from sentikappa.core import agreement
-from sentikappa.core.agreement import Metric, confusion_table
+from sentikappa.core.agreement import Metric
 from sentikappa.core.arrays import Floats, Labels
-from sentikappa.core.bootstrap import replicate_tables, resample_table
+from sentikappa.core.bootstrap import replicate_tables
 from sentikappa.core.intervals import OverResamples
 from sentikappa.core.metrics import estimate_metric
 from sentikappa.core.results import Estimate, LabellerAgreement, LabellerPair, LabelMatch
@@ -54,22 +54,40 @@ def labeller_agreement(records: LabelRecords, scale: Scale) -> LabellerAgreement
     )
 
 
-def match_labels(first: Labels, second: Labels, scale: Scale) -> LabelMatch:
-    """κ and wκ with bootstrap intervals over the rows; the share of equal labels with Wilson's."""
+def match_labels(
+    first: Labels, second: Labels, scale: Scale, chances: Floats | None = None
+) -> LabelMatch:
+    """κ and wκ with bootstrap intervals over the rows; the share of equal labels with Wilson's.
+
+    With each row's `chances` of being drawn, they are for all the rows that it was drawn from.
+    """
+    weights = np.ones(len(first)) if chances is None else 1 / chances
+    worth = float(weights.sum() ** 2 / (weights @ weights))  # In equal rows (Kish 1965).
     kappa = weighted = _TOO_FEW
     if len(first) >= FEWEST_FOR_KAPPA:
-        tables, method = resample_table(confusion_table(first, second, len(scale)), seed=0)
+        tables = _resampled_tables(first, second, weights, len(scale))
+        method = OverResamples(effective_groups=worth)
         kappa = estimate_metric(agreement.kappa, tables, method)
         weighted = estimate_metric(agreement.weighted_kappa, tables, method)
     # A bootstrap would give no interval where all labels match, or none does.
-    equal = float(np.mean(first == second))
-    low, high = wilson_interval(np.array(equal), np.array(len(first)))
+    equal = float(np.average(first == second, weights=weights))
+    low, high = wilson_interval(np.array(equal), np.array(worth))
     return LabelMatch(
         row_count=len(first),
         kappa=kappa,
         weighted_kappa=weighted if scale.ordered else _UNORDERED,
         accuracy=Estimate(value=equal, low=float(low), high=float(high)),
     )
+
+
+def _resampled_tables(first: Labels, second: Labels, weights: Floats, size: int) -> Floats:
+    """The weighted confusion table, followed by its replicates."""
+    levels, level_of = np.unique(weights, return_inverse=True)
+    cells = first.astype(np.intp) * size + second
+    kinds, counts = np.unique(level_of * size**2 + cells, return_counts=True)
+    places = np.arange(len(kinds)), kinds % size**2
+    by_kind = sparse.csr_array((levels[kinds // size**2], places), shape=(len(kinds), size**2))
+    return replicate_tables(by_kind, counts, 0).reshape(-1, size, size)
 
 
 def coincidences(votes: Floats) -> Floats:

@@ -57,6 +57,7 @@ def test_the_file_becomes_one_dataset_of_its_own_and_the_model_is_judged_there(c
     assert accuracy["value"] == pytest.approx(sum(a == b for a, b in pairs) / 30)
     assert accuracy["low"] < accuracy["value"] < accuracy["high"]
     assert checked["kappa"]["value"] == pytest.approx(cohen_kappa_score(*zip(*pairs, strict=True)))
+    assert checked["whole_file"]["accuracy"]["value"] == pytest.approx(accuracy["value"])
     assert "were expected" in client.get(f"/ui{scoring}").text
     assert ok(client.get(score(client, served, june())))["checked"] == checked
 
@@ -93,3 +94,32 @@ def test_a_text_is_checked_once_for_each_target_that_it_mentions(client):
     assert [row["target"] for row in rows(client, path, rows="all")] == ["bus", "tram", "tram"]
     give(client, path, "a", dict.fromkeys(range(3), "neutral"))
     assert ok(client.get(scoring))["checked"]["row_count"] == 3
+
+
+def test_the_whole_files_figure_weighs_groups_and_leaves_out_rows_labelled_by_choice(
+    client, served
+):
+    lines = [[x["text"], x["fields"]["route"]] for x in comments(200, 200)]
+    scoring = score(client, served, [["text", "route"], *lines])
+    scored = list(csv.DictReader(io.StringIO(client.get(f"{scoring}/predictions").text)))
+    batch = ok(client.post(f"{scoring}/batches", json={"size": 20, "by": ["route"]}))
+    path = f"/datasets/{batch['dataset_id']}"
+    drawn = [row["index"] for row in rows(client, f"/batches/{batch['id']}")]
+
+    def label(index, is_right):
+        return truth(SCALE.index(scored[index]["label"]) + (not is_right))
+
+    give(client, path, "a", {drawn[-1]: label(drawn[-1], True)})
+    assert ok(client.get(scoring))["checked"]["whole_file"] is None
+    # The model is wrong on the tenth of the rows that make up half of the batch.
+    give(client, path, "a", {n: label(n, scored[n]["route"] == "main") for n in drawn})
+    checked = ok(client.get(scoring))["checked"]
+    whole = checked["whole_file"]["accuracy"]
+    assert (checked["accuracy"]["value"], whole["value"]) == pytest.approx((0.5, 0.9))
+    assert whole["low"] < 0.9 < whole["high"]
+
+    chosen = [n for n in range(200) if n not in drawn and scored[n]["route"] == "rare"][:5]
+    give(client, path, "a", {n: label(n, False) for n in chosen})
+    checked = ok(client.get(scoring))["checked"]
+    assert (checked["row_count"], checked["accuracy"]["value"]) == (25, pytest.approx(0.4))
+    assert checked["whole_file"]["accuracy"]["value"] == pytest.approx(0.9)

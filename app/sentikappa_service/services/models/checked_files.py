@@ -20,6 +20,7 @@ from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.datasets.versions import Dataset, Version
 from sentikappa_service.services.jobs import jobs
+from sentikappa_service.services.labels.sample import sample_of
 from sentikappa_service.services.models import models
 from sentikappa_service.services.models.scored_rows import label_cells, rows_to_label
 from sentikappa_service.services.schemas import new_id
@@ -28,6 +29,7 @@ from sentikappa_service.store import jobs as stored_jobs
 from sentikappa_service.store.tables import Job
 
 _MODEL_LABELS = "labels by index"
+_MOST_WITHOUT_A_CHANCE = 0.1
 
 
 class Checked(LabelMatch):
@@ -35,6 +37,11 @@ class Checked(LabelMatch):
 
     row_count: int = Field(description="Rows that have a label from both.")
     unanswered_count: int = Field(description="Labelled rows to which the model gave no label.")
+    whole_file: LabelMatch | None = Field(
+        description="The same for all rows that the model labelled, from the random sample alone, "
+        "with each row weighted by its chance of being drawn. It differs where batches were drawn "
+        "by groups, or rows were labelled by choice. Null while over a tenth had no chance."
+    )
 
 
 def find_dataset(context: AppContext, scoring: Job) -> Dataset | None:
@@ -70,13 +77,20 @@ def checked(context: AppContext, scoring: Job, dataset: Dataset) -> Checked | No
         return None
     by_model = _model_labels(context, scoring, dataset)
     with context.database.read() as session:
-        given = Version.open(session, dataset.id, dataset.version).labels_given()
+        opened = Version.open(session, dataset.id, dataset.version)
+        given, sample = opened.labels_given(), sample_of(opened)
     rows = np.unique(given.rows[given.rows < len(by_model)])  # Others were added since.
     answered = rows[by_model[rows] != UNANSWERED]
     if not len(answered):
         return None
     match = match_labels(given.settled(answered), by_model[answered], dataset.scale)
-    return Checked(**dict(match), unanswered_count=len(rows) - len(answered))
+    sampled, whole = answered[sample.included[answered]], None
+    chances = sample.probabilities[np.flatnonzero(by_model != UNANSWERED)]
+    if len(sampled) and (chances == 0).mean() <= _MOST_WITHOUT_A_CHANCE:
+        whole = match_labels(
+            given.settled(sampled), by_model[sampled], dataset.scale, sample.probabilities[sampled]
+        )
+    return Checked(**dict(match), unanswered_count=len(rows) - len(answered), whole_file=whole)
 
 
 def _key(context: AppContext, scoring: Job) -> str:
