@@ -45,6 +45,7 @@ def test_a_models_labels_never_become_true_ones_unasked(client):
         0,
         [],
     )
+    assert ok(client.get(path))["columns"] == []
     assert add(client, path, guesses, label_column="label")["new_labels"] == 30
 
 

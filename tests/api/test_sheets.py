@@ -7,7 +7,7 @@ import random
 import pytest
 
 from tests.support.calls import finish, ok, refused
-from tests.support.changes import counts, download, return_sheet, send, stored
+from tests.support.changes import add, counts, download, return_sheet, send, stored, take_back
 from tests.support.labelling import SCALE, draw, give, indices, new_dataset, rows, truth
 
 
@@ -307,3 +307,20 @@ def test_a_passed_over_column_named_label_is_not_a_sheets_labels_unasked(client)
     )
     assert return_sheet(client, path, lines(0), labeller="a", label_column="label")["id"]
     assert return_sheet(client, path, lines(1), labeller="b")["new_labels"] == 30
+
+
+@pytest.mark.parametrize("start", [0, 1], ids=["with ids", "without ids"])
+def test_a_sheet_finds_rows_that_were_taken_back_and_added_again(client, start):
+    def lines(numbers):
+        return [x[start:] for x in (["id", "text"], *([f"r{n}", russian(n)] for n in numbers))]
+
+    path = stored(client, lines(range(20)), labels=",".join(SCALE))
+    added = add(client, path, lines(range(20, 40)))
+    sheet = filled(download(client, draw(client, path, size=40)), range(40))
+    take_back(client, path, added)
+    assert refused(send(client, f"{path}/labels", sheet, labeller="a"))["error_count"] == 20
+    add(client, path, lines(range(39, 19, -1)))
+    return_sheet(client, path, sheet, labeller="a")
+    assert {x["text"]: x["label"] for x in rows(client, path)} == {
+        russian(n): truth(n) for n in range(40)
+    }

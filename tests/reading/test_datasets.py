@@ -190,8 +190,8 @@ def sheet_lines(content):
 def test_a_file_of_labels():
     content = "index;id;text;target;label\n4;a;'@x hi;;Good.\n;;;;\n7.0;;bye;;\n"
     assert sheet_lines(content) == [
-        (2, 2, "4", "a", "@x hi", "", "", "good"),
-        (4, 4, "7.0", None, "bye", "", "", ""),
+        (2, 2, "4", "a", "@x hi", "", "", "good", ()),
+        (4, 4, "7.0", None, "bye", "", "", "", ()),
     ]
 
 

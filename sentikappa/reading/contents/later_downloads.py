@@ -28,6 +28,11 @@ def with_own_columns(
         and (is_filled("label") or not has_other_labels),
         "target": bool(first.target_column or first.each_target) and is_filled("target"),
     }
+    # A scored file's download repeats the columns that its texts and ids came from.
+    repeated = {f"{header}_column" for header in ("text", "id") if wanted[header]}
+    for header, role in known.items():
+        if role.role in repeated and not role.is_kept:
+            known[header] = role._replace(role=DROPPED)
     for header in ours:
         kind = f"{header}_column" if wanted.get(header) else DROPPED
         named = (x.column for x in earlier.roles if x.role == kind != DROPPED and not x.is_made_up)

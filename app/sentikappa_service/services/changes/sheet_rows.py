@@ -83,19 +83,22 @@ def find_rows(opened: Version, sheet: Sheet, faults: Faults) -> Matches:
     id_key = value_key(sheet.read_as.id_column or "")
     kept = [x for x in opened.dataset.columns if value_key(x) == id_key and id_key != "id"]
     stored = StoredRows(opened, next(iter(kept), None))
-    indexed = np.array([bool(line.row_index) for line in lines], np.bool_)
-    by_id = match_by_id(names, stored)
-    indices = _indices(lines)
+    by_id, indices = match_by_id(names, stored), _indices(lines)
     by_index = np.where(opened.has_rows(indices), indices, NO_ROW)
+    taken_back = (by_index != indices) & (indices < opened.dataset.next_index)
+    indexed = np.array([bool(line.row_index) for line in lines], np.bool_) & ~taken_back
     matches = Matches(np.where(indexed, by_index, by_id.rows))
     matches.several = {line: rows for line, rows in by_id.several.items() if not indexed[line]}
     rest = ~indexed & ~by_id.found & np.array([not is_lost(x) for x in names.texts], np.bool_)
     by_text = match_by_text(names, stored, rest)
     matches.rows[rest] = by_text.rows[rest]
     matches.several |= by_text.several
+    # A file that was taken back may have been added again while the sheet was out.
+    for place in np.flatnonzero(taken_back).tolist():
+        matches.set(place, [row for row in matches.rows_of(place) if row > indices[place]])
 
     for place in np.flatnonzero(~matches.found).tolist():
-        if lines[place].label and 0 <= indices[place] < opened.dataset.next_index:
+        if lines[place].label and taken_back[place]:
             faults.add(place, "taken_back_row", f"the index {indices[place]} was taken back")
         elif lines[place].label:
             faults.add(place, "unknown_row", _no_row(lines[place]))
