@@ -70,7 +70,7 @@ def check_not_passed_over(opened: Version, sent: Entries, column: str) -> None:
         raise InvalidInput(
             f"These labels repeat the dataset's column '{column}', which was not taken for its "
             "labels. Nothing was saved.",
-            "If they are true labels after all, name that column in $label_column.",
+            "To save them all the same, choose it as the $label_column.",
             code="passed_over_labels",
             field="label_column",
         )
