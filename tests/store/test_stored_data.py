@@ -23,7 +23,11 @@ WITHDRAWAL = {"id": "r0", "label": None}
 
 
 def still_due(answer):
-    """A model that answered under half of the rows no longer claims a score."""
+    """Without what is deliberately answered in another way now."""
+    if pairs := answer.get("pairs"):  # Their accuracy has Wilson's interval.
+        pairs = [x | {"accuracy": {"value": x["accuracy"]["value"]}} for x in pairs]
+        return answer | {"pairs": pairs}
+    # A model that answered under half of the rows no longer claims a score.
     if (expected := answer.get("expected")) and expected["coverage"] < 0.5:
         return answer | {"expected": {"coverage": expected["coverage"]}}
     return answer
