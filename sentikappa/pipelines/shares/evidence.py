@@ -34,6 +34,7 @@ def gather_evidence(
     learnt: Mask | None = None,
     other_orders: Callable[[], Iterable[Floats]] = tuple,
     may_be_picked: bool = True,
+    reads_given_answers: bool = False,
 ) -> Gathered:
     """Takes the sample as random only as far as the rows bear that out.
 
@@ -46,6 +47,7 @@ def gather_evidence(
         learnt: The rows that the model knows already. Its errors on them are unlike the others'.
         other_orders: Sort the rows by further columns, by which those rows may have been chosen.
         may_be_picked: False if those are all the rows that had a label at some time.
+        reads_given_answers: Whether a column or a file informs the model. It may hold the labels.
     """
     copies, labelled = rows.groups, rows.labels != UNANSWERED
     if labelled.all():
@@ -62,7 +64,9 @@ def gather_evidence(
         )
         notes += [caveats.UNLIKE_THE_LEARNT] if was_picked else []
     probabilities = predict(sample, clusters) if predict else _without_model(rows)
-    if predict and sample_checks.is_unlike_the_rest(sample, probabilities, clusters):
+    # A batch is random for certain, so with nothing else in doubt an alarm could only be false.
+    in_doubt = predict and (declared_random or reads_given_answers)
+    if in_doubt and sample_checks.is_unlike_the_rest(sample, probabilities, clusters):
         sample, notes = Sample.of_file(labelled, at_random=False), [caveats.UNLIKE_THE_REST]
     has_targets = rows.inputs.row_targets is not None
     evidence = Evidence(

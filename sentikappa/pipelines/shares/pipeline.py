@@ -60,6 +60,7 @@ def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> Mea
         learnt,
         other_orders=partial(column_orders, prepared.dataset, plan.date_order),
         may_be_picked=not (stored and stored.model.is_of_this_dataset),
+        reads_given_answers=bool(plan.system and plan.system.learns_from_given),
     )
     evidence = gathered.evidence
 
