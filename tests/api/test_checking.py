@@ -123,3 +123,5 @@ def test_the_whole_files_figure_weighs_groups_and_leaves_out_rows_labelled_by_ch
     checked = ok(client.get(scoring))["checked"]
     assert (checked["row_count"], checked["accuracy"]["value"]) == (25, pytest.approx(0.4))
     assert checked["whole_file"]["accuracy"]["value"] == pytest.approx(0.9)
+    page = client.get(f"/ui{scoring}").text
+    assert "on 90 of 100" in page and "the 20 rows that you labelled at random" in page

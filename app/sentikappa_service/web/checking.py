@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sentikappa.core.results import Estimate
+from sentikappa.core.results import Estimate, LabelMatch
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.services.datasets.datasets import Dataset
@@ -19,6 +19,8 @@ class Check(NamedTuple):
     """Whether the share that it did match is lower beyond both intervals."""
     dataset: Dataset | None = None
     open_batch: Batch | None = None
+    match: LabelMatch | None = None
+    """For the whole file if a random sample speaks for it, and else on the labelled rows."""
 
 
 def check_of(context: AppContext, scoring: Scoring, model: ModelJob) -> Check:
@@ -26,9 +28,10 @@ def check_of(context: AppContext, scoring: Scoring, model: ModelJob) -> Check:
     if scoring.checked_dataset_id is None:
         return Check(expected)
     dataset = datasets.get(context, scoring.checked_dataset_id)
-    found = scoring.checked.accuracy.high if scoring.checked else None
+    match = (scoring.checked.whole_file or scoring.checked) if scoring.checked else None
+    found = match.accuracy.high if match else None
     is_worse = found is not None and expected is not None and found < (expected.low or 0)
-    return Check(expected, is_worse, dataset, batches.open_batch(context, dataset.id))
+    return Check(expected, is_worse, dataset, batches.open_batch(context, dataset.id), match)
 
 
 def _expected_accuracy(scoring: Scoring, model: ModelJob) -> Estimate | None:
