@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -15,7 +16,13 @@ _UNSPACED = r"\u0e00-\u109f\u1100-\u11ff\u1780-\u17ff\u1950-\u1c7f\u2e80-\uffff"
 # Accents, and the vowel signs of Hindi and its neighbours. To `re` they are no part of a word.
 _MARKS = "".join(x for x in map(chr, range(0xE00)) if unicodedata.category(x).startswith("M"))
 _WORD_PART = rf"(?:[^\W{_UNSPACED}]|[{_MARKS}])"
-_NO_ACCENT = r"(?![\u0300-\u036f])"
+# These take milliseconds to compile, so all words share them: a file can have thousands of targets.
+_WORD_START = re.compile(f"(?<!{_WORD_PART})")
+_WORD_END = re.compile(f"(?!{_WORD_PART})")
+_REST_OF_WORD = re.compile(f"{_WORD_PART}*")
+# An accent belongs to the letter before it, so it starts no ending.
+_REST_AFTER_LETTER = re.compile(rf"(?![\u0300-\u036f]){_WORD_PART}*")
+_ANYWHERE = re.compile("")
 _LOOSE_CHARACTERS = {" ": r"\s+", "'": "['’]", "’": "['’]", "-": "[-‐‑]", "&": "&(?:amp;)?"}
 # Indic letters that are typed as one character or as two, and that NFC leaves as two.
 _UNCOMPOSED = {
@@ -33,28 +40,53 @@ def bare_word(word: str) -> str:
     return " ".join(word.strip().removeprefix("@").split())
 
 
-@lru_cache(maxsize=4096)
-def word_pattern(word: str) -> re.Pattern[str]:
+class WordFinder:
     """Finds a `bare_word` as whole words in any case: "trump" is not in "trumpet".
 
-    A closing `*` allows any ending. The first group is the mention, without an `@` before it.
+    A closing `*` allows any ending.
     """
-    word = _composed(word)
-    before = f"(?<!{_WORD_PART})" if _is_word_part(word[0]) else ""
-    stem, ending = _stem_and_ending(word)
-    return re.compile(f"{before}@?((?i:{''.join(map(_character, stem))}){ending})")
+
+    def __init__(self, word: str) -> None:
+        word = _composed(word)
+        stem, self._ending = _stem_and_ending(word)
+        self._stem = re.compile("".join(map(_character, stem)), re.IGNORECASE)
+        self._start = _WORD_START if _is_word_part(word[0]) else _ANYWHERE
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """The start and end of each mention."""
+        spans, place = [], 0
+        while stem := self._stem.search(text, place):
+            place = stem.start() + 1
+            if self._start.match(text, stem.start()) and (
+                ending := self._ending.match(text, stem.end())
+            ):
+                place = ending.end()
+                spans.append((stem.start(), place))
+        return spans
+
+    def without_at_signs(self, text: str) -> str:
+        """The text without the `@` before each mention, unless that is within a word."""
+        for start, _ in reversed(self.spans(text)):
+            if text[start - 1 : start] == "@" and self._start.match(text, start - 1):
+                text = text[: start - 1] + text[start:]
+        return text
+
+
+@lru_cache(maxsize=4096)
+def word_finders(words: tuple[str, ...]) -> list[WordFinder]:
+    return [WordFinder(word) for word in map(bare_word, words) if word]
 
 
 def is_mentioned(text: str, words: tuple[str, ...]) -> bool:
     """Whether the text has any of these words."""
-    return any(pattern.search(text) for pattern in _patterns(words))
+    return any(finder.spans(text) for finder in word_finders(words))
 
 
 def mention_spans(text: str, words: Iterable[str]) -> list[tuple[int, int]]:
     """The start and end of each mention of these words, in order. Overlapping ones are joined."""
-    patterns = _patterns(tuple(words))
+    finders = word_finders(tuple(words))
     spans: list[tuple[int, int]] = []
-    for start, end in sorted(x.span(1) for pattern in patterns for x in pattern.finditer(text)):
+    for start, end in sorted(span for finder in finders for span in finder.spans(text)):
         if spans and start < spans[-1][1]:
             spans[-1] = spans[-1][0], max(end, spans[-1][1])
         else:
@@ -63,10 +95,10 @@ def mention_spans(text: str, words: Iterable[str]) -> list[tuple[int, int]]:
 
 
 class WordMatcher:
-    """Tells which of a word list's names each text mentions, by the rule of `word_pattern`.
+    """Tells which of a word list's names each text mentions, by the rule of `WordFinder`.
 
-    One pass over the texts finds the longest word that starts at each place. The few different
-    strings that it finds are then tried against each name.
+    One pass over the texts finds the longest word that may start at each place, with whatever
+    letters follow it. The few different strings that it finds are then tried against each name.
     """
 
     def __init__(self, word_list: Mapping[str, Sequence[str]]) -> None:
@@ -75,15 +107,15 @@ class WordMatcher:
             {_folded(_composed(x)) for x in map(bare_word, words) if x}
             for words in word_list.values()
         ]
-        self._patterns = [[*map(word_pattern, words)] for words in lists]
+        self._finders = [[*map(WordFinder, words)] for words in lists]
         words = sorted(set().union(*lists))
         self._searches = []
         if at_word_start := [_stem_and_ending(x) for x in words if _is_word_part(x[0])]:
             # Marks are ruled out last, since that is slow and few places get so far.
-            search = rf"[\W{_UNSPACED}](?=({_tree(at_word_start)}))(?<![{_MARKS}])"
+            search = rf"[\W{_UNSPACED}](?=({_tree(at_word_start)}{_WORD_PART}*))(?<![{_MARKS}])"
             self._searches.append(re.compile(search))
         if anywhere := [_stem_and_ending(x) for x in words if not _is_word_part(x[0])]:
-            self._searches.append(re.compile(f"(?=({_tree(anywhere)}))"))
+            self._searches.append(re.compile(f"(?=({_tree(anywhere)}{_WORD_PART}*))"))
         self._names_in = lru_cache(maxsize=2**16)(self._try_each_name)
 
     def mentions(self, texts: Sequence[str]) -> Mask:
@@ -107,18 +139,13 @@ class WordMatcher:
     def _try_each_name(self, mention: str) -> list[int]:
         return [
             place
-            for place, patterns in enumerate(self._patterns)
-            if any(pattern.search(mention) for pattern in patterns)
+            for place, finders in enumerate(self._finders)
+            if any(finder.spans(mention) for finder in finders)
         ]
 
 
-@lru_cache(maxsize=1024)
-def _patterns(words: tuple[str, ...]) -> list[re.Pattern[str]]:
-    return [word_pattern(word) for word in map(bare_word, words) if word]
-
-
 def _is_word_part(character: str) -> bool:
-    return re.match(_WORD_PART, character) is not None
+    return _WORD_END.match(character) is None
 
 
 def _composed(word: str) -> str:
@@ -137,12 +164,11 @@ def _character(character: str) -> str:
     return _LOOSE_CHARACTERS.get(character) or re.escape(character)
 
 
-def _stem_and_ending(word: str) -> tuple[str, str]:
+def _stem_and_ending(word: str) -> tuple[str, re.Pattern[str]]:
     """The characters to find, and a pattern for what may follow them."""
     if word.endswith("*") and (stem := word[:-1].rstrip()) and not stem.endswith("*"):
-        # An accent belongs to the letter before it, so it starts no ending.
-        return stem, f"{_NO_ACCENT if _is_word_part(stem[-1]) else ''}{_WORD_PART}*"
-    return word, f"(?!{_WORD_PART})" if _is_word_part(word[-1]) else ""
+        return stem, _REST_AFTER_LETTER if _is_word_part(stem[-1]) else _REST_OF_WORD
+    return word, _WORD_END if _is_word_part(word[-1]) else _ANYWHERE
 
 
 def _folded(text: str) -> str:
@@ -155,17 +181,18 @@ def _folded(text: str) -> str:
     return text
 
 
-def _tree(words: Sequence[tuple[str, str]]) -> str:
-    """A pattern for the longest of these stems and endings, in which they share their starts.
+def _tree(words: Sequence[tuple[str, re.Pattern[str]]]) -> str:
+    """A pattern for the longest of these stems, in which they share their starts.
 
     A plain list of alternatives would try each word at each place.
     """
-    longer = sorted(word for word in words if word[0])
+    # "é" goes before "e", which would match the start of an "é" that is stored as two characters.
+    longer = sorted((word for word in words if word[0]), key=itemgetter(0), reverse=True)
     choices = [
         _character(first) + _tree([(stem[1:], ending) for stem, ending in same_start])
         for first, same_start in groupby(longer, lambda word: word[0][0])
     ]
-    # An open ending reaches further than a closed one.
-    endings = {ending for stem, ending in words if not stem}
-    choices += sorted(endings, key=lambda ending: not ending.endswith("*"))
+    if endings := {ending for stem, ending in words if not stem}:
+        # This spares most of the tries on longer words, and is quick to compile.
+        choices.append("(?![a-z])" if endings == {_WORD_END} else "")
     return choices[0] if len(choices) == 1 else f"(?:{'|'.join(choices)})"

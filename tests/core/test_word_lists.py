@@ -51,6 +51,11 @@ def test_a_phrase_does_not_span_two_texts():
     assert not WordMatcher({"x": ["room service"]}).mentions(["my room ", " service"]).any()
 
 
+def test_a_word_without_an_accent_hides_no_phrase_with_one():
+    matcher = WordMatcher({"plain": ["cafe*"], "drink": ["café con leche"]})
+    assert matcher.mentions(["un cafe\u0301 con leche"]).tolist() == [[False, True]]
+
+
 def test_the_matcher_agrees_with_trying_each_word_on_each_text():
     draw = random.Random(0)
 

@@ -51,6 +51,11 @@ def test_aliases_are_whole_words_spelt_as_in_the_text(text, aliases, found):
     assert find_mentions(text, aliases)[1] == found
 
 
+def test_a_mention_loses_its_at_sign_and_an_address_keeps_it():
+    text, _ = find_mentions("@Acme, me@acme.example and @acmehelp. @acme!", ["acme"])
+    assert text == "Acme, me@acme.example and @acmehelp. acme!"
+
+
 def test_a_text_without_the_target_costs_no_call_unless_it_falls_back(server, watson):
     assert ask(watson, ["bad"], "acme") == [Answer(None, None, "the text does not name the target")]
     assert not server.calls
