@@ -22,6 +22,12 @@ def polarity(text: str) -> float:
     return reduce(add, ratings, 0.0) / (len(ratings) or 1)  # `sum` rounds otherwise from 3.12 on.
 
 
+def word_polarities() -> dict[str, float]:
+    """Each rated word's polarity, as the mean over its senses."""
+    analyzer, _ = _analyzer()
+    return {word: senses[None][0] for word, senses in dict.items(analyzer)}
+
+
 def _ratings(text: str) -> list[float]:
     analyzer, meaningful = _analyzer()
     # A plain unrated word only ends the reach of a "not" or "very", so one of a run is enough.

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from sentikappa.systems.lexicons.textblob import word_polarities
+
 _STRONG = 0.4
 """Of TextBlob's polarity."""
 _ADJECTIVE_ENDINGS = ("able", "ible", "ous", "ful", "less", "ly", "est")
@@ -32,11 +34,9 @@ def is_opinion(word: str, language: str) -> bool:
 
 @cache
 def _english() -> frozenset[str]:
-    from textblob.en import sentiment
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-    sentiment.load()
-    rated = {word for word, senses in dict.items(sentiment) if abs(senses[None][0]) >= _STRONG}
+    rated = {word for word, polarity in word_polarities().items() if abs(polarity) >= _STRONG}
     lexicon = SentimentIntensityAnalyzer().lexicon
     return frozenset(rated | {word for word in lexicon if word.endswith(_ADJECTIVE_ENDINGS)})
 
