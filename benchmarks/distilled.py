@@ -16,13 +16,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import psutil
 
 import sentikappa
 from benchmarks import shares
 from benchmarks.corpora import TWEETS
 from benchmarks.service import REAL_MODELS
 from benchmarks.systems import load
-from benchmarks.timing import family, heading, row
+from benchmarks.timing import family, heading, measure, row
 from sentikappa.interface.compare import run_comparison
 from sentikappa.report.spreadsheet import csv_text
 from sentikappa.systems.upgrades import upgrade_document
@@ -99,13 +100,13 @@ def spliced(corpus, count, parts=1):
 
 
 def command(folder, *arguments):
-    """Its CPU seconds and its peak memory in megabytes."""
+    """Its CPU seconds."""
     settings = os.environ | {"SENTIKAPPA_DATA_DIR": str(folder / "command")}
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with subprocess.Popen([COMMAND, *arguments], env=settings, cwd=folder, **quiet) as process:
         _, status, usage = os.wait4(process.pid, 0)
     assert not status, arguments
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+    return usage.ru_utime + usage.ru_stime
 
 
 def speed(options):
@@ -156,7 +157,7 @@ def _paces(service, served, texts, folder):
 
     def by_command(some):
         (folder / "new.csv").write_text(csv_text([["text"], *zip(some)]))
-        return command(folder, "predict", file, "new.csv", "--output", "labelled.csv")[0]
+        return command(folder, "predict", file, "new.csv", "--output", "labelled.csv")
 
     def by_api(some):
         def seconds():
@@ -175,7 +176,7 @@ def _paces(service, served, texts, folder):
 
 
 def size(options):
-    heading(f"`sentikappa shares`, {LABELS} labels", "CPU seconds", "Peak MB")
+    heading(f"`sentikappa shares`, {LABELS} labels", "Seconds", "CPU seconds", "Peak MB")
     corpus = read_corpus(TWEETS)
     with TemporaryDirectory() as temporary:
         for count in options.rows:
@@ -188,7 +189,13 @@ def size(options):
             (Path(temporary) / "all.csv").write_text(csv_text(lines))
             del texts, lines
             run = partial(command, Path(temporary), "shares", "all.csv", "--labelled-at-random")
-            row(f"{count:,} texts", *(f"{x:,.0f}" for x in run("--by", "group")))
+            # Sampled, since the kernel's figure for a child starts at its parent's peak.
+            seconds, megabytes, cpu = measure(partial(run, "--by", "group"), _children)
+            row(f"{count:,} texts", *(f"{x:,.0f}" for x in (seconds, cpu, megabytes)))
+
+
+def _children():
+    return psutil.Process().children(recursive=True)
 
 
 PARTS = {part.__name__: part for part in (scores, worth, speed, size)}

@@ -102,13 +102,16 @@ def _lexicon_scores(name, texts):
 
 
 def _language_model_vectors(texts):
-    """`hybrid`'s passes, in sorted batches with PyTorch's int8: its fastest setting here."""
+    """A pass for each sentiment, in sorted batches, with the processor's fastest numbers."""
     import torch
     from transformers import AutoModel, AutoTokenizer
 
     def means(name, hypothesis=None):
         tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name)
-        model = torch.ao.quantization.quantize_dynamic(model.float(), {torch.nn.Linear})
+        if torch.ops.mkldnn._is_mkldnn_bf16_supported():
+            model = model.bfloat16()
+        else:
+            model = torch.ao.quantization.quantize_dynamic(model.float(), {torch.nn.Linear})
         order, found = np.argsort([len(ids) for ids in tokenizer(texts).input_ids]), []
         for rows in np.array_split(order, len(texts) // 32):
             pairs = [(texts[row], hypothesis) if hypothesis else texts[row] for row in rows]
@@ -116,9 +119,8 @@ def _language_model_vectors(texts):
             with torch.inference_mode():
                 layers = model(**batch, output_hidden_states=True).hidden_states
             mask = batch.attention_mask[..., None]
-            found.append(
-                torch.cat([(x * mask).sum(1) / mask.sum(1) for x in layers[-1::-4][:2]], 1)
-            )
+            pooled = [(x.float() * mask).sum(1) / mask.sum(1) for x in layers[-1::-4][:2]]
+            found.append(torch.cat(pooled, 1))
         return torch.cat(found).numpy()[np.argsort(order)]
 
     entailment = "MoritzLaurer/deberta-v3-xsmall-zeroshot-v1.1-all-33"
