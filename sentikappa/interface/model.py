@@ -27,7 +27,7 @@ from sentikappa.pipelines.models.predictions import (
     predict_targets,
 )
 from sentikappa.pipelines.models.predictor import Predictor
-from sentikappa.pipelines.models.scorer import RecentVectors, Scorer, as_workbook_rows, header
+from sentikappa.pipelines.models.scorer import RecentVectors, Scorer, as_workbook_rows
 from sentikappa.pipelines.models.scoring import (
     PreparedScoring,
     ScoringOptions,
@@ -36,7 +36,7 @@ from sentikappa.pipelines.models.scoring import (
 )
 from sentikappa.pipelines.models.training import ModelInfo, SavedModel
 from sentikappa.reading import Source
-from sentikappa.report.spreadsheet import BYTE_ORDER_MARK, csv_chunks
+from sentikappa.report.spreadsheet import BYTE_ORDER_MARK
 from sentikappa.report.workbook import write_xlsx
 from sentikappa.schemas import invalid_fields
 from sentikappa.systems.definition import SystemContext
@@ -191,15 +191,15 @@ class Model:
         with progress_bar(progress) as bar:
             advance = bar.stage("labelling", table.row_count)
 
-            def rows() -> Iterator[Sequence[object]]:
-                yield header(self.info, table.columns)
-                for part, first_row in zip(parts, first_rows, strict=True):
-                    lines, tally = scorer.score(part, first_row)
-                    tallies.append(tally)
-                    yield from lines
-                    advance(len(lines))
+            def csv() -> Iterator[bytes]:
+                yield scorer.header()
+                for step in scorer.steps([*zip(parts, first_rows, strict=True)]):
+                    for scored in scorer.score(step):
+                        tallies.append(scored.tally)
+                        yield scored.csv
+                        advance(scored.row_count)
 
-            _write_table(rows(), table, output)
+            _write_table(csv(), table, output)
         return scorer.summary(tallies)
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -230,19 +230,19 @@ def _is_missing(value: object) -> bool:
 
 
 def _write_table(
-    rows: Iterator[Sequence[object]],
+    csv: Iterator[bytes],
     table: TableDescription,
     output: str | PathLike[str] | IO[bytes] | None,
 ) -> None:
     if output is None:
-        for _ in rows:
+        for _ in csv:
             pass
     elif not isinstance(output, str | PathLike):
-        output.writelines(csv_chunks(rows))
+        output.writelines(csv)
     else:
         with replacing(Path(output), "output") as file:
             if Path(output).suffix.lower() == ".xlsx":
-                write_xlsx(as_workbook_rows(rows, table), file)
+                write_xlsx(as_workbook_rows(csv, table), file)
             else:
                 file.write(BYTE_ORDER_MARK.encode())
-                file.writelines(csv_chunks(rows))
+                file.writelines(csv)

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 from joblib import cpu_count
 
+PartT = TypeVar("PartT")
 ResultT = TypeVar("ResultT")
 
 _FIRST_CHARACTERS = 10_000
@@ -24,7 +25,7 @@ _SECONDS_A_PROCESS = 0.1
 """For less work than this, a process is not worth its start."""
 
 _forking_allowed = False
-_inherited: Callable[[slice], Any]
+_inherited: Callable[[int], Any]
 
 
 def map_in_processes(
@@ -40,14 +41,41 @@ def map_in_processes(
     if first >= len(texts):
         return
     done, left = ends[first - 1], ends[-1] - ends[first - 1]
-    processes = min(_free_cores(), int(seconds * left / done / _SECONDS_A_PROCESS))
+    processes = min(free_cores(), int(seconds * left / done / _SECONDS_A_PROCESS))
     count = max(left // _MOST_CHARACTERS + 1, processes * _PARTS_A_PROCESS * (processes > 1))
     cuts = ends.searchsorted(np.linspace(done, ends[-1], count + 1)[1:-1]) + 1
     parts = [slice(*edges) for edges in pairwise(sorted({first, *cuts.tolist(), len(texts)}))]
-    if processes > 1:
-        yield from _forked(lambda part: work(texts[part]), parts, processes)
-    else:
-        yield from (work(texts[part]) for part in parts)
+    yield from map_parts(lambda part: work(texts[part]), parts, processes)
+
+
+def map_parts(
+    work: Callable[[PartT], ResultT], parts: Sequence[PartT], processes: int
+) -> Iterator[ResultT]:
+    """`work` on each part, in order, in at most so many processes: no more than `free_cores`.
+
+    Only the results come back from them, and those wait in memory until they are taken.
+    """
+    if (count := min(processes, len(parts))) < 2:
+        yield from map(work, parts)
+        return
+    pool = ProcessPoolExecutor(
+        count, multiprocessing.get_context("fork"), _inherit, (lambda place: work(parts[place]),)
+    )
+    done = 0
+    try:
+        for result in pool.map(_work_on, range(len(parts))):
+            done += 1
+            yield result
+    except BrokenExecutor:  # A process was killed, perhaps for its memory.
+        yield from map(work, parts[done:])
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def free_cores() -> int:
+    """How many processes this thread may spread its work over."""
+    may_fork = _forking_allowed and threading.current_thread() is threading.main_thread()
+    return int(cpu_count()) if may_fork else 1
 
 
 def allow_forking() -> None:
@@ -68,30 +96,12 @@ def follow_parent() -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _free_cores() -> int:
-    may_fork = _forking_allowed and threading.current_thread() is threading.main_thread()
-    return int(cpu_count()) if may_fork else 1
-
-
-def _forked(work: Callable[[slice], ResultT], parts: list[slice], count: int) -> Iterator[ResultT]:
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _inherit, (work,))
-    done = 0
-    try:
-        for result in pool.map(_work_on, parts):
-            done += 1
-            yield result
-    except BrokenExecutor:  # A process was killed, perhaps for its memory.
-        yield from map(work, parts[done:])
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _inherit(work: Callable[[slice], Any]) -> None:
-    global _inherited
-    _inherited = work
+def _inherit(work: Callable[[int], Any]) -> None:
+    global _inherited, _forking_allowed
+    _inherited, _forking_allowed = work, False  # The cores are taken already.
     gc.freeze()  # The parent's objects, its connections among them, are not ours to collect.
     follow_parent()
 
 
-def _work_on(part: slice) -> Any:
-    return _inherited(part)
+def _work_on(place: int) -> Any:
+    return _inherited(place)

@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import os
+import sys
 import zipfile
 
 import numpy as np
@@ -13,8 +15,10 @@ from sentikappa import InvalidInput, fit, load
 from sentikappa.core.corpus import Texts
 from sentikappa.core.mapping import answers_to_labels
 from sentikappa.core.scale import Scale
+from sentikappa.pipelines.models import predictor
 from sentikappa.pipelines.models.as_system import as_compared_system
 from sentikappa.pipelines.models.referenced import ReferencedModel
+from sentikappa.systems import parallel
 from sentikappa.systems.choosing import ChosenSystem
 from tests.support.stand_ins import WatsonStandIn
 from tests.support.systems import ask, context_for
@@ -297,3 +301,33 @@ def as_system(model, scale):
     referenced = ReferencedModel(model._saved, model._context, training_texts=list)
     chosen = ChosenSystem(name="mine", system="model:x", options={})
     return as_compared_system(referenced, chosen, context_for(scale=scale), Texts(NEW)).runner
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+@pytest.mark.parametrize(
+    ("system", "is_spread"),
+    [
+        ("linear", True),
+        ("random_forest", True),
+        ("vader", True),
+        ({"name": "distilled", "recheck": 0}, True),
+        ("distilled", False),
+        ("hybrid", False),
+    ],
+)
+def test_a_table_is_labelled_alike_on_any_number_of_cores(system, is_spread, monkeypatch, tmp_path):
+    model, table = fit(comments(150), system, language="en"), comments(600, seed=1)
+    monkeypatch.setattr(predictor, "_ROWS_A_PART", 10)  # So there are several steps of parts.
+    alone = model.predict_table(table, tmp_path / "alone.csv")
+    predict = predictor.Predictor.predict
+
+    def predict_and_sign(*arguments):
+        (tmp_path / f"{os.getpid()}.pid").touch()
+        return predict(*arguments)
+
+    monkeypatch.setattr(predictor.Predictor, "predict", predict_and_sign)
+    monkeypatch.setattr(parallel, "_forking_allowed", True)
+    monkeypatch.setattr(parallel, "cpu_count", lambda: 2)
+    assert model.predict_table(table, tmp_path / "spread.csv") == alone
+    assert (tmp_path / "spread.csv").read_bytes() == (tmp_path / "alone.csv").read_bytes()
+    assert (len([*tmp_path.glob("*.pid")]) > 1) is is_spread

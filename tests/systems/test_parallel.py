@@ -54,6 +54,10 @@ def test_a_process_forks_only_once_it_allows_that(eager, monkeypatch):
     assert process_ids() - {HERE}
 
 
+def test_a_forked_process_forks_no_further(eager):
+    assert [*parallel.map_parts(lambda part: parallel.free_cores(), "ab", 2)] == [1, 1]
+
+
 def test_a_thread_never_forks(eager):
     with ThreadPoolExecutor(1) as pool:
         assert pool.submit(process_ids).result() == {HERE}

@@ -1,19 +1,19 @@
 """Labels the parts of a table, in any order and in any process, and sums them up."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from math import isnan
+from typing import NamedTuple, TypeVar
 
 from cachetools import LRUCache
 
 from sentikappa.core.arrays import UNANSWERED
 from sentikappa.core.systems import MemoryVectors
 from sentikappa.errors import redirecting
+from sentikappa.pipelines.jobs.timing import has_language_model
 from sentikappa.pipelines.models import tallies
 from sentikappa.pipelines.models.drift import DriftTest, WordProfile
 from sentikappa.pipelines.models.plans import ModelPlan
-from sentikappa.pipelines.models.predictor import (
-    Predictor,
-)
+from sentikappa.pipelines.models.predictor import Predictor
 from sentikappa.pipelines.models.scoring import (
     ScoringSummary,
     TableDescription,
@@ -23,6 +23,8 @@ from sentikappa.pipelines.models.scoring import (
     unpack_rows,
 )
 from sentikappa.reading.tables.typed_cells import typed_cell
+from sentikappa.report.spreadsheet import csv_rows, csv_text
+from sentikappa.systems.parallel import free_cores, map_parts
 
 _MODEL_ALONE = (
     "The shares are the model's mean probabilities. They rest on the model alone, so they have no "
@@ -36,6 +38,10 @@ _NOT_CALIBRATED = (
 NO_TARGET = "the text mentions no target"
 _NO_ANSWERS = "The model answered no row."
 _RECENT_VECTOR_BYTES = 64 * 2**20
+_PARTS_A_PROCESS = 12
+"""Enough to repay its start, and few enough for their answers to wait in memory."""
+
+T = TypeVar("T")
 
 
 class Tally(tallies.Sums):
@@ -46,25 +52,18 @@ class Tally(tallies.Sums):
     """Its share of the table's sample for the drift test."""
 
 
+class ScoredPart(NamedTuple):
+    csv: bytes
+    """Its rows, in the columns of `Scorer.header`."""
+    tally: Tally
+    row_count: int
+
+
 class RecentVectors(MemoryVectors):
     """Keeps only the newest, so that a table's repeated texts are read once in bounded memory."""
 
     def __init__(self) -> None:
         self.stored = LRUCache[str, bytes](_RECENT_VECTOR_BYTES, getsizeof=len)
-
-
-def header(plan: ModelPlan, columns: Sequence[str]) -> list[str]:
-    """Our columns, then the table's own, with `source_` before any whose name is taken."""
-    shares = [f"probability_{label}" for label in plan.labels] if plan.kind == "trained" else []
-    names = ["index", "id", "text", "target", "label", *shares, "reason"]
-    ours, taken = set(names), {*names, *columns}
-    for name in columns:
-        if name in ours:
-            while name in taken:
-                name = f"source_{name}"
-            taken.add(name)
-        names.append(name)
-    return names
 
 
 class Scorer:
@@ -73,10 +72,37 @@ class Scorer:
     ) -> None:
         self.predictor, self.table, self.min_confidence = predictor, table, min_confidence
         self._drift = DriftTest(predictor.saved.part(WordProfile), table.row_count)
+        self._processes = free_cores() if _works_in_python(predictor.plan) else 1
+        self._is_warm = False
+
+    def header(self) -> bytes:
+        """In CSV: our columns, then the table's own, with `source_` before a name that is taken."""
+        plan, columns = self.predictor.plan, self.table.columns
+        shares = [f"probability_{label}" for label in plan.labels] if plan.kind == "trained" else []
+        names = ["index", "id", "text", "target", "label", *shares, "reason"]
+        ours, taken = set(names), {*names, *columns}
+        for name in columns:
+            if name in ours:
+                while name in taken:
+                    name = f"source_{name}"
+                taken.add(name)
+            names.append(name)
+        return csv_text([names]).encode()
+
+    def steps(self, parts: Sequence[T]) -> list[Sequence[T]]:
+        """Whatever stands for the parts, in groups that are worth giving to `score` together."""
+        size = self._processes * _PARTS_A_PROCESS if self._processes > 1 else 1
+        return [parts[start : start + size] for start in range(0, len(parts), size)]
+
+    def score(self, parts: Sequence[tuple[bytes, int]]) -> Iterator[ScoredPart]:
+        """Scores packed parts in order. Each comes with the index of its first row."""
+        if not self._is_warm:  # The first loads what the model needs, once for all processes.
+            yield self._score_part(*parts[0])
+            parts, self._is_warm = parts[1:], True
+        yield from map_parts(lambda part: self._score_part(*part), parts, self._processes)
 
     @redirecting("systems", to=None)
-    def score(self, part: bytes, first: int) -> tuple[list[list[object]], Tally]:
-        """The part's rows, in the columns of `header`. `first` is the index of its first row."""
+    def _score_part(self, part: bytes, first: int) -> ScoredPart:
         plan, rows = self.predictor.plan, unpack_rows(part)
         labels, probabilities, reasons, _ = self.predictor.predict(
             *texts_and_aliases(rows, self.table.read_as), self.min_confidence
@@ -89,7 +115,7 @@ class Scorer:
             for place, row in enumerate(rows)
         ]
         by_row = zip(rows, labels.tolist(), probabilities.round(6).tolist(), strict=True)
-        lines: list[list[object]] = [
+        lines = (
             [
                 first + place,
                 row.id,
@@ -101,7 +127,7 @@ class Scorer:
                 *(row.cells if self.table.columns else ()),
             ]
             for place, (row, label, shares) in enumerate(by_row)
-        ]
+        )
         sampled = [rows[place] for place in self._drift.wanted(first, len(rows))]
         sampled_texts = plan.inputs(*texts_and_aliases(sampled, self.table.read_as)).texts
         tally = Tally(
@@ -109,7 +135,7 @@ class Scorer:
             by_target=tallies.sums_by_target(targets, labels, probabilities),
             sampled_texts=self._drift.as_read(sampled_texts),
         )
-        return lines, tally
+        return ScoredPart(csv_text(lines).encode(), tally, len(rows))
 
     def summary(self, parts: Sequence[Tally]) -> ScoringSummary:
         """From the tallies of all parts, in the table's order."""
@@ -129,17 +155,22 @@ class Scorer:
         )
 
 
-def as_workbook_rows(
-    rows: Iterator[Sequence[object]], table: TableDescription
-) -> Iterator[Sequence[object]]:
+def _works_in_python(plan: ModelPlan) -> bool:
+    """A language model has a thread for each core already, and paid calls share one budget."""
+    return not plan.is_remote and not any(
+        has_language_model(x) and x.definition.share_read(x.options) for x in plan.involved
+    )
+
+
+def as_workbook_rows(csv: Iterable[bytes], table: TableDescription) -> Iterator[Sequence[object]]:
     """A scored table, header first, with our numbers and the file's own as numbers and dates."""
+    rows = (row for chunk in csv for row in csv_rows(chunk.decode()))
     yield (names := next(rows))
     first_own = names.index("reason") + 1
     typed = [0, *range(names.index("label") + 1, first_own - 1)]
     typed += [first_own + place for place in table.typed_columns]
     for row in rows:
-        cells = list(row)
+        cells: list[object] = list(row)
         for place in typed:
-            if isinstance(cell := cells[place], str):
-                cells[place] = typed_cell(cell)
+            cells[place] = typed_cell(row[place])
         yield cells

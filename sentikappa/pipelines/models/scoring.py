@@ -1,4 +1,4 @@
-"""A table to score. It is held in compressed parts, of which only one is ever unpacked."""
+"""A table to score. It is held in compressed parts, and a process unpacks one at a time."""
 
 import zlib
 from collections.abc import Callable, Sequence

@@ -13,7 +13,6 @@ from sentikappa.core.teamwork import SharedWork
 from sentikappa.pipelines.models.predictor import Predictor
 from sentikappa.pipelines.models.scorer import RecentVectors, Scorer
 from sentikappa.pipelines.models.scoring import TableDescription
-from sentikappa.report.spreadsheet import csv_text
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.models import models
@@ -48,24 +47,24 @@ def score_parts(context: AppContext, job: Job, progress: Progress) -> Scorer:
         return found
 
     def score(keys: Sequence[str]) -> None:
-        for key in keys:
-            number = numbers[key]
-            part = jobs.artifact(context, job.id, f"texts/{number}")
-            rows, tally = scorer.score(part, starts[number])
+        wanted = [numbers[key] for key in keys]
+        parts = [(jobs.artifact(context, job.id, f"texts/{x}"), starts[x]) for x in wanted]
+        for number, answers in zip(wanted, scorer.score(parts), strict=True):
             made = {
-                f"csv/{number}": zlib.compress(csv_text(rows).encode(), 1),
-                f"tally/{number}": tally.model_dump_json().encode(),
+                f"csv/{number}": zlib.compress(answers.csv, 1),
+                f"tally/{number}": answers.tally.model_dump_json().encode(),
             }
             with context.database.write() as session:
                 artifacts.put(session, stored_jobs.get(session, job.id, hold=True).id, made)
-            advance(rows_in([key]))
+            advance(answers.row_count)
 
-    steps = [[key] for key in numbers if key not in done]
+    steps = scorer.steps([key for key in numbers if key not in done])
     # Paid calls are made by one process. They wait on a rate limit that all workers share, and two
     # processes would each buy a text that their parts have in common.
     task = {} if scorer.predictor.plan.is_remote else {"kind": "scoring"}
     if context.team is None:
-        score([key for [key] in steps])
+        for step in steps:
+            score(step)
     else:
         context.team.work_through(SharedWork(steps, score, collect, task))
     return scorer

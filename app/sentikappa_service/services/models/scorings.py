@@ -1,5 +1,5 @@
 """Scoring a whole file with a model. Its rows and its answers are stored in parts, so that neither
-the worker nor the download ever holds more than one."""
+the worker nor the download ever holds more than a few."""
 
 import json
 import zlib
@@ -10,7 +10,7 @@ from pydantic import Field
 from sentikappa.core.progress import Progress
 from sentikappa.pipelines.jobs.quotes import Fingerprint, Quote
 from sentikappa.pipelines.models import scoring
-from sentikappa.pipelines.models.scorer import Tally, as_workbook_rows, header
+from sentikappa.pipelines.models.scorer import Tally, as_workbook_rows
 from sentikappa.pipelines.models.scoring import (
     PreparedScoring,
     ScoringOptions,
@@ -18,7 +18,6 @@ from sentikappa.pipelines.models.scoring import (
     TableDescription,
 )
 from sentikappa.reading import Upload
-from sentikappa.report.spreadsheet import csv_rows, csv_text
 from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.jobs import agreements, jobs, submitting
 from sentikappa_service.services.jobs.submitting import NewJob
@@ -135,7 +134,7 @@ def perform(context: AppContext, job: Job, progress: Progress) -> dict[str, byte
     scorer = score_parts(context, job, progress)
     tallies = [Tally.model_validate_json(tally) for tally in stored_parts(context, job, "tally")]
     return {
-        "header": csv_text([header(scorer.predictor.plan, scorer.table.columns)]).encode(),
+        "header": scorer.header(),
         "tally": scorer.summary(tallies).model_dump_json().encode(),
     }
 
@@ -147,5 +146,4 @@ def as_csv(context: AppContext, job: Job) -> Iterator[bytes]:
 
 def as_rows(context: AppContext, job: Job) -> Iterator[Sequence[object]]:
     """The same, header first, with numbers and dates as such."""
-    rows = (row for chunk in as_csv(context, job) for row in csv_rows(chunk.decode()))
-    return as_workbook_rows(rows, ScoringPlan(**job.plan))
+    return as_workbook_rows(as_csv(context, job), ScoringPlan(**job.plan))
