@@ -183,6 +183,27 @@ def test_a_correction_can_be_corrected_again_through_a_new_download(client):
         assert rows(client, path)[0]["label"] == label
 
 
+def test_a_label_that_is_typed_only_in_a_labellers_column_is_refused(client):
+    path = new_dataset(client, 40)
+    give(client, path, "a", {n: truth(n) for n in range(30)})
+    give(client, path, "b", {n: truth(n + (n < 10)) for n in range(30)})
+    sheet = download(client, path, rows="all")
+    assert sheet[0][5:7] == ["label: a", "label: b"]
+    give(client, path, "a", {15: truth(16)})  # The sheet's older label is no edit.
+    sheet[21][3] = sheet[21][5] = truth(21)  # This one is saved through `label`.
+    sheet[1][6], sheet[36][5] = truth(0), truth(35).upper()
+    problem = refused(send(client, f"{path}/labels", sheet, labeller="final"))
+    assert [(x["row"], x["code"]) for x in problem["errors"]] == [
+        (2, "edited_labeller_column"),
+        (37, "edited_labeller_column"),
+    ]
+    assert not any("final" in x["labels"] for x in rows(client, path))
+
+    sheet[36][3] = truth(35)
+    as_advised = [line[:5] + line[7:] for line in sheet]
+    assert return_sheet(client, path, as_advised, labeller="final")["new_labels"] == 2
+
+
 def test_a_sheet_of_disputes_settles_every_row_that_it_labels(client):
     path = new_dataset(client, 40)
     for labeller, shift in (("a", 0), ("b", 0), ("c", 1)):

@@ -1,6 +1,7 @@
 """A sheet that came with labels in it, as a download does: which of them its sender gave."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import cache
 
 import numpy as np
 
@@ -8,8 +9,10 @@ from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
 from sentikappa.core.snapshot import FINAL
 from sentikappa.core.values import value_key
 from sentikappa.errors import InvalidInput
+from sentikappa.reading.contents.own_downloads import LABELLER_PREFIX
 from sentikappa.reading.contents.sheets import Sheet
 from sentikappa.reading.tables.names import label_of
+from sentikappa_service.services.changes.sheet_rows import Faults
 from sentikappa_service.services.datasets.next_version import Entries
 from sentikappa_service.services.datasets.rows import labellers_with_columns
 from sentikappa_service.services.datasets.versions import Version
@@ -60,6 +63,38 @@ def came_with_download(opened: Version, sent: Entries, sheet: Sheet, lines: Rows
     return unchanged if is_copy else unchanged & as_final
 
 
+def check_no_edit_is_lost(
+    opened: Version, rows: Rows, sheet: Sheet, lines: Rows, saved_lines: Rows
+) -> None:
+    """The labellers' own columns are never saved, so a label that was typed there is refused.
+
+    Args:
+        opened: The dataset's newest version.
+        rows: Those that the sheet names.
+        sheet: As it came back.
+        lines: The place of each of those rows' lines in it.
+        saved_lines: Those whose `label` is saved. Typing that label twice loses nothing.
+    """
+    session, id, faults = opened.session, opened.dataset.id, Faults(sheet.lines)
+    if not (sheet.shown_labellers and (versions := datasets.downloaded_versions(session, id))):
+        return
+    places = {label: place for place, label in enumerate(opened.dataset.labels)}
+    saved = np.array([places.get(sheet.lines[x].label, UNANSWERED) for x in lines])
+    saved[~np.isin(lines, saved_lines)] = UNANSWERED
+    for name, shown in _shown_labels(opened, sheet, lines).items():
+        if LABELLER_PREFIX + name in opened.column_places and name not in opened.labellers:
+            continue  # The uploaded file had a column of that name.
+        typed = np.flatnonzero((shown != UNANSWERED) & (shown != saved))
+        for number in [*reversed(versions), opened.dataset.version]:
+            if len(typed):
+                given = _own_labels(Version.open(session, id, number), rows[typed], [name])[name]
+                typed = typed[~np.isin(lines[typed], lines[typed][given == shown[typed]])]
+        for line in np.unique(lines[typed]).tolist():
+            message = f"the column '{LABELLER_PREFIX}{name[:60]}' was changed, and is not read"
+            faults.add(line, "edited_labeller_column", message)
+    faults.refuse_if_any()
+
+
 def check_not_passed_over(opened: Version, sent: Entries, column: str) -> None:
     """Sheets call their labels `label`, and so may a file whose labels were passed over."""
     if column not in opened.column_places or len(sent.rows) < _FEWEST_COPIED:
@@ -91,12 +126,18 @@ def _downloaded(
     likely = [x for x, count in zip(found, corrections, strict=True) if count <= most]
     if len(likely) == 1 or not sheet.has_layout_of_download:
         return likely[0]
+    shown = _shown_labels(opened, sheet, lines)
+    return min(likely, key=lambda version: _unexplained_cells(version, sent.rows, shown))
+
+
+def _shown_labels(opened: Version, sheet: Sheet, lines: Rows) -> dict[str, Rows]:
+    """What each labeller's own column has on these lines."""
     places = {label: place for place, label in enumerate(opened.dataset.labels)}
-    shown = {
-        name: np.array([places.get(sheet.lines[x].by_labeller[at], UNANSWERED) for x in lines])
+    place_of = cache(lambda cell: places.get(label_of(cell), UNANSWERED))
+    return {
+        name: np.array([place_of(sheet.lines[x].by_labeller[at]) for x in lines])
         for at, name in enumerate(sheet.shown_labellers)
     }
-    return min(likely, key=lambda version: _unexplained_cells(version, sent.rows, shown))
 
 
 def _settled(version: Version, rows: Rows) -> Labels:
@@ -105,13 +146,15 @@ def _settled(version: Version, rows: Rows) -> Labels:
 
 def _unexplained_cells(version: Version, rows: Rows, shown: Mapping[str, Rows]) -> int:
     """How many cells of the labellers' own columns would differ in that version's download."""
-    given, count = version.labels_given(rows), 0
-    with_columns = labellers_with_columns(version.dataset)
-    for name in {*shown, *with_columns}:
-        place = version.labellers.index(name) if name in with_columns else -1
-        own = given.take(given.given_by == place).settled(rows)
-        count += int((own != shown.get(name, UNANSWERED)).sum())
-    return count
+    own = _own_labels(version, rows, {*shown, *labellers_with_columns(version.dataset)})
+    return sum(int((labels != shown.get(name, UNANSWERED)).sum()) for name, labels in own.items())
+
+
+def _own_labels(version: Version, rows: Rows, names: Iterable[str]) -> dict[str, Labels]:
+    """What these labellers' columns hold in that version's download."""
+    given, with_columns = version.labels_given(rows), labellers_with_columns(version.dataset)
+    places = {x: version.labellers.index(x) if x in with_columns else -1 for x in names}
+    return {x: given.take(given.given_by == place).settled(rows) for x, place in places.items()}
 
 
 def _check_not_copied(opened: Version, sent: Entries, unchanged: Mask) -> None:

@@ -33,6 +33,8 @@ _ADVICE = {
     "other_texts": "The sheet may be another dataset's, or only some of its columns were sorted.",
     "taken_back_row": "Empty the labels of rows that were taken back.",
     "two_labels": "Keep one line for each row and labeller.",
+    "edited_labeller_column": "Type labels in the column 'label', and delete the labellers' own "
+    "columns.",
 }
 
 

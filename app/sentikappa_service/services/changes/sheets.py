@@ -15,7 +15,11 @@ from sentikappa.reading.options import SheetOptions
 from sentikappa_service.services.changes import changes
 from sentikappa_service.services.changes.blanks import BlanksChoice, judge_blanks
 from sentikappa_service.services.changes.changes import Approval, Change, Counts, Proposal
-from sentikappa_service.services.changes.downloads import came_with_download, check_not_passed_over
+from sentikappa_service.services.changes.downloads import (
+    came_with_download,
+    check_no_edit_is_lost,
+    check_not_passed_over,
+)
 from sentikappa_service.services.changes.sheet_batches import (
     batches_of,
     check_first_labels_stay,
@@ -96,6 +100,7 @@ def _proposal(opened: Version, name: str, sheet: Sheet, form: SheetForm) -> Prop
         if form.label_column is None and not sheet.has_layout_of_download:
             check_not_passed_over(opened, labels, sheet.read_as.label_column or "")
         unchanged = came_with_download(opened, labels, sheet, lines[given])
+        check_no_edit_is_lost(opened, sent.rows, sheet, lines, lines[given][~unchanged])
         labels, counts.unsaved_labels = labels.take(~unchanged), int(unchanged.sum())
     if not parts or counts.unsaved_labels:
         return Proposal(NextVersion(opened, labels, from_file=True), counts)
