@@ -64,33 +64,39 @@ def came_with_download(opened: Version, sent: Entries, sheet: Sheet, lines: Rows
 
 
 def check_no_edit_is_lost(
-    opened: Version, rows: Rows, sheet: Sheet, lines: Rows, saved_lines: Rows
+    opened: Version, sent: Entries, sheet: Sheet, lines: Rows, saved_lines: Rows
 ) -> None:
     """The labellers' own columns are never saved, so a label that was typed there is refused.
 
     Args:
         opened: The dataset's newest version.
-        rows: Those that the sheet names.
+        sent: The sheet's labels and blanks.
         sheet: As it came back.
-        lines: The place of each of those rows' lines in it.
+        lines: The place of each entry's line in it.
         saved_lines: Those whose `label` is saved. Typing that label twice loses nothing.
     """
-    session, id, faults = opened.session, opened.dataset.id, Faults(sheet.lines)
-    if not (sheet.shown_labellers and (versions := datasets.downloaded_versions(session, id))):
+    if not sheet.shown_labellers:
         return
-    places = {label: place for place, label in enumerate(opened.dataset.labels)}
-    saved = np.array([places.get(sheet.lines[x].label, UNANSWERED) for x in lines])
-    saved[~np.isin(lines, saved_lines)] = UNANSWERED
-    for name, shown in _shown_labels(opened, sheet, lines).items():
-        if LABELLER_PREFIX + name in opened.column_places and name not in opened.labellers:
-            continue  # The uploaded file had a column of that name.
-        typed = np.flatnonzero((shown != UNANSWERED) & (shown != saved))
-        for number in [*reversed(versions), opened.dataset.version]:
-            if len(typed):
-                given = _own_labels(Version.open(session, id, number), rows[typed], [name])[name]
-                typed = typed[~np.isin(lines[typed], lines[typed][given == shown[typed]])]
-        for line in np.unique(lines[typed]).tolist():
-            message = f"the column '{LABELLER_PREFIX}{name[:60]}' was changed, and is not read"
+    session, id = opened.session, opened.dataset.id
+    if not (versions := datasets.downloaded_versions(session, id)):
+        return
+    shown = _shown_labels(opened, sheet, lines)
+    saved = np.where(np.isin(lines, saved_lines), sent.labels, UNANSWERED)
+    typed = {
+        name: (labels != UNANSWERED) & (labels != saved)
+        for name, labels in shown.items()
+        # Otherwise the uploaded file had a column of that name.
+        if name in opened.labellers or LABELLER_PREFIX + name not in opened.column_places
+    }
+    for number in [*reversed(versions), opened.dataset.version]:
+        if not any(cells.any() for cells in typed.values()):
+            return
+        for name, given in _own_labels(Version.open(session, id, number), sent.rows, typed).items():
+            typed[name] &= ~np.isin(lines, lines[given == shown[name]])
+    faults = Faults(sheet.lines)
+    for name, cells in typed.items():
+        message = f"the column '{LABELLER_PREFIX}{name[:60]}' was changed, and is not read"
+        for line in np.unique(lines[cells]).tolist():
             faults.add(line, "edited_labeller_column", message)
     faults.refuse_if_any()
 

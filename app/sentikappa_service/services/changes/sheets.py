@@ -100,7 +100,7 @@ def _proposal(opened: Version, name: str, sheet: Sheet, form: SheetForm) -> Prop
         if form.label_column is None and not sheet.has_layout_of_download:
             check_not_passed_over(opened, labels, sheet.read_as.label_column or "")
         unchanged = came_with_download(opened, labels, sheet, lines[given])
-        check_no_edit_is_lost(opened, sent.rows, sheet, lines, lines[given][~unchanged])
+        check_no_edit_is_lost(opened, sent, sheet, lines, lines[given][~unchanged])
         labels, counts.unsaved_labels = labels.take(~unchanged), int(unchanged.sum())
     if not parts or counts.unsaved_labels:
         return Proposal(NextVersion(opened, labels, from_file=True), counts)
