@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -52,21 +52,23 @@ class WordFinder:
         self._stem = re.compile("".join(map(_character, stem)), re.IGNORECASE)
         self._start = _WORD_START if _is_word_part(word[0]) else _ANYWHERE
 
-    def spans(self, text: str) -> list[tuple[int, int]]:
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """The start and end of each mention."""
-        spans, place = [], 0
+        place = 0
         while stem := self._stem.search(text, place):
             place = stem.start() + 1
             if self._start.match(text, stem.start()) and (
                 ending := self._ending.match(text, stem.end())
             ):
                 place = ending.end()
-                spans.append((stem.start(), place))
-        return spans
+                yield stem.start(), place
+
+    def is_in(self, text: str) -> bool:
+        return next(self.spans(text), None) is not None
 
     def without_at_signs(self, text: str) -> str:
         """The text without the `@` before each mention, unless that is within a word."""
-        for start, _ in reversed(self.spans(text)):
+        for start, _ in reversed([*self.spans(text)]):
             if text[start - 1 : start] == "@" and self._start.match(text, start - 1):
                 text = text[: start - 1] + text[start:]
         return text
@@ -79,7 +81,7 @@ def word_finders(words: tuple[str, ...]) -> list[WordFinder]:
 
 def is_mentioned(text: str, words: tuple[str, ...]) -> bool:
     """Whether the text has any of these words."""
-    return any(finder.spans(text) for finder in word_finders(words))
+    return any(finder.is_in(text) for finder in word_finders(words))
 
 
 def mention_spans(text: str, words: Iterable[str]) -> list[tuple[int, int]]:
@@ -140,7 +142,7 @@ class WordMatcher:
         return [
             place
             for place, finders in enumerate(self._finders)
-            if any(finder.spans(mention) for finder in finders)
+            if any(finder.is_in(mention) for finder in finders)
         ]
 
 
