@@ -197,7 +197,7 @@ class Model:
                     for scored in scorer.score(step):
                         tallies.append(scored.tally)
                         yield scored.csv
-                        advance(scored.row_count)
+                        advance(scored.tally.row_count)
 
             _write_table(csv(), table, output)
         return scorer.summary(tallies)

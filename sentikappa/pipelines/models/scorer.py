@@ -56,7 +56,6 @@ class ScoredPart(NamedTuple):
     csv: bytes
     """Its rows, in the columns of `Scorer.header`."""
     tally: Tally
-    row_count: int
 
 
 class RecentVectors(MemoryVectors):
@@ -135,7 +134,7 @@ class Scorer:
             by_target=tallies.sums_by_target(targets, labels, probabilities),
             sampled_texts=self._drift.as_read(sampled_texts),
         )
-        return ScoredPart(csv_text(lines).encode(), tally, len(rows))
+        return ScoredPart(csv_text(lines).encode(), tally)
 
     def summary(self, parts: Sequence[Tally]) -> ScoringSummary:
         """From the tallies of all parts, in the table's order."""

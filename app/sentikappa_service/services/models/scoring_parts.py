@@ -56,7 +56,7 @@ def score_parts(context: AppContext, job: Job, progress: Progress) -> Scorer:
             }
             with context.database.write() as session:
                 artifacts.put(session, stored_jobs.get(session, job.id, hold=True).id, made)
-            advance(answers.row_count)
+            advance(answers.tally.row_count)
 
     steps = scorer.steps([key for key in numbers if key not in done])
     # Paid calls are made by one process. They wait on a rate limit that all workers share, and two
