@@ -27,6 +27,8 @@ JACCARD = 0.6
 LONG_JACCARD, LONG_PAIRS = 0.4, 6
 """With so many pairs of words in common, a smaller share of them is no chance either."""
 
+NO_LETTER = -1
+
 _BANDS = 16
 """Of two minimum hashes each. Texts share one 999 times in 1,000 at .6, and 94 in 100 at .4."""
 _LEAST_EQUAL_MINIMA = 8
@@ -55,6 +57,14 @@ _IGNORED, _LETTER, _WORD, _UNSEEN = range(4)
 _KINDS = np.full(0x110000, _UNSEEN, np.uint8)
 
 
+class Copies(NamedTuple):
+    groups: Rows
+    """For each text, the number of its group, counted in order of appearance."""
+    letters: Rows
+    """Equal for texts that are near copies while their stock phrase counts. Texts with little of
+    one have `NO_LETTER`. Only their labels can tell a form letter from a long footer."""
+
+
 class _Hashed(NamedTuple):
     keys: Hashes
     """By text, of all its words."""
@@ -64,6 +74,16 @@ class _Hashed(NamedTuple):
     """By hash function and text."""
     openings: ShortHashes
     """By number of first words, and text."""
+    mostly_stock: Mask
+    """By text, whether its stock phrases would be enough to make it a near copy."""
+
+
+class _Grouped(NamedTuple):
+    exact: Rows
+    near: Rows
+    """By text, its group of exact copies, and that of near ones."""
+    mostly_stock: Mask
+    fewest_groups: int
 
 
 class _Words(NamedTuple):
@@ -89,21 +109,35 @@ _NO_STOCK = _Stock(np.zeros(0, np.uint32), np.zeros(0, np.bool_))
 
 def group_copies(texts: Sequence[str]) -> Rows:
     """For each text, the number of its group, counted in order of appearance."""
+    return find_copies(texts).groups
+
+
+def find_copies(texts: Sequence[str]) -> Copies:
+    letters = np.full(len(texts), NO_LETTER, np.intp)
     if not texts:
-        return np.zeros(0, np.intp)
-    stock = _stock_pairs(texts)
-    hashed = _joined(_hashed(part, stock) for part in _slices_by_length(texts))
-    _, firsts, exact = np.unique(hashed.keys, return_index=True, return_inverse=True)
-    near = _linked_groups(exact[_near_copies(hashed, firsts)], hashed, firsts)
-    count = np.count_nonzero(np.bincount(near))
-    are_letters = np.median(np.diff(hashed.pairs.indptr)[firsts]) >= _LETTER_PAIRS
-    # Such a corpus was filled into a few forms, and what was filled in is all that it says.
-    filled_in = count < (_FEWEST_LETTERS if are_letters else _FEWEST_GROUPS) and 5 * count < len(
-        firsts
-    )
-    _, firsts, places = np.unique(
-        exact if filled_in else near[exact], return_index=True, return_inverse=True
-    )
+        return Copies(np.zeros(0, np.intp), letters)
+    whole = _grouped(texts, _stock_pairs(texts))
+    different_count, fewest_groups = whole.exact.max() + 1, whole.fewest_groups
+
+    def is_filled_in(groups: Rows) -> bool:
+        """Such a corpus was filled into a few forms, and what was filled in is all that it says."""
+        count = np.count_nonzero(np.bincount(groups))
+        return bool(count < fewest_groups and 5 * count < different_count)
+
+    if is_filled_in(whole.near):
+        return Copies(in_order_of_appearance(whole.exact), letters)
+    groups = in_order_of_appearance(whole.near)
+    if len(rows := np.flatnonzero(whole.mostly_stock)):
+        with_phrases = _grouped([texts[row] for row in rows.tolist()], _NO_STOCK)
+        letters[rows] = with_phrases.near
+        fewest_groups = min(fewest_groups, with_phrases.fewest_groups)
+        if is_filled_in(np.where(letters == NO_LETTER, groups, len(texts) + letters)):
+            letters[rows] = NO_LETTER
+    return Copies(groups, letters)
+
+
+def in_order_of_appearance(groups: Rows) -> Rows:
+    _, firsts, places = np.unique(groups, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(firsts))[places]
 
 
@@ -113,6 +147,15 @@ def exact_copy_hashes(texts: Sequence[str]) -> ShortHashes:
         return np.zeros(0, np.uint32)
     keys = [_hashed(part, _NO_STOCK).keys for part in _slices_by_length(texts)]
     return _shortened(np.concatenate(keys))
+
+
+def _grouped(texts: Sequence[str], stock: _Stock) -> _Grouped:
+    hashed = _joined(_hashed(part, stock) for part in _slices_by_length(texts))
+    _, firsts, exact = np.unique(hashed.keys, return_index=True, return_inverse=True)
+    near = _linked_groups(exact[_near_copies(hashed, firsts)], hashed, firsts)
+    are_letters = np.median(np.diff(hashed.pairs.indptr)[firsts]) >= _LETTER_PAIRS
+    fewest_groups = _FEWEST_LETTERS if are_letters else _FEWEST_GROUPS
+    return _Grouped(exact, near[exact], hashed.mostly_stock, fewest_groups)
 
 
 def _stock_pairs(texts: Sequence[str]) -> _Stock:
@@ -127,9 +170,11 @@ def _stock_pairs(texts: Sequence[str]) -> _Stock:
 
 
 def _joined(parts: Iterator[_Hashed]) -> _Hashed:
-    keys, pairs, minima, openings = zip(*parts, strict=True)
+    keys, pairs, minima, openings, mostly_stock = zip(*parts, strict=True)
     sets = sparse.vstack(pairs, format="csr")
-    return _Hashed(np.concatenate(keys), sets, np.hstack(minima), np.hstack(openings))
+    return _Hashed(
+        np.hstack(keys), sets, np.hstack(minima), np.hstack(openings), np.hstack(mostly_stock)
+    )
 
 
 def _slices_by_length(texts: Sequence[str]) -> Iterator[Sequence[str]]:
@@ -172,20 +217,27 @@ def _hashed(texts: Sequence[str], stock: _Stock) -> _Hashed:
     owners = np.repeat(np.arange(len(texts)), word_counts)
     first_words = np.flatnonzero(owners[:-1] == owners[1:])
     hashes = _shortened(between(word_starts[first_words], word_starts[first_words + 2]))
-    own = ~_boilerplate(texts, hashes, owners[first_words], stock)
-    counts = np.bincount(owners[first_words[own]], minlength=len(texts))
-    return _Hashed(keys, *_sets(hashes[own], counts), openings)
+    owners = owners[first_words]
+    in_phrase, set_aside = _boilerplate(texts, hashes, owners, stock)
+    own = ~set_aside
+    counts = np.bincount(owners[own], minlength=len(texts))
+    phrase_counts = np.bincount(owners[in_phrase], minlength=len(texts))
+    mostly_stock = phrase_counts >= np.maximum(LONG_PAIRS, LONG_JACCARD * (word_counts - 1))
+    return _Hashed(keys, *_sets(hashes[own], counts), openings, mostly_stock)
 
 
-def _boilerplate(texts: Sequence[str], pairs: ShortHashes, owners: Rows, stock: _Stock) -> Mask:
-    """Which pairs to set aside: a footer or a preamble makes no two texts alike.
+def _boilerplate(
+    texts: Sequence[str], pairs: ShortHashes, owners: Rows, stock: _Stock
+) -> tuple[Mask, Mask]:
+    """Which pairs are in a stock phrase, and which of those to set aside.
 
-    A text with no passage of its own is a variant of that phrase, such as a retweet with a word
-    added or a form letter with a few changed, and keeps it. Names and numbers, as in a signature,
-    make no passage. A phrase that nearly all texts have never counts.
+    A footer or a preamble makes no two texts alike. But a text with no passage of its own is a
+    variant of that phrase, such as a retweet with a word added or a form letter with a few changed,
+    and keeps it. Names and numbers, as in a signature, make no passage. A phrase that nearly all
+    texts have never counts.
     """
     if len(stock.pairs) < _STOCK_RUN or not len(pairs):
-        return np.zeros(len(pairs), np.bool_)
+        return np.zeros(len(pairs), np.bool_), np.zeros(len(pairs), np.bool_)
     places = stock.pairs.searchsorted(pairs).clip(max=len(stock.pairs) - 1)
     common = stock.pairs[places] == pairs
     runs = np.cumsum(np.diff(2 * owners + common, prepend=-1) != 0)
@@ -193,13 +245,13 @@ def _boilerplate(texts: Sequence[str], pairs: ShortHashes, owners: Rows, stock: 
     universal = phrase & stock.universal[places]
     doubtful = np.unique(owners[phrase & ~universal])
     if not len(doubtful):
-        return np.asarray(universal)
+        return phrase, np.asarray(universal)
     own = ~common
     own[np.isin(owners, doubtful)] &= ~_pairs_of_names([texts[row] for row in doubtful.tolist()])
     passages = np.cumsum(np.diff(2 * owners + phrase, prepend=-1) != 0)
     needed = np.maximum(_OWN_PAIRS, _OWN_SHARE * np.bincount(owners, ~universal))
     says_more = np.bincount(owners, np.bincount(passages, own)[passages] >= needed[owners]) > 0
-    return np.asarray(universal | phrase & says_more[owners])
+    return phrase, np.asarray(universal | phrase & says_more[owners])
 
 
 def _pairs_of_names(texts: Sequence[str]) -> Mask:

@@ -9,7 +9,8 @@ import numpy as np
 
 from sentikappa.core.arrays import Labels, Rows
 from sentikappa.core.config import Element
-from sentikappa.core.copies import group_copies
+from sentikappa.core.copies import Copies, find_copies
+from sentikappa.core.form_letters import with_form_letters
 from sentikappa.core.polarity import collapse
 from sentikappa.core.scale import Scale
 from sentikappa.core.values import value_key
@@ -98,16 +99,21 @@ class Corpus:
     ids: Sequence[str | None] | None = None
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Those of the dataset's other columns that the work in hand needs, as they were written."""
-    find_copies: Callable[[Sequence[str]], Rows] = group_copies
-    """Gives what `group_copies` gives. The service's own remembers that from job to job."""
+    find_copies: Callable[[Sequence[str]], Copies] = find_copies
+    """The service's own remembers the copies from job to job."""
 
     def __len__(self) -> int:
         return len(self.labels)
 
     @cached_property
+    def copies(self) -> Copies:
+        """What the texts alone say."""
+        return self.find_copies(self.inputs.texts)
+
+    @cached_property
     def groups(self) -> Rows:
         """For each row, the number of its group of copies, counted in order of appearance."""
-        return self.find_copies(self.inputs.texts)
+        return with_form_letters(self.copies, self.labels)
 
     @cached_property
     def first_rows(self) -> Rows:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sentikappa.core.copies import group_copies
+from sentikappa.core.copies import find_copies, group_copies
 from sentikappa.datasets.description import Naming
 from sentikappa.reading import JsonRows, read_rows
 from sentikappa_service.services.datasets import copies, datasets
@@ -17,9 +17,9 @@ def searches(monkeypatch):
 
     def counted(texts):
         sizes.append(len(texts))
-        return group_copies(texts)
+        return find_copies(texts)
 
-    monkeypatch.setattr(copies, "group_copies", counted)
+    monkeypatch.setattr(copies, "find_copies", counted)
     monkeypatch.setattr(copies, "_FEWEST_TEXTS", 50)
     return sizes
 

@@ -12,8 +12,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from sentikappa.core.arrays import Rows
-from sentikappa.core.copies import group_copies
+from sentikappa.core.copies import Copies, find_copies
 from sentikappa.core.corpus import Corpus
 from sentikappa.errors import StorageFull
 from sentikappa_service.store.caches import StoredVectors
@@ -27,26 +26,26 @@ _TEXTS_A_STEP = 10_000
 class StoredCopies:
     stored: StoredVectors
 
-    def find(self, texts: Sequence[str]) -> Rows:
-        """What `group_copies` gives."""
+    def find(self, texts: Sequence[str]) -> Copies:
+        """What `find_copies` gives."""
         if len(texts) < _FEWEST_TEXTS:
-            return group_copies(texts)
+            return find_copies(texts)
         key = _key(texts)
         if packed := self.stored.get([key]).get(key):
-            return np.frombuffer(packed, "<i4").astype(np.intp)
-        groups = group_copies(texts)
-        self._put(key, groups)
-        return groups
+            return Copies(*np.frombuffer(packed, "<i4").astype(np.intp).reshape(2, -1))
+        copies = find_copies(texts)
+        self._put(key, copies)
+        return copies
 
     def keep(self, corpus: Corpus) -> None:
         """For a corpus whose groups have been found already."""
         if len(corpus) >= _FEWEST_TEXTS:
-            self._put(_key(corpus.inputs.texts), corpus.groups)
+            self._put(_key(corpus.inputs.texts), corpus.copies)
 
-    def _put(self, key: str, groups: Rows) -> None:
+    def _put(self, key: str, copies: Copies) -> None:
         # They only save time, so work that needs no room goes on when the disk is full.
         with suppress(StorageFull):
-            self.stored.put({key: groups.astype("<i4").tobytes()})
+            self.stored.put({key: np.array(copies, "<i4").tobytes()})
 
 
 def _key(texts: Sequence[str]) -> str:
@@ -56,4 +55,4 @@ def _key(texts: Sequence[str]) -> str:
         step = texts[start : start + _TEXTS_A_STEP]
         digest.update(np.fromiter(map(len, step), "<i8", len(step)).tobytes())
         digest.update("".join(step).encode(errors="surrogatepass"))
-    return f"copies {digest.hexdigest()}"
+    return f"copies and letters {digest.hexdigest()}"
