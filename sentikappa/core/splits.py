@@ -103,7 +103,7 @@ class RepeatedHoldout:
 
     def _units(self, corpus: Corpus) -> Rows:
         if not self.config.split_by:
-            return np.arange(len(corpus)) if self.config.splitting == "random" else corpus.groups
+            return _file_rows(corpus) if self.config.splitting == "random" else corpus.groups
         # A blank is an unknown author, not one more author who wrote all such rows.
         names, values = group_values(corpus.columns[self.config.split_by])
         keys = (
@@ -150,6 +150,14 @@ def refuse_tiny_test_size(test_size: float, row_count: int) -> None:
 def apart_from(rows: Mask, *groupings: Rows) -> Mask:
     """The rows that share no group with these, in any of the groupings."""
     return np.asarray(~np.any([np.isin(groups, groups[rows]) for groups in groupings], axis=0))
+
+
+def _file_rows(corpus: Corpus) -> Rows:
+    """A number for each row, which the rows that `each_target` made of one text share."""
+    if not corpus.inputs.each_target:
+        return np.arange(len(corpus))
+    places: dict[str, int] = {}
+    return np.array([places.setdefault(x, len(places)) for x in corpus.inputs.texts], np.intp)
 
 
 def _commonest_labels(corpus: Corpus) -> Rows:

@@ -89,3 +89,11 @@ def test_a_tiny_test_size_is_refused_with_the_least_that_works(rows, test_size, 
     with pytest.raises(InvalidInput, match=f"`test_size` to {least} or more"):
         refuse_tiny_test_size(test_size, rows)
     refuse_tiny_test_size(least, rows)
+
+
+def test_random_splitting_keeps_together_the_rows_that_each_target_made_of_a_text():
+    corpus = corpus_of([f"text {row // 2}" for row in range(100)], np.arange(100) % 2)
+    inputs = replace(corpus.inputs, row_targets=[("a",), ("b",)] * 50, each_target={"a": ["a"]})
+    splits = make_splits(replace(corpus, inputs=inputs), EvaluationConfig(splitting="random"))
+    assert (splits.test[:, ::2] == splits.test[:, 1::2]).all()
+    assert set(splits.test.sum(1)) == {40}
