@@ -14,6 +14,8 @@ Rows: TypeAlias = NDArray[np.intp]
 Floats: TypeAlias = NDArray[np.float64]
 Counts: TypeAlias = NDArray[np.int64]
 Mask: TypeAlias = NDArray[np.bool_]
+Hashes: TypeAlias = NDArray[np.uint64]
+ShortHashes: TypeAlias = NDArray[np.uint32]
 
 UNANSWERED: Final = -1
 """In `Labels`: the system gave no answer for the row, or the row was not among the test rows."""

@@ -9,8 +9,7 @@ import numpy as np
 
 from sentikappa.core.arrays import Labels, Rows
 from sentikappa.core.config import Element
-from sentikappa.core.copies import Copies, find_copies
-from sentikappa.core.form_letters import with_form_letters
+from sentikappa.core.copies import Copies, find_copies, with_form_letters
 from sentikappa.core.polarity import collapse
 from sentikappa.core.scale import Scale
 from sentikappa.core.values import value_key

@@ -7,7 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sentikappa.core.copies import JACCARD, LONG_JACCARD, group_copies
+from sentikappa.core.copies import group_copies
+from sentikappa.core.copies.near_copies import JACCARD, LONG_JACCARD
 from tests.support.shared import DATA, needs_corpora
 
 TWEET = "@metro The 42 bus was twenty minutes late again, and nobody told us why. Can't cope"

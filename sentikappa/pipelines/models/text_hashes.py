@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sentikappa.core.arrays import Mask
-from sentikappa.core.copies import ShortHashes, exact_copy_hashes
+from sentikappa.core.arrays import Mask, ShortHashes
+from sentikappa.core.copies import exact_copy_hashes
 
 
 class TextHashes(NamedTuple):

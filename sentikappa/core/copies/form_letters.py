@@ -7,7 +7,7 @@ has learnt it from one signer would score on all the others.
 import numpy as np
 
 from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
-from sentikappa.core.copies import NO_LETTER, Copies, in_order_of_appearance
+from sentikappa.core.copies.groups import NO_LETTER, Copies, in_order_of_appearance
 
 _MOST_OTHER_LABELS = 0.2
 _TIMES_RARER = 3

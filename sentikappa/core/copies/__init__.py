@@ -1,0 +1,12 @@
+"""Which texts are copies of each other, and so must stay on one side of a split.
+
+Texts are copies if they have the same words once case, spacing, punctuation, links, mentions and a
+leading `RT` are set aside. Near copies and form letters count too. All of it is done on arrays of
+hashes: a Python object for each word would take several times as long as an import.
+"""
+
+from sentikappa.core.copies.form_letters import with_form_letters
+from sentikappa.core.copies.groups import Copies, find_copies, group_copies
+from sentikappa.core.copies.hashes import exact_copy_hashes
+
+__all__ = ["Copies", "exact_copy_hashes", "find_copies", "group_copies", "with_form_letters"]
