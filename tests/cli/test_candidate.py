@@ -60,6 +60,15 @@ def test_the_exit_code_follows_the_candidate_and_not_the_leader(check, model):
     assert "The candidate's score" in check(*lenient, "--candidate", "column:poor", code=3).stderr
 
 
+def test_fail_under_never_judges_the_baseline(check, model):
+    against_model = ("--baseline", f"model:{model}", "--margin", 0.05)
+    passed = check("--fail-under", 0.85, "--json", code=0)
+    old = json.loads(passed.stdout)["systems"][0]["weighted_kappa"]["value"]
+    failed = check(*against_model, "--fail-under", 0.85, code=3)
+    assert f"aside, the leader's score is {old:.3f}, under 0.85." in failed.stderr
+    check(*against_model, "--fail-under", old - 0.01, code=0)
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

@@ -27,7 +27,8 @@ def compare(
         bool, typer.Option("--json", help="Print the metrics document, and nothing else.")
     ] = False,
     fail_under: Annotated[
-        float | None, option("X", "Exit with 3 if the leader, or --candidate, scores under X.")
+        float | None,
+        option("X", "Exit with 3 if --candidate, or the best but for --baseline, scores under X."),
     ] = None,
     baseline: Annotated[
         str | None, option("NAME", "The system to replace. Needs --margin.")
@@ -120,14 +121,19 @@ def _check_candidate(candidate: str | None, plan: "Plan") -> None:
 def _failed_checks(
     results: "ExperimentResults", candidate: str | None, fail_under: float | None
 ) -> Iterator[str]:
+    from sentikappa.core.verdict import Ranking
     from sentikappa.pipelines.experiments.plans import find_system
 
-    whose, score = "The leader's", results.leader_score
+    whose, score, baseline = "The leader's", results.leader_score, results.protocol.baseline
     if candidate is not None:
         name = find_system(candidate, results.systems, "candidate")
         whose, score = "The candidate's", results.least_score(name)
         if not results.system(name).no_worse:
-            yield f"{name} is not shown to be no worse than {results.protocol.baseline}."
+            yield f"{name} is not shown to be no worse than {baseline}."
+    elif baseline is not None:
+        others = [name for name in Ranking.of(results).ranked() if name != baseline]
+        whose = f"Leaving {baseline} aside, the leader's"
+        score = results.least_score(others[0]) if others else None
     if fail_under is not None and (score is None or not score >= fail_under):
         found = "undefined" if score is None else f"{score:.3f}"
         yield f"{whose} score is {found}, under {fail_under:g}."
