@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from sentikappa.core.dates import DateOrder
 from sentikappa.errors import InvalidFields, InvalidInput
 from sentikappa.schemas import ModelT, validated
+from sentikappa.systems.references import SystemReference
 
 Label: TypeAlias = str | int | float | bool
 Column: TypeAlias = str | int
@@ -72,6 +73,17 @@ def refuse_unknown(given: Mapping[str, Any]) -> None:
     """For `**reading`, so that a typo never runs with a default."""
     for name in given.keys() - ReadArguments.__optional_keys__:
         raise InvalidFields([{"field": name, "message": "No such argument"}], ["extra_forbidden"])
+
+
+def files_read(data: object, given: Mapping[str, Any]) -> list[Path]:
+    """The files that a call with these keywords reads: its tables and each `model:PATH`."""
+    sources = [*data] if isinstance(data, list | tuple) else [data]
+    sources += given.get("labels_file"), given.get("test_dataset")
+    for system in [given.get("system"), *(plain(given.get("systems")) or ())]:
+        name = system.get("name") if isinstance(system, Mapping) else system
+        if isinstance(name, str) and (named := SystemReference.parse(name)).origin == "model":
+            sources.append(named.name)
+    return [Path(x).expanduser().absolute() for x in sources if isinstance(x, str | PathLike)]
 
 
 def refuse_overwriting(output: object, inputs: Iterable[object], field: str) -> None:

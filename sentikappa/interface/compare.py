@@ -13,7 +13,14 @@ from sentikappa.core.findings import Findings
 from sentikappa.core.results import Results
 from sentikappa.datasets.description import Description
 from sentikappa.errors import FieldNames, advising, in_backticks, redirecting
-from sentikappa.interface.arguments import ReadArguments, System, as_request, refuse_unknown
+from sentikappa.interface.arguments import (
+    ReadArguments,
+    System,
+    as_request,
+    files_read,
+    refuse_overwriting,
+    refuse_unknown,
+)
 from sentikappa.interface.cache import Cache, local_context
 from sentikappa.interface.messages import Tell, announce, in_frame, log_warning, tell_about
 from sentikappa.interface.model_files import model_file_opener
@@ -34,6 +41,7 @@ class ExperimentResults(Results):
 
     _dataset: Description = PrivateAttr()
     _studies: dict[str, Findings] = PrivateAttr()
+    _files_read: list[Path] = PrivateAttr()
 
     @property
     def dataset(self) -> Description:
@@ -65,6 +73,7 @@ class ExperimentResults(Results):
 
     def save_report(self, path: str | PathLike[str]) -> None:
         """Writes the report: one HTML file that needs nothing else."""
+        refuse_overwriting(path, self._files_read, "path")
         Path(path).expanduser().write_text(self.report.html(), encoding="utf-8")
 
     def __str__(self) -> str:
@@ -189,6 +198,7 @@ def run_comparison(
         _, found, studies = evaluate(experiment, progress)
     results = ExperimentResults(**dict(found))
     results._dataset, results._studies = dataset.description, studies
+    results._files_read = files_read(data, given)
     return results
 
 

@@ -111,7 +111,7 @@ def open_model(path: Path, context: SystemContext, allow_remote: bool) -> Model:
                 field="allow_remote",
             )
         check_available(saved.info, context)
-        model = Model(saved, context)
+        model = Model(saved, context, path.absolute())
         if not remote:  # Parts that do not fit each other show now, not at the first real text.
             model.predict(["a"], target="a" if saved.info.needs_targets else None)
         return model

@@ -66,9 +66,9 @@ class Model:
         info: Its system, labels, scores and most telling words, as the service shows them.
     """
 
-    def __init__(self, saved: SavedModel, context: SystemContext) -> None:
+    def __init__(self, saved: SavedModel, context: SystemContext, file: Path | None = None) -> None:
         self.info: ModelInfo = saved.info
-        self._saved, self._context = saved, context
+        self._saved, self._context, self._file = saved, context, file
         self._predictor = Predictor(saved, replace(context, budget=Budget()))
 
     def __repr__(self) -> str:
@@ -176,7 +176,7 @@ class Model:
             request = ScoringOptions.model_validate(options)
         except ValidationError as error:
             raise invalid_fields(error.errors()) from None
-        refuse_overwriting(output, [data], "output")
+        refuse_overwriting(output, [data, self._file], "output")
         settings = self._context.settings
         table, parts, first_rows = scoring.pack_table(self.info, data, request, settings)
         predictor = self._predictor

@@ -15,7 +15,14 @@ from sentikappa.core.sampling import Sample
 from sentikappa.core.scale import POLARITY_WORDS
 from sentikappa.core.shares import Population
 from sentikappa.errors import FieldNames, InvalidInput, advising, fill_in, in_backticks, redirecting
-from sentikappa.interface.arguments import ReadArguments, System, as_request, refuse_unknown
+from sentikappa.interface.arguments import (
+    ReadArguments,
+    System,
+    as_request,
+    files_read,
+    refuse_overwriting,
+    refuse_unknown,
+)
 from sentikappa.interface.cache import Cache, local_context
 from sentikappa.interface.messages import announce, in_frame, log_warning, tell_about
 from sentikappa.interface.model_files import model_file_opener
@@ -39,6 +46,7 @@ class ShareResults(ShareEstimates):
 
     _corpus: Corpus = PrivateAttr()
     _known: RowEvidence = PrivateAttr()
+    _files_read: list[Path] = PrivateAttr()
 
     def rows(self) -> list[dict[str, Any]]:
         """A dict for each row, with its probabilities and its corrected values.
@@ -65,6 +73,7 @@ class ShareResults(ShareEstimates):
 
     def save_report(self, path: str | PathLike[str]) -> None:
         """Writes the report: one HTML file that needs nothing else."""
+        refuse_overwriting(path, self._files_read, "path")
         Path(path).expanduser().write_text(report(self), encoding="utf-8")
 
     def __str__(self) -> str:
@@ -168,6 +177,7 @@ def run_shares(
         estimates, known = measure(prepared, sample, progress)
     results = ShareResults(**dict(estimates))
     results._corpus, results._known = dataset.snapshot.all_rows, known
+    results._files_read = files_read(data, given)
     return results
 
 

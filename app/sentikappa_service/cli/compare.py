@@ -76,6 +76,7 @@ def compare(
     from sentikappa_service.cli import terminal
 
     with terminal.command_process():
+        from sentikappa.interface.arguments import files_read
         from sentikappa.interface.compare import run_comparison
         from sentikappa_service.cli.compare_summary import print_summary
         from sentikappa_service.cli.service_cache import command_context
@@ -83,7 +84,7 @@ def compare(
         given = terminal.with_lists(given)
         given["systems"] = systems and [spec for value in systems for spec in system_specs(value)]
         if report:
-            terminal.check_writable(report, "report", [*files, reading["labels_file"], test_file])
+            terminal.check_writable(report, "report", files_read(files, given))
         data = files if len(files) > 1 else files[0]
         context, check = command_context(), partial(_check_candidate, candidate)
         results = run_comparison(data, given, context, terminal.tell, option_name, check)

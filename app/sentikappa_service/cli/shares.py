@@ -56,6 +56,7 @@ def shares(
     from sentikappa_service.cli import terminal
 
     with terminal.command_process():
+        from sentikappa.interface.arguments import files_read
         from sentikappa.interface.shares import run_shares
         from sentikappa.pipelines.shares.report import page, tables
         from sentikappa.report.spreadsheet import csv_text
@@ -75,7 +76,7 @@ def shares(
                 ) from None
         for field, path in {"report": report, "csv": csv, "rows": rows}.items():
             if path:
-                terminal.check_writable(path, field, [file, reading["labels_file"]])
+                terminal.check_writable(path, field, files_read(file, given))
         results = run_shares(file, given, command_context(), terminal.tell, option_name)
         try:
             if report:
