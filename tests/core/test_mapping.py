@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sentikappa.core.mapping import answers_to_labels, as_three_way, to_labels
-from sentikappa.core.polarity import grouping
+from sentikappa.core.polarity import grouping, sides_beside_labels
 from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Answer
 
@@ -75,8 +75,24 @@ def test_answers_that_say_only_a_polarity_are_known_as_such(labels, given, three
         ("neutral,good,very good", "neutral = neutral; positive = good, very good"),
         ("bad,ok,good,great", "negative = bad; neutral = ok; positive = good, great"),
         ("1,0,-1", "negative = 1; neutral = 0; positive = -1"),
-        ("meh,good,wow", "negative = meh; neutral = good; positive = wow"),
+        ("meh,good,wow", "negative = meh; positive = good, wow"),
+        ("good,great,wow", "negative = good; neutral = great; positive = wow"),
+        ("bad,mixed,ok,good", "negative = bad; neutral = mixed, ok; positive = good"),
+        ("bad,ok,mixed,good", "negative = bad; neutral = ok, mixed; positive = good"),
+        ("-1,0,mixed,1", "negative = -1; neutral = 0, mixed; positive = 1"),
+        ("vile,bad,ok,good", "negative = vile, bad; neutral = ok; positive = good"),
+        ("bad,good,fab,great", "negative = bad; positive = good, fab, great"),
+        ("bad,meh,ok,nice,good", "negative = bad, meh; neutral = ok; positive = nice, good"),
+        ("good,mixed,ok,bad", "negative = good, mixed; positive = ok, bad"),
     ],
 )
 def test_a_scale_collapses_by_meaning_where_it_has_one_and_else_by_position(labels, grouped):
     assert grouping(Scale(tuple(labels.split(",")))) == grouped
+
+
+@pytest.mark.parametrize(
+    ("labels", "sides"),
+    [("bad,mixed,ok,good", [-1, -1, 1, 1]), ("bad,ok,good,great", [-1, 0, 1, 1])],
+)
+def test_the_sides_that_stored_hybrid_models_weigh_stay_as_they_are(labels, sides):
+    assert sides_beside_labels(Scale(tuple(labels.split(",")))) == sides

@@ -14,7 +14,7 @@ from sentikappa.core.corpus import Corpus, Question
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document
 from sentikappa.core.systems import Arrays, TrainedSystem
-from sentikappa.errors import InvalidInput, redirecting
+from sentikappa.errors import Conflict, InvalidInput, redirecting
 from sentikappa.evaluation.compared_systems import ComparedSystem
 from sentikappa.evaluation.run import PreparedRun, prepare_run
 from sentikappa.evaluation.threads import one_blas_thread
@@ -132,6 +132,13 @@ class PreparedTraining(PreparedJob):
 def _learning_run(plan: ModelPlan, corpus: Corpus, system: ComparedSystem) -> PreparedRun:
     """The rows as the system learns from them. Refuses those from which nothing can be learnt."""
     prepared = prepare_run(corpus, plan.protocol, [system])
+    is_regrouped = plan.scale == "polarity" and prepared.corpus.scale != plan.label_scale
+    if plan.kind == "trained" and is_regrouped:
+        raise Conflict(
+            "This model was planned when these labels were grouped by polarity in another way.",
+            "Make it from the dataset, or from a new experiment.",
+            code="labels_regrouped",
+        )
     if plan.kind == "trained" and len(np.unique(prepared.corpus.labels)) < 2:
         raise InvalidInput(
             "The rows have fewer than two different labels, so there is nothing to learn.",

@@ -10,7 +10,7 @@ from pydantic.json_schema import SkipJsonSchema
 from sentikappa.core.arrays import Floats
 from sentikappa.core.corpus import Question, Texts
 from sentikappa.core.labels import is_number
-from sentikappa.core.polarity import polarities
+from sentikappa.core.polarity import sides_beside_labels
 from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Advance, Answer, VectorCache
 from sentikappa.errors import InvalidInput
@@ -117,7 +117,7 @@ class ZeroShot:
             labels = np.floor(count * (scores + 1) / 2).clip(0, count - 1).astype(int)
             if count == 3:
                 labels = np.where(odds.max(axis=1) < _NEUTRAL_BELOW, 1, 2 * odds.argmax(axis=1))
-        sides = polarities(self.scale)
+        sides = sides_beside_labels(self.scale)
         return [
             Answer(sides[label], round(score, 4), label=label)
             for label, score in zip(labels.tolist(), scores.tolist(), strict=True)

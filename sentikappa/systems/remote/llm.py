@@ -11,7 +11,7 @@ from pydantic import Field, JsonValue
 
 from sentikappa.billing.budget import Body
 from sentikappa.core.corpus import Question
-from sentikappa.core.polarity import polarities
+from sentikappa.core.polarity import sides_beside_labels
 from sentikappa.core.scale import POLARITIES, Scale
 from sentikappa.core.systems import Answer
 from sentikappa.errors import InvalidInput
@@ -132,7 +132,8 @@ class ChatModel:
             return [Answer(-1), Answer(0), Answer(1)]
         if not self.scale.ordered:
             return [Answer(0, label=place) for place in range(len(self.scale))]
-        return [Answer(side, label=place) for place, side in enumerate(polarities(self.scale))]
+        sides = sides_beside_labels(self.scale)
+        return [Answer(side, label=place) for place, side in enumerate(sides)]
 
 
 def _as_data(value: object) -> str:

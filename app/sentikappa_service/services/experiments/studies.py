@@ -164,6 +164,13 @@ def _added_columns(context: AppContext, experiment: Job) -> list[str]:
 
 def _stored_run(context: AppContext, experiment_id: str, prepared: PreparedRun) -> Run:
     results = experiments.results(context, experiment_id)
+    scored = [results.labels[x] for x in stored_runs.rows(context, experiment_id)[1].tolist()]
+    if scored != [prepared.corpus.scale.labels[x] for x in prepared.corpus.labels.tolist()]:
+        raise Conflict(
+            "This experiment ran when these labels were grouped by polarity in another way.",
+            "Run it again, with the studies.",
+            code="labels_regrouped",
+        )
     rebuilt = {system.name: system for system in prepared.compared_systems}
     outcomes = {
         x.name: stored_runs.outcome(context, experiment_id, x.name) for x in results.systems
