@@ -12,7 +12,7 @@ from sentikappa.core.config import Element
 from sentikappa.core.copies import Copies, find_copies, with_form_letters
 from sentikappa.core.polarity import collapse
 from sentikappa.core.scale import Scale
-from sentikappa.core.values import value_key
+from sentikappa.core.targets import name_key
 
 
 class Question(NamedTuple):
@@ -26,9 +26,9 @@ class Question(NamedTuple):
 def with_words(target: tuple[str, ...], word_list: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
     """A target that is one of the list's names, as that name and its words. Others stay."""
     if len(target) == 1:
-        key = value_key(target[0])
+        key = name_key(target[0])
         for name, words in word_list.items():
-            if value_key(name) == key:
+            if name_key(name) == key:
                 return tuple(dict.fromkeys([name, *words]))
     return target
 

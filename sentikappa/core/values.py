@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -69,12 +69,12 @@ def search_key(text: str) -> str:
     return _ACCENTS.sub("", letters)
 
 
-def group_values(cells: Sequence[str]) -> ValueGroups:
-    """Puts together the cells that hold the same value, as `value_key` judges."""
+def group_values(cells: Sequence[str], key: Callable[[str], str] = value_key) -> ValueGroups:
+    """Puts together the cells that hold the same value, as `key` judges."""
     counts = Counter(cells)
     spellings: dict[str, list[str]] = {}
     for cell in counts:
-        spellings.setdefault(value_key(cell), []).append(cell)
+        spellings.setdefault(key(cell), []).append(cell)
     place_of = {cell: place for place, same in enumerate(spellings.values()) for cell in same}
     return ValueGroups(
         [_commonest_spelling(same, counts) for same in spellings.values()],

@@ -4,7 +4,7 @@ import numpy as np
 
 from sentikappa.core.arrays import Rows
 from sentikappa.core.corpus import Texts
-from sentikappa.core.values import group_values
+from sentikappa.core.targets import group_targets
 
 
 def number_targets(inputs: Texts) -> tuple[list[str], Rows]:
@@ -12,5 +12,5 @@ def number_targets(inputs: Texts) -> tuple[list[str], Rows]:
     if inputs.row_targets is None:
         return [], np.zeros(len(inputs), np.intp)
     first_aliases = [aliases[0] if aliases else "" for _, aliases in inputs.questions()]
-    names, places = group_values(first_aliases)
+    names, places = group_targets(first_aliases)
     return [name.lower() for name in names], places

@@ -4,14 +4,19 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
 from sentikappa.core.corpus import Texts
+from sentikappa.core.targets import name_key
+
+IsKnown: TypeAlias = Callable[[str], bool]
+"""Whether a fitted model has a token."""
 
 # Scripts written without spaces are read a character at a time.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -85,10 +90,18 @@ def number_words(texts: Sequence[str], read: Callable[[str], list[str]] = words)
     return Numbered(distinct, Lists(edges[by_text.starts], by_piece.items[places]))
 
 
-def number_targets(inputs: Texts) -> Numbered:
-    """For each row, one token for its target, or none. A space keeps it apart from every word."""
+def number_targets(inputs: Texts, is_known: IsKnown | None = None) -> Numbered:
+    """For each row, one token for its target, or none. A space keeps it apart from every word.
+
+    A fitted model gives `is_known`: those of version 0.2 learnt a target as it was spelt.
+    """
     if inputs.row_targets is None and not inputs.target:
         return Numbered([], Lists(np.zeros(len(inputs) + 1, np.int64), np.empty(0, np.uint32)))
-    return number_tokens(
-        [f"target: {aliases[0].lower()}"] if aliases else [] for _, aliases in inputs.questions()
-    )
+
+    @cache
+    def token(name: str) -> str:
+        key = name_key(name)
+        tokens = [f"target: {x}" for x in (name.lower(), key, f"@{key}")]
+        return next((x for x in tokens if is_known and is_known(x)), tokens[1])
+
+    return number_tokens([token(names[0])] if names else [] for _, names in inputs.questions())

@@ -13,8 +13,8 @@ from sentikappa.core.corpus import Texts
 from sentikappa.core.polarity import polarities
 from sentikappa.core.scale import POLARITY_WORDS
 from sentikappa.core.systems import Advance, Answer, answers_by_row
-from sentikappa.core.values import value_key
-from sentikappa.core.word_lists import bare_word, is_mentioned
+from sentikappa.core.targets import name_key
+from sentikappa.core.word_lists import is_mentioned
 from sentikappa.datasets.language import language_code
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.models.plans import ModelPlan
@@ -197,8 +197,8 @@ def _refuse_what_it_cannot_answer(plan: ModelPlan, request: AnalyzeRequest) -> N
         raise InvalidInput("This model needs a target.", "Name one in features.sentiment.targets.")
     if plan.takes_targets:
         return
-    own = {value_key(bare_word(alias)) for alias in plan.target}
-    if any(value_key(bare_word(target)) not in own for target in request.targets):
+    own = {name_key(alias) for alias in plan.target}
+    if any(name_key(target) not in own for target in request.targets):
         about = f"is always about '{plan.target[0]}'" if own else "reads each text whole"
         raise InvalidInput(
             f"This model {about}, and takes no {'other ' if own else ''}targets.",
@@ -263,7 +263,7 @@ def _analyze(
     asked = [*mentioned, None] if with_document else mentioned
     if not asked:
         raise InvalidInput("Nothing is asked for: `document` is false, and there are no targets.")
-    answers = judge.answer(text, [() if target is None else (target,) for target in asked], advance)
+    answers = judge.answer(text, [() if x is None else (x.strip(),) for x in asked], advance)
     verdicts = []
     for subject, answer in zip(asked, answers, strict=True):
         if answer.polarity is None:

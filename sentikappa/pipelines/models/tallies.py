@@ -7,7 +7,7 @@ from pydantic import Field
 
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels
 from sentikappa.core.results import Document, Estimate
-from sentikappa.core.values import group_values, value_key
+from sentikappa.core.targets import group_targets, name_key
 
 MOST_TARGETS = 100
 
@@ -41,7 +41,7 @@ def sums_by_target(
     targets: Sequence[str], labels: Labels, probabilities: Floats
 ) -> dict[str, Sums] | None:
     """Rows with a blank target are left out. None if there are too many targets to list."""
-    names, places = group_values(targets)
+    names, places = group_targets(targets)
     named = {name: place for place, name in enumerate(names) if name}
     if len(named) > MOST_TARGETS:
         return None
@@ -77,7 +77,7 @@ def target_summaries(
         if part is None:
             return None
         for name, sums in part.items():
-            found.setdefault(value_key(name), (name, []))[1].append(sums)
+            found.setdefault(name_key(name), (name, []))[1].append(sums)
     if not 2 <= len(found) <= MOST_TARGETS:
         return None
     totals = {name: total(sums) for name, sums in found.values()}

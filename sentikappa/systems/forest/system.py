@@ -22,6 +22,7 @@ from sentikappa.systems.stored import (
     unpack_strings,
 )
 from sentikappa.systems.tokens import (
+    IsKnown,
     Lists,
     Numbered,
     number_targets,
@@ -38,10 +39,10 @@ class Recipe(NamedTuple):
     balance: float
     """Votes are divided by the class's share of the training rows, to this power."""
 
-    def read(self, inputs: Texts) -> Numbered:
+    def read(self, inputs: Texts, is_known: IsKnown | None = None) -> Numbered:
         """Each text's tokens, and its target's."""
         tokens, (starts, items) = found = self.number(inputs.texts)
-        targets, (target_starts, target_items) = number_targets(inputs)
+        targets, (target_starts, target_items) = number_targets(inputs, is_known)
         if not targets:
             return found
         items = np.insert(items, starts[1:][np.diff(target_starts) > 0], target_items + len(tokens))
@@ -136,7 +137,7 @@ class ForestModel:
     class_sizes: Rows
 
     def predict(self, inputs: Texts, advance: Advance = no_progress) -> Prediction:
-        tokens, (starts, items) = self.recipe.read(inputs)
+        tokens, (starts, items) = self.recipe.read(inputs, self.columns.__contains__)
         columns = np.array([self.columns.get(x, self.trees.width) for x in tokens], np.int32)
         return most_probable(self._probabilities(starts, columns[items]))
 

@@ -13,7 +13,14 @@ from numpy.typing import NDArray
 from sentikappa.core.arrays import Mask
 from sentikappa.core.corpus import Texts
 from sentikappa.systems.compiled import compiled, inlined
-from sentikappa.systems.tokens import Lists, Numbered, number_targets, number_tokens, number_words
+from sentikappa.systems.tokens import (
+    IsKnown,
+    Lists,
+    Numbered,
+    number_targets,
+    number_tokens,
+    number_words,
+)
 
 Keys: TypeAlias = NDArray[np.uint64]
 
@@ -61,7 +68,10 @@ def sieve_for(keys: Keys) -> Mask:
 
 
 def count_ngrams(
-    inputs: Texts, sieve: Mask = _ALL, further: Sequence[Iterable[list[str]]] = ()
+    inputs: Texts,
+    sieve: Mask = _ALL,
+    further: Sequence[Iterable[list[str]]] = (),
+    is_known_target: IsKnown | None = None,
 ) -> Ngrams:
     """Keeps the n-grams that pass the sieve. A fitted model has no use for those it never saw.
 
@@ -73,7 +83,7 @@ def count_ngrams(
     blocks = [
         _flat_block(*_hash_words_and_pairs(texts, word_keys, sieve)),
         _block(_once_each(texts, len(distinct)), *_hash_within(spelling, sieve)),
-        _token_block(number_targets(inputs)),
+        _token_block(number_targets(inputs, is_known_target)),
         *(_token_block(number_tokens(terms)) for terms in further),
     ]
     return Ngrams(distinct, word_keys, blocks)

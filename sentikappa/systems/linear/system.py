@@ -13,7 +13,14 @@ from sentikappa.core.corpus import Texts
 from sentikappa.core.systems import Advance, Arrays, Prediction, no_progress
 from sentikappa.systems.linear import gram, tfidf
 from sentikappa.systems.linear.logistic import Lessons, fit_logistic
-from sentikappa.systems.linear.ngrams import Block, Keys, Ngrams, count_ngrams, sieve_for
+from sentikappa.systems.linear.ngrams import (
+    Block,
+    Keys,
+    Ngrams,
+    count_ngrams,
+    hash_words,
+    sieve_for,
+)
 from sentikappa.systems.linear.windows import Rivals, clause_terms, find_rivals, window_terms
 from sentikappa.systems.stored import (
     checked,
@@ -28,7 +35,7 @@ MoreScores: TypeAlias = Callable[[Ngrams], NDArray[np.floating[Any]]]
 """Gives scores to add to those of the n-grams, from the same counts."""
 
 STRENGTH = 1.5
-_PLAIN_BLOCKS = 3
+_PLAIN_BLOCKS, _TARGET_BLOCK = 3, 2
 _CHARACTERS_A_RUN = 500_000
 
 
@@ -200,11 +207,15 @@ class LinearModel:
 
     def _scores(self, inputs: Texts, more: MoreScores | None) -> Floats:
         further = self.system.around_mentions(inputs) if len(self.terms) > _PLAIN_BLOCKS else []
-        ngrams = count_ngrams(inputs, self.sieve, further)
+        ngrams = count_ngrams(inputs, self.sieve, further, self._knows_target)
         idfs, weights = zip(*map(_Terms.aligned, self.terms, ngrams.blocks), strict=True)
         fit = LinearFit(ngrams, idfs, weights, self.intercepts)
         scores = fit.scores(np.arange(len(inputs)))
         return scores if more is None else scores + more(ngrams)
+
+    def _knows_target(self, token: str) -> bool:
+        keys, key = self.terms[_TARGET_BLOCK].keys, hash_words([token])[0]
+        return bool(len(keys) and keys.take(keys.searchsorted(key), mode="clip") == key)
 
     def predict(self, inputs: Texts, advance: Advance = no_progress) -> Prediction:
         return from_scores(self.scores(inputs))

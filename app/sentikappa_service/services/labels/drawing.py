@@ -9,6 +9,7 @@ from sentikappa.core.arrays import Rows
 from sentikappa.core.batches import deal
 from sentikappa.core.dates import group_by_period, holds_dates, read_dates
 from sentikappa.core.phrasing import counted, listed
+from sentikappa.core.targets import target_cells
 from sentikappa.core.values import group_values
 from sentikappa.errors import InvalidInput
 from sentikappa.npz import pack_arrays
@@ -85,7 +86,7 @@ def _cells(opened: Version, name: str) -> Sequence[str]:
     """A name that is none of the dataset's other columns stands for its targets."""
     if name in opened.dataset.columns:
         return opened.column(name, opened.all_rows)
-    return [", ".join(aliases) for aliases in opened.texts(opened.all_rows)[0].targets()]
+    return target_cells(opened.texts(opened.all_rows)[0].targets())
 
 
 def _refuse_too_many_groups(opened: Version, request: BatchRequest, group_count: int) -> None:
