@@ -135,3 +135,11 @@ def test_results_say_which_answers_only_their_position_matched(client, stars):
     results = experiment(client, stars, systems=["uploaded:in order", "uploaded:named"], repeats=2)
     [caveat] = [x for x in results["verdict"]["caveats"] if "by position" in x]
     assert "in order" in caveat
+
+
+def test_a_word_that_the_dataset_renames_is_renamed_in_the_answers(client):
+    lines = ["text,label", *(f"text {n},{word}" for n, word in enumerate(WORDS))]
+    fields, files = {"label_map": '{"neutral": "positive"}'}, {"file": ("a.csv", "\n".join(lines))}
+    dataset = ok(client.post("/datasets", data=fields, files=files))
+    ok(send(client, dataset, "same", lines))
+    assert scored(client, dataset, "same")[0]["kappa"]["value"] == 1

@@ -50,9 +50,9 @@ def given_answers(
         return replace(given, labels=on_scale(given.labels, dataset.description.scale, scale))
     column = find_column(reference.name, dataset.description.columns, "systems")
     cells = dataset.corpus(rows, [column]).columns[column]
-    meanings = PredictionOptions.model_validate(options)
+    meanings, read_as = PredictionOptions.model_validate(options), dataset.description.read_as
     try:
-        answers = encode_answers(cells, scale, meanings.renames(), meanings.cuts)
+        answers = encode_answers(cells, scale, meanings.renames(), meanings.cuts, read_as=read_as)
     except InvalidInput as error:
         option = "cuts" if error.field == "cuts" else "label_map"
         advice = f"In $systems, give that column as an object, with a `name` and `{option}`."

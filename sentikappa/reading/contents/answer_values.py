@@ -9,7 +9,9 @@ from sentikappa.core.arrays import UNANSWERED, Labels
 from sentikappa.core.labels import label_key, label_number, word_rank
 from sentikappa.core.mapping import as_three_way
 from sentikappa.core.scale import Scale
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
+from sentikappa.reading.contents.dataset_words import DatasetWords, dataset_words
 from sentikappa.reading.tables import names
 
 _MOST_CODES, _SHOWN_ANSWERS = 11, 30
@@ -23,17 +25,23 @@ def encode_answers(
     renames: Mapping[str, str] | None = None,
     cuts: Sequence[float] | None = None,
     place: Callable[[int], str] = lambda row: f"Row {row + 1:,}",
+    read_as: ReadAs | None = None,
 ) -> tuple[Labels, bool]:
     """Answers as places on the scale or, where the second value is true, as polarities 0, 1, 2.
 
     A tool that says only negative, neutral and positive, or −1, 0 and 1, gives polarities on any
     longer scale, even one that has those very labels. With `cuts`, the answers are scores.
+    `read_as` is the dataset's: a word that it renames is renamed here too, after `renames`.
     """
+    known = dataset_words(read_as, scale, renames or ()) if read_as else DatasetWords()
     keys = {cell: names.label_of(cell) for cell in set(cells)}
     keys = {cell: (renames or {}).get(key, key) for cell, key in keys.items()}
     places = {label_key(label): at for at, label in enumerate(scale.labels)}
     places = {label_number(label) or label: at for label, at in places.items()} | places
-    answers = set(keys.values()) - ({*names.NO_VALUE, "none"} - set(places))
+    # A word that the dataset left out is no answer, unless it has a polarity as `neutral` does.
+    left_out = {word for word in known.dropped if not scale.ordered or word_rank(word) is None}
+    blanks = {*names.NO_VALUE, "none", *left_out} - {*places, *known.places}
+    answers = set(keys.values()) - blanks
     if not answers:
         raise InvalidInput("Every answer is blank.", "Check $label_column.", field="label_column")
     scores = {key: score for key in answers if (score := _score(key)) is not None}
@@ -42,16 +50,21 @@ def encode_answers(
             row, word = next((at, keys[x]) for at, x in enumerate(cells) if keys[x] in words)
             cause = f"{place(row)} has the answer '{word[:60]}', which is no score."
             raise InvalidInput(cause, "Leave out $cuts, or choose another column.", field="cuts")
-        return _coded(cells, keys, _by_cuts(scores, scale, cuts)), len(cuts) != len(scale) - 1
+        bands, as_polarity = _by_cuts(scores, scale, cuts), len(cuts) != len(scale) - 1
+        return _coded(cells, keys, _leaning(bands, known) if as_polarity else bands), as_polarity
+    ranks = {key: rank for key in answers if (rank := word_rank(key)) is not None}
+    # Renaming `negative` to the second of five stars does not give a tool more than three answers.
+    if not (scale.ordered and len(scale) > 3 and all(ranks.get(x) in (-1, 0, 1) for x in answers)):
+        places |= known.places
     if answers <= places.keys():
         labels = _coded(cells, keys, places)
         three_way = as_three_way(labels, scale)
         return (labels, False) if three_way is None else (three_way, True)
-    ranks = {key: rank for key in answers if (rank := word_rank(key)) is not None}
     # Beside the labels 0 and 1, a −1 may as well mean no answer.
     if "-1" in answers and (len(scale) > 3 or "1" not in places):
         ranks |= {key: int(key) for key in answers & {"-1", "0", "1"}}
-    polarities = {key: int(np.sign(rank)) + 1 for key, rank in ranks.items() if scale.ordered}
+    signs = {key: int(np.sign(rank)) + 1 for key, rank in ranks.items()}
+    polarities = {**_leaning(signs, known), **known.polarities} if scale.ordered else {}
     if answers <= polarities.keys():
         return _coded(cells, keys, polarities), True
     if len(scores) == len(answers) and _are_scores(scores.values(), scale):
@@ -72,6 +85,10 @@ def encode_answers(
 def _coded(cells: Sequence[str], keys: Mapping[str, str], meanings: Mapping[str, int]) -> Labels:
     codes = {cell: meanings.get(key, UNANSWERED) for cell, key in keys.items()}
     return np.fromiter(map(codes.__getitem__, cells), np.int8, len(cells))
+
+
+def _leaning(polarities: Mapping[str, int], known: DatasetWords) -> dict[str, int]:
+    return {key: known.neutral if side == 1 else side for key, side in polarities.items()}
 
 
 def _score(key: str) -> float | None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sentikappa.core.arrays import Labels
 from sentikappa.core.snapshot import Snapshot
+from sentikappa.datasets.read_as import ReadAs
 from sentikappa.datasets.reading import Origin
 from sentikappa.reading.contents.answer_values import encode_answers
 from sentikappa.reading.formats.opening import Source, open_table
@@ -32,11 +33,12 @@ def read_answers(
     options: PredictionOptions,
     settings: Settings,
     origin: Origin | None = None,
+    read_as: ReadAs | None = None,
 ) -> MatchedAnswers:
     """Matches answers to rows by id, else by text, else by position.
 
     Every labelled row must be in the file, if only with a blank answer. Rows that the dataset did
-    not keep may be there too.
+    not keep may be there too. `origin` and `read_as` are the dataset's.
 
     Raises:
         InvalidInput: If a labelled row is missing, if something shows that the file is in another
@@ -66,6 +68,7 @@ def read_answers(
         options.renames(),
         options.cuts,
         lambda row: f"Line {lines[places[row]]:,}",
+        read_as,
     )
     return MatchedAnswers(labels, as_polarity, matched_by, table.columns[label])
 

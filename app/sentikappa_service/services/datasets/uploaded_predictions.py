@@ -43,7 +43,8 @@ def create(
         corpus(context, dataset_id, first, dataset.version, dataset.columns).columns
     )
     rows = snapshot(context, dataset_id, dataset.version, columns)
-    read = read_answers(file, rows, options, context.settings, origin(context, dataset_id))
+    first_file = origin(context, dataset_id)
+    read = read_answers(file, rows, options, context.settings, first_file, dataset.read_as)
     by_index = np.full(dataset.next_index, UNANSWERED, np.int8)
     by_index[rows.indices] = read.labels
     description: dict[str, object] = {
