@@ -139,3 +139,22 @@ def test_the_audit_points_to_a_column_that_says_whom_each_label_is_about():
     assert "differ in 'firm'" in causes(rows)[0]
     assert not causes(rows, target_column="firm")
     assert not causes([(text, agent, "Acme", label) for text, agent, _, label in rows])
+
+
+@pytest.mark.parametrize("key", ["", "watson"])
+@pytest.mark.parametrize("column", ["label", "stars", "verdict"])
+def test_watson_s_label_is_not_taken_for_people_s(key, column):
+    truth, own = ["negative", "neutral", "positive"], f"{key}.sentiment.document.label".strip(".")
+    records = [{column: x, **({key: y} if key else y)} for x, y in zip(truth, REPLIES, strict=True)]
+    error = refusal(lines(records))
+    assert (error.field, error.facts["candidates"]) == ("label_column", [column, own])
+    assert labels_of(read(lines(records), label_column=column)) == truth
+    assert labels_of(read(lines(records), label_column=own))[0] == "positive"
+    assert answers(records, dataset(), None)[0] == [2, 0, 0]
+
+
+def test_the_rest_of_a_call_is_no_rival_to_its_label():
+    request = {"features": {"sentiment": {"document": True}}}
+    more = {"emotion": {"document": {"emotion": {"joy": 0.2}}}, "categories": [{"label": "/air"}]}
+    records = [{"request": request, "response": x | more, "firm": "Acme"} for x in REPLIES]
+    assert labels_of(read(lines(records))) == ["positive", "negative", "negative"]

@@ -4,12 +4,13 @@ import re
 from dataclasses import replace
 
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.options import FileOptions
+from sentikappa.reading.options import FileOptions, PredictionOptions
 from sentikappa.reading.tables.names import TEXT, name_words
 from sentikappa.reading.tables.table import Table
 
 # A program may have put the reply under a key of its own, such as `result`.
 _SIGNATURE = re.compile(r"(.*\.)?(?:usage\.text_units|sentiment\.(?:document|targets)\.score)")
+_FEATURES = "sentiment|emotion|keywords|entities|categories|classifications|concepts"
 
 
 def targets_column(table: Table) -> str | None:
@@ -47,7 +48,13 @@ def with_watson_roles(table: Table, options: FileOptions) -> Table:
         "text_column": [name for name in texts if not name.endswith("analyzed_text")] or texts,
         "target_column": [f"{items}.text"] if items else [],
     }
-    return replace(table, read_as=table.read_as.model_copy(update={"tool": "Watson"}), roles=roles)
+    read_as = table.read_as.model_copy(update={"tool": "Watson"})
+    if isinstance(options, PredictionOptions):
+        return replace(table, read_as=read_as, roles=roles)
+    # The request, with its `features`, may have been stored too.
+    of_call = re.compile(rf"{re.escape(reply)}(?:{_FEATURES})\.|(?:.*\.)?features\.")
+    reply_columns = frozenset(filter(of_call.match, table.columns))
+    return replace(table, read_as=read_as, roles=roles, reply_columns=reply_columns)
 
 
 def wants_a_label(options: FileOptions) -> bool:

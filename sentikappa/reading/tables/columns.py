@@ -72,6 +72,8 @@ class Columns:
         """The column that the request, or the file's own format, has for this field."""
         if field not in self.taken.values() and self._roles.get(field):
             free = self.free(field)
+            if free and field == "label_column" and (own := self._labels_beside_reply()):
+                raise self.refusal("Several columns could be the label", field, own + free)
             return self.take(free[0].position, field) if len(free) == 1 else None
         return next((at for at, taker in self.taken.items() if taker == field), None)
 
@@ -153,6 +155,18 @@ class Columns:
     def categories(self) -> list[str]:
         """The free columns that have few enough values to be labels."""
         return [column.header for column in self._labels_by_values(self.free(), False)]
+
+    def _labels_beside_reply(self) -> list[Column]:
+        """People's labels, in a file that also holds a service's replies."""
+        if not self.table.reply_columns:
+            return []
+        passed_over = {
+            *self.table.reply_columns,
+            *self.table.reserved,
+            *self._roles["label_column"],
+        }
+        free = [c for c in self.free() if c.header not in passed_over and not c.named_prediction]
+        return self._evident_labels([c for c in free if not names.MEASURE & set(c.words)])
 
     def _free_for_labels(self, *, predicted: bool) -> list[Column]:
         free = self.free("label_column")

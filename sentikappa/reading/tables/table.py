@@ -32,6 +32,8 @@ class Table:
     """Starts a pass over all rows, blank ones included. Each is as wide as `columns`."""
     roles: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Where the format tells: the columns that may fill a field such as `text_column`."""
+    reply_columns: frozenset[str] = frozenset()
+    """Those of a stored reply whose label is the truth only if no other column has labels."""
     reserved: frozenset[str] = frozenset()
     """Columns that had a role in an earlier file. They get no other unless they are named."""
     kept: frozenset[str] = frozenset()
