@@ -158,3 +158,26 @@ def test_the_rest_of_a_call_is_no_rival_to_its_label():
     more = {"emotion": {"document": {"emotion": {"joy": 0.2}}}, "categories": [{"label": "/air"}]}
     records = [{"request": request, "response": x | more, "firm": "Acme"} for x in REPLIES]
     assert labels_of(read(lines(records))) == ["positive", "negative", "negative"]
+
+
+def failure(text, **more):
+    return {"text": text, "error": "Too Many Requests", "code": 429, **more}
+
+
+@pytest.mark.parametrize("key", ["text", "analyzed_text", "id"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_retry_counts_and_not_the_error_beside_it(key, step):
+    ids = [{"id": f"t{n}"} if key == "id" else {} for n in range(3)]
+    answered = [reply(TEXTS[n], "text" if key == "id" else key, Acme=0.5) | ids[n] for n in (0, 1)]
+    records = [*(failure(TEXTS[n], **ids[n]) for n in (0, 0, 1, 2)), *answered][::step]
+    assert answers(records, dataset(), None)[0] == [2, 0, -1]
+    assert answers(records, dataset(target="acme"), None)[0] == [2, 2, -1]
+    reading = read(lines(records))
+    assert reading.snapshot.inputs.texts[::step] == [TEXTS[2], *TEXTS[:2]]
+    assert labels_of(reading)[::step] == [None, "positive", "negative"]
+    assert reading.skipped.count == 3
+
+
+def test_a_failed_call_about_another_row_with_that_text_stays():
+    records = [reply(text, "text") | {"id": n} for n, text in enumerate(TEXTS)]
+    assert labels_of(read(lines([failure(TEXTS[0], id=9), *records])))[:2] == [None, "positive"]

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.options import FileOptions, PredictionOptions
+from sentikappa.reading.formats.failed_calls import with_texts_in_one_column, without_retried_calls
+from sentikappa.reading.options import FileOptions, PredictionOptions, ReadOptions
 from sentikappa.reading.tables.names import TEXT, name_words
 from sentikappa.reading.tables.table import Table
 
@@ -42,10 +43,13 @@ def with_watson_roles(table: Table, options: FileOptions) -> Table:
         return table
     parents = table.columns[: table.first_item_column]
     texts = [name for name in parents if not TEXT.isdisjoint(name_words(name)[-1:])]
+    # Watson's own copy may have been cut short, or cleaned.
+    texts = [name for name in texts if not name.endswith("analyzed_text")] or texts
+    if len(texts) == 1 and (returned := f"{reply}analyzed_text") in parents:
+        table = with_texts_in_one_column(table, texts[0], returned)
     roles = {
         "label_column": labels[:1],
-        # Watson's own copy may have been cut short, or cleaned.
-        "text_column": [name for name in texts if not name.endswith("analyzed_text")] or texts,
+        "text_column": texts,
         "target_column": [f"{items}.text"] if items else [],
     }
     read_as = table.read_as.model_copy(update={"tool": "Watson"})
@@ -54,7 +58,11 @@ def with_watson_roles(table: Table, options: FileOptions) -> Table:
     # The request, with its `features`, may have been stored too.
     of_call = re.compile(rf"{re.escape(reply)}(?:{_FEATURES})\.|(?:.*\.)?features\.")
     reply_columns = frozenset(filter(of_call.match, table.columns))
-    return replace(table, read_as=read_as, roles=roles, reply_columns=reply_columns)
+    table = replace(table, read_as=read_as, roles=roles, reply_columns=reply_columns)
+    # With `rows_from`, a line that lists nothing is skipped anyway.
+    if isinstance(options, ReadOptions) and len(texts) == 1 and not items:
+        return without_retried_calls(table, texts[0], labels[0], options)
+    return table
 
 
 def wants_a_label(options: FileOptions) -> bool:

@@ -118,9 +118,11 @@ class AnswerLines:
         in_order = self._by_position if kind == "text" else self._by_position_with_same_ids
         if in_order is not None and set(in_order[rows].tolist()) <= set(lines):
             return in_order[rows]
+        targets = {self._known.rows.targets[row] for row in rows}
+        if len(targets) == 1:  # A call that failed leaves a blank, before or after its retry.
+            lines = [x for x in lines if names.label_of(answers[x]) not in names.NO_VALUE] or lines
         first = names.label_of(answers[lines[0]])
         other = next((line for line in lines if names.label_of(answers[line]) != first), None)
-        targets = {self._known.rows.targets[row] for row in rows}
         if other is not None and (len(targets) > 1 or (kind == "id" and len(rows) != len(lines))):
             number, name = self._line_numbers[other], self._name(self._lines, other, kind)
             raise InvalidInput(
