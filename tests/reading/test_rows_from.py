@@ -2,8 +2,10 @@
 
 import json
 
+import pandas
 import pytest
 
+import sentikappa
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import PredictionOptions, read_answers
 from tests.support.reading import SETTINGS, as_source, labels_of, read, refusal, to_score
@@ -181,3 +183,28 @@ def test_a_retry_counts_and_not_the_error_beside_it(key, step):
 def test_a_failed_call_about_another_row_with_that_text_stays():
     records = [reply(text, "text") | {"id": n} for n, text in enumerate(TEXTS)]
     assert labels_of(read(lines([failure(TEXTS[0], id=9), *records])))[:2] == [None, "positive"]
+
+
+@pytest.mark.parametrize("write", [dict, json.dumps, str])
+@pytest.mark.parametrize("wrappers", [[], ["result"], ["result", "body"]])
+def test_replies_are_read_under_any_keys_and_from_cells(write, wrappers):
+    replies = [x | {"analyzed_text": "it's cut"} for x in REPLIES]
+    for key in wrappers:
+        replies = [{key: x, "status": 200} for x in replies]
+    records = [{"text": TEXTS[0], "response": "Timed out"}] * 25
+    records += [{"text": x, "response": write(y)} for x, y in zip(TEXTS, replies, strict=True)]
+    content = lines(records) if write is dict else pandas.DataFrame(records).to_csv(index=False)
+    for snapshot, wanted in ((dataset(), [2, 0, 0]), (dataset(target="zenith"), [0, -1, -1])):
+        found = read_answers(as_source(content), snapshot, PredictionOptions(), SETTINGS)
+        assert found.labels.tolist() == wanted
+    assert labels_of(read(content)) == ["positive", "negative", "negative"]
+
+
+def test_cells_of_replies_stay_whole_beside_labels_and_are_no_column_of_answers():
+    frame = pandas.DataFrame({"text": TEXTS, "label": [1, 0, 1], "reply": map(json.dumps, REPLIES)})
+    assert list(read(frame).snapshot.columns) == ["reply"]
+    with pytest.raises(InvalidInput, match="a whole reply of Watson's"):
+        sentikappa.compare(pandas.concat([frame] * 9), systems=["column:reply"])
+    frame.loc[1, "reply"] = frame.reply[1][:-9]
+    with pytest.raises(InvalidInput, match="line 2, the reply in 'reply' is damaged"):
+        read_answers(frame, dataset(), PredictionOptions(), SETTINGS)

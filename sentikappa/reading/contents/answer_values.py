@@ -12,6 +12,7 @@ from sentikappa.core.scale import Scale
 from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.contents.dataset_words import DatasetWords, dataset_words
+from sentikappa.reading.formats.reply_cells import holds_reply
 from sentikappa.reading.tables import names
 
 _MOST_CODES, _SHOWN_ANSWERS = 11, 30
@@ -71,6 +72,12 @@ def encode_answers(
         raise _needs_cuts(scores.values(), scale)
     strays = answers - set(places) - set(polarities) or answers - set(places)
     row, stray = next((at, keys[cell]) for at, cell in enumerate(cells) if keys[cell] in strays)
+    if holds_reply(cells[row]):
+        raise InvalidInput(
+            f"{place(row)} has a whole reply of Watson's, where only its label should be.",
+            "Leave out $label_column, or name the key in it: COLUMN.sentiment.document.label.",
+            field="label_column",
+        )
     raise InvalidInput(
         f"{place(row)} has the answer '{stray[:60]}'. Answers must all be the dataset's labels "
         f"({', '.join(scale.labels)}){', or all be polarities such as negative' * scale.ordered}.",

@@ -17,6 +17,7 @@ from sentikappa.reading.formats.json_records import json_table, looks_like_json
 from sentikappa.reading.formats.lines import lines_table
 from sentikappa.reading.formats.parquet import is_parquet, parquet_table
 from sentikappa.reading.formats.records import frame_table, records_table
+from sentikappa.reading.formats.reply_cells import with_reply_columns
 from sentikappa.reading.formats.tools import fasttext_table, without_apostrophes
 from sentikappa.reading.formats.watson import targets_column, wants_a_label, with_watson_roles
 from sentikappa.reading.formats.workbook import workbook_table
@@ -62,7 +63,7 @@ def open_table(
         table = frame_table(source)
     if not table.sample:
         raise InvalidInput("There is a header but no rows.", field="file", columns=table.columns)
-    rows_from = options.rows_from
+    table, rows_from = with_reply_columns(table, options), options.rows_from
     if rows_from is None and about_targets and wants_a_label(options):
         listed = targets_column(table)
         rows_from = listed if listed and listed in list_columns(table) else None

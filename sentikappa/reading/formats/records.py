@@ -34,8 +34,6 @@ def records_table(
     if not any(first):
         return grid_table(lambda: map(_as_cells, records()), read_as, options, byte_count)
     depth = max([DEEPEST_COLUMN, *(name.count(".") + 1 for name in options.columns_in_use())])
-    if any(isinstance(x, Mapping) and _wraps_a_reply(x) for _, x in islice(records(), 20)):
-        depth += 1
     depth = min(depth, _DEEPEST_NAMED_COLUMN)
     keys: dict[Any, object] = {}
     for count, (_, record) in enumerate(records(), 1):
@@ -92,9 +90,8 @@ def ordered_categories(column: object) -> list[str]:
     return [*map(cell_text, kind.categories.to_list())] if is_ordered else []
 
 
-def _wraps_a_reply(record: Mapping[Any, object]) -> bool:
-    """Whether a service's reply stands under a key such as `result`, and so a level deeper."""
-    return any(isinstance(x, dict) and {"usage", "sentiment"} <= x.keys() for x in record.values())
+def _is_reply(value: Mapping[Any, object]) -> bool:
+    return isinstance(value.get("sentiment"), dict) and ("usage" in value or "language" in value)
 
 
 def _as_cells(record: tuple[int, Any]) -> Row:
@@ -102,19 +99,23 @@ def _as_cells(record: tuple[int, Any]) -> Row:
     return line, list(map(cell_text, value if isinstance(value, list | tuple) else [value]))
 
 
-def flat_record(record: Any, depth: int) -> Mapping[Any, object]:
-    """The record with nested keys joined by full stops, up to `depth` keys in one name."""
+def flat_record(record: Any, depth: int, *, in_reply: bool = False) -> Mapping[Any, object]:
+    """The record with nested keys joined by full stops, up to `depth` keys in one name.
+
+    Keys such as `response.result` above a reply of Watson's do not count.
+    """
     if not isinstance(record, dict | Mapping):
         return {} if record is None else {"value": record}
+    if not in_reply and "sentiment" in record and _is_reply(record):
+        depth, in_reply = max(depth, DEEPEST_COLUMN), True
     if depth == 1 or dict not in map(type, record.values()):
         return record
     flat: dict[Any, object] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             start = str(key)[:_LONGEST_KEY]  # Each key inside repeats it.
-            flat |= {
-                f"{start}.{inner}": cell for inner, cell in flat_record(value, depth - 1).items()
-            }
+            inside = flat_record(value, depth - 1, in_reply=in_reply)
+            flat |= {f"{start}.{inner}": cell for inner, cell in inside.items()}
         else:
             flat[key] = value
     return flat
