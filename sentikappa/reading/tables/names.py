@@ -38,9 +38,9 @@ MEASURE = _words(
 )
 """Words that mark a column as being about a label or a text, and not the thing itself."""
 AVERAGES = _words("average avg mean promedio media")
-SUMMARIES = AVERAGES | _words(
-    "total totals subtotal sum suma count median mediana min max minimum maximum stdev std"
-)
+EXTREMES = _words("min max minimum maximum")
+SUMMARIES = AVERAGES | EXTREMES
+SUMMARIES |= _words("total totals subtotal sum suma count median mediana stdev std")
 BESIDE_A_SUMMARY = _words("grand general overall dev rating score stars")
 NO_VALUE = _words("na n/a #n/a <na> nan null \\n . ? #null! #div/0! #value! #ref! #name? #num!") | {
     ""

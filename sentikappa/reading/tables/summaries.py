@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat
 
-from sentikappa.core.labels import is_number
+from sentikappa.core.labels import is_number, label_key
 from sentikappa.datasets.read_as import Skipped
 from sentikappa.reading.tables import names
 from sentikappa.reading.tables.table import Row, Table
 
 _MOST_SUMMARIES = 10
+_DATE_OR_CODE = re.compile(r"\d-\d|\d\.\d\d?\.\d")
+_WHOLE = re.compile(r"(\d{1,30})(?:\.0+)?")
 _MADE_BY_PROGRAMS = ("rows", "frame", "parquet", "json", "jsonl")
 """In these formats every record is a row, even a last one that is blank or reads `Average`."""
 
@@ -58,7 +60,11 @@ def _end_of_rows(table: Table, last: list[Row], text: int, label: int | None) ->
     for start in range(first, len(last)):
         closing = [(x, "" if label is None else names.label_of(x[label])) for _, x in last[start:]]
         others = above - Counter(own for _, own in closing)
-        if all(_sums_up(cells, cells[text], own, others) for cells, own in closing):
+        if all(
+            _sums_up(cells, cells[text], own, others)
+            and not _has_own_details(cells, text, table, last[start][0])
+            for cells, own in closing
+        ):
             return start
     return len(last)
 
@@ -72,9 +78,39 @@ def _title(cells: Sequence[str]) -> set[str]:
     return words if named and numbers else set()
 
 
+def _has_own_details(cells: Sequence[str], text: int, table: Table, end: int) -> bool:
+    """Whether a text has a date or a number that the lines before `end` do not add up to."""
+    words = _title(cells)
+    if not _is_worded(cells[text]) or not names.EXTREMES.isdisjoint(words):
+        return False
+    if any(_DATE_OR_CODE.search(cell) for at, cell in enumerate(cells) if at != text):
+        return True
+    # Only `Average` is a likely text. A sum may be of the rows that a filter showed.
+    return not names.AVERAGES.isdisjoint(words) and any(
+        not _is_mean_sum_or_count(
+            float(whole[1]), (x[at] for line, x in table.rows() if line < end)
+        )
+        for at, cell in enumerate(cells)
+        if (whole := _WHOLE.fullmatch(cell.strip())) and not names.looks_like_label(cell)
+    )
+
+
+def _is_mean_sum_or_count(value: float, column: Iterable[str]) -> bool:
+    count, numbers, total = 0, 0, 0.0
+    for cell in filter(str.strip, column):
+        count += 1
+        if is_number(key := label_key(cell.strip("%$€£ "))):
+            numbers, total = numbers + 1, total + float(key)
+    return not numbers or any(abs(x - value) < 1 for x in (total / numbers, total, count))
+
+
+def _is_worded(text: str) -> bool:
+    return bool(text.strip(" 0123456789.,"))
+
+
 def _sums_up(cells: Sequence[str], text: str, label: str, above: Counter[str]) -> bool:
     words = _title(cells)
-    if not text.strip(" 0123456789.,"):
+    if not _is_worded(text):
         return True
     value = float(label) if is_number(label) else float("nan")
     numbers = [(float(key), count) for key, count in above.items() if is_number(key)]
