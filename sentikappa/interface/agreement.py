@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from sentikappa.errors import InvalidInput
 from sentikappa.interface.arguments import Label, as_request, plain
-from sentikappa.interface.frames import labels_in_order, matrix_on_scale, refuse_reordered_index
+from sentikappa.interface.frames import labels_in_order, matrix_on_scale, refuse_doubtful_pairing
 from sentikappa.pipelines.experiments.agreement import Agreement, AgreementRequest, measure
 from sentikappa.settings import Settings
 
@@ -33,11 +33,11 @@ def agreement(
 
     Raises:
         InvalidInput: If the labels have no evident order, the lengths differ, or two
-            pandas series have one index in different orders.
+            pandas series have one index in different orders, or share only part of it.
     """
     given = {name: plain(value) for name, value in locals().items()}
     settings = Settings.from_environment()
-    refuse_reordered_index(y_true, y_pred)
+    refuse_doubtful_pairing(y_true, y_pred)
     if hasattr(confusion_matrix, "columns"):
         on_scale = matrix_on_scale(confusion_matrix, given["labels"], settings.max_labels)
         given["confusion_matrix"], given["labels"] = on_scale

@@ -34,18 +34,28 @@ def labels_in_order(*columns: object) -> list[str] | None:
     return stated_order(longest) if longest else None
 
 
-def refuse_reordered_index(y_true: object, y_pred: object) -> None:
-    """pandas would pair such series by their index, and scikit-learn by position."""
-    true, said = (getattr(side, "index", None) for side in (y_true, y_pred))
-    if true is None or not hasattr(true, "equals") or not hasattr(said, "equals"):
+def refuse_doubtful_pairing(y_true: object, y_pred: object) -> None:
+    """For series that pandas would pair by their index, and scikit-learn otherwise, by position."""
+    indexes: list[Any] = [getattr(side, "index", None) for side in (y_true, y_pred)]
+    if not all(getattr(index, "is_unique", False) for index in indexes):
         return
-    if not true.equals(said) and true.is_unique and true.symmetric_difference(said).empty:
-        raise InvalidInput(
-            "The two series have the same index in different orders.",
-            "To pair them by index, give $y_pred as `y_pred.loc[y_true.index]`; to pair them by "
-            "position, as `y_pred.to_numpy()`.",
-            field="y_pred",
-        )
+    if indexes[0].equals(indexes[1]):
+        return
+    true, said = (index.tolist() for index in indexes)
+    shared = set(true).intersection(said)
+    if len(shared) == len(true) == len(said):
+        cause = "The two series have the same index in different orders."
+        by_index = "give $y_pred as `y_pred.loc[y_true.index]`"
+    # An index that only counts from 0 names no rows: it is that of any new series.
+    elif shared and [*range(len(true))] not in (true, said):
+        cause = "The two series have only part of their index in common."
+        by_index = "take $y_true and $y_pred from `y_true.align(y_pred, join='inner')`"
+    else:
+        return
+    advice = (
+        f"To pair them by index, {by_index}; to pair them by position, use `y_pred.to_numpy()`."
+    )
+    raise InvalidInput(cause, advice, field="y_pred")
 
 
 def matrix_on_scale(

@@ -86,3 +86,18 @@ def test_series_with_one_index_in_two_orders_are_not_paired_by_guess():
 def test_shares_of_each_row_or_column_are_said_to_change_the_score(normalize, warns):
     table = pd.crosstab(PAIRS.human, PAIRS.model, normalize=normalize)
     assert ("equally common" in sentikappa.agreement(confusion_matrix=table).kappa.reason) == warns
+
+
+def test_series_that_lost_different_rows_are_not_paired_by_position():
+    true, said = (PAIRS.human.drop(index=at) for at in (1, 2))
+    with pytest.raises(sentikappa.InvalidInput, match="only part of their index"):
+        sentikappa.agreement(true, said)
+    assert sentikappa.agreement(*true.align(said, join="inner")).accuracy.value == 1
+
+
+@pytest.mark.parametrize("index", [None, [0, 1, 0, 1], list("abcd"), [5, 0, 3, 2]])
+def test_a_split_is_paired_by_position_with_a_series_of_its_predictions(index):
+    split = PAIRS.human.iloc[[5, 0, 3, 2]]
+    said = pd.Series(split.to_numpy(), index)
+    assert sentikappa.agreement(split, said).accuracy.value == 1
+    assert sentikappa.agreement(said, split).accuracy.value == 1
