@@ -20,7 +20,14 @@ _TIME_HEADER = re.compile(
 _WRITTEN_HEADER = re.compile(
     r"(?:created|submitted|posted|published|sent|received)[\W_]*(?:at|on|time)?", re.IGNORECASE
 )
-_BIRTH_HEADER = re.compile("birth.*|dob|born|nacimiento|geburts.*|naissance|nascimento|nascita")
+_MONTH_HEADER = re.compile("month|mes|mês|mese|mois|monat")
+_PERIOD_HEADER = re.compile(f"{_MONTH_HEADER.pattern}|week|quarter|period|day|when")
+_BIRTH_HEADER = re.compile(
+    ".*birth.*|[dy]ob|bday|bdate|born|.*nacimiento|cumpleaños|geburts.*|geboren|geboorte.*|"
+    ".*naissance|.*nascimento|.*nascita"
+)
+_AFTER_AN_INITIAL = re.compile(r"(?<=(?<![^\W_])[^\W\d_])[.\-]")
+_MONTH_NUMBER = re.compile(r"0?[1-9]|1[0-2]")
 _BARE_NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
 _CLOCK_ALONE = re.compile(r"\d\d?:\d\d\S*(?: ?[ap]m)?", re.IGNORECASE)
 _MAY_BE_A_DATE = re.compile(r"\d|\bago\b")
@@ -30,14 +37,16 @@ def date_columns(columns: Mapping[str, Sequence[str]]) -> list[str]:
     """The columns that may say when each text was written. A few cells of each will do.
 
     One that is headed as dates is listed even if it cannot be read, so that no other is taken in
-    its place. A date of birth is never listed.
+    its place. So, after those, is one such as `Month` that lacks the year. A date of birth is
+    never listed.
     """
-    return [
-        name
-        for name, cells in columns.items()
-        if not _has_word(name, _BIRTH_HEADER)
-        and (_is_headed_as_dates(name, cells) or holds_dates(name, cells))
+    others = {name: cells for name, cells in columns.items() if not _is_about_birth(name)}
+    dated = [
+        x for x, cells in others.items() if _is_headed_as_dates(x, cells) or holds_dates(x, cells)
     ]
+    if not dated:
+        return []
+    return dated + [x for x, cells in others.items() if x not in dated and _lacks_a_year(x, cells)]
 
 
 def holds_dates(column: str, cells: Sequence[str]) -> bool:
@@ -64,6 +73,27 @@ def _is_headed_as_dates(column: str, cells: Sequence[str]) -> bool:
     if not names_a_date:  # `Sent` may be a count.
         likely = [x for x in likely if not _BARE_NUMBER.fullmatch(x)]
     return 2 * len(likely) > len(filled)
+
+
+def _lacks_a_year(column: str, cells: Sequence[str]) -> bool:
+    """Whether it tells when, as `March` or `3 weeks ago` does, though it gives no date."""
+    if not _has_word(column, _PERIOD_HEADER) and not _has_word(column, _DATE_HEADER):
+        return False
+    values = [*dict.fromkeys(cell.lower() for cell in _first_filled(cells))]
+    worded = [value for value in values if not _BARE_NUMBER.fullmatch(value)]
+    if not _has_word(column, _MONTH_HEADER):  # Trying other words in every language takes seconds.
+        worded = [*filter(_MAY_BE_A_DATE.search, worded)]
+    elif values and all(map(_MONTH_NUMBER.fullmatch, values)):
+        return True
+    relative = sum(value.endswith(" ago") for value in worded)
+    days = read_days([f"{value} 2000" for value in worded if not value.endswith(" ago")])
+    return 2 * (relative + sum(map(bool, days))) > len(values)
+
+
+def _is_about_birth(header: str) -> bool:
+    """`D.O.B.` and `b-day` are each one word."""
+    joined = _AFTER_AN_INITIAL.sub("", header[:200]).lower()
+    return _has_word(header, _BIRTH_HEADER) or _has_word(joined, _BIRTH_HEADER)
 
 
 def _has_word(header: str, wanted: re.Pattern[str]) -> bool:

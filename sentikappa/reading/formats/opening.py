@@ -21,7 +21,7 @@ from sentikappa.reading.formats.reply_cells import with_reply_columns
 from sentikappa.reading.formats.tools import fasttext_table, without_apostrophes
 from sentikappa.reading.formats.watson import targets_column, wants_a_label, with_watson_roles
 from sentikappa.reading.formats.workbook import workbook_table
-from sentikappa.reading.options import FileOptions
+from sentikappa.reading.options import FileOptions, ReadOptions
 from sentikappa.reading.tables.names import is_plain_name
 from sentikappa.reading.tables.table import Table
 from sentikappa.reading.upload import TextFile, Unpacked, Upload, as_text, as_upload, unpack
@@ -60,7 +60,7 @@ def open_table(
             options = options.model_copy(update={"header_row": 0})
         table = records_table(lambda: enumerate(source, 1), read_as, options, settings, size)
     else:
-        table = frame_table(source)
+        table = frame_table(source, with_dated_index=isinstance(options, ReadOptions))
     if not table.sample:
         raise InvalidInput("There is a header but no rows.", field="file", columns=table.columns)
     table, rows_from = with_reply_columns(table, options), options.rows_from

@@ -8,6 +8,7 @@ from sentikappa.datasets.read_as import ReadAs
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.formats.grid import grid_table
 from sentikappa.reading.options import FileOptions
+from sentikappa.reading.tables.names import unique_names
 from sentikappa.reading.tables.table import Row, Table, cell_text, check_shape
 from sentikappa.reading.upload import check_row_count
 from sentikappa.settings import Settings
@@ -18,6 +19,7 @@ Records: TypeAlias = Iterator[tuple[int, Any]]
 DEEPEST_COLUMN, _DEEPEST_NAMED_COLUMN = 3, 10
 _LONGEST_KEY = 200
 _ROWS_AT_ONCE = 5_000
+_KINDS_OF_DATES = ("datetime64", "datetime", "date", "period")
 
 
 def records_table(
@@ -48,9 +50,12 @@ def records_table(
     return Table(read_as, [cell_text(key).strip() for key in keys], rows)
 
 
-def frame_table(native: object) -> Table:
+def frame_table(native: object, *, with_dated_index: bool = False) -> Table:
+    """`with_dated_index` keeps pandas's index of dates even if it has no name."""
     import narwhals
 
+    if with_dated_index:
+        native = _with_unnamed_dates(native)
     in_index = getattr(getattr(native, "index", None), "names", ())  # pandas may keep ids there.
     try:
         if levels := [x for x in in_index if x and x not in getattr(native, "columns", ())]:
@@ -81,6 +86,17 @@ def frame_table(native: object) -> Table:
         categories=orders,
         text_columns={at for at, kind in kinds if kind == narwhals.String},
     )
+
+
+def _with_unnamed_dates(frame: Any) -> Any:
+    """They become the last column, `index`, so that the others keep their positions."""
+    index = getattr(frame, "index", None)
+    for level, name in enumerate(getattr(index, "names", ())):
+        values = frame.index.get_level_values(level)
+        if not name and values.inferred_type in _KINDS_OF_DATES:
+            frame = frame if hasattr(frame, "columns") else frame.to_frame()
+            frame = frame.assign(**{unique_names([*frame.columns, "index"])[-1]: values})
+    return frame
 
 
 def ordered_categories(column: object) -> list[str]:

@@ -83,9 +83,9 @@ class Column:
 
     @property
     def names_rows(self) -> bool:
-        """Whether it is an id, or the rows' numbers."""
-        is_number_column = names.is_row_number(self.header) and self.is_distinct
-        return names.is_id(self.header) or self.counts_rows or is_number_column
+        """Whether it is an id, the rows' numbers, or a frame's index."""
+        is_index = names.is_row_number(self.header) and (self.is_distinct or self.header == "index")
+        return names.is_id(self.header) or self.counts_rows or is_index
 
     @property
     def may_be_row_id(self) -> bool:
