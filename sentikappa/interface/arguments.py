@@ -86,6 +86,13 @@ def files_read(data: object, given: Mapping[str, Any]) -> list[Path]:
     return [Path(x).expanduser().absolute() for x in sources if isinstance(x, str | PathLike)]
 
 
+def as_path(path: object, field: str) -> Path:
+    if not isinstance(path, str | PathLike):
+        cause = f"Expected a path, but got {type(path).__name__}."
+        raise InvalidInput(cause, f"Give ${field} as a str or a Path.", field=field)
+    return Path(path).expanduser()
+
+
 def refuse_overwriting(output: object, inputs: Iterable[object], field: str) -> None:
     """Refuses a path to write that is one of the files to read, under any name."""
     target, *sources = (

@@ -7,7 +7,13 @@ from typing import Unpack
 
 from sentikappa.core.config import Element, ScaleChoice
 from sentikappa.errors import InvalidInput, in_backticks, redirecting
-from sentikappa.interface.arguments import ReadArguments, System, as_request, refuse_unknown
+from sentikappa.interface.arguments import (
+    ReadArguments,
+    System,
+    as_path,
+    as_request,
+    refuse_unknown,
+)
 from sentikappa.interface.cache import Cache, local_context
 from sentikappa.interface.messages import announce, log_warning, tell_about
 from sentikappa.interface.model import Model
@@ -94,7 +100,7 @@ def load(path: str | PathLike[str], *, allow_remote: bool = False, cache: Cache 
         InvalidInput: If the file is damaged or too new, or its system cannot run here.
         Conflict: If the settings name another pretrained model than the one that it was made with.
     """
-    return open_model(Path(path).expanduser(), local_context(cache), allow_remote)
+    return open_model(as_path(path, "path"), local_context(cache), allow_remote)
 
 
 @redirecting("systems", to="path")

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 
 from sentikappa.billing.budget import Budget
 from sentikappa.errors import InvalidInput
-from sentikappa.interface.arguments import Column, WordList, as_request, refuse_overwriting
+from sentikappa.interface.arguments import Column, WordList, as_path, as_request, refuse_overwriting
 from sentikappa.interface.messages import announce, log_warning
 from sentikappa.interface.progress import progress_bar
-from sentikappa.interface.writing import replacing
+from sentikappa.interface.writing import refuse_unwritable, replacing
 from sentikappa.pipelines.models import scoring
 from sentikappa.pipelines.models.expected_scores import ExpectedScores
 from sentikappa.pipelines.models.files import pack_model
@@ -176,6 +176,7 @@ class Model:
             request = ScoringOptions.model_validate(options)
         except ValidationError as error:
             raise invalid_fields(error.errors()) from None
+        refuse_unwritable(output, "output")
         refuse_overwriting(output, [data, self._file], "output")
         settings = self._context.settings
         table, parts, first_rows = scoring.pack_table(self.info, data, request, settings)
@@ -211,7 +212,7 @@ class Model:
         Raises:
             InvalidInput: If the file cannot be written. An earlier one then stays as it was.
         """
-        with replacing(Path(path), "path") as file:
+        with replacing(as_path(path, "path"), "path") as file:
             file.write(pack_model(self._saved))
 
 

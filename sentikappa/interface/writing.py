@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -32,6 +33,18 @@ def replacing(path: Path, field: str) -> Iterator[IO[bytes]]:
     except OSError as error:
         cause = f"{path} cannot be written: {error.strerror}."
         raise InvalidInput(cause, f"Change ${field}.", field=field) from None
+
+
+def refuse_unwritable(output: str | PathLike[str] | IO[bytes] | None, field: str) -> None:
+    """Tries an open file, so that a wrong one shows before any work is done or paid for."""
+    if output is None or isinstance(output, str | PathLike):
+        return
+    try:
+        output.write(b"")
+    except (AttributeError, OSError, TypeError, ValueError):
+        cause = f"Bytes cannot be written to this {type(output).__name__}."
+        advice = f"Give ${field} as a path, a BytesIO, or a file that is open in the mode 'wb'."
+        raise InvalidInput(cause, advice, field=field) from None
 
 
 def _put_in_place(whole: IO[bytes], path: Path) -> None:

@@ -1,5 +1,7 @@
 """The paths that Python's functions read and write."""
 
+import io
+
 import pytest
 
 import sentikappa
@@ -29,3 +31,19 @@ def test_a_table_is_not_scored_over_itself(model, files, tmp_path):
         with pytest.raises(sentikappa.InvalidInput, match="overwrite the input"):
             model.predict_table(files[0], output)
     assert files[0].read_bytes() == before
+
+
+def test_a_table_is_written_only_to_a_file_that_takes_bytes(model, files, tmp_path):
+    with (tmp_path / "a.csv").open("w") as text, files[1].open("rb") as read_only:
+        for output in (io.StringIO(), text, read_only, 5):
+            with pytest.raises(sentikappa.InvalidInput, match="Bytes cannot be written"):
+                model.predict_table(files[0], output)
+    model.predict_table(files[0], output := io.BytesIO())
+    assert output.getvalue().count(b"\n") == 13
+
+
+@pytest.mark.parametrize("file", [io.BytesIO(), b"PK", None])
+def test_a_model_is_saved_and_loaded_only_by_its_path(model, file):
+    for use in (model.save, sentikappa.load):
+        with pytest.raises(sentikappa.InvalidInput, match="Expected a path"):
+            use(file)
