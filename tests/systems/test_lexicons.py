@@ -111,6 +111,15 @@ def test_curly_punctuation_is_read_as_straight(system):
     assert ask(build(system), typed) == ask(build(system), plain)
 
 
+@pytest.mark.parametrize(
+    "entity", ["&#39;", "&#039;", "&#x27;", "&apos;", "&rsquo;", "&amp;#8217;"]
+)
+def test_an_apostrophe_in_html_is_read_as_straight(entity):
+    typed, plain = ([f"I don{x}t like it &amp; &lt;3"] for x in (entity, "'"))
+    assert ask(build("vader"), typed) == ask(build("vader", straighten_quotes=False), plain)
+    assert [ask(build("vader", straighten_quotes=x), typed)[0].polarity for x in (1, 0)] == [-1, 1]
+
+
 def test_only_the_thesis_preset_leaves_a_curly_negation_unread():
     rows = [{"text": f"I don’t like stop {'x' * n}", "label": "bad"} for n in range(9)]
     rows += [{"text": f"I like line {'y' * n}", "label": "good"} for n in range(9)]

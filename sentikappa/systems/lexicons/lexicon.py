@@ -1,5 +1,6 @@
 """A pretrained system that scores each text with a word list."""
 
+import html
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,22 +16,31 @@ _PIECE = re.compile(r".{1,10000}(?!\S)|.{1,10000}", re.DOTALL)
 _STRAIGHT = str.maketrans(
     {**dict.fromkeys("‘’ʼ´′＇", "'"), **dict.fromkeys("“”„", '"'), "…": "..."}
 )
+_ENTITY = re.compile(r"&(?:amp;)?(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-z]{4,6});")
 _BACKTICK_IN_A_WORD = re.compile(r"(?<=\w)`(?=\w)")
 
 
 class LexiconOptions(Options):
     straighten_quotes: bool = Field(
         True,
-        description="Reads curly apostrophes and quotes as straight ones. The libraries do not, "
-        "and so miss the negation in “don’t like”. The thesis preset turns it off.",
+        description="Reads apostrophes and quotes that are curly, or HTML entities such as "
+        "`&#39;`, as straight ones. The libraries do not, and so miss the negation in "
+        "“don’t like”. The thesis preset turns it off.",
     )
 
 
 def straightened(text: str) -> str:
-    """With the ASCII punctuation that the word lists know, where a phone has written its own."""
+    """With the ASCII punctuation that the word lists know, where a phone or HTML has its own."""
+    if "&" in text:
+        text = _ENTITY.sub(_quote_of_entity, text)
     if not text.isascii():
         text = text.translate(_STRAIGHT)
     return _BACKTICK_IN_A_WORD.sub("'", text) if "`" in text else text
+
+
+def _quote_of_entity(entity: re.Match[str]) -> str:
+    meant = html.unescape(f"&{entity[1]};").translate(_STRAIGHT)
+    return meant if meant in ("'", '"') else entity[0]
 
 
 def pieces(text: str) -> list[str]:
