@@ -92,8 +92,11 @@ def compared(rows, path):
     return sentikappa.compare(rows, systems=systems, **fields)
 
 
-def test_a_saved_model_is_not_judged_on_the_texts_that_it_learnt(model):
-    learnt = [row | {"text": f"RT {row['text'].upper()}"} for row in rows_of(0)[:150]]
+@pytest.mark.parametrize(
+    "change", [lambda x: f"RT {x.upper()}", lambda x: f"{x} Sent from my iPhone"]
+)
+def test_a_saved_model_is_not_judged_on_the_texts_that_it_learnt(model, change):
+    learnt = [row | {"text": change(row["text"])} for row in rows_of(0)[:150]]
     saved = compared([*learnt, *rows_of(5, 50)], model).systems[0]
     assert saved.unanswered == {"a copy of one of the model's training rows": 150}
     assert saved.no_worse is None
@@ -101,7 +104,7 @@ def test_a_saved_model_is_not_judged_on_the_texts_that_it_learnt(model):
 
 def test_a_file_that_does_not_say_what_it_learnt_gets_a_caveat(model, tmp_path):
     saved = read_model(model)
-    del saved.arrays["training_hashes"]
+    del saved.arrays["training_keys"]
     (tmp_path / "old.sentikappa").write_bytes(pack_model(saved))
     results = compared(rows_of(5), tmp_path / "old.sentikappa")
     assert "does not say which texts it learnt from" in results.verdict.caveats[0]

@@ -77,8 +77,7 @@ def test_arrays_of_the_wrong_shape_or_value_are_refused(system, tmp_path):
     write(path, members)
     assert not is_refused(path)
     opened = []
-    # The hashes can be of any number, and only files that have a checksum hold them.
-    for name in (f"{name}.npy" for name in manifest["arrays"] if name != "training_hashes"):
+    for name in (f"{name}.npy" for name in manifest["arrays"]):
         for fault, array in spoilt(np.load(io.BytesIO(members[name]))):
             write(path, members | {name: as_npy(array)})
             if not is_refused(path):

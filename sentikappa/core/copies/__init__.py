@@ -7,6 +7,6 @@ hashes: a Python object for each word would take several times as long as an imp
 
 from sentikappa.core.copies.form_letters import with_form_letters
 from sentikappa.core.copies.groups import Copies, find_copies, group_copies
-from sentikappa.core.copies.hashes import exact_copy_hashes
+from sentikappa.core.copies.sketches import Sketches, sketch_texts
 
-__all__ = ["Copies", "exact_copy_hashes", "find_copies", "group_copies", "with_form_letters"]
+__all__ = ["Copies", "Sketches", "find_copies", "group_copies", "sketch_texts", "with_form_letters"]

@@ -1,4 +1,7 @@
-"""Each text as hashes: of all its words, of their pairs, and of its first few."""
+"""Each text as hashes: of all its words, of their pairs, and of its first few.
+
+Saved models hold sketches of these, so keep them stable.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -36,18 +39,10 @@ class Hashed(NamedTuple):
     """By text, all its pairs, and those that are in a stock phrase."""
 
 
-def hash_texts(texts: Sequence[str], stock: Stock) -> Hashed:
-    parts = [_hashed(part, stock) for part in _slices_by_length(texts)]
+def hash_texts(texts: Sequence[str], stock: Stock, openings: Sequence[int] = OPENINGS) -> Hashed:
+    parts = [_hashed(part, stock, openings) for part in _slices_by_length(texts)]
     keys, pairs, *others = zip(*parts, strict=True)
     return Hashed(np.hstack(keys), sparse.vstack(pairs, format="csr"), *map(np.hstack, others))
-
-
-def exact_copy_hashes(texts: Sequence[str]) -> ShortHashes:
-    """Equal for texts that have the same words. Saved models hold these, so keep them stable."""
-    if not texts:
-        return np.zeros(0, np.uint32)
-    keys = [_hashed(part, NO_STOCK).keys for part in _slices_by_length(texts)]
-    return _shortened(np.concatenate(keys))
 
 
 def stock_pairs(texts: Sequence[str]) -> Stock:
@@ -67,7 +62,7 @@ def _slices_by_length(texts: Sequence[str]) -> Iterator[Sequence[str]]:
     return (texts[start:end] for start, end in pairwise([0, *cuts.tolist(), len(texts)]))
 
 
-def _hashed(texts: Sequence[str], stock: Stock) -> Hashed:
+def _hashed(texts: Sequence[str], stock: Stock, lengths: Sequence[int] = OPENINGS) -> Hashed:
     codes, kept, text_starts, word_starts = find_words(texts)
     sums = np.cumsum(np.append(np.uint64(0), codes[kept] * _powers(_BASE, len(kept))))
     inverses = _powers(pow(_BASE, -1, 2**64), len(kept) + 1)
@@ -80,11 +75,11 @@ def _hashed(texts: Sequence[str], stock: Stock) -> Hashed:
     word_counts = np.diff(bounds)
     wordless = np.flatnonzero(word_counts == 0)
     keys[wordless] = [wordless_key(texts[row]) for row in wordless.tolist()]
-    ends = (word_starts[np.minimum(bounds[:-1] + words, bounds[1:])] for words in OPENINGS)
-    openings = np.stack([_shortened(between(text_starts[:-1], end)) for end in ends])
+    ends = (word_starts[np.minimum(bounds[:-1] + words, bounds[1:])] for words in lengths)
+    openings = np.stack([shortened(between(text_starts[:-1], end)) for end in ends])
     owners = np.repeat(np.arange(len(texts)), word_counts)
     first_words = np.flatnonzero(owners[:-1] == owners[1:])
-    hashes = _shortened(between(word_starts[first_words], word_starts[first_words + 2]))
+    hashes = shortened(between(word_starts[first_words], word_starts[first_words + 2]))
     owners = owners[first_words]
     in_phrase, set_aside = find_stock_phrases(texts, hashes, owners, stock)
     own = ~set_aside
@@ -93,7 +88,7 @@ def _hashed(texts: Sequence[str], stock: Stock) -> Hashed:
     return Hashed(keys, *_sets(hashes[own], counts), openings, word_counts - 1, phrase_counts)
 
 
-def _shortened(hashes: Hashes) -> ShortHashes:
+def shortened(hashes: Hashes) -> ShortHashes:
     mixed = (hashes ^ hashes >> np.uint64(32)) * np.uint64(_BASE)
     return (mixed >> np.uint64(33)).astype(np.uint32)
 

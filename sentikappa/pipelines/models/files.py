@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from sentikappa.core.calibration import Calibration
+from sentikappa.core.copies import Sketches
 from sentikappa.core.systems import Arrays
 from sentikappa.errors import InvalidInput
 from sentikappa.npz import pack_arrays, unpack_arrays
@@ -126,6 +127,8 @@ def _check_shared_parts(saved: SavedModel) -> None:
         checked(calibration.biases, label_count)
     if profile := saved.part(WordProfile):
         profile.check()
+    if sketches := saved.part(Sketches):
+        sketches.check()
 
 
 def _digest(arrays: Arrays) -> str:

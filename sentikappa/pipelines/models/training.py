@@ -10,6 +10,7 @@ from pydantic import Field
 
 from sentikappa.billing.charges import Charge
 from sentikappa.core.calibration import Calibration
+from sentikappa.core.copies import Sketches, sketch_texts
 from sentikappa.core.corpus import Corpus, Question
 from sentikappa.core.progress import Progress
 from sentikappa.core.results import Document
@@ -25,7 +26,6 @@ from sentikappa.pipelines.models.cross_validation import FOLDS, hold_out
 from sentikappa.pipelines.models.drift import WordProfile, word_profile
 from sentikappa.pipelines.models.expected_scores import ExpectedScores
 from sentikappa.pipelines.models.plans import ModelPlan, build, check_available, system_context
-from sentikappa.pipelines.models.text_hashes import TextHashes, text_hashes
 from sentikappa.pipelines.sources.datasets import DatasetSource, sample_of
 from sentikappa.pipelines.sources.unlabelled import UnlabelledRows, lacking_unlabelled
 from sentikappa.systems.definition import SystemContext
@@ -34,9 +34,9 @@ FORMAT_VERSION = 1
 """Raise it, and migrate the stored models, when arrays, tokens or hashes change their meaning."""
 
 _WORDS_A_LABEL = 20
-_PREFIXES = {Calibration: "calibration_", WordProfile: "word_profile_", TextHashes: "training_"}
+_PREFIXES = {Calibration: "calibration_", WordProfile: "word_profile_", Sketches: "training_"}
 
-PartT = TypeVar("PartT", Calibration, WordProfile, TextHashes)
+PartT = TypeVar("PartT", Calibration, WordProfile, Sketches)
 
 
 class TellingWord(Document):
@@ -177,7 +177,7 @@ def train(
     training.row_count = len(corpus)
     if context.draw_unlabelled:
         training.notes = lacking_unlabelled(plan.involved, context.draw_unlabelled)
-    arrays |= _named(text_hashes(corpus.inputs.texts))
+    arrays |= _named(sketch_texts(corpus.inputs.texts))
     if any(found := system.load(arrays).telling_words(_WORDS_A_LABEL)):
         training.telling_words = {
             label: [TellingWord(word=word, weight=weight) for word, weight in words]
@@ -186,7 +186,7 @@ def train(
     return SavedModel(describe(plan, training), arrays)
 
 
-def _named(part: Calibration | WordProfile | TextHashes | None) -> dict[str, np.ndarray]:
+def _named(part: Calibration | WordProfile | Sketches | None) -> dict[str, np.ndarray]:
     if part is None:
         return {}
     return {_PREFIXES[type(part)] + field: array for field, array in part._asdict().items()}
