@@ -19,7 +19,9 @@ _HYBRID = _LINEAR | {
     "pools": ["text", "hypothesis"],
     "quantised_embedding": False,
     "straighten_quotes": False,
+    "follows_mention": False,
 }
+_ZERO_SHOT = {"shared_pass": False, "follows_mention": False}
 
 
 def upgrade_document(document: Any) -> Any:
@@ -53,7 +55,7 @@ def _upgrade_options(system: object, options: dict[str, Any]) -> dict[str, Any]:
     elif system == "zero_shot" and "architecture" not in options:
         has_neutral = options.pop("recipe", "three_way") == "three_way"
         hypotheses = [_NEGATIVE, _NEUTRAL, _POSITIVE] if has_neutral else [_NEGATIVE, _POSITIVE]
-        options["architecture"] = {"hypotheses": hypotheses, "shared_pass": False}
+        options["architecture"] = {"hypotheses": hypotheses} | _ZERO_SHOT
     elif system in ("vader", "textblob"):
         options.setdefault("straighten_quotes", False)
     elif system == "llm":

@@ -33,6 +33,7 @@ def test_zero_shot_keeps_its_hypotheses_and_model_wherever_it_stands(stored, hyp
     ]:
         assert len(options.architecture.hypotheses) == hypotheses
         assert not options.architecture.shared_pass
+        assert not options.architecture.follows_mention
         assert SYSTEMS["zero_shot"].model(options, context_for()) == model
 
 
@@ -47,6 +48,7 @@ def test_an_old_plan_trains_the_system_that_it_was_scored_with():
     [linear], [hybrid] = upgraded("linear"), upgraded("hybrid", recipe="default")
     assert linear.architecture.window == linear.architecture.clause == 0
     assert hybrid.architecture.parts == ["text", "hypothesis", "hypothesis"]
+    assert not hybrid.architecture.follows_mention
 
 
 @pytest.mark.parametrize("name", SYSTEMS)

@@ -21,6 +21,8 @@ class HybridArchitecture(entailment.Pooling, LinearArchitecture):
     """Whether a sentence encoder runs in 8 bits when it only adds to an entailment model."""
     straighten_quotes: bool = True
     """For the lexicons, as their own option of that name does."""
+    follows_mention: bool = True
+    """Whether the entailment model's window moves to a mention that it would otherwise miss."""
 
 
 class _Kind(NamedTuple):

@@ -138,7 +138,10 @@ class Hybrid:
         for encoder, part in zip(encoders.values(), progress, strict=False):
             step = part.stage("", len(questions))
             if isinstance(encoder, EntailmentEncoder):
-                vectors = encoder.features(questions, self.architecture, cache, step)
+                read, architecture = questions, self.architecture
+                if architecture.follows_mention:
+                    read = encoder.with_mentions_in_view(questions, architecture.hypotheses)
+                vectors = encoder.features(read, architecture, cache, step)
                 blocks += self._entailment_blocks(vectors, places)
             else:
                 vectors = encoder.features(questions, cache, step)

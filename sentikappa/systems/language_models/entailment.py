@@ -49,6 +49,8 @@ _UNTARGETED = "of this text"
 _TARGET_CHARACTERS = 60
 _TOKENS_A_CHARACTER = 2
 """No text of any language needs more."""
+_SHARE_BEFORE_MENTION = 0.25
+"""Of a window that is moved to hold a mention."""
 
 
 class Pooling(Options):
@@ -249,6 +251,12 @@ class EntailmentEncoder:
 
         return sum(len(x.text) > CHARACTERS_READ or is_cut(x) for x in inputs.questions())
 
+    def with_mentions_in_view(
+        self, questions: Sequence[Question], templates: Sequence[str]
+    ) -> list[Question]:
+        """A text that would be cut before it mentions its target begins shortly before that."""
+        return [self._with_mention_in_view(question, templates) for question in questions]
+
     def word_embeddings(self) -> tuple[dict[str, int], NDArray[Any]]:
         """The number of each token, and the vectors that the network starts from."""
         return self._tokenizer.get_vocab(), self._network().word_embeddings
@@ -256,11 +264,39 @@ class EntailmentEncoder:
     def _namespace(self, pooling: Pooling) -> str:
         return f"{self.checksum} {pooling.layers} {pooling.pools}"
 
+    def _with_mention_in_view(self, question: Question, templates: Sequence[str]) -> Question:
+        if not question.aliases:
+            return question
+        text = readable(question.text)
+        spans = mention_spans(text, question.aliases)
+        mention = spans[0][0] if spans else 0
+        # A hypothesis takes at most half of the window.
+        is_early = _TOKENS_A_CHARACTER * mention < self._window // 2 - 4
+        if is_early or self._reads_mention(_Input.of(question, templates)):
+            return question
+        earliest = max(mention - CHARACTERS_READ // 2, 0)
+        before = self._tokenizer.encode(text[earliest:mention], add_special_tokens=False)
+        kept = before.offsets[-int(_SHARE_BEFORE_MENTION * self._window) :]
+        start = earliest + kept[0][0] if kept else mention
+        return question._replace(text=text[start:].lstrip())
+
+    def _reads_mention(self, given: _Input) -> bool:
+        """Whether the pass of any hypothesis gets as far as the first mention."""
+        if not given.mentions:
+            return False
+        room = self._room(min(map(self._ending, given.hypotheses), key=len))
+        offsets = self._tokenizer.encode(given.premise, add_special_tokens=False).offsets
+        return len(offsets) <= room or offsets[room - 1][1] > given.mentions[0][0]
+
+    def _room(self, ending: Sequence[int]) -> int:
+        """For the premise's tokens."""
+        return self._window - len(ending) - 2
+
     def _run(self, given: _Input, hypothesis: str, pools: Sequence[Pool]) -> tuple[Pass, int]:
         """One pass, and how many of its tokens come before the hypothesis."""
         ending = self._ending(hypothesis)
         premise = self._tokenizer.encode(given.premise, add_special_tokens=False)
-        room = self._window - len(ending) - 2
+        room = self._room(ending)
         tokens = [self._start, *premise.ids[:room], self._separator, *ending]
         in_text = np.arange(len(tokens)) < len(tokens) - len(ending)
         in_target = np.zeros_like(in_text)

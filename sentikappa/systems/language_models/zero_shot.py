@@ -32,7 +32,7 @@ _SCORE_UNIT = 12.0
 
 
 class ZeroShotArchitecture(Options):
-    """How it asks about sentiment, where the option `hypothesis` is not given."""
+    """How it reads a text, and asks about sentiment where the option `hypothesis` is not given."""
 
     hypotheses: tuple[entailment.Template, ...] = Field(
         entailment.SENTIMENTS, min_length=2, max_length=3
@@ -40,6 +40,8 @@ class ZeroShotArchitecture(Options):
     """From negative to positive. Three are weighed against each other, by `LikeliestPolarity`."""
     shared_pass: bool = True
     """Whether the text is read once for them all."""
+    follows_mention: bool = True
+    """Whether the entailment model's window moves to a mention that it would otherwise miss."""
 
     @property
     def has_neutral(self) -> bool:
@@ -92,6 +94,8 @@ class ZeroShot:
         templates = self.templates
         if entailment.runs_natively(self.source):
             encoder = entailment.open_entailment_encoder(self.source)
+            if self.architecture.follows_mention:
+                questions = encoder.with_mentions_in_view(questions, templates)
             # With a hypothesis for each label, a shared pass lost up to .07 of κ.
             shared = self.architecture.shared_pass and self.hypothesis is None
             return encoder.log_odds(questions, templates, self.cache, advance, shared_pass=shared)
