@@ -104,6 +104,20 @@ def test_each_mentioned_target_has_its_own_sentiment(rivals):
     assert "needs a target" in refusal(analyze, text=text)
 
 
+def test_a_target_has_one_sentiment_however_it_is_spelt(rivals):
+    text = "Acme is superb, and then in week 3 we found that Zenith is dreadful"
+    reply = rivals[1](toward("Acme", " acme", "@Acme"), text=text)["sentiment"]["targets"]
+    assert [x["text"] for x in reply] == ["Acme", " acme", "@Acme"]
+    assert {(x["label"], x["score"]) for x in reply} == {("positive", reply[0]["score"])}
+
+
+def test_neutral_is_neutral_beside_a_label_of_unknown_meaning(service):
+    labels = ["negative", "mixed", "neutral", "positive"]
+    rows = [(f"visit n{n} was {STARS[n % 4 + 1]}", labels[n % 4]) for n in range(100)]
+    reply = served(service, rows, labels=labels)[1](text=f"the visit was {STARS[3]}")
+    assert reply["sentiment"]["document"] == {"label": "neutral", "score": 0}
+
+
 def test_a_name_of_the_datasets_word_list_is_mentioned_by_any_of_its_words(service):
     rows = [{"text": f"Acme {text}"} for text, _ in star_rows()]
     words = {"Acme": ["acme", "roadrunner*"]}
