@@ -4,6 +4,7 @@ import pytest
 
 import sentikappa
 from sentikappa.core.corpus import with_words
+from sentikappa.reading.matching.keys import target_key
 from sentikappa.systems import tokens
 
 SPELLINGS = ["united", "United", " united", "@united", "@United "]
@@ -58,3 +59,7 @@ def test_shares_and_summaries_have_one_group_for_a_target():
 def test_a_name_has_its_words_in_any_spelling():
     words = {"bags": ["luggage"]}
     assert with_words(("@Bags",), words) == ("bags", "luggage")
+
+
+def test_a_later_file_may_spell_a_rows_target_otherwise():
+    assert {target_key((name,)) for name in SPELLINGS} == {"united"}

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from sentikappa.core.values import value_key
+from sentikappa.core.targets import name_key
 
 _LINK = re.compile(r"(?:https?://|www\.)\S+")
 _ASCII = bytes(range(128))
@@ -38,7 +38,7 @@ def text_key(text: str) -> str:
 @lru_cache(maxsize=4096)
 def target_key(aliases: tuple[str, ...]) -> str:
     """The same for a target's names in any order, and for a sheet's cell that lists them."""
-    names = {value_key(name) for name in ",".join(aliases).split(",")}
+    names = {name_key(name) for name in ",".join(aliases).split(",")}
     return ",".join(sorted(names - {""}))
 
 
