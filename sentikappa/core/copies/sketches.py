@@ -58,7 +58,7 @@ class Sketches(NamedTuple):
         by_text, by_pair = (self.keys.size,), (self.stock_pairs.size,)
         shapes = by_text, by_text, (*by_text, len(FACTORS)), by_text, by_pair, by_pair
         kinds = np.uint32, np.uint32, np.uint8, np.uint16, np.uint32, np.bool_
-        wanted = zip(self, shapes, kinds, strict=True)
+        wanted = zip(map(np.asarray, self), shapes, kinds, strict=True)
         if any(x.shape != shape or x.dtype != kind for x, shape, kind in wanted):
             raise ValueError("the sketches of the texts do not fit each other")
 
