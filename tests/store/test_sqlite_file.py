@@ -7,7 +7,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from threading import Event
+from threading import Event, Timer
 
 import pytest
 
@@ -18,6 +18,7 @@ from sentikappa_service.services.context import AppContext
 from sentikappa_service.services.datasets import datasets
 from sentikappa_service.settings import Settings
 from sentikappa_service.store import caches
+from sentikappa_service.store.database import Database
 from tests.support.service import COMMAND, environment, wait_until
 
 
@@ -120,3 +121,17 @@ def test_a_backup_ends_and_is_whole_while_others_write(tmp_path):
     assert "exists already" in back_up().stderr
     restored = datasets.corpus(opened(copy.parent), id)
     assert list(restored.inputs.texts) == list(datasets.corpus(context, id).inputs.texts)
+
+
+def test_a_new_file_opens_while_another_process_is_setting_it_up(tmp_path):
+    settings = Settings(_env_file=None, database_url=f"sqlite:///{tmp_path}/new.db")
+    with closing(sqlite3.connect(tmp_path / "new.db", check_same_thread=False)) as other:
+        other.execute("CREATE TABLE first (a)")
+        other.execute("BEGIN IMMEDIATE")
+        release = Timer(0.5, other.commit)
+        release.start()
+        try:
+            with Database(settings).engine.connect() as connection:
+                assert connection.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+        finally:
+            release.join()

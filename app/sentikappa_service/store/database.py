@@ -1,6 +1,7 @@
 """Connections and transactions, and the little that differs between SQLite and Postgres."""
 
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -17,6 +18,7 @@ from sentikappa_service.store.sqlite_file import SqliteFile
 from sentikappa_service.store.tables import Base, Vector
 
 _POSTGRES_DISK_FULL = "53100"
+_SQLITE_WAIT_SECONDS = 60
 _DELETE_LOCK = 0x5E_471_CA_DE1
 _LOG_LIMIT = f"journal_size_limit={16 * 2**20}"
 """Or SQLite's log would keep the size of the largest write."""
@@ -28,13 +30,14 @@ class Database:
         self.url = _url(settings)
         self.file = _file(self.url)
         self.is_sqlite = self.file is not None
+        waiting = {"timeout": _SQLITE_WAIT_SECONDS} if self.is_sqlite else {"connect_timeout": 5}
         engine = partial(
             sa.create_engine,
             self.url,
             hide_parameters=True,
             pool_pre_ping=not self.is_sqlite,
             max_overflow=-1 if self.is_sqlite else 10,
-            connect_args={"timeout": 60} if self.is_sqlite else {"connect_timeout": 5},
+            connect_args=waiting,
         )
         self.engine, self._bare = engine(), engine(isolation_level="AUTOCOMMIT")
         self._writer = self.engine.execution_options(writing=True)
@@ -184,8 +187,22 @@ def _configure_sqlite(connection: sqlite3.Connection, record: Any) -> None:
     connection.isolation_level = None  # The driver's own BEGIN comes too late; see below.
     if not connection.execute("PRAGMA page_count").fetchone()[0]:
         connection.execute("PRAGMA auto_vacuum=INCREMENTAL")  # Only a new file can be told.
-    for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON", _LOG_LIMIT):
+    _switch_to_wal(connection)
+    for pragma in ("foreign_keys=ON", "secure_delete=ON", _LOG_LIMIT):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _switch_to_wal(connection: sqlite3.Connection) -> None:
+    """Of two processes that switch a new file at once, SQLite fails one and does not wait."""
+    deadline = time.monotonic() + _SQLITE_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode=WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
 
 
 def _begin_sqlite(connection: sa.Connection) -> None:
