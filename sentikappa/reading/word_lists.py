@@ -13,6 +13,9 @@ from sentikappa.core.word_lists import bare_word
 MOST_NAMES, MOST_WORDS, LONGEST_WORD = 100, 2_000, 100
 _LONGEST_LIST = 1_000_000
 _CONTROL_OR_BROKEN = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+_SEPARATOR = re.compile(r"[,，；]|(?<=[\w*\"”]);")  # The semicolon of ";)" parts nothing.
+_QUOTED = re.compile(r"[\"“„«'‘]\s*(.+?)\s*[\"”“»'’](\*?)")
+_MISPLACED_STAR = re.compile(r"^\*+[^\W\d]|[^\W\d]{2}\*[,;]?\s")
 _FORMS = 'Give names with their words, as {"bags": ["bag*", "luggage"]}, or a list of names'
 
 
@@ -35,7 +38,7 @@ def parse_word_list(given: object) -> dict[str, list[str]]:
             raise ValueError(f"'{name}' has no list of words")
         if len(keys) > MOST_NAMES or len(words) + sum(map(len, word_list.values())) > MOST_WORDS:
             raise ValueError(f"The limits are {MOST_NAMES} names and {MOST_WORDS:,} words in all")
-        word_list[name] = list(dict.fromkeys(map(_checked, words)))
+        word_list[name] = list(dict.fromkeys(map(_checked_word, words)))
     if not word_list:
         raise ValueError(_FORMS)
     return word_list
@@ -44,7 +47,7 @@ def parse_word_list(given: object) -> dict[str, list[str]]:
 def word_list_lines(word_list: Mapping[str, Sequence[str]]) -> str:
     """The list for a person to edit. `parse_word_list` reads it back."""
     parts = [part for name, words in word_list.items() for part in (name, *words)]
-    if any(re.search(r"[,:，：]|^[\[{]", part) for part in parts):
+    if any(re.search(r"[,;:，；：]|^[\[{]", part) for part in parts):
         return json.dumps(word_list, ensure_ascii=False)
     return "\n".join(
         name if list(words) == [name] else f"{name}: {', '.join(words)}"
@@ -84,7 +87,20 @@ def _line_entries(line: str) -> list[tuple[object, object]]:
 
 
 def _items(listed: str) -> list[str]:
-    return [item for item in re.split("[,，]", listed) if item.strip()]
+    return [item for item in _SEPARATOR.split(listed) if item.strip()]
+
+
+def _checked_word(given: object) -> str:
+    """As people write words for a search engine, where that has a meaning here."""
+    word = _checked(given)
+    if quoted := _QUOTED.fullmatch(word):
+        word = _checked(quoted[1] + quoted[2])
+    if _MISPLACED_STAR.search(word):
+        raise ValueError(
+            f"In '{word}', a * is not at the end. It stands only for the ending of a last word, "
+            "so list the forms that you mean, with commas between them"
+        )
+    return word
 
 
 def _checked(word: object) -> str:

@@ -82,12 +82,17 @@ def test_a_word_list_has_several_forms(given):
     assert parse_word_list(given) == {"bags": ["bag*", "lost luggage"], "Acme": ["Acme"]}
 
 
+def test_words_may_be_quoted_or_parted_by_semicolons():
+    words = ["on hold", "bag*", "lost case*", ";)", "f**k", "5* hotel"]
+    assert parse_word_list('a: "on hold"; bag*; “lost case”*, ;), f**k, 5* hotel') == {"a": words}
+
+
 @pytest.mark.parametrize("given", [["Acme", "Zenith"], "Acme, Zenith", '["Acme", "Zenith"]'])
 def test_plain_names_are_their_own_words(given):
     assert parse_word_list(given) == {"Acme": ["Acme"], "Zenith": ["Zenith"]}
 
 
-@pytest.mark.parametrize("words", [["bag*", "case"], ["bags"], ["a, b", "10:30"]])
+@pytest.mark.parametrize("words", [["bag*", "case"], ["bags"], ["a, b", "10:30"], ["a;b"]])
 def test_a_list_written_for_editing_reads_back(words):
     assert parse_word_list(word_list_lines({"bags": words})) == {"bags": words}
 
@@ -99,6 +104,9 @@ def test_a_list_written_for_editing_reads_back(words):
         ('{"a": ["b"]', "not valid JSON"),
         ({"a": []}, "no list of words"),
         ({"a": ["*"]}, "blank"),
+        ({"a": ["*wait*"]}, "not at the end"),
+        ({"a": ["cancel* flight"]}, "not at the end"),
+        ({"a": ["bag*; luggage"]}, "not at the end"),
         ({"a": [["b"]]}, "strings"),
         (["Acme", "ACME"], "twice"),
         ([f"n{number}" for number in range(101)], "100 names"),
