@@ -345,3 +345,18 @@ def test_a_sheet_finds_rows_that_were_taken_back_and_added_again(client, start):
     assert {x["text"]: x["label"] for x in rows(client, path)} == {
         russian(n): truth(n) for n in range(40)
     }
+
+
+@pytest.mark.parametrize("labellers", [[], ["ann", "bob"]])
+def test_a_sheet_counts_though_a_newer_batch_was_drawn_before_it_came_back(client, labellers):
+    path = new_dataset(client, 200)
+    batch = draw(client, path, size=80, labellers=labellers, overlap=0)
+    sheets = {x: download(client, batch, labeller=x) for x in labellers or ["ann"]}
+    newer = indices(client, draw(client, path, size=10))
+    give(client, path, "cy", {index: truth(index) for index in newer})
+    for name, lines in sheets.items():
+        return_sheet(client, path, filled(lines, range(80)), labeller=name)
+    assert counts(ok(client.get(batch)), "counted_count", "held_up_count") == (80, 0)
+    job = ok(client.post("/shares", json={"dataset_id": path.split("/")[-1], "system": "linear"}))
+    estimates = ok(client.get(f"/shares/{job['id']}/estimates?wait=200"))
+    assert estimates["overall"]["sampled_count"] == 80

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sentikappa.core.arrays import Mask
+from sentikappa.core.arrays import Mask, Rows
 from sentikappa.core.batches import Batch, GrowingSample
 from sentikappa.npz import unpack_arrays
 from sentikappa_service.services.datasets.file_samples import sample_of_files
@@ -18,16 +18,29 @@ def sample_of(opened: Version) -> GrowingSample:
     sample = GrowingSample.starting_from(sample_of_files(opened))
     newest_first = batches.of_dataset(opened.session, dataset.id, "sample")
     if drawn := [batch for batch in reversed(newest_first) if batch.version < dataset.version]:
-        done = done_rows(opened)
+        answered_at = _answer_versions(opened)
+        done = _done(opened, answered_at)
         for stored in drawn:
             progress = BatchProgress(opened, stored).at_closing()
             batch = Batch(progress.rows, progress.owners, **unpack_arrays(stored.draw or b""))
-            sample = sample.after(batch, progress.answered, done, seed=int(stored.id, 16))
+            # A sheet may come back after a newer batch was drawn, and is as random as ever.
+            answered = progress.answered | (answered_at[batch.rows] > stored.version)
+            sample = sample.after(batch, answered, done, seed=int(stored.id, 16))
     return sample
 
 
 def done_rows(opened: Version) -> Mask:
     """By index, the rows that nobody is to label: those with a label or a skip, or taken back."""
-    done, records = ~opened.has_rows(np.arange(opened.dataset.next_index)), opened.records()
-    done[records["row"][records["label"] != WITHDRAWN]] = True
-    return done
+    return _done(opened, _answer_versions(opened))
+
+
+def _done(opened: Version, answered_at: Rows) -> Mask:
+    return (answered_at > 0) | ~opened.has_rows(np.arange(len(answered_at)))
+
+
+def _answer_versions(opened: Version) -> Rows:
+    """By index, the version that made the row's newest label or skip, or else 0."""
+    versions, records = np.zeros(opened.dataset.next_index, np.intp), opened.records()
+    answers = records[records["label"] != WITHDRAWN]
+    np.maximum.at(versions, answers["row"], answers["version"].astype(np.intp))
+    return versions
