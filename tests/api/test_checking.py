@@ -7,7 +7,8 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from tests.support.calls import finish, model, ok, refused, upload
-from tests.support.labelling import SCALE, as_csv, comments, give, rows, truth
+from tests.support.changes import add, counts, download, return_sheet, send
+from tests.support.labelling import SCALE, as_csv, comments, draw, give, indices, rows, truth
 
 
 @pytest.fixture
@@ -125,3 +126,45 @@ def test_the_whole_files_figure_weighs_groups_and_leaves_out_rows_labelled_by_ch
     assert checked["whole_file"]["accuracy"]["value"] == pytest.approx(0.9)
     page = client.get(f"/ui{scoring}").text
     assert "on 90 of 100" in page and "the 20 rows that you labelled at random" in page
+
+
+def test_rows_that_a_newer_model_learnt_from_the_check_do_not_check_it(client, served):
+    texts = [f"{a} {b} {c}" for a in "abcd" for b in "efgh" for c in ("ijk", "lmn", "opq", "rst")]
+    lines = [["text"], *zip(texts)]
+    first = score(client, served, lines)
+    batch = ok(client.post(f"{first}/batches", json={"size": 20}))
+    path, drawn = f"/datasets/{batch['dataset_id']}", indices(client, f"/batches/{batch['id']}")
+    give(client, path, "a", {index: truth(index) for index in drawn})
+    add(client, f"/datasets/{served['dataset_id']}", download(client, path))
+    newer = model(client, dataset_id=served["dataset_id"], system="linear")
+    second = score(client, newer, lines)
+    assert counts(ok(client.get(second)), "checked", "learnt_count") == (None, 20)
+    assert "has learnt from 20 rows" in client.get(f"/ui{second}").text
+
+    more = indices(client, draw(client, path, size=15))
+    give(client, path, "a", {index: truth(index) for index in more})
+    scored = list(csv.DictReader(io.StringIO(client.get(f"{second}/predictions").text)))
+    accuracy = sum(scored[index]["label"] == truth(index) for index in more) / 15
+    checked = ok(client.get(second))["checked"]
+    assert counts(checked, "row_count", "unanswered_count") == (15, 0)
+    assert checked["whole_file"]["accuracy"]["value"] == pytest.approx(accuracy)
+    assert ok(client.get(first))["checked"]["row_count"] == 35
+
+
+def test_a_scored_file_is_no_sheet_of_a_persons_labels(client, served):
+    scoring = score(client, served, [line for line in june() if line[0]])
+    path = f"/datasets/{ok(client.post(f'{scoring}/batches', json={}))['dataset_id']}"
+    header, *lines = csv.reader(io.StringIO(client.get(f"{scoring}/predictions").text))
+    for labeller in ("ann", "final"):
+        sent = send(client, f"{path}/labels", [header, *lines], labeller=labeller)
+        assert counts(refused(sent), "code", "field") == ("model_labels", "label_column")
+    own = [[*header, "mine"], *([*line, "neutral"] for line in lines)]
+    assert return_sheet(client, path, own, labeller="ann", label_column="mine")["new_labels"] == 51
+    assert ok(client.get(path))["label_counts"]["neutral"] == 51
+    assert ok(client.get(path))["skipped"]["count"] == 0
+
+
+def test_the_checked_dataset_counts_the_rows_without_a_text(client, served):
+    batch = ok(client.post(f"{score(client, served, june())}/batches", json={}))
+    [reason] = ok(client.get(f"/datasets/{batch['dataset_id']}"))["skipped"]["reasons"]
+    assert counts(reason, "reason", "count") == ("no text", 9)

@@ -19,6 +19,7 @@ from sentikappa_service.services.changes.downloads import (
     came_with_download,
     check_no_edit_is_lost,
     check_not_passed_over,
+    check_not_scored,
 )
 from sentikappa_service.services.changes.sheet_batches import (
     batches_of,
@@ -91,6 +92,8 @@ def save(
 
 
 def _proposal(opened: Version, name: str, sheet: Sheet, form: SheetForm) -> Proposal:
+    if form.label_column is None:
+        check_not_scored(sheet)
     sent, lines = _entries(opened, sheet, form.labeller or "")
     given = sent.labels != WITHDRAWN
     labels, counts = sent.take(given), Counts(name=name, known_rows=len(np.unique(sent.rows)))

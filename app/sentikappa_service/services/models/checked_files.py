@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -11,9 +12,11 @@ from sentikappa.core.arrays import UNANSWERED, Labels
 from sentikappa.core.labellers import match_labels
 from sentikappa.core.results import LabelMatch
 from sentikappa.datasets.description import Naming
+from sentikappa.datasets.read_as import NO_TEXT, Skipped, SkipReason
 from sentikappa.errors import NotFound, StorageFull
 from sentikappa.pipelines.models.plans import ModelPlan
 from sentikappa.pipelines.models.scoring import TableDescription
+from sentikappa.pipelines.shares.sample_checks import with_seen_chances
 from sentikappa.reading import JsonRows, read_rows
 from sentikappa.reading.options import JsonRow
 from sentikappa_service.services.context import AppContext
@@ -22,6 +25,7 @@ from sentikappa_service.services.datasets.versions import Dataset, Version
 from sentikappa_service.services.jobs import jobs
 from sentikappa_service.services.labels.sample import sample_of
 from sentikappa_service.services.models import models
+from sentikappa_service.services.models.referenced import referenced_model
 from sentikappa_service.services.models.scored_rows import label_cells, rows_to_label
 from sentikappa_service.services.schemas import new_id
 from sentikappa_service.store import artifacts
@@ -29,6 +33,8 @@ from sentikappa_service.store import jobs as stored_jobs
 from sentikappa_service.store.tables import Job
 
 _MODEL_LABELS = "labels by index"
+_LEARNT = -2
+"""Among those, for a row that the model has learnt from since it was put up for checking."""
 _MOST_WITHOUT_A_CHANCE = 0.1
 
 
@@ -42,6 +48,11 @@ class Checked(LabelMatch):
         "with each row weighted by its chance of being drawn. It differs where batches were drawn "
         "by groups, or rows were labelled by choice. Null while over a tenth had no chance."
     )
+
+
+class Findings(NamedTuple):
+    checked: Checked | None = None
+    learnt_count: int = 0
 
 
 def find_dataset(context: AppContext, scoring: Job) -> Dataset | None:
@@ -67,30 +78,38 @@ def make_dataset(context: AppContext, scoring: Job) -> Dataset:
     reading = read_rows(body, context.settings, scale=model.label_scale)
     # So that a later file is read as this one was.
     read_as = table.read_as.model_copy(update={"each_target": reading.read_as.each_target})
-    reading = replace(reading, name=scoring.plan["name"], read_as=read_as)
+    blank_count = table.row_count - table.without_target_count - len(reading.snapshot)
+    reasons = [SkipReason(reason=NO_TEXT, count=blank_count)] if blank_count > 0 else []
+    skipped = Skipped(count=sum(x.count for x in reasons), reasons=reasons)
+    reading = replace(reading, name=scoring.plan["name"], read_as=read_as, skipped=skipped)
     return datasets.create(context, reading, Naming(), _key(context, scoring))
 
 
-def checked(context: AppContext, scoring: Job, dataset: Dataset) -> Checked | None:
-    """None until the model and a person have labelled the same row."""
+def findings(context: AppContext, scoring: Job, dataset: Dataset) -> Findings:
+    """Nothing is checked until the model and a person have labelled the same row."""
     if scoring.status != "succeeded" or not dataset.row_count:
-        return None
+        return Findings()
     by_model = _model_labels(context, scoring, dataset)
     with context.database.read() as session:
         opened = Version.open(session, dataset.id, dataset.version)
         given, sample = opened.labels_given(), sample_of(opened)
     rows = np.unique(given.rows[given.rows < len(by_model)])  # Others were added since.
-    answered = rows[by_model[rows] != UNANSWERED]
+    answered, is_learnt = rows[by_model[rows] >= 0], by_model == _LEARNT
+    learnt_count = int(is_learnt[rows].sum())
     if not len(answered):
-        return None
+        return Findings(None, learnt_count)
     match = match_labels(given.settled(answered), by_model[answered], dataset.scale)
-    sampled, whole = answered[sample.included[answered]], None
-    chances = sample.probabilities[np.flatnonzero(by_model != UNANSWERED)]
-    if len(sampled) and (chances == 0).mean() <= _MOST_WITHOUT_A_CHANCE:
+    in_file = sample.as_sample(slice(len(by_model)))
+    if is_learnt.any():  # What is left of the sample speaks for the other rows.
+        in_file = with_seen_chances(in_file, is_learnt.astype(np.intp))
+    sampled, chances, whole = answered[in_file.included[answered]], in_file.probabilities, None
+    if len(sampled) and (chances[by_model >= 0] == 0).mean() <= _MOST_WITHOUT_A_CHANCE:
         whole = match_labels(
-            given.settled(sampled), by_model[sampled], dataset.scale, sample.probabilities[sampled]
+            given.settled(sampled), by_model[sampled], dataset.scale, chances[sampled]
         )
-    return Checked(**dict(match), unanswered_count=len(rows) - len(answered), whole_file=whole)
+    unanswered_count = len(rows) - len(answered) - learnt_count
+    checked = Checked(**dict(match), unanswered_count=unanswered_count, whole_file=whole)
+    return Findings(checked, learnt_count)
 
 
 def _key(context: AppContext, scoring: Job) -> str:
@@ -111,6 +130,11 @@ def _model_labels(context: AppContext, scoring: Job, dataset: Dataset) -> Labels
     cells = label_cells(context, scoring)
     scored = np.fromiter((places.get(cell, UNANSWERED) for cell in cells), np.int8)
     labels = scored[[place for place, _ in rows_to_label(context, scoring)]]
+    model = jobs.get(context, models.KIND, scoring.plan["model_id"])
+    # A sample that was drawn after the training is fair, even where it has a text that was learnt.
+    if model.created_at > dataset.created_at:
+        texts = datasets.corpus(context, dataset.id, np.arange(len(labels)), 1).inputs.texts
+        labels[~referenced_model(context, model.id).is_unseen(texts)] = _LEARNT
     with suppress(StorageFull), context.database.write() as session:
         held = stored_jobs.get(session, scoring.id, hold=True)
         artifacts.put(session, held.id, {_MODEL_LABELS: labels.tobytes()})

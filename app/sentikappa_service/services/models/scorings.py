@@ -44,6 +44,10 @@ class Scoring(ScoringPlan, ScoringSummary, jobs.JobState):
         "That dataset stays when the scoring is deleted."
     )
     checked: Checked | None = Field(description="Null until some of those rows have a label.")
+    learnt_count: int = Field(
+        description="Labelled rows that `checked` leaves out, as the model was trained on them "
+        "after the checking began."
+    )
 
 
 class ScoringRequest(ScoringOptions):
@@ -57,12 +61,14 @@ class ScoringQuote(Quote, ScoringPlan):
 def view(context: AppContext, job: Job) -> Scoring:
     summary = jobs.artifact(context, job.id, "tally") if job.status == "succeeded" else b"{}"
     dataset = checked_files.find_dataset(context, job)
+    found = checked_files.findings(context, job, dataset) if dataset else checked_files.Findings()
     return Scoring(
         **jobs.state(job),
         **job.plan,
         **dict(ScoringSummary.model_validate_json(summary)),
         checked_dataset_id=dataset.id if dataset else None,
-        checked=checked_files.checked(context, job, dataset) if dataset else None,
+        checked=found.checked,
+        learnt_count=found.learnt_count,
     )
 
 
