@@ -5,6 +5,8 @@ from pydantic import BaseModel, Field
 from sentikappa.core.dates import DateOrder
 
 NO_TEXT = "no text"
+LEFT_OUT = "' was left out"
+"""How the reason ends, after the label, for a row that `drop_labels` skips."""
 _SHOWN_LINES = 100
 
 

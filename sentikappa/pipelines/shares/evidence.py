@@ -41,7 +41,7 @@ def gather_evidence(
     Args:
         rows: All of them, with `UNANSWERED` where there is no label.
         sample: Which were drawn at random.
-        groupings: Those that the shares are asked for.
+        groupings: Those over which a random sample would be spread evenly.
         predict: None if the labels must do without a model.
         declared_random: Whether the sample rests on a file's word, and not on batches alone.
         learnt: The rows that the model knows already. Its errors on them are unlike the others'.

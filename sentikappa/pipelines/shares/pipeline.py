@@ -20,9 +20,9 @@ from sentikappa.pipelines.shares.estimates import Measured
 from sentikappa.pipelines.shares.evidence import Gathered, gather_evidence
 from sentikappa.pipelines.shares.groupings import NamedGrouping
 from sentikappa.pipelines.shares.labelled_only import prepare_labelled
+from sentikappa.pipelines.shares.other_columns import column_orders, unasked_groupings
 from sentikappa.pipelines.shares.plans import QUICKEST, SUGGEST, choose_trained
 from sentikappa.pipelines.shares.prepared import PreparedShares
-from sentikappa.pipelines.shares.remaining_sample import column_orders
 from sentikappa.pipelines.shares.rows import RowEvidence
 from sentikappa.pipelines.shares.topics.measuring import NO_TOPICS, TopicFindings, TopicSearch
 from sentikappa.pipelines.shares.topics.negativity import LEXICON_LANGUAGE
@@ -51,12 +51,16 @@ def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> Mea
     stored = prepared.stored_model
     learnt = stored.learnt_rows(rows) if stored else None
     predict = partial(_probabilities, prepared, predicting, learnt) if plan.system else None
+    declared_random = any(file.labelled_at_random for file in prepared.dataset.files)
+    groupings = list(prepared.groupings)
+    if declared_random:
+        groupings += unasked_groupings(prepared.dataset, plan.columns, plan.date_order, sample)
     gathered = gather_evidence(
         rows,
         sample,
-        prepared.groupings,
+        groupings,
         predict,
-        dataset.labelled_at_random,
+        declared_random,
         learnt,
         other_orders=partial(column_orders, prepared.dataset, plan.date_order),
         may_be_picked=not (stored and stored.model.is_of_this_dataset),
@@ -73,7 +77,7 @@ def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> Mea
     labelling = _labelling(prepared, gathered, whole, learnt)
     periods = next((x for x in prepared.groupings if x.timed), None)
     topics = _topics(prepared, evidence, periods, searching)
-    notes = [*gathered.notes, *caveats(dataset, labelling, measured), *plan.notes]
+    notes = [*gathered.notes, *caveats(prepared.dataset, labelling, measured), *plan.notes]
     if plan.topics and not topics.topics:
         notes.append(NO_SUGGESTIONS)
     if topics.topics and not (

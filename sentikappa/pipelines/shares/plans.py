@@ -177,7 +177,7 @@ def make_plan(options: ShareOptions, source: DatasetSource) -> SharesPlan:
         date_order=options.date_order or dataset.read_as.date_order,
         topics=options.topics,
         scale=options.scale,
-        system=system if _has_use_for_a_model(dataset, spec.reference.origin == "model") else None,
+        system=system if _has_use_for_a_model(source, spec.reference.origin == "model") else None,
         default_system=options.system is None,
         population=options.population,
         margins=sorted({*_MARGINS, options.margin or _MARGINS[0]}, reverse=True),
@@ -189,7 +189,7 @@ def make_plan(options: ShareOptions, source: DatasetSource) -> SharesPlan:
 def _default_system(source: DatasetSource) -> tuple[SystemSpec, list[str]]:
     """The strongest whose language model reads a bounded number of texts, and a note on that."""
     dataset, most = source.description, MOST_TEXTS_FOR_LANGUAGE_MODELS
-    if not _has_use_for_a_model(dataset):
+    if not _has_use_for_a_model(source):
         return SystemSpec(name=QUICKEST), []
     if reason := missing_runtime():
         note = f"The model is {QUICKEST}, so the intervals are wider than they might be. {reason}"
@@ -222,10 +222,11 @@ def grouping_column(name: str, dataset: Description) -> str:
     return find_column(name, columns, "by")
 
 
-def _has_use_for_a_model(dataset: Description, is_stored: bool = False) -> bool:
+def _has_use_for_a_model(source: DatasetSource, is_stored: bool = False) -> bool:
     """Where labelled rows were dropped, a model would guess at unlabelled rows of that kind too,
     and no label would show its error on them."""
-    has_dropped = dataset.labelled_at_random and dataset.read_as.drop_labels
+    has_dropped = any(x.labelled_at_random and x.has_dropped_rows for x in source.files)
+    dataset = source.description
     can_predict = dataset.row_count or is_stored
     return bool(dataset.unlabelled_count and can_predict and not has_dropped)
 

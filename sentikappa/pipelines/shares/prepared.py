@@ -10,6 +10,7 @@ from sentikappa.core.corpus import Corpus, Question
 from sentikappa.core.rescaling import by_polarity
 from sentikappa.core.scale import Scale
 from sentikappa.core.systems import Answer
+from sentikappa.core.targets import target_cells
 from sentikappa.errors import InvalidInput, redirecting
 from sentikappa.evaluation.building import build
 from sentikappa.evaluation.compared_systems import ComparedSystem
@@ -123,7 +124,7 @@ class PreparedShares(PreparedJob):
 
     @cached_property
     def _some_indices(self) -> Rows:
-        return spread_rows(self.dataset, _ROWS_TO_CHECK)
+        return spread_rows(self.dataset.all_rows, _ROWS_TO_CHECK)
 
     @cached_property
     def _some_rows(self) -> Corpus:
@@ -139,7 +140,7 @@ class PreparedShares(PreparedJob):
     def _group(self, rows: Corpus) -> list[NamedGrouping]:
         plan, columns = self.plan, dict(rows.columns)
         for name in set(plan.by) - set(self.dataset.description.columns):
-            columns[name] = [", ".join(target) for target in rows.inputs.targets()]
+            columns[name] = target_cells(rows.inputs.targets())
         return make_groupings(
             columns, plan.by, plan.period, plan.date_order, len(self.scale), plan.most_topics
         )

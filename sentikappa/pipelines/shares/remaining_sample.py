@@ -4,8 +4,7 @@ The rest is a random sample only where chance chose what the model learnt. It ma
 month, one brand, or all but one label.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,15 +12,10 @@ from scipy import special
 
 from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
 from sentikappa.core.corpus import Corpus
-from sentikappa.core.dates import DateOrder, date_columns, read_dates
 from sentikappa.core.dependence import column_sums
 from sentikappa.core.sampling import Sample
-from sentikappa.core.values import group_values
-from sentikappa.errors import InvalidInput
-from sentikappa.pipelines.shares.groupings import MOST_COMPARED, NamedGrouping
+from sentikappa.pipelines.shares.groupings import NamedGrouping
 from sentikappa.pipelines.shares.sample_checks import UNLIKELY, with_seen_chances
-from sentikappa.pipelines.shares.suggestions import spread_rows
-from sentikappa.pipelines.sources.datasets import SAMPLE_ROWS, DatasetSource
 
 _CLEAR_CUT = 20
 """A likelihood ratio statistic that chance seldom reaches, even at the best of many cuts."""
@@ -66,22 +60,6 @@ def remaining_sample(
         np.where(alone, 0, sample.numbers), np.where(alone, labelled, sample.probabilities)
     )
     return RemainingSample(with_seen_chances(apart, strata), bool(picked.any()))
-
-
-def column_orders(source: DatasetSource, date_order: DateOrder | None) -> Iterator[Floats]:
-    """For each column of dates or of a few values, numbers that sort all rows by it."""
-    some = source.corpus(spread_rows(source, SAMPLE_ROWS), source.description.columns).columns
-    dated = date_columns(some)
-    # A column that is mostly blank may have been filled in with the labels.
-    filled = [x for x, cells in some.items() if 2 * sum(map(bool, cells)) > len(cells)]
-    names = [x for x in filled if x in dated or 1 < len(set(some[x])) <= MOST_COMPARED]
-    columns = source.corpus(source.all_rows, names).columns if names else {}
-    for name in names:
-        order = group_values(columns[name]).in_alphabetical_order().places
-        if name in dated:
-            with suppress(InvalidInput):  # As text, they still part the days.
-                order = read_dates(columns[name], name, date_order).moments.astype(np.intp)
-        yield order.astype(np.float64)
 
 
 def _took_sampled_texts(sample: Sample, copies: Rows, learnt: Mask) -> bool:

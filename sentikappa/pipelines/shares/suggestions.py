@@ -25,9 +25,8 @@ class Suggestions(NamedTuple):
     """The first column with a few values, none of them blank."""
 
 
-def spread_rows(source: DatasetSource, count: int) -> Rows:
+def spread_rows(present: Rows, count: int) -> Rows:
     """About so many, in runs from start to end: files are often sorted, and stored in blocks."""
-    present = source.all_rows
     if len(present) <= count:
         return present
     starts = np.linspace(0, len(present) - _RUN, count // _RUN).astype(np.intp)
@@ -35,7 +34,7 @@ def spread_rows(source: DatasetSource, count: int) -> Rows:
 
 
 def suggest(source: DatasetSource) -> Suggestions:
-    rows = spread_rows(source, SAMPLE_ROWS)
+    rows = spread_rows(source.all_rows, SAMPLE_ROWS)
     columns = source.corpus(rows, source.description.columns).columns
     dated = date_columns(columns)
     values = {x: group_values(cells).names for x, cells in columns.items() if x not in dated}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from sentikappa.core.labellers import labeller_agreement
 from sentikappa.core.results import LabellerAgreement
 from sentikappa.core.snapshot import Snapshot
 from sentikappa.datasets.description import Description
+from sentikappa.datasets.read_as import LEFT_OUT, ReadAs, Skipped
 from sentikappa.errors import InvalidInput
 from sentikappa.evaluation.compared_systems import GivenAnswers
 
@@ -21,11 +22,38 @@ SAMPLE_ROWS = 1_000
 """Enough rows to tell what a dataset's texts and columns are like."""
 
 
+class DatasetFile(NamedTuple):
+    """The file that a dataset began with, or one that was added."""
+
+    name: str
+    row_count: int
+    """With any that the dataset had already."""
+    labelled_at_random: bool
+    skipped: Skipped
+    read_as: ReadAs
+    has_known_rows: bool = False
+
+    @classmethod
+    def first_of(cls, dataset: Description) -> "DatasetFile":
+        """`dataset` must be the first version."""
+        at_random = dataset.labelled_at_random
+        return cls(dataset.name, dataset.total_count, at_random, dataset.skipped, dataset.read_as)
+
+    @property
+    def has_dropped_rows(self) -> bool:
+        """Whether `drop_labels` left any out."""
+        return any(x.reason.endswith(LEFT_OUT) for x in self.skipped.reasons)
+
+
 class DatasetSource(Protocol):
     """One version of a dataset. Nothing is loaded until it is asked for."""
 
     @property
     def description(self) -> Description: ...
+
+    @property
+    def files(self) -> Sequence[DatasetFile]:
+        """Oldest first, without those that were taken back."""
 
     @property
     def labelled_rows(self) -> Rows:
@@ -50,6 +78,10 @@ class ReadDataset:
 
     description: Description
     snapshot: Snapshot
+
+    @property
+    def files(self) -> Sequence[DatasetFile]:
+        return [DatasetFile.first_of(self.description)]
 
     @property
     def labelled_rows(self) -> Rows:

@@ -34,7 +34,7 @@ class Mentions(NamedTuple):
 def count_mentions(
     source: DatasetSource, word_list: Mapping[str, Sequence[str]]
 ) -> dict[str, Mentions]:
-    texts = source.corpus(spread_rows(source, MOST_TEXTS)).inputs.texts
+    texts = source.corpus(spread_rows(source.all_rows, MOST_TEXTS)).inputs.texts
     total, found = source.description.total_count, {}
     mentions = WordMatcher(word_list).mentions(texts)
     for (name, words), has_it in zip(word_list.items(), mentions.T, strict=True):
@@ -48,7 +48,7 @@ def count_mentions(
 def draft_topics(source: DatasetSource, context: SystemContext) -> dict[str, list[str]]:
     """Suggestions without a measurement: a quick model says which texts are likely negative."""
     labelled = source.labelled_rows[:: 1 + len(source.labelled_rows) // _MOST_TO_LEARN]
-    rows = source.corpus(np.union1d(spread_rows(source, MOST_TEXTS), labelled))
+    rows = source.corpus(np.union1d(spread_rows(source.all_rows, MOST_TEXTS), labelled))
     rows = rows.take(rows.first_rows)
     inputs = rows.inputs
     chances = _negativity(rows, source, context)
