@@ -2,6 +2,7 @@
 
 import pytest
 
+from sentikappa.core.dates import read_dates
 from tests.support.changes import add, stored
 from tests.support.labelling import rows, truth
 
@@ -31,3 +32,25 @@ def test_dates_in_another_order_are_stored_year_first(client, june, fields, expe
     assert [row["fields"]["sent"] for row in rows(client, path)[3:]] == expected
     [dates] = change["dates"]
     assert (dates["first"], dates["rewritten"]) == ("2024-06-02", june != expected)
+
+
+def written(month, form):
+    """The 1st to the 28th. A spreadsheet that expects the month first converts the first twelve."""
+    by_form = {
+        "iso": lambda day: f"2024-{month:02}-{day:02}",
+        "dmy": lambda day: f"{day:02}/{month:02}/2024",
+        "swapped": lambda day: by_form["dmy"](day) if day > 12 else f"2024-{day:02}-{month:02}",
+    }
+    return [by_form[form](day) for day in range(1, 29)]
+
+
+@pytest.mark.parametrize("may", ["iso", "dmy", "swapped"])
+@pytest.mark.parametrize("june", ["iso", "dmy", "swapped"])
+def test_dates_that_a_spreadsheet_swapped_are_put_right_in_any_file(client, may, june):
+    path = stored(client, export(0, written(5, may)))
+    [dates] = add(client, path, export(28, written(6, june)))["dates"]
+    assert (dates["first"], dates["last"]) == ("2024-06-01", "2024-06-28")
+    add(client, path, export(56, written(7, "dmy")))
+    cells = [row["fields"]["sent"] for row in rows(client, path)]
+    expected = [day for month in (5, 6, 7) for day in written(month, "iso")]
+    assert [str(x)[:10] for x in read_dates(cells, "sent", "dmy").moments] == expected

@@ -30,6 +30,8 @@ class Dates(NamedTuple):
     """The shortest period that every date can be placed in: `month` if they read `May 2024`."""
     order: DateOrder | None
     """The order that they were read in, or None if every order reads them alike."""
+    were_swapped: bool
+    """Whether a spreadsheet had swapped day and month in some, which are put right here."""
 
     @property
     def first(self) -> date:
@@ -81,7 +83,8 @@ def read_dates(
     settled = order or _settle_order(written, column)
     _refuse_other_orders(written, settled, column)
     read = {day.text: day.readings[settled] for day in written if settled in day.readings}
-    read |= _swapped_back(read, column, may_swap=order is not None)
+    swapped_back = _swapped_back(read, column, may_swap=order is not None)
+    read |= swapped_back
     precision = _precision(read, written)
 
     place_of = {text: place for place, text in enumerate(counts)}
@@ -92,7 +95,7 @@ def read_dates(
     places = np.fromiter(map(place_of.__getitem__, texts), np.intp, len(texts))
     moments = firsts[places] + seconds.astype("timedelta64[s]")
     order_matters = any(len(set(map(day.readings.get, ORDERS))) > 1 for day in written)
-    return Dates(moments, precision, settled if order_matters else order)
+    return Dates(moments, precision, settled if order_matters else order, bool(swapped_back))
 
 
 def group_by_period(dates: Dates, unit: Unit, column: str) -> ValueGroups:
