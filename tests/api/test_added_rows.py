@@ -310,3 +310,27 @@ def test_where_numbering_starts_again_an_id_with_another_text_is_new(client, sen
     assert counts(
         add(client, path, edited + numbered(0, 41)[-1:]), "added_rows", "edited_rows"
     ) == (1, 1)
+
+
+@pytest.mark.parametrize("june_count", [8, 20, 24])
+def test_a_cumulative_export_whose_numbering_starts_again_adds_its_new_month(client, june_count):
+    def numbered(numbers, label):
+        return month(numbers, id=lambda n: n % 100, label=lambda n: label)
+
+    may = numbered(range(20), "")
+    path = stored(client, may, labels=LABELS)
+    both = may + numbered(range(100, 100 + june_count), "negative")[1:]
+    change = add(client, path, both)
+    assert counts(change, "added_rows", "known_rows", "edited_rows") == (june_count, 20, 0)
+    labels = [row["label"] for row in everything(client, path)]
+    assert labels == [None] * 20 + ["negative"] * june_count
+    assert refused(send(client, f"{path}/rows", both), 409)["code"] == "no_new_rows"
+
+
+def test_a_name_that_a_later_file_adds_to_the_word_list_carries_over(client):
+    def trips(numbers):
+        return month(numbers, text=lambda n: f"The bus or the tram, on trip {n}", id=str)
+
+    path = stored(client, trips(range(3)), labels=LABELS, each_target="bus")
+    june = add(client, path, trips(range(3, 6)), each_target="bus, tram")
+    assert add(client, path, trips(range(6, 9)))["added_rows"] == june["added_rows"] == 6

@@ -93,6 +93,12 @@ class EarlierFiles:
                     found.setdefault(name, Role(name, role, read_as.header_row == 0, role == KEPT))
         return list(found.values())
 
+    @property
+    def each_target(self) -> dict[str, list[str]] | None:
+        """The first file's word list, with the names and words that later files have brought."""
+        lists = [file.read_as.each_target or {} for file in self.files]
+        return {name: words for x in lists for name, words in x.items()} if lists[0] else None
+
     def role_of(self, header: str) -> Role | None:
         """That of the column that has had this name, in any case."""
         return self._by_name.get(header) or self._by_key.get(value_key(header))

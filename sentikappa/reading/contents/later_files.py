@@ -115,7 +115,7 @@ def _with_carried_options(options: ReadOptions, earlier: EarlierFiles) -> ReadOp
     elif options.where == NO_COLUMN:
         carried["where"] = None
     if options.each_target is None and not split_list(options.target):
-        carried["each_target"] = first.each_target
+        carried["each_target"] = earlier.each_target
     elif list(options.each_target or ()) == [NO_COLUMN]:
         carried["each_target"] = None
     return options.model_copy(update=carried)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -146,7 +146,11 @@ class AddedLines:
                 matches.set(line, [])  # An opinion on another target, whose id now repeats.
             elif text != lines.texts[line] and text_key(text) != text_key(lines.texts[line]):
                 edited.append(line)
-        return matches, edited
+        # Where the file has a row's own text too, its other lines with that id are other rows.
+        unedited = np.setdiff1d(np.flatnonzero(matches.found), edited)
+        for line in compress(edited, np.isin(matches.rows[edited], matches.rows[unedited])):
+            matches.set(line, [])
+        return matches, [line for line in edited if matches.rows[line] != NO_ROW]
 
     def _check_ids(self, matches: Matches, edited: list[int]) -> None:
         known_count = int(matches.found.sum())
