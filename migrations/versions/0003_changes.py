@@ -54,6 +54,7 @@ def upgrade() -> None:
         sa.Column("description", sa.JSON(), nullable=False),
         sa.Column("file", sa.JSON()),
         sa.Column("known_rows", sa.LargeBinary()),
+        sa.Column("other_cells", sa.LargeBinary()),
         sa.Column("taken_back_version", sa.Integer()),
     )
     id_buckets, text_buckets = (

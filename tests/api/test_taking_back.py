@@ -106,3 +106,20 @@ def test_a_files_own_word_list_leaves_with_it(client):
     assert list(ok(client.get(path))["each_target"]) == ["bags", "staff"]
     take_back(client, path, june)
     assert list(ok(client.get(path))["each_target"]) == ["bags"]
+
+
+def test_rows_that_outlast_their_file_have_the_cells_of_the_next_that_had_them(client):
+    def towns(**query):
+        return [row["fields"]["town"] for row in rows(client, path, **query)]
+
+    path = stored(client, month(0, 3, town="Ely"))
+    wrong = add(client, path, month(3, 4, town="Typo"))
+    right = add(client, path, month(0, 8, town="Hull", county="Yorks"))
+    add(client, path, month(5, 4, town="Typo"))
+    assert towns() == [*["Ely"] * 3, *["Typo"] * 4, "Hull", "Typo"]
+    take_back(client, path, wrong)
+    assert towns() == [*["Ely"] * 3, *["Hull"] * 5, "Typo"]
+    assert [row["fields"].get("county") for row in rows(client, path)][3:8] == ["Yorks"] * 5
+    assert towns(version=4) == [*["Ely"] * 3, *["Typo"] * 4, "Hull", "Typo"]
+    take_back(client, path, right)
+    assert towns() == [*["Ely"] * 3, *["Typo"] * 4]

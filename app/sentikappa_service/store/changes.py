@@ -1,11 +1,26 @@
 """The files that changed a dataset: added rows and returned sheets."""
 
+import zlib
+from typing import TypeAlias
+
 import sqlalchemy as sa
+from pydantic_core import from_json, to_json
 from sqlalchemy.orm import Session
 
 from sentikappa.errors import NotFound
 from sentikappa_service.store.paging import page
 from sentikappa_service.store.tables import Change
+
+Cells: TypeAlias = dict[str, list[tuple[int, str]]]
+"""By column, some rows' indices, each with its cell."""
+
+
+def pack_cells(cells: Cells) -> bytes | None:
+    return zlib.compress(to_json(cells), 1) if cells else None
+
+
+def unpack_cells(packed: bytes | None) -> Cells:
+    return dict(from_json(zlib.decompress(packed))) if packed else {}
 
 
 def find(session: Session, dataset_id: str, id: str) -> Change | None:

@@ -97,6 +97,8 @@ class Change(Base):
     """Of added rows: where they start, and how the file was read."""
     known_rows: Mapped[bytes | None] = mapped_column(deferred=True)
     """The earlier rows that the file had too. Null where 0.2.0 only counted them."""
+    other_cells: Mapped[bytes | None] = mapped_column(deferred=True)
+    """Its cells for those rows, where they differ. They count if a row's own file is taken back."""
     taken_back_version: Mapped[int | None]
     """From this version on, its records do not count, and the rows that only it had are gone."""
 

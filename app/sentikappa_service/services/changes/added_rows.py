@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from pydantic import Field
 
+from sentikappa.core.arrays import Rows
 from sentikappa.core.results import Document
 from sentikappa.core.snapshot import Snapshot
 from sentikappa.datasets.description import default_name, rows_hash
@@ -126,7 +127,11 @@ def _proposal(
     new_rows = rows.take(np.flatnonzero(~overlap.known)) if known_count else rows
     new = NextVersion(opened, entries, new_rows if new_count else None, digest, from_file=True)
     if not new.changes_anything:
-        raise Conflict("The dataset has all these rows and labels already.", code="no_new_rows")
+        raise Conflict(
+            "The dataset has all these rows and labels already. A stored row keeps its text and "
+            "cells, so a file that corrects another can be added only once that is taken back.",
+            code="no_new_rows",
+        )
     if old.total_count + new_count > max_rows:
         raise TooLarge(
             f"The dataset would have {old.total_count + new_count:,} rows. The limit is "
@@ -159,7 +164,21 @@ def _proposal(
     )
     file = added.model_dump(mode="json") | {"columns": list(rows.columns), "choice": choice}
     file["renumbered"] = overlap.renumbered
-    return Proposal(new, counts, file, overlap.shared_rows)
+    other_cells = _other_cells(opened, rows, overlap.rows)
+    return Proposal(new, counts, file, overlap.shared_rows, other_cells)
+
+
+def _other_cells(opened: Version, rows: Snapshot, known: Rows) -> stored_changes.Cells:
+    """Where the lines differ from their `known` rows. The first file is never taken back."""
+    lines = np.flatnonzero(known >= opened.file_rows[0].stop)
+    lines = lines[np.argsort(known[lines])]
+    found: stored_changes.Cells = {}
+    for name, cells in rows.columns.items() if len(lines) else ():
+        stored = opened.stored_cells(name, known[lines])
+        compared = zip(known[lines].tolist(), lines.tolist(), stored, strict=True)
+        if other := [(row, cells[line]) for row, line, cell in compared if cells[line] != cell]:
+            found[name] = other
+    return found
 
 
 def _with_own_target(rows: Snapshot, dataset: Dataset) -> Snapshot:

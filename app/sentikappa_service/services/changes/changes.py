@@ -80,6 +80,8 @@ class Proposal:
     """Of added rows: where they start, and how the file was read."""
     known_rows: Rows = field(default_factory=lambda: np.empty(0, np.intp))
     """The rows that the file has too, which must outlast taking back the file that added them."""
+    other_cells: changes.Cells = field(default_factory=dict)
+    """What those rows would then have in place of their stored cells."""
 
 
 def apply(
@@ -120,6 +122,7 @@ def apply(
             description=counts.model_dump(mode="json"),
             file=proposal.added_file,
             known_rows=batches.pack_rows(proposal.known_rows),
+            other_cells=changes.pack_cells(proposal.other_cells),
         )
         session.add(stored)
         return proposal, view(stored)

@@ -1,6 +1,7 @@
 """Reading a dataset as it was at one version, within one transaction."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -124,6 +125,15 @@ class Version:
                 field="column",
                 candidates=columns,
             )
+        cells = self.stored_cells(name, rows)
+        if later := self._cells_of_later_files.get(name):
+            return list(map(later.get, rows.tolist(), cells))
+        return cells
+
+    def stored_cells(self, name: str, rows: Rows) -> list[str]:
+        """Those that the rows came with, even from a file that was taken back."""
+        if name not in self.column_places:
+            return [""] * len(rows)
         return blocks.read_column(self.session, self.dataset.id, self.column_places[name], rows)
 
     def texts(self, rows: Rows) -> tuple[Texts, Sequence[str | None] | None]:
@@ -196,6 +206,20 @@ class Version:
         gone = self._taken_back if self.dataset.taken_back_count else []
         edges = [edge for change in gone if change.file for edge in change.file["gaps"]]
         return np.sort(np.array(edges, np.intp))
+
+    @cached_property
+    def _cells_of_later_files(self) -> dict[str, dict[int, str]]:
+        """A row that has outlasted its own file has the cells of the next file that had it."""
+        gone = [rows_of_file(change) for change in self._taken_back if change.file]
+        rows = np.concatenate([np.arange(0), *(np.arange(x.start, x.stop) for x in gone)])
+        rows = rows[self.has_rows(rows)]
+        found = defaultdict[str, dict[int, str]](dict)
+        for file in self.added_files if len(rows) else ():
+            has = np.isin(rows, batches.unpack_rows(file.known_rows or b""))
+            own, rows = set(rows[has].tolist()), rows[~has]
+            for name, cells in changes.unpack_cells(file.other_cells if own else None).items():
+                found[name].update((row, cell) for row, cell in cells if row in own)
+        return found
 
     def _standing(self, records: Records) -> Records:
         """Without those of files that were taken back, and those of rows that went with them."""
