@@ -80,19 +80,30 @@ def test_a_part_with_no_labels_is_not_measured_even_if_no_groups_are_asked_for(
 
 
 @pytest.mark.parametrize(
-    "cell",
+    ("header", "cell"),
     [
-        lambda label: "yes" if label else "no",
-        lambda label: "late" if label == "negative" else "none",
-        lambda label: "2024-03-01" if label else "",
+        ("in sample", lambda n, label: "yes" if label or n % 90 == 0 else "no"),
+        ("reason", lambda n, label: "late" if label == "negative" else "none"),
+        ("follow up", lambda n, label: "yes" if label == "negative" or n % 7 == 0 else "no"),
+        ("coded on", lambda n, label: "2024-03-01" if label else ""),
+        ("updated_at", lambda n, label: "2024-03-01" if label else "2024-01-01"),
     ],
 )
-def test_a_column_that_was_filled_in_with_the_labels_does_not_weigh_them(client, cell):
-    drawn = np.random.default_rng(0).random(300) < 0.6
-    labels = [truth(n) if drawn[n] else "" for n in range(300)]
-    lines = export(0, 300, labels.__getitem__, note=lambda n: cell(labels[n]))
-    found = measure(client, stored(client, lines, labelled_at_random=True))
+def test_a_column_that_the_labelling_changed_does_not_weigh_the_labels(client, header, cell):
+    drawn = np.random.default_rng(0).random(900) < 0.55
+    labels = [truth(n) if drawn[n] and (n % 3 == 0 or n % 7) else "" for n in range(900)]
+    lines = export(0, 900, labels.__getitem__, **{header: lambda n: cell(n, labels[n])})
+    found = measure(client, stored(client, lines, labelled_at_random=True, label_column="label"))
     assert found["overall"]["measured"] and not found["labelling"]["weighted_by"]
+
+
+def test_equally_many_labels_for_each_brand_are_weighed_though_one_brand_has_no_others(client):
+    random = np.random.default_rng(0)
+    brands = random.permutation(np.repeat(["large", "small", "tiny"], [900, 150, 20]))
+    drawn = random.random(len(brands)) < 60 / (brands[:, None] == brands).sum(1)
+    lines = export(0, len(brands), lambda n: truth(n) if drawn[n] else "", brand=brands.__getitem__)
+    found = measure(client, stored(client, lines, labelled_at_random=True))
+    assert found["labelling"]["weighted_by"] == ["brand"]
 
 
 def test_labels_that_are_declared_random_for_known_rows_are_said_to_be_no_sample(client):

@@ -82,7 +82,8 @@ def _of_sample(source: DatasetSource, labelling: Labelling, noun: str) -> Iterat
     if labelling.weighted_by:
         yield (
             f"The labelled rows are spread over {listed(labelling.weighted_by)} too unevenly for "
-            f"one random draw, so each speaks only for the {noun}s of its own group."
+            f"one random draw, so each speaks only for the {noun}s of its own group. If it was "
+            "the labelling that changed those cells, read the file again without that column."
         )
     if labelling.outside_count:
         yield (

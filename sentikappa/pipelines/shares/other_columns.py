@@ -1,23 +1,26 @@
 """The columns by which rows may have been chosen for labelling, whether or not shares use them."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from sentikappa.core.arrays import Floats, Mask, Rows
-from sentikappa.core.dates import DateOrder, Unit, date_columns, group_by_period, read_dates
+from sentikappa.core.arrays import UNANSWERED, Floats, Labels, Mask, Rows
+from sentikappa.core.dates import DateOrder, Dates, Unit, date_columns, group_by_period, read_dates
 from sentikappa.core.sampling import Sample
 from sentikappa.core.shares import Grouping
-from sentikappa.core.values import group_values
+from sentikappa.core.values import ValueGroups, group_values
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.shares.groupings import MOST_COMPARED, NamedGrouping
+from sentikappa.pipelines.shares.sample_checks import UNLIKELY, evenness, with_seen_chances
 from sentikappa.pipelines.shares.suggestions import spread_rows
 from sentikappa.pipelines.sources.datasets import SAMPLE_ROWS, DatasetSource
 
 _LONGEST_SPAN_BY_DAYS = 31
-_CHANCE = 0.01
+_NEARLY_ALL, _ONE_LABEL = 0.8, 0.95
+_ABOUT_LABELLING = re.compile("updat|modif|edited|changed|label|annotat", re.IGNORECASE)
 
 
 class _Column(NamedTuple):
@@ -37,36 +40,47 @@ def column_orders(source: DatasetSource, date_order: DateOrder | None) -> Iterat
 
 
 def unasked_groupings(
-    source: DatasetSource, asked: Collection[str], date_order: DateOrder | None, sample: Sample
+    source: DatasetSource,
+    asked: Collection[str],
+    date_order: DateOrder | None,
+    sample: Sample,
+    labels: Labels,
 ) -> Iterator[NamedGrouping]:
-    """The rows by each such column but the `asked` ones.
+    """The rows by each such column but the `asked` ones, unless the labelling itself changed it.
 
-    A column that was filled in with the labels, such as a reason, says nothing of how the rows were
-    chosen. It shows itself by a value that only labelled rows have.
+    Such a column, as a reason or a time of the last edit, is uneven in a true random sample too,
+    and weighing by it would bias the shares.
     """
     by_chance = (sample.probabilities > 0) & (sample.probabilities < 1)
-    labelled = sample.included[by_chance]
-    for name, cells, is_dated in _columns(source, asked) if len(labelled) else ():
+    for name, cells, is_dated in _columns(source, asked) if by_chance.any() else ():
+        if _ABOUT_LABELLING.search(name):
+            continue
         if is_dated:
             with suppress(InvalidInput):
-                dates = read_dates(cells, name, date_order)
-                is_short = (dates.last - dates.first).days <= _LONGEST_SPAN_BY_DAYS
-                unit: Unit = "day" if is_short else "month"
-                unit = unit if dates.precision == "day" else dates.precision
-                names, places = group_by_period(dates, unit, name)
-                if not labelled[places[by_chance] >= 0].all():
+                names, places = _periods(read_dates(cells, name, date_order), name)
+                if not sample.included[by_chance & (places >= 0)].all():
                     yield _named(name, True, names, Grouping(places, len(names)))
         else:
             names, places = group_values(cells)
-            if not _has_labelled_only(places[by_chance], labelled):
+            doubtful = _may_mark_labels(places[by_chance], labels[by_chance], len(names))[places]
+            others = Grouping(np.where(doubtful, -1, places), len(names))
+            if evenness(with_seen_chances(sample, doubtful.astype(np.intp)), others) < UNLIKELY:
                 yield _named(name, False, names, Grouping(places, len(names)))
 
 
-def _has_labelled_only(places: Rows, labelled: Mask) -> bool:
-    """Whether a value that has too many rows for chance has a label on all of them."""
-    sizes = np.bincount(places)
-    whole = sizes[np.bincount(places, labelled) == sizes]
-    return bool(labelled.mean() ** whole.max(initial=0) < _CHANCE)
+def _periods(dates: Dates, column: str) -> ValueGroups:
+    unit: Unit = "day" if (dates.last - dates.first).days <= _LONGEST_SPAN_BY_DAYS else "month"
+    return group_by_period(dates, unit if dates.precision == "day" else dates.precision, column)
+
+
+def _may_mark_labels(places: Rows, labels: Labels, value_count: int) -> Mask:
+    """For each value, whether its rows nearly all have a label, or its many labels are all one."""
+    counts = np.zeros((value_count, labels.max() + 2), np.intp)
+    np.add.at(counts, (places, labels - UNANSWERED), 1)
+    sizes, labelled = counts.sum(1), counts[:, 1:].sum(1)
+    has_many = labelled * sizes.sum() > sizes * labelled.sum()
+    has_one_label = counts[:, 1:].max(1, initial=0) >= _ONE_LABEL * labelled
+    return np.asarray((labelled > _NEARLY_ALL * sizes) | (has_many & has_one_label))
 
 
 def _named(column: str, timed: bool, names: Sequence[str], grouping: Grouping) -> NamedGrouping:

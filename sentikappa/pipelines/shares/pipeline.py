@@ -54,7 +54,9 @@ def measure(prepared: PreparedShares, sample: Sample, progress: Progress) -> Mea
     declared_random = any(file.labelled_at_random for file in prepared.dataset.files)
     groupings = list(prepared.groupings)
     if declared_random:
-        groupings += unasked_groupings(prepared.dataset, plan.columns, plan.date_order, sample)
+        groupings += unasked_groupings(
+            prepared.dataset, plan.columns, plan.date_order, sample, rows.labels
+        )
     gathered = gather_evidence(
         rows,
         sample,

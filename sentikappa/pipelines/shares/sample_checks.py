@@ -33,8 +33,8 @@ def weighted_by_group(
         if x.timed and len(x.columns) == 1 and x.grouping.size > _PARTS
     ]
     columns = []
-    for column, grouping in sorted(spreads, key=lambda x: _evenness(sample, x[1], copies)):
-        if _evenness(sample, grouping, copies) < UNLIKELY / len(spreads):
+    for column, grouping in sorted(spreads, key=lambda x: evenness(sample, x[1], copies)):
+        if evenness(sample, grouping, copies) < UNLIKELY / len(spreads):
             sample = with_seen_chances(sample, grouping.groups)
             columns.append(column)
     return sample, list(dict.fromkeys(columns))
@@ -44,14 +44,14 @@ def is_uneven_over_file(sample: Sample, copies: Rows | None) -> bool:
     """Whether the sampled rows bunch up. They may only have been sorted to the top."""
     count = len(sample.probabilities)
     parts = Grouping(_PARTS * np.arange(count) // count, _PARTS)
-    return _evenness(sample, parts, copies) < UNLIKELY
+    return evenness(sample, parts, copies) < UNLIKELY
 
 
 def is_unlike_the_rest(sample: Sample, probabilities: Floats, copies: Rows | None) -> bool:
     """Whether a model guesses otherwise of the sampled rows, by more than chance allows."""
     sureness = probabilities.max(1)
     guesses = 2 * probabilities.argmax(1) + (sureness > np.median(sureness))
-    return _evenness(sample, Grouping(guesses, 2 * probabilities.shape[1]), copies) < UNLIKELY / 10
+    return evenness(sample, Grouping(guesses, 2 * probabilities.shape[1]), copies) < UNLIKELY / 10
 
 
 def with_seen_chances(sample: Sample, groups: Rows) -> Sample:
@@ -63,7 +63,7 @@ def with_seen_chances(sample: Sample, groups: Rows) -> Sample:
     return Sample(np.where(included, 0.0, 1.0), chances)
 
 
-def _evenness(sample: Sample, grouping: Grouping, copies: Rows | None) -> float:
+def evenness(sample: Sample, grouping: Grouping, copies: Rows | None = None) -> float:
     """The p-value of the groups' sampled counts, given their rows' chances (Pearson's χ²).
 
     `copies` are given if the sample took them together, which makes the counts vary more.
