@@ -151,6 +151,16 @@ def test_rows_that_a_newer_model_learnt_from_the_check_do_not_check_it(client, s
     assert ok(client.get(first))["checked"]["row_count"] == 35
 
 
+def test_the_labels_that_a_model_learnt_do_not_check_it_when_they_are_sent_again(client, served):
+    lines = [["text"], *([x["text"]] for x in comments(200))]
+    scoring = score(client, served, lines)
+    batch = ok(client.post(f"{scoring}/batches", json={}))
+    path, drawn = f"/datasets/{batch['dataset_id']}", indices(client, f"/batches/{batch['id']}")
+    learnt = [index for index in range(90) if index != drawn[0]]
+    give(client, path, "a", {index: truth(index) for index in learnt})
+    assert counts(ok(client.get(scoring)), "checked", "learnt_count") == (None, len(learnt))
+
+
 def test_a_scored_file_is_no_sheet_of_a_persons_labels(client, served):
     scoring = score(client, served, [line for line in june() if line[0]])
     path = f"/datasets/{ok(client.post(f'{scoring}/batches', json={}))['dataset_id']}"
@@ -158,6 +168,15 @@ def test_a_scored_file_is_no_sheet_of_a_persons_labels(client, served):
     for labeller in ("ann", "final"):
         sent = send(client, f"{path}/labels", [header, *lines], labeller=labeller)
         assert counts(refused(sent), "code", "field") == ("model_labels", "label_column")
+    kept = [at for at, name in enumerate(header) if name not in ("target", "reason")]
+    trimmed = [[line[at] for at in kept] for line in [header, *lines]]
+    for route, fields in [
+        (f"{path}/labels", {"labeller": "ann"}),
+        (f"/datasets/{served['dataset_id']}/rows", {}),
+        ("/datasets", {}),
+    ]:
+        assert refused(send(client, route, trimmed, **fields))["code"] == "model_labels"
+    ok(send(client, "/datasets", trimmed, label_column="label"))
     own = [[*header, "mine"], *([*line, "neutral"] for line in lines)]
     assert return_sheet(client, path, own, labeller="ann", label_column="mine")["new_labels"] == 51
     assert ok(client.get(path))["label_counts"]["neutral"] == 51

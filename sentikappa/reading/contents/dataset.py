@@ -25,6 +25,7 @@ from sentikappa.errors import InvalidInput
 from sentikappa.reading.contents.each_target import NO_TARGET, given_with_one_target
 from sentikappa.reading.contents.gathering import Gathered
 from sentikappa.reading.contents.one_label_each import one_label_tables
+from sentikappa.reading.contents.own_downloads import refuse_model_labels
 from sentikappa.reading.formats.lines import paired_table
 from sentikappa.reading.formats.opening import Source, is_file, open_table
 from sentikappa.reading.formats.tools import plain_labels
@@ -69,7 +70,10 @@ def read_source(
     Raises:
         InvalidInput: If the source can be read in more than one way, or in none.
     """
-    return read_opened(open_files(source, options, settings, labels_file), options, settings)
+    reading = read_opened(open_files(source, options, settings, labels_file), options, settings)
+    if options.label_column is None:
+        refuse_model_labels(reading.columns, reading.read_as.label_column)
+    return reading
 
 
 def open_files(

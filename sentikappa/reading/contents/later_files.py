@@ -23,6 +23,7 @@ from sentikappa.reading.contents.later_downloads import for_settled_labels, with
 from sentikappa.reading.contents.own_downloads import (
     OWN_TOOL,
     own_headers,
+    refuse_model_labels,
 )
 from sentikappa.reading.options import NO_COLUMN, JsonRows, ReadOptions, split_list
 from sentikappa.reading.tables import names
@@ -83,6 +84,8 @@ def read_later_files(
         raise
     if options.text_column is None:
         _check_texts(later.reading, earlier)
+    if options.label_column is None:
+        refuse_model_labels(later.reading.columns, later.reading.read_as.label_column)
     inputs = later.reading.snapshot.inputs
     has_targets = bool(later.reading.read_as.target_column) or any(inputs.targets())
     had_targets = earlier.files[0].read_as.target_column is not None

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from itertools import takewhile
 
+from sentikappa.errors import InvalidInput
+
 OWN_TOOL = "sentikappa"
 """The `tool` of such a table, when it comes back as further rows."""
 
@@ -23,8 +25,28 @@ def own_headers(headers: Sequence[str]) -> list[str]:
 
 
 def has_model_labels(headers: Sequence[str]) -> bool:
-    """Whether it is a scored file, whose `label` no person gave."""
-    return bool(own_headers(headers) and _about_predictions(headers))
+    """Whether it is a scored file, whose `label` no person gave. Columns may have been deleted."""
+    if own_headers(headers) and _about_predictions(headers):
+        return True
+    following = headers[headers.index("label") + 1 :][:2] if "label" in headers else []
+    has_probabilities = sum(header.startswith("probability_") for header in following) == 2
+    return has_probabilities and not {"index", "target", "reason"}.isdisjoint(headers)
+
+
+def refuse_model_labels(headers: Sequence[str], label_column: str | None) -> None:
+    """For a `label_column` that the user did not name.
+
+    Saved as a person's, a model's labels would count as the truth, and show it never to err.
+    """
+    if label_column == "label" and has_model_labels(headers):
+        raise InvalidInput(
+            "This is a scored file, so the labels in its column 'label' are a model's.",
+            "Choose the column that has your own labels as the $label_column. That may be 'label', "
+            "if you have checked every line.",
+            code="model_labels",
+            field="label_column",
+            columns=list(headers),
+        )
 
 
 def _about_predictions(headers: Sequence[str]) -> Sequence[str]:

@@ -9,7 +9,7 @@ from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
 from sentikappa.core.snapshot import FINAL
 from sentikappa.core.values import value_key
 from sentikappa.errors import InvalidInput
-from sentikappa.reading.contents.own_downloads import LABELLER_PREFIX, has_model_labels
+from sentikappa.reading.contents.own_downloads import LABELLER_PREFIX
 from sentikappa.reading.contents.sheets import Sheet
 from sentikappa.reading.tables.names import label_of
 from sentikappa_service.services.changes.sheet_rows import Faults
@@ -99,19 +99,6 @@ def check_no_edit_is_lost(
         for line in np.unique(lines[cells]).tolist():
             faults.add(line, "edited_labeller_column", message)
     faults.refuse_if_any()
-
-
-def check_not_scored(sheet: Sheet) -> None:
-    """Saved as a person's, a model's labels would show it never to err, and count as the truth."""
-    if has_model_labels(sheet.columns) and sheet.read_as.label_column == "label":
-        raise InvalidInput(
-            "This is a scored file, so the labels in its column 'label' are a model's. Nothing "
-            "was saved.",
-            "Choose the column that has your own labels as the $label_column. That may be 'label', "
-            "if you have checked every line.",
-            code="model_labels",
-            field="label_column",
-        )
 
 
 def check_not_passed_over(opened: Version, sent: Entries, column: str) -> None:

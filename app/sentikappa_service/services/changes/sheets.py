@@ -9,6 +9,7 @@ from sentikappa.core.arrays import Rows
 from sentikappa.core.values import value_key
 from sentikappa.errors import InvalidInput
 from sentikappa.reading import Upload
+from sentikappa.reading.contents.own_downloads import refuse_model_labels
 from sentikappa.reading.contents.sheets import Sheet, read_sheet
 from sentikappa.reading.matching.rows import Matches
 from sentikappa.reading.options import SheetOptions
@@ -19,7 +20,6 @@ from sentikappa_service.services.changes.downloads import (
     came_with_download,
     check_no_edit_is_lost,
     check_not_passed_over,
-    check_not_scored,
 )
 from sentikappa_service.services.changes.sheet_batches import (
     batches_of,
@@ -93,7 +93,7 @@ def save(
 
 def _proposal(opened: Version, name: str, sheet: Sheet, form: SheetForm) -> Proposal:
     if form.label_column is None:
-        check_not_scored(sheet)
+        refuse_model_labels(sheet.columns, sheet.read_as.label_column)
     sent, lines = _entries(opened, sheet, form.labeller or "")
     given = sent.labels != WITHDRAWN
     labels, counts = sent.take(given), Counts(name=name, known_rows=len(np.unique(sent.rows)))

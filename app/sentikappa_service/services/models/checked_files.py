@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from sentikappa.core.arrays import UNANSWERED, Labels
+from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
 from sentikappa.core.labellers import match_labels
 from sentikappa.core.results import LabelMatch
 from sentikappa.datasets.description import Naming
@@ -32,9 +32,7 @@ from sentikappa_service.store import artifacts
 from sentikappa_service.store import jobs as stored_jobs
 from sentikappa_service.store.tables import Job
 
-_MODEL_LABELS = "labels by index"
-_LEARNT = -2
-"""Among those, for a row that the model has learnt from since it was put up for checking."""
+_MODEL_LABELS, _LEARNT = "labels by index", "learnt by index"
 _MOST_WITHOUT_A_CHANCE = 0.1
 
 
@@ -94,8 +92,9 @@ def findings(context: AppContext, scoring: Job, dataset: Dataset) -> Findings:
         opened = Version.open(session, dataset.id, dataset.version)
         given, sample = opened.labels_given(), sample_of(opened)
     rows = np.unique(given.rows[given.rows < len(by_model)])  # Others were added since.
-    answered, is_learnt = rows[by_model[rows] >= 0], by_model == _LEARNT
-    learnt_count = int(is_learnt[rows].sum())
+    is_learnt = _learnt_rows(context, scoring, dataset, len(by_model), rows[~sample.included[rows]])
+    can_check = (by_model != UNANSWERED) & ~is_learnt
+    answered, learnt_count = rows[can_check[rows]], int(is_learnt[rows].sum())
     if not len(answered):
         return Findings(None, learnt_count)
     match = match_labels(given.settled(answered), by_model[answered], dataset.scale)
@@ -103,7 +102,7 @@ def findings(context: AppContext, scoring: Job, dataset: Dataset) -> Findings:
     if is_learnt.any():  # What is left of the sample speaks for the other rows.
         in_file = with_seen_chances(in_file, is_learnt.astype(np.intp))
     sampled, chances, whole = answered[in_file.included[answered]], in_file.probabilities, None
-    if len(sampled) and (chances[by_model >= 0] == 0).mean() <= _MOST_WITHOUT_A_CHANCE:
+    if len(sampled) and (chances[can_check] == 0).mean() <= _MOST_WITHOUT_A_CHANCE:
         whole = match_labels(
             given.settled(sampled), by_model[sampled], dataset.scale, chances[sampled]
         )
@@ -130,15 +129,36 @@ def _model_labels(context: AppContext, scoring: Job, dataset: Dataset) -> Labels
     cells = label_cells(context, scoring)
     scored = np.fromiter((places.get(cell, UNANSWERED) for cell in cells), np.int8)
     labels = scored[[place for place, _ in rows_to_label(context, scoring)]]
+    _keep(context, scoring, _MODEL_LABELS, labels.tobytes())
+    return labels
+
+
+def _learnt_rows(
+    context: AppContext, scoring: Job, dataset: Dataset, count: int, by_choice: Rows
+) -> Mask:
+    """Of the file's `count` rows, those that the model learnt from and that cannot check it.
+
+    A sample that was drawn after the training is fair, even where it has a text that was learnt.
+    Rows that were labelled `by_choice` never are.
+    """
     model = jobs.get(context, models.KIND, scoring.plan["model_id"])
-    # A sample that was drawn after the training is fair, even where it has a text that was learnt.
-    if model.created_at > dataset.created_at:
-        texts = datasets.corpus(context, dataset.id, np.arange(len(labels)), 1).inputs.texts
-        labels[~referenced_model(context, model.id).is_unseen(texts)] = _LEARNT
+    doubtful = np.full(count, model.created_at > dataset.created_at)
+    doubtful[by_choice] = True
+    if not doubtful.any():
+        return doubtful
+    try:
+        learnt = np.frombuffer(jobs.artifact(context, scoring.id, _LEARNT), np.bool_)
+    except NotFound:
+        texts = datasets.corpus(context, dataset.id, np.arange(count), 1).inputs.texts
+        learnt = ~referenced_model(context, model.id).is_unseen(texts)
+        _keep(context, scoring, _LEARNT, learnt.tobytes())
+    return np.asarray(doubtful & learnt)
+
+
+def _keep(context: AppContext, scoring: Job, name: str, content: bytes) -> None:
     with suppress(StorageFull), context.database.write() as session:
         held = stored_jobs.get(session, scoring.id, hold=True)
-        artifacts.put(session, held.id, {_MODEL_LABELS: labels.tobytes()})
-    return labels
+        artifacts.put(session, held.id, {name: content})
 
 
 @dataclass(frozen=True)

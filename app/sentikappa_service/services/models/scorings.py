@@ -45,8 +45,7 @@ class Scoring(ScoringPlan, ScoringSummary, jobs.JobState):
     )
     checked: Checked | None = Field(description="Null until some of those rows have a label.")
     learnt_count: int = Field(
-        description="Labelled rows that `checked` leaves out, as the model was trained on them "
-        "after the checking began."
+        description="Labelled rows that `checked` leaves out, as the model learnt from them."
     )
 
 
