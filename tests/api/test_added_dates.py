@@ -54,3 +54,23 @@ def test_dates_that_a_spreadsheet_swapped_are_put_right_in_any_file(client, may,
     cells = [row["fields"]["sent"] for row in rows(client, path)]
     expected = [day for month in (5, 6, 7) for day in written(month, "iso")]
     assert [str(x)[:10] for x in read_dates(cells, "sent", "dmy").moments] == expected
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        [(5, "swapped", 28), (6, "swapped", 7)],
+        [(5, "swapped", 28), (6, "iso", 7)],
+        [(5, "swapped", 12), (6, "swapped", 28)],
+        [(5, "iso", 12), (6, "swapped", 28)],
+    ],
+)
+def test_a_file_of_a_months_first_days_is_swapped_back_only_if_that_brings_it_closer(client, files):
+    first, *later = [*files, (7, "iso", 28)]
+    path = stored(client, export(0, written(*first[:2])[: first[2]]))
+    for month, form, days in later:
+        [dates] = add(client, path, export(100 * month, written(month, form)[:days]))["dates"]
+        assert dates["first"] == f"2024-0{month}-01"
+    cells = [row["fields"]["sent"] for row in rows(client, path)]
+    expected = [day for month, _, days in [first, *later] for day in written(month, "iso")[:days]]
+    assert [str(x)[:10] for x in read_dates(cells, "sent", "dmy").moments] == expected

@@ -8,14 +8,14 @@ from datetime import date
 import numpy as np
 from pydantic import Field
 
-from sentikappa.core.dates import DateOrder, Dates, holds_dates, read_dates
+from sentikappa.core.dates import DateOrder, Dates, Moments, holds_dates, read_dates
 from sentikappa.core.results import Document
 from sentikappa.core.snapshot import Snapshot
 from sentikappa.errors import InvalidInput
 from sentikappa.pipelines.shares.suggestions import spread_rows
 from sentikappa_service.services.datasets.versions import Version
 
-_ROWS_TRIED_FIRST = 1_000
+_ROWS_TRIED_FIRST, _FILES_TRIED = 1_000, 15
 _SWAPPABLE_ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy")
 
 
@@ -46,25 +46,58 @@ def in_one_order(
     """
     columns, described = dict(rows.columns), []
     for name, cells in rows.columns.items():
-        if not holds_dates(name, cells):
-            continue
-        first_swapped = _swapped_in_first_file(opened, name)
-        dates, rewritten = _read(cells, name, None) or _swapped(cells, name), False
-        if dates is None or dates.order is not None:
-            stored = first_swapped.order if first_swapped else _stored_order(opened, name)
-            if stated or (dates is None and stored):
-                dates = _read(cells, name, stated or stored) or dates
-            if dates is None:  # What is wrong with them is said when they are used.
-                continue
-            rewritten = dates.were_swapped or (dates.order != stored and bool(stored or stated))
-        # A spreadsheet's swapped dates are known by their form, which sound ones must not share.
-        if first_swapped and dates.precision == "day":
-            columns[name], rewritten = _year_first(cells, dates, "/"), True
-        elif rewritten:
-            columns[name] = _year_first(cells, dates, "-")
-        span = {"first": dates.first, "last": dates.last}
-        described.append(AddedDates(column=name, **span, order=dates.order, rewritten=rewritten))
+        if not holds_dates(name, cells) or not (settled := _settled(opened, name, cells, stated)):
+            continue  # What is wrong with them is said when they are used.
+        dates, separator = settled
+        if separator:
+            columns[name] = _year_first(cells, dates, separator)
+        about = {"first": dates.first, "last": dates.last, "order": dates.order}
+        described.append(AddedDates(column=name, **about, rewritten=bool(separator)))
     return replace(rows, columns=columns), described
+
+
+def _settled(
+    opened: Version, name: str, cells: Sequence[str], stated: DateOrder | None
+) -> tuple[Dates, str | None] | None:
+    """What the cells mean, and the separator with which to write them year first, if need be."""
+    earliest = _earliest_cells(opened, name)
+    swapped = _swapped(earliest, name)
+    dates, separator = _read(cells, name, None) or _swapped(cells, name), None
+    if dates is None or dates.order is not None:
+        stored = swapped.order if swapped else _stored_order(opened, name)
+        if stated or (dates is None and stored):
+            dates = _read(cells, name, stated or stored) or dates
+        if dates is None:
+            return None
+        if dates.were_swapped or (dates.order != stored and (stored or stated)):
+            separator = "-"
+    if (swapped or dates.were_swapped) and (alike := _swapped_alike(earliest, cells, dates, name)):
+        return alike, None
+    # A spreadsheet's swapped dates are known by their form, which sound ones must not share.
+    return dates, "/" if swapped and dates.precision == "day" else separator
+
+
+def _swapped_alike(
+    stored: Sequence[str], cells: Sequence[str], alone: Dates, name: str
+) -> Dates | None:
+    """The file's dates, if they lie closer once they are put right along with the stored ones.
+
+    A file of a month's first twelve days shows no swap by itself.
+    """
+    together = _swapped([*stored, *cells], name)
+    before = _swapped(stored, name) or _read(stored, name, None)
+    if together is None or before is None:
+        return None
+    earlier, own = np.split(together.moments, [len(stored)])
+    if np.isnat(own).all() or _spread(earlier, own) > _spread(before.moments, alone.moments):
+        return None
+    return together._replace(moments=own)
+
+
+def _spread(first: Moments, second: Moments) -> int:
+    """The seconds that each part spans, and that both do."""
+    parts = first, second, np.append(first, second)
+    return sum(int((np.nanmax(x) - np.nanmin(x)).astype(np.int64)) for x in parts)
 
 
 def _year_first(cells: Sequence[str], dates: Dates, separator: str) -> list[str]:
@@ -80,13 +113,13 @@ def _swapped(cells: Sequence[str], name: str) -> Dates | None:
     return next((dates for dates in readings if dates and dates.were_swapped), None)
 
 
-def _swapped_in_first_file(opened: Version, name: str) -> Dates | None:
-    """Its cells are stored as they came, and are put right each time that they are read."""
-    first = opened.file_rows[0]
-    if name not in first.columns:
-        return None
-    rows = spread_rows(np.arange(first.stop), _ROWS_TRIED_FIRST)
-    return _swapped(opened.column(name, rows), name)
+def _earliest_cells(opened: Version, name: str) -> list[str]:
+    """Some of each early file's. Swapped dates are stored as they came only from the start on."""
+    files = opened.file_rows[:_FILES_TRIED]
+    rows = np.concatenate(
+        [spread_rows(np.arange(x.start, x.stop), _ROWS_TRIED_FIRST) for x in files]
+    )
+    return opened.column(name, rows[opened.has_rows(rows)]) if name in opened.column_places else []
 
 
 def _read(cells: Sequence[str], name: str, order: DateOrder | None) -> Dates | None:
