@@ -11,7 +11,8 @@ from sentikappa.reading.tables import names
 from sentikappa.reading.tables.table import Row, Table
 
 _MOST_SUMMARIES = 10
-_DATE_OR_CODE = re.compile(r"\d-\d|\d\.\d\d?\.\d")
+_DATE_OR_CODE = re.compile(r"\d+(?:-\d+){2,}|\d+\.\d\d?\.\d+|\d{3,}-\d{3,}")
+"""One day, and no month or range, which a summary may name."""
 _WHOLE = re.compile(r"(\d{1,30})(?:\.0+)?")
 _MADE_BY_PROGRAMS = ("rows", "frame", "parquet", "json", "jsonl")
 """In these formats every record is a row, even a last one that is blank or reads `Average`."""
@@ -62,7 +63,10 @@ def _end_of_rows(table: Table, last: list[Row], text: int, label: int | None) ->
         others = above - Counter(own for _, own in closing)
         if all(
             _sums_up(cells, cells[text], own, others)
-            and not _has_own_details(cells, text, table, last[start][0])
+            and not (
+                (label is None or own in others)
+                and _has_own_details(cells, text, table, last[start][0])
+            )
             for cells, own in closing
         ):
             return start
@@ -83,7 +87,7 @@ def _has_own_details(cells: Sequence[str], text: int, table: Table, end: int) ->
     words = _title(cells)
     if not _is_worded(cells[text]) or not names.EXTREMES.isdisjoint(words):
         return False
-    if any(_DATE_OR_CODE.search(cell) for at, cell in enumerate(cells) if at != text):
+    if any(_DATE_OR_CODE.fullmatch(cell.strip()) for at, cell in enumerate(cells) if at != text):
         return True
     # Only `Average` is a likely text. A sum may be of the rows that a filter showed.
     return not names.AVERAGES.isdisjoint(words) and any(
