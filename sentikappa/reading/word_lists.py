@@ -13,7 +13,7 @@ from sentikappa.core.word_lists import bare_word
 MOST_NAMES, MOST_WORDS, LONGEST_WORD = 100, 2_000, 100
 _LONGEST_LIST = 1_000_000
 _CONTROL_OR_BROKEN = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
-_SEPARATOR = re.compile(r"[,，；]|(?<=[\w*\"”]);")  # The semicolon of ";)" parts nothing.
+_SEPARATOR = re.compile(r"[,，،、；؛]| OR |;(?!-?[()])")  # The semicolon of ";)" parts nothing.
 _QUOTED = re.compile(r"[\"“„«'‘]\s*(.+?)\s*[\"”“»'’](\*?)")
 _MISPLACED_STAR = re.compile(r"^\*+[^\W\d]|[^\W\d]{2}\*[,;]?\s")
 _FORMS = 'Give names with their words, as {"bags": ["bag*", "luggage"]}, or a list of names'
@@ -47,7 +47,7 @@ def parse_word_list(given: object) -> dict[str, list[str]]:
 def word_list_lines(word_list: Mapping[str, Sequence[str]]) -> str:
     """The list for a person to edit. `parse_word_list` reads it back."""
     parts = [part for name, words in word_list.items() for part in (name, *words)]
-    if any(re.search(r"[,;:，；：]|^[\[{]", part) for part in parts):
+    if any(_SEPARATOR.search(part) or re.search(r"[:：]|^[\[{]", part) for part in parts):
         return json.dumps(word_list, ensure_ascii=False)
     return "\n".join(
         name if list(words) == [name] else f"{name}: {', '.join(words)}"

@@ -82,6 +82,11 @@ def test_a_word_list_has_several_forms(given):
     assert parse_word_list(given) == {"bags": ["bag*", "lost luggage"], "Acme": ["Acme"]}
 
 
+@pytest.mark.parametrize("separator", [" ; ", " OR ", "، ", "、"])
+def test_words_may_be_parted_as_in_a_search_or_another_script(separator):
+    assert parse_word_list(f"a: late{separator}delayed") == {"a": ["late", "delayed"]}
+
+
 def test_words_may_be_quoted_or_parted_by_semicolons():
     words = ["on hold", "bag*", "lost case*", ";)", "f**k", "5* hotel"]
     assert parse_word_list('a: "on hold"; bag*; “lost case”*, ;), f**k, 5* hotel') == {"a": words}

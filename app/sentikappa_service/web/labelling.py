@@ -88,7 +88,7 @@ def draw_or_ask(
 
 def _request_fields(form: FormData) -> dict[str, Any]:
     fields = filled(form, *BatchRequest.model_fields)
-    fields["labellers"] = split_list(fields.get("labellers"))
+    fields["labellers"] = split_list(str(fields.get("labellers", "")).replace(";", ","))
     if fields.get("kind") == "disputes":
         fields["size"] = MOST_ROWS
     if len(fields["labellers"]) < 2:
