@@ -327,6 +327,28 @@ def test_a_cumulative_export_whose_numbering_starts_again_adds_its_new_month(cli
     assert refused(send(client, f"{path}/rows", both), 409)["code"] == "no_new_rows"
 
 
+@pytest.mark.parametrize("kept", [8, 20])
+def test_a_rolling_export_whose_numbering_starts_again_adds_each_new_month(client, kept):
+    def numbered(*numbers):
+        return month([n for some in numbers for n in some], id=lambda n: n % 100)
+
+    path = stored(client, numbered(range(20)), labels=LABELS)
+    for start in (100, 200):
+        lines = numbered(range(start - 80 - kept, start - 80), range(start, start + 20))
+        assert counts(add(client, path, lines), "added_rows", "known_rows") == (20, kept)
+
+
+@pytest.mark.parametrize("name", ["BUS", "coach"])
+def test_a_name_that_a_later_file_respells_or_renames_gives_one_row(client, name):
+    def trips(numbers):
+        return month(numbers, text=lambda n: f"The bus, on trip {n}", id=str)
+
+    path = stored(client, trips(range(3)), labels=LABELS, each_target="bus")
+    add(client, path, trips(range(3, 6)), each_target=f"{name}: bus, coach")
+    assert add(client, path, trips(range(6, 9)))["added_rows"] == 3
+    assert len(ok(client.get(path))["each_target"]) == (1 if name == "BUS" else 2)
+
+
 def test_a_name_that_a_later_file_adds_to_the_word_list_carries_over(client):
     def trips(numbers):
         return month(numbers, text=lambda n: f"The bus or the tram, on trip {n}", id=str)

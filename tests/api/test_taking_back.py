@@ -123,3 +123,14 @@ def test_rows_that_outlast_their_file_have_the_cells_of_the_next_that_had_them(c
     assert towns(version=4) == [*["Ely"] * 3, *["Typo"] * 4, "Hull", "Typo"]
     take_back(client, path, right)
     assert towns() == [*["Ely"] * 3, *["Typo"] * 4]
+
+
+def test_such_rows_lose_the_cells_of_columns_that_the_next_file_lacked(client):
+    path = stored(client, month(0, 3, town="Ely"))
+    wrong = add(client, path, month(3, 2, town="Typo"))
+    add(client, path, month(3, 3))
+    take_back(client, path, wrong)
+    assert [row["fields"].get("town", "") for row in rows(client, path)] == [
+        *["Ely"] * 3,
+        *[""] * 3,
+    ]

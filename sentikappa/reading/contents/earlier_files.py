@@ -3,10 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from sentikappa.core.labels import label_key
 from sentikappa.core.scale import Scale
+from sentikappa.core.targets import merged_word_lists, name_key
 from sentikappa.core.values import value_key
 from sentikappa.datasets.read_as import ReadAs
 from sentikappa.reading.contents.own_downloads import OWN_NAMES, OWN_TOOL
@@ -95,9 +97,21 @@ class EarlierFiles:
 
     @property
     def each_target(self) -> dict[str, list[str]] | None:
-        """The first file's word list, with the names and words that later files have brought."""
-        lists = [file.read_as.each_target or {} for file in self.files]
-        return {name: words for x in lists for name, words in x.items()} if lists[0] else None
+        """The first file's word list, with the names and words that later files have brought.
+
+        A name whose words have all gone to a new one was renamed.
+        """
+        carried = self.files[0].read_as.each_target
+        for later in filter(None, (file.read_as.each_target for file in self.files[1:])):
+            if carried:
+                own, taken = set(map(name_key, later)), {*map(name_key, chain(*later.values()))}
+                kept = {
+                    name: words
+                    for name, words in carried.items()
+                    if name_key(name) in own or not taken.issuperset(map(name_key, words))
+                }
+                carried = merged_word_lists([kept, later])
+        return carried
 
     def role_of(self, header: str) -> Role | None:
         """That of the column that has had this name, in any case."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -146,11 +146,23 @@ class AddedLines:
                 matches.set(line, [])  # An opinion on another target, whose id now repeats.
             elif text != lines.texts[line] and text_key(text) != text_key(lines.texts[line]):
                 edited.append(line)
-        # Where the file has a row's own text too, its other lines with that id are other rows.
-        unedited = np.setdiff1d(np.flatnonzero(matches.found), edited)
-        for line in compress(edited, np.isin(matches.rows[edited], matches.rows[unedited])):
+        for line in self._under_reused_ids(matches, edited):
             matches.set(line, [])
         return matches, [line for line in edited if matches.rows[line] != NO_ROW]
+
+    def _under_reused_ids(self, matches: Matches, edited: list[int]) -> list[int]:
+        """Of the lines whose text is not their row's, those that are other rows.
+
+        A line is, if the file also has its id with the stored text. Several such show that the
+        numbering has started again, and then all are.
+        """
+        if not edited:
+            return []
+        ids, targets = self._lines.ids, self._lines.targets
+        unedited = np.setdiff1d(np.flatnonzero(matches.found), edited).tolist()
+        used = {(ids[line], targets[line]) for line in unedited}
+        reusing = [line for line in edited if (ids[line], targets[line]) in used]
+        return edited if len(reusing) >= _FEWEST_FOR_AN_OVERLAP else reusing
 
     def _check_ids(self, matches: Matches, edited: list[int]) -> None:
         known_count = int(matches.found.sum())

@@ -11,6 +11,7 @@ import numpy as np
 
 from sentikappa.core.arrays import UNANSWERED, Labels, Mask, Rows
 from sentikappa.core.snapshot import FINAL, LabelRecords, Snapshot
+from sentikappa.core.targets import merged_word_lists
 from sentikappa.core.values import value_key
 from sentikappa.errors import TooLarge
 from sentikappa_service.services.datasets.versions import Dataset, Version, counting
@@ -124,7 +125,7 @@ class NextVersion:
         new = advanced(old, change, before, np.concatenate([after, added]))
         new.labellers = list(filter(None, self.labellers))
         new.columns = list(dict.fromkeys([*old.columns, *(self.rows.columns if self.rows else ())]))
-        new.each_target = {**(old.each_target or {}), **self._word_list} or None
+        new.each_target = merged_word_lists([old.each_target, self._word_list]) or None
         return new
 
     def store(self) -> None:

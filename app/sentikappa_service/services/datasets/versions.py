@@ -14,6 +14,7 @@ from pydantic import Field
 from sentikappa.core.arrays import UNANSWERED, Mask, Rows
 from sentikappa.core.corpus import Corpus, Texts
 from sentikappa.core.snapshot import LabelRecords, Snapshot
+from sentikappa.core.targets import merged_word_lists
 from sentikappa.datasets.description import Description, Reviewed
 from sentikappa.errors import InvalidInput
 from sentikappa_service.store import batches, blocks, changes, datasets, tables
@@ -67,7 +68,7 @@ class Version:
         places = {name: place for place, name in enumerate(columns) if name is not None}
         dataset.labellers, dataset.columns = list(filter(None, labellers)), list(places)
         for word_list in filter(None, datasets.later_names(stored, "word_lists", number)):
-            dataset.each_target = (dataset.each_target or {}) | json.loads(word_list)
+            dataset.each_target = merged_word_lists([dataset.each_target, json.loads(word_list)])
         return cls(session, dataset, [name or "" for name in labellers], places)
 
     @classmethod
@@ -217,6 +218,8 @@ class Version:
         for file in self.added_files if len(rows) else ():
             has = np.isin(rows, batches.unpack_rows(file.known_rows or b""))
             own, rows = set(rows[has].tolist()), rows[~has]
+            for name in set(self.dataset.columns) - set(rows_of_file(file).columns):
+                found[name].update(dict.fromkeys(own, ""))
             for name, cells in changes.unpack_cells(file.other_cells if own else None).items():
                 found[name].update((row, cell) for row, cell in cells if row in own)
         return found
