@@ -245,4 +245,5 @@ CONTEXT = Study(
     run=study,
     show=show,
     cost=0.1,
+    runs_systems=False,
 )

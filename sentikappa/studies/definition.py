@@ -41,6 +41,8 @@ class Study(Generic[FindingsT]):
     """Whether it runs in every experiment outside the thesis preset."""
     descriptive: bool = False
     """Whether its numbers are worth reading without any `evidence`."""
+    runs_systems: bool = True
+    """False if it needs only their stored answers, and so can be added after a setting changed."""
     other_texts: Callable[[PreparedRun], list[Texts]] = lambda prepared: []
     """What else it puts to pretrained systems, so that a call cap can count it beforehand."""
 

@@ -258,4 +258,5 @@ SLICES = Study(
     run=study,
     show=show,
     cost=0.2,
+    runs_systems=False,
 )

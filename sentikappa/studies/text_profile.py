@@ -172,4 +172,5 @@ TEXT_PROFILE = Study(
     run=study,
     show=show,
     cost=0.2,
+    runs_systems=False,
 )

@@ -102,6 +102,22 @@ def test_another_chat_model_needs_a_quote_and_claims_no_score(
     assert ok(client.get(f"/models/{first['id']}"))["expected"] == first["expected"]
 
 
+@pytest.mark.parametrize(
+    ("setting", "value"), [("llm_model", "another"), ("llm_parameters", {"temperature": 1})]
+)
+def test_no_study_runs_another_chat_model_beside_the_experiments(
+    context, client, chat, dataset, make, work_on, setting, value
+):
+    systems = ["llm", {"name": "calibrated", "system": "llm"}]
+    path = f"/experiments/{make('experiments', systems=systems, repeats=2, **dataset)['id']}"
+    setattr(context.settings, setting, value)
+    asked = client.post(f"{path}/analyses", json={"analyses": ["learning_curve"]})
+    assert refused(asked, 409)["code"] == "model_changed"
+    work_on(ok(client.post(f"{path}/analyses", json={"analyses": ["text_profile"]}))["id"])
+    assert ok(client.get(f"{path}/analyses/text_profile"))["findings"]
+    assert len(chat.calls) == ROWS
+
+
 def test_the_pages_give_the_number_of_calls_before_a_model_and_before_its_retry(
     context, client, chat, dataset, make, work_on
 ):

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sentikappa.core.findings import Findings
 from sentikappa.core.progress import Progress
-from sentikappa.core.results import Document
+from sentikappa.core.results import Document, SystemResult
 from sentikappa.errors import Conflict, NotFound, redirecting
 from sentikappa.evaluation.compared_systems import ComparedSystem, GivenAnswers
 from sentikappa.evaluation.run import PreparedRun, Run
@@ -144,7 +144,7 @@ def _prepare(context: AppContext, experiment: Job, wanted: StudyPlan) -> Prepare
     """The experiment's plan, with the studies that it lacks and the systems that can run again."""
     plan = Plan(**experiment.plan)
     sources = planned_sources(context, experiment.dataset_id, plan)
-    ran = {system.name for system in experiments.results(context, experiment.id).systems}
+    ran = {system.name: system for system in experiments.results(context, experiment.id).systems}
     plan.systems = [x for x in plan.systems if x.name in ran and x.reference.origin == "registry"]
     done = _holders(context, experiment.id).keys() - ({"slices"} if wanted.slice_by else set())
     plan.analyses = [name for name in wanted.analyses if name not in done]
@@ -153,7 +153,23 @@ def _prepare(context: AppContext, experiment: Job, wanted: StudyPlan) -> Prepare
         names = [*plan.protocol.slice_by, *_added_columns(context, experiment), *wanted.slice_by]
         slice_by = list(dict.fromkeys(find_column(name, columns, "slice_by") for name in names))
         plan.protocol = plan.protocol.model_copy(update={"slice_by": slice_by})
-    return PreparedStudies(plan, sources)
+    prepared = PreparedStudies(plan, sources)
+    if any(STUDIES[name].runs_systems for name in plan.analyses):
+        for system in prepared.systems:
+            _refuse_other_setup(system, ran[system.name])
+    return prepared
+
+
+def _refuse_other_setup(now: ComparedSystem, then: SystemResult) -> None:
+    """A study would set one model's new answers beside another's stored ones."""
+    # Earlier releases kept no digest.
+    if now.model != then.model or then.setup_digest not in (None, now.setup_digest):
+        raise Conflict(
+            f"The settings now give {now.title} another model, endpoint or parameters than it had "
+            "in this experiment.",
+            "Set them back, or run a new experiment with the studies.",
+            code="model_changed",
+        )
 
 
 def _added_columns(context: AppContext, experiment: Job) -> list[str]:

@@ -57,7 +57,8 @@ def submit(context: AppContext, new: NewJob, key: str | None = None) -> Job:
     if new.needs_fingerprint and quoted.new_calls and not new.fingerprint:
         raise Conflict(
             f"This {new.kind} needs {quoted.new_calls:,} new calls, which nobody has agreed to. "
-            "The settings or the cached answers have changed since the experiment.",
+            "Either the settings have changed since the experiment, or some of its answers are not "
+            "cached.",
             "Get a quote, and send its $fingerprint.",
             code="quote_needed",
             field="fingerprint",
