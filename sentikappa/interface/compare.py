@@ -186,7 +186,7 @@ def run_comparison(
     dataset = read_dataset(data, given, context.settings)
     tested = read_test_dataset(given.get("test_dataset"), dataset, given, context.settings)
     tell_about(dataset.description, tell, names)
-    open_model = model_file_opener(context, bool(given.get("allow_remote")))
+    open_model = model_file_opener(context, bool(given.get("allow_remote")), options.max_calls)
     sources = Sources(dataset, context, tested, open_model)
     plan = make_plan(options, sources, tested.description.name if tested else None)
     check_plan(plan)

@@ -170,7 +170,7 @@ def run_shares(
     if options.max_calls is not None:
         plan = plan.with_cap(options.max_calls)
     sample = Sample.of_file(dataset.snapshot.labels != UNANSWERED, about.labelled_at_random)
-    open_model = model_file_opener(context, bool(given.get("allow_remote")))
+    open_model = model_file_opener(context, bool(given.get("allow_remote")), options.max_calls)
     prepared = PreparedShares(plan, dataset, context, open_model)
     announce(prepared.charges, tell)
     with progress_bar(given.get("progress")) as progress:

@@ -11,7 +11,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from sentikappa import InvalidInput, fit, load
+from sentikappa import InvalidInput, compare, fit, load, shares
 from sentikappa.core.corpus import Texts
 from sentikappa.core.mapping import answers_to_labels
 from sentikappa.core.scale import Scale
@@ -227,6 +227,25 @@ def test_a_file_sends_no_text_anywhere_unasked(monkeypatch, tmp_path):
         assert model.predict_table(rows, max_calls=3).label_counts["positive"] == 3
         assert [x.label for x in model.predict(["bad bus today", " "])] == ["negative", None]
         assert len(watson.calls) == 4
+
+
+def test_a_calls_cap_holds_for_the_model_files_that_it_names(monkeypatch, tmp_path):
+    with WatsonStandIn() as watson:
+        for name, value in watson.environment.items():
+            monkeypatch.setenv(name, value)
+        system = {"name": "calibrated", "system": {"name": "watson", "max_calls": 40}}
+        fit(comments(30), system, language="en").save(path := tmp_path / "model")
+        watson.reset()
+        rows = [{"text": f"good w{n} x{n}", "label": LABELS[n % 3]} for n in range(60)]
+        asked = {"allow_remote": True, "language": "en"}
+        with pytest.raises(InvalidInput, match="max_calls"):
+            compare(rows[:30], systems=[f"model:{path}"], max_calls=0, **asked)
+        half = [*rows[:15], *({"text": x["text"]} for x in rows[15:30])]
+        with pytest.raises(InvalidInput, match="max_calls"):
+            shares(half, system=f"model:{path}", max_calls=5, **asked)
+        assert not watson.calls
+        compare(rows, systems=[f"model:{path}"], max_calls=60, **asked)
+        assert len(watson.calls) == 60
 
 
 def test_a_table_comes_back_whole(linear, tmp_path):

@@ -23,6 +23,8 @@ class ReferencedModel:
     """Gives the texts that it learnt from. A file has only their sketches."""
     is_of_this_dataset: bool = False
     """Whether it is known to have learnt all the labels that the job's own dataset once had."""
+    max_calls: int | None = None
+    """A cap on its paid calls, in place of its own."""
 
     @property
     def knows_its_texts(self) -> bool:
@@ -36,7 +38,7 @@ class ReferencedModel:
         What it reads is cached with the job's dataset.
         """
         context = replace(self.context, budget=job_context.budget)
-        return Predictor(self.saved, context, vectors=job_context.vectors)
+        return Predictor(self.saved, context, self.max_calls, job_context.vectors)
 
     def is_unseen(self, texts: Sequence[str]) -> Mask:
         """For each text, whether it is no copy of one that the model learnt from."""
