@@ -93,6 +93,7 @@ def follow_parent() -> None:
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # A fork has its parent's handler.
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 

@@ -76,3 +76,21 @@ def test_a_hanging_service_is_told_of_and_never_billed_past_the_quote(chat, star
     chat.reset()
     ok(client.post(f"{path}/retry"))
     assert finish(client, id)["status"] == "succeeded"
+
+
+@pytest.mark.parametrize("way", ["cancel", "restart"])
+def test_answers_on_their_way_when_a_job_is_stopped_are_not_bought_again(start_service, way):
+    with ChatStandIn(delay=0.5) as chat:
+        service = start_service(**chat.environment)
+        dataset = new_dataset(service.client)
+        id = start(service.client, dataset, systems=["llm"], repeats=2)
+        wait_until(lambda: len(chat.calls) > 10)
+        if way == "cancel":
+            ok(service.client.post(f"/experiments/{id}/cancel"))
+            wait_until(lambda: "job no longer held" in service.log)
+        assert service.stop() == 0 and len(chat.calls) < 100
+        chat.delay, client = 0, service.start().client
+        if way == "cancel":
+            id = start(client, dataset, systems=["llm"], repeats=2)
+        assert finish(client, id)["status"] == "succeeded"
+        assert len(chat.calls) == 100

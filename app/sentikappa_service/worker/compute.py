@@ -2,11 +2,13 @@
 
 import multiprocessing
 import os
+import signal
 import sys
 from contextlib import suppress
 from multiprocessing import forkserver
 from multiprocessing.process import BaseProcess
 from pathlib import Path
+from threading import Event
 
 from sentikappa_service import logs
 from sentikappa_service.garbage import collect_seldom
@@ -55,12 +57,14 @@ def _work(settings: Settings, job_id: str, token: str, helps: str | None) -> Non
     from sentikappa_service.services.jobs.runner import Lease, perform
 
     follow_parent()
+    stopping = Event()
+    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     allow_forking()
     collect_seldom()
     _yield_to_requests(is_helper=helps is not None)
     logs.configure_logs(settings.log_level)
     logs.job_id.set(job_id)
-    perform(AppContext(settings), Lease(job_id, token, helps))
+    perform(AppContext(settings), Lease(job_id, token, helps), stopping)
 
 
 def _yield_to_requests(is_helper: bool) -> None:

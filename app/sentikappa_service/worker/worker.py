@@ -17,6 +17,8 @@ from sentikappa_service.worker import compute, recovery
 
 _TRIES = 2
 _SECONDS_BETWEEN_CHECKS = 0.25
+_SECONDS_TO_STOP = 1.5
+"""In these, a job stores the texts that it has read and the paid answers that are on their way."""
 
 
 @contextmanager
@@ -109,7 +111,8 @@ def _supervise(
                     return
                 process.join(_SECONDS_BETWEEN_CHECKS)
         finally:
-            process.join(0 if stopping.is_set() else _SECONDS_BETWEEN_CHECKS)
+            process.terminate()
+            process.join(_SECONDS_TO_STOP)
             process.kill()
             process.join()
         if process.exitcode == 0:

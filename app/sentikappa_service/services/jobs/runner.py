@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from threading import Event
 
 from sentikappa.billing.charges import Trouble
 from sentikappa.core.progress import Progress
@@ -46,11 +47,11 @@ def still_held(context: AppContext, lease: Lease) -> bool:
     return True
 
 
-def perform(context: AppContext, lease: Lease) -> None:
-    """If the database is lost, the job is left as it is, for a sweep to hand on."""
+def perform(context: AppContext, lease: Lease, stopping: Event | None = None) -> None:
+    """If the database is lost or `stopping` is set, the job is left for a sweep to hand on."""
     with suppress(Unavailable):
         try:
-            _perform(context, lease)
+            _perform(context, lease, stopping or Event())
         except _LeaseLost:
             return
         except Unavailable:
@@ -75,10 +76,10 @@ def fail(context: AppContext, lease: Lease, error: SentikappaError) -> None:
             log.warning("job failed")
 
 
-def _perform(context: AppContext, lease: Lease) -> None:
+def _perform(context: AppContext, lease: Lease, stopping: Event) -> None:
     with context.database.read() as session:
         job = jobs.get(session, lease.job_id)
-    reporter = _Reporter(context, lease)
+    reporter = _Reporter(context, lease, stopping)
     context.budget = StoredBudget(context.database, job.id)
     context.watch_calls = reporter.watch_calls
     context.team = JobTeam(context, job, lease)
@@ -96,6 +97,7 @@ class _Reporter:
 
     context: AppContext
     lease: Lease
+    stopping: Event
     _fraction: float = 0
     _stage: str = "starting"
     _trouble: str = ""
@@ -104,6 +106,8 @@ class _Reporter:
     _due: float = 0
 
     def report(self, fraction: float, stage: str) -> None:
+        if self.stopping.is_set():
+            raise _LeaseLost
         self._fraction, self._stage, stage = fraction, stage, stage + self._trouble
         if stage == self._noted and (time.monotonic() < self._due or fraction == self._written):
             return
