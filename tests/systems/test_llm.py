@@ -110,6 +110,7 @@ FILTERED = [
     Reply(body={"choices": [{"finish_reason": "content_filter: PROHIBITED_CONTENT"}]}),
     failure(403, code=403, message="This model requires moderation. Your input was flagged."),
     failure(400, code="content_filter"),
+    failure(200, code="content_policy"),
 ]
 
 
@@ -120,6 +121,13 @@ def test_a_filtered_text_leaves_its_row_unanswered(server, llm, reply):
         filtered, good = ask(llm, ["rude", "good"])
         assert (filtered.polarity, "filter" in filtered.reason, good) == (None, True, Answer(1))
     assert len(server.calls) == 2
+
+
+def test_a_text_that_a_firewall_stops_leaves_its_row_unanswered(server, llm):
+    page = Reply(406, "<html>Not Acceptable</html>")
+    server.script = lambda call: page if data_in(call)["text"] == "drop table" else None
+    good, stopped = ask(llm, ["good", "drop table"])
+    assert (good, stopped.polarity, "406" in stopped.reason) == (Answer(1), None, True)
 
 
 @pytest.mark.parametrize(

@@ -164,7 +164,7 @@ class Calls:
         if isinstance(outcome, FailedCall) and outcome.timed_out:
             # A service that hangs must not be taken for a text that it cannot finish.
             self._check_the_service(time.monotonic() - self._timeout)
-        if isinstance(outcome, FailedCall) and outcome.may_be_the_key:
+        if isinstance(outcome, FailedCall) and outcome.may_be_a_setting:
             if not self._tally.proven:
                 raise UpstreamFailure(f"`{self._endpoint.system}` {outcome.what}.", outcome.advice)
             self._check_the_service(sent)

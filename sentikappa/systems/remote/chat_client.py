@@ -185,8 +185,9 @@ class ChatClient:
                 return _EMPTY
             raise _not_a_completion() from None
         code = str(error.code) if isinstance(error, _Error) else ""
+        status = int(code) if code.isdecimal() else 400 if _FILTER.search(reply.text) else 502
         try:
-            return self._read_refusal(reply._replace(status=int(code) if code.isdecimal() else 502))
+            return self._read_refusal(reply._replace(status=status))
         except TransientError as fault:
             raise replace(fault, billed=True) from None
 
@@ -206,12 +207,13 @@ class ChatClient:
             raise UpstreamFailure("`llm` answered 401.", _CHECK_THE_KEY)
         if status == 403:
             reason = "the service refused the text (403)"
-            return FailedCall(reason, "answered 403", _CHECK_THE_KEY, may_be_the_key=True)
+            return FailedCall(reason, "answered 403", _CHECK_THE_KEY, may_be_a_setting=True)
         what = f"answered {status}, {self._quote(text)}"
         if status == 402:
             raise UpstreamFailure(f"`llm` {what}.", "Add credit for SENTIKAPPA_LLM_API_KEY.")
         if status not in (400, 413, 422, 451):
-            raise UpstreamFailure(f"`llm` {what}.", _CHECK_THE_SETTINGS)
+            reason = f"the service refused the text ({status})"
+            return FailedCall(reason, what, _CHECK_THE_SETTINGS, may_be_a_setting=True)
         if _TOO_LONG.search(text):
             advice = "Lower max_tokens in SENTIKAPPA_LLM_PARAMETERS, or raise the server's context."
             return FailedCall("the text is too long for the model", what, advice)

@@ -31,7 +31,7 @@ class FailedCall(NamedTuple):
     advice: str
     worth_a_second_try: bool = False
     timed_out: bool = False
-    may_be_the_key: bool = False
+    may_be_a_setting: bool = False
 
 
 @dataclass(eq=False)
