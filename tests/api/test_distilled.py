@@ -125,7 +125,10 @@ def test_it_is_compared_served_and_exported(client, tmp_path, monkeypatch):
             for setting in environment.items():
                 patched.setenv(*setting)
             loaded = sentikappa.load(tmp_path / name).predict(texts)
+            month = comments(30, 600) + comments(30, 700, labelled=False)
+            found = sentikappa.shares(month, system=f"model:{tmp_path / name}", language="en")
         assert [x.probabilities for x in loaded] == [x["probabilities"] for x in answers]
+        assert found.system.system.startswith("model:")
 
 
 def test_with_no_unlabelled_rows_it_works_and_says_what_it_lacks(client):

@@ -164,7 +164,7 @@ def _topics(
 def _with_models(prepared: PreparedShares, progress: Progress) -> PreparedShares:
     """Fetches the system's models, or else stands another in for a system that was not named."""
     try:
-        for definition, options in prepared.involved:
+        for definition, options in prepared.needing_models:
             definition.fetch(options, prepared.context, progress)
     except UpstreamFailure as error:
         if not prepared.plan.default_system:

@@ -241,6 +241,7 @@ def choose_trained(spec: SystemSpec, dataset: Description) -> ChosenSystem:
     if spec.name not in trained:
         raise InvalidInput(
             f"'{spec.name[:50]}' is not a trained system. Those are {listed(trained)}.",
+            "For a model that was made earlier, write model: before its id or its path. "
             f'To learn from another system\'s answers, give $system {{"name": "{STRONGEST}", '
             '"informed_by": [its name]}.',
             code="not_a_trained_system",

@@ -19,7 +19,7 @@ def referenced_model(
         job = jobs.succeeded(context, models.KIND, id)
         saved = models.read(context, job)
     except NotFound as error:
-        raise InvalidInput(error.cause, "Leave it out of $systems.", field="systems") from None
+        raise InvalidInput(error.cause, "Name another in $systems.", field="systems") from None
 
     @cache
     def training_texts() -> Sequence[str]:
