@@ -203,6 +203,7 @@ def _result_page(
         job=job,
         dataset=datasets.get(context, job.dataset_id),
         estimates=shares.estimates(context, id) if job.status == "succeeded" else None,
+        has_rows=shares.has_rows(context, id),
         report_body=report_body,
         largest_batch=MOST_ROWS,
         batch_size=_batch_size,

@@ -20,6 +20,7 @@ from sentikappa_service.services.jobs.submitting import NewJob
 from sentikappa_service.services.labels import batches
 from sentikappa_service.services.models.referenced import referenced_model
 from sentikappa_service.services.schemas import Window
+from sentikappa_service.store import artifacts
 from sentikappa_service.store.tables import Job
 
 KIND = "measurement"
@@ -110,3 +111,9 @@ def _prepare(context: AppContext, dataset: datasets.Dataset, plan: SharesPlan) -
     system_context = context.for_systems(dataset.language, dataset.id)
     open_model = partial(referenced_model, context, dataset_id=dataset.id)
     return PreparedShares(plan, StoredDataset(context, dataset), system_context, open_model)
+
+
+def has_rows(context: AppContext, id: str) -> bool:
+    """False until they have been measured, and for shares of version 0.2."""
+    with context.database.read() as session:
+        return bool(artifacts.names(session, id, ROWS))
