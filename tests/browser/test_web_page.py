@@ -68,7 +68,7 @@ def test_from_a_file_to_its_report_and_a_model(page, client):
     page.get_by_label("Text column").select_option("review")
     press(page, "Label the file")
     with page.expect_download() as download:
-        page.get_by_role("link", name="CSV").first.click()
+        page.get_by_role("link", name="Download the labels (CSV)").click()
     assert "the driver was rude" in Path(download.value.path()).read_text()
 
 
