@@ -17,7 +17,7 @@ from sentikappa.core.conditions import Condition
 from sentikappa.core.dates import DateOrder
 from sentikappa.core.labels import label_key
 from sentikappa.core.snapshot import FILE_LABELLER
-from sentikappa.datasets.read_as import NO_TEXT, Skipped
+from sentikappa.datasets.read_as import LEFT_OUT, NO_TEXT, Skipped
 from sentikappa.errors import InvalidInput
 from sentikappa.reading.contents.each_target import NO_TARGET, rows_by_target, target_column
 from sentikappa.reading.options import NO_COLUMN, ReadOptions, split_list
@@ -211,7 +211,7 @@ class Gathered:
         # A row goes if half or more of its labels do.
         balance = np.bincount(given.rows, found - 2.0 * dropped, len(rows))
         for at in np.flatnonzero(dropped & (balance[given.rows] <= 0)).tolist():
-            faults[given.rows[at]] = f"label '{keys[at]}' was left out"
+            faults[given.rows[at]] = f"label '{keys[at]}{LEFT_OUT}"
         keep[[*faults]] = False
 
         places = len(self.texts) + np.cumsum(keep) - 1
