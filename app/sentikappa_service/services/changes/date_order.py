@@ -71,22 +71,24 @@ def _settled(
             return None
         if dates.were_swapped or (dates.order != stored and (stored or stated)):
             separator = "-"
-    if (swapped or dates.were_swapped) and (alike := _swapped_alike(earliest, cells, dates, name)):
-        return alike, None
+    if swapped or dates.were_swapped:
+        before = swapped or _read(earliest, name, None)
+        if before and (alike := _swapped_alike(earliest, before, cells, dates, name)):
+            return alike, None
     # A spreadsheet's swapped dates are known by their form, which sound ones must not share.
     return dates, "/" if swapped and dates.precision == "day" else separator
 
 
 def _swapped_alike(
-    stored: Sequence[str], cells: Sequence[str], alone: Dates, name: str
+    stored: Sequence[str], before: Dates, cells: Sequence[str], alone: Dates, name: str
 ) -> Dates | None:
     """The file's dates, if they lie closer once they are put right along with the stored ones.
 
-    A file of a month's first twelve days shows no swap by itself.
+    A file of a month's first twelve days shows no swap by itself. `before` and `alone` are what
+    the stored cells and the file's give when each are read apart.
     """
     together = _swapped([*stored, *cells], name)
-    before = _swapped(stored, name) or _read(stored, name, None)
-    if together is None or before is None:
+    if together is None:
         return None
     earlier, own = np.split(together.moments, [len(stored)])
     if np.isnat(own).all() or _spread(earlier, own) > _spread(before.moments, alone.moments):
