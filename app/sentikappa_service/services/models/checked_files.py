@@ -48,7 +48,7 @@ class Checked(LabelMatch):
     )
 
 
-class Findings(NamedTuple):
+class CheckResult(NamedTuple):
     checked: Checked | None = None
     learnt_count: int = 0
 
@@ -83,10 +83,10 @@ def make_dataset(context: AppContext, scoring: Job) -> Dataset:
     return datasets.create(context, reading, Naming(), _key(context, scoring))
 
 
-def findings(context: AppContext, scoring: Job, dataset: Dataset) -> Findings:
+def check_result(context: AppContext, scoring: Job, dataset: Dataset) -> CheckResult:
     """Nothing is checked until the model and a person have labelled the same row."""
     if scoring.status != "succeeded" or not dataset.row_count:
-        return Findings()
+        return CheckResult()
     by_model = _model_labels(context, scoring, dataset)
     with context.database.read() as session:
         opened = Version.open(session, dataset.id, dataset.version)
@@ -96,7 +96,7 @@ def findings(context: AppContext, scoring: Job, dataset: Dataset) -> Findings:
     can_check = (by_model != UNANSWERED) & ~is_learnt
     answered, learnt_count = rows[can_check[rows]], int(is_learnt[rows].sum())
     if not len(answered):
-        return Findings(None, learnt_count)
+        return CheckResult(None, learnt_count)
     match = match_labels(given.settled(answered), by_model[answered], dataset.scale)
     in_file = sample.as_sample(slice(len(by_model)))
     if is_learnt.any():  # What is left of the sample speaks for the other rows.
@@ -108,7 +108,7 @@ def findings(context: AppContext, scoring: Job, dataset: Dataset) -> Findings:
         )
     unanswered_count = len(rows) - len(answered) - learnt_count
     checked = Checked(**dict(match), unanswered_count=unanswered_count, whole_file=whole)
-    return Findings(checked, learnt_count)
+    return CheckResult(checked, learnt_count)
 
 
 def _key(context: AppContext, scoring: Job) -> str:

@@ -60,7 +60,11 @@ class ScoringQuote(Quote, ScoringPlan):
 def view(context: AppContext, job: Job) -> Scoring:
     summary = jobs.artifact(context, job.id, "tally") if job.status == "succeeded" else b"{}"
     dataset = checked_files.find_dataset(context, job)
-    found = checked_files.findings(context, job, dataset) if dataset else checked_files.Findings()
+    found = (
+        checked_files.check_result(context, job, dataset)
+        if dataset
+        else checked_files.CheckResult()
+    )
     return Scoring(
         **jobs.state(job),
         **job.plan,
