@@ -52,7 +52,9 @@ def unasked_groupings(
     and weighing by it would bias the shares.
     """
     by_chance = (sample.probabilities > 0) & (sample.probabilities < 1)
-    for name, cells, is_dated in _columns(source, asked) if by_chance.any() else ():
+    if not by_chance.any():
+        return
+    for name, cells, is_dated in _columns(source, asked):
         if _ABOUT_LABELLING.search(name):
             continue
         if is_dated:

@@ -171,9 +171,11 @@ def _proposal(
 def _other_cells(opened: Version, rows: Snapshot, known: Rows) -> stored_changes.Cells:
     """Where the lines differ from their `known` rows. The first file is never taken back."""
     lines = np.flatnonzero(known >= opened.file_rows[0].stop)
+    if not len(lines):
+        return {}
     lines = lines[np.argsort(known[lines])]
     found: stored_changes.Cells = {}
-    for name, cells in rows.columns.items() if len(lines) else ():
+    for name, cells in rows.columns.items():
         stored = opened.stored_cells(name, known[lines])
         compared = zip(known[lines].tolist(), lines.tolist(), stored, strict=True)
         if other := [(row, cells[line]) for row, line, cell in compared if cells[line] != cell]:

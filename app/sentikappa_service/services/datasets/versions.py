@@ -215,7 +215,9 @@ class Version:
         rows = np.concatenate([np.arange(0), *(np.arange(x.start, x.stop) for x in gone)])
         rows = rows[self.has_rows(rows)]
         found = defaultdict[str, dict[int, str]](dict)
-        for file in self.added_files if len(rows) else ():
+        for file in self.added_files if gone else ():
+            if not len(rows):
+                break
             has = np.isin(rows, batches.unpack_rows(file.known_rows or b""))
             own, rows = set(rows[has].tolist()), rows[~has]
             for name in set(self.dataset.columns) - set(rows_of_file(file).columns):
